@@ -1,0 +1,1 @@
+//! Facts about real IR: dominators, known bits and the like.

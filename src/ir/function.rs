@@ -1,0 +1,104 @@
+//! Functions. Every part keeps its place in the text, so that a printer can copy what did not change.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Attachment, Constant, Flags, Op, SignatureAttributes, Span, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ValueRef {
+    Parameter(u32),
+    Instruction(InstId),
+    Constant(Constant),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operand {
+    pub ty: Type,
+    pub value: ValueRef,
+    /// The value alone, without its type.
+    pub span: Span,
+}
+
+/// An operand bundle, such as `["align"(ptr %p, i64 8)]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bundle {
+    pub tag: Arc<str>,
+    /// Positions in the instruction's operands; they follow those of the call itself.
+    pub operands: Range<usize>,
+}
+
+/// What only a call has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CallSite {
+    pub attributes: SignatureAttributes,
+    pub bundles: Vec<Bundle>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instruction {
+    /// Without the `%`; a value that has only a number has that number. Absent for `void`.
+    pub name: Option<Arc<str>>,
+    pub op: Op,
+    pub flags: Flags,
+    pub ty: Type,
+    pub operands: Vec<Operand>,
+    /// The successors of a terminator, or the incoming blocks of a phi.
+    pub blocks: Vec<BlockId>,
+    pub call: Option<Box<CallSite>>,
+    pub metadata: Vec<Attachment>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub name: Arc<str>,
+    /// Ends with the terminator. Debug records and calls of `llvm.dbg.*` are not instructions.
+    pub instructions: Vec<InstId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: Arc<str>,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    /// Without the `@`.
+    pub name: Arc<str>,
+    pub result: Type,
+    pub parameters: Vec<Parameter>,
+    pub variadic: bool,
+    pub attributes: SignatureAttributes,
+    /// The entry block comes first. A declaration has none.
+    pub blocks: Vec<Block>,
+    /// Indexed by [`InstId`].
+    pub instructions: Vec<Instruction>,
+    pub span: Span,
+}
+
+impl Function {
+    pub fn is_declaration(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    pub fn instruction(&self, id: InstId) -> &Instruction {
+        &self.instructions[id.0 as usize]
+    }
+
+    pub fn block(&self, id: BlockId) -> &Block {
+        &self.blocks[id.0 as usize]
+    }
+
+    pub fn successors(&self, id: BlockId) -> &[BlockId] {
+        let terminator = self.block(id).instructions.last();
+        terminator.map_or(&[], |&last| &self.instruction(last).blocks)
+    }
+}

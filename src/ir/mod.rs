@@ -1,0 +1,27 @@
+//! LLVM IR as data: types, instructions, functions and modules.
+
+mod attribute;
+mod bits;
+mod constant;
+mod flags;
+mod function;
+mod intrinsic;
+mod layout;
+mod module;
+mod op;
+mod span;
+mod types;
+mod width_set;
+
+pub use attribute::*;
+pub use bits::*;
+pub use constant::*;
+pub use flags::*;
+pub use function::*;
+pub use intrinsic::*;
+pub use layout::*;
+pub use module::*;
+pub use op::*;
+pub use span::*;
+pub use types::*;
+pub use width_set::*;

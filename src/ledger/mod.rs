@@ -1,0 +1,1 @@
+//! The `proofs/` folder: recorded verdicts and when they go stale.

@@ -1,0 +1,26 @@
+//! Proves LLVM peephole rewrites and runs the same rules on LLVM IR.
+
+// A module uses only those above it.
+mod ir;
+
+mod rule;
+
+mod syntax;
+
+mod term;
+
+mod semantics;
+
+mod solve;
+
+mod verify;
+
+mod ledger;
+
+mod analysis;
+
+mod optimize;
+
+mod report;
+
+mod cli;

@@ -1,0 +1,1 @@
+//! Applies proved rules to LLVM IR.

@@ -1,0 +1,184 @@
+//! Preconditions, and the functions of constant expressions.
+
+use strum::{Display, EnumIter, EnumString};
+
+use super::NodeId;
+use crate::ir::{FloatPredicate, IntOp, IntPredicate, Op, Span};
+
+#[derive(Clone, Debug)]
+pub struct Predicate {
+    pub kind: PredicateKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PredicateKind {
+    /// `true` is `All` of nothing, and `false` is `Any` of nothing.
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Not(Box<Predicate>),
+    /// Of two constants. On floats `==` and `<` are ordered, `!=` and `u<` unordered.
+    Compare(IntPredicate, NodeId, NodeId),
+    /// Alive-NJ's `fcmp_olt(C1, C2)` and the like, of two constants.
+    CompareFloats(FloatPredicate, NodeId, NodeId),
+    /// `width(%x)` against a literal or another width, as plain integers.
+    CompareWidths(IntPredicate, WidthOperand, WidthOperand),
+    Test(Test, Vec<NodeId>),
+    /// `isOperation(%x, fadd, llvm.sin)`: one of these makes the value. A test of profit.
+    IsOperation(NodeId, Vec<Op>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum WidthOperand {
+    Of(NodeId),
+    Literal(i64),
+}
+
+/// A named test. Of constants it is exact. Of anything else it is one-sided: true means that the
+/// fact holds at every read or a value is poison, and false means nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[strum(serialize_all = "camelCase", ascii_case_insensitive)]
+pub enum Test {
+    #[strum(to_string = "isPowerOf2", serialize = "isKnownToBeAPowerOfTwo")]
+    IsPowerOf2,
+    #[strum(to_string = "isPowerOf2OrZero")]
+    IsPowerOf2OrZero,
+    IsSignBit,
+    /// One run of ones, anywhere.
+    IsShiftedMask,
+    /// One run of ones that starts at bit 0.
+    IsMask,
+    IsKnownNonZero,
+    IsKnownNonNegative,
+    IsKnownNegative,
+    #[strum(to_string = "MaskedValueIsZero")]
+    MaskedValueIsZero,
+    HaveNoCommonBitsSet,
+    #[strum(to_string = "WillNotOverflowSignedAdd")]
+    NoSignedAddOverflow,
+    #[strum(to_string = "WillNotOverflowUnsignedAdd")]
+    NoUnsignedAddOverflow,
+    #[strum(to_string = "WillNotOverflowSignedSub")]
+    NoSignedSubOverflow,
+    #[strum(to_string = "WillNotOverflowUnsignedSub")]
+    NoUnsignedSubOverflow,
+    #[strum(to_string = "WillNotOverflowSignedMul")]
+    NoSignedMulOverflow,
+    #[strum(to_string = "WillNotOverflowUnsignedMul")]
+    NoUnsignedMulOverflow,
+    #[strum(to_string = "WillNotOverflowSignedShl")]
+    NoSignedShlOverflow,
+    #[strum(to_string = "WillNotOverflowUnsignedShl")]
+    NoUnsignedShlOverflow,
+    /// Every read gives the same value, or it is poison.
+    IsGuaranteedNotToBeUndef,
+    IsGuaranteedNotToBePoison,
+    IsGuaranteedNotToBeUndefOrPoison,
+
+    /// The same bits, or both NaN.
+    #[strum(to_string = "fpsame")]
+    FpSame,
+    /// The same bits.
+    #[strum(to_string = "fpIdentical")]
+    FpIdentical,
+    /// A finite whole number.
+    #[strum(to_string = "fpInteger")]
+    FpInteger,
+    #[strum(to_string = "CannotBeNegativeZero")]
+    CannotBeNegativeZero,
+    #[strum(to_string = "isKnownNeverNaN")]
+    IsKnownNeverNan,
+    IsKnownNeverInfinity,
+    /// The sign bit is clear, in a NaN too.
+    #[strum(to_string = "SignBitMustBeZero")]
+    SignBitMustBeZero,
+
+    // Whether the matched instruction carries a flag. If it does, the source has that flag.
+    #[strum(to_string = "hasNSW")]
+    HasNsw,
+    #[strum(to_string = "hasNUW")]
+    HasNuw,
+    IsExact,
+    #[strum(to_string = "hasNoNaN")]
+    HasNoNan,
+    HasNoInf,
+    #[strum(to_string = "hasNSZ")]
+    HasNsz,
+
+    // Tests of profit, which give the prover nothing.
+    HasOneUse,
+    IsConstant,
+    Dominates,
+    /// Each user, looking through pointer bitcasts, is a masked gather or scatter of these addresses.
+    FeedsGatherOrScatter,
+    /// Each user, looking through extensions, is an index of a `getelementptr`.
+    FeedsAddress,
+}
+
+/// An operator or function of constant expressions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "camelCase", ascii_case_insensitive)]
+pub enum ConstFunction {
+    /// An operator or its instruction's name, as in `lshr(C, 1)`. `+ - * / %` work on floats too.
+    /// An oversized shift gives zero or the sign, and a division by zero stops the rule.
+    #[strum(disabled)]
+    Binary(IntOp),
+    /// On floats, flips the sign bit.
+    #[strum(disabled)]
+    Negate,
+    #[strum(disabled)]
+    Complement,
+    /// On floats, clears the sign bit.
+    Abs,
+    #[strum(to_string = "smax", serialize = "max")]
+    SMax,
+    #[strum(to_string = "smin", serialize = "min")]
+    SMin,
+    #[strum(to_string = "umax")]
+    UMax,
+    #[strum(to_string = "umin")]
+    UMin,
+    // The results of the next five have a type of their own, and wrap in it.
+    /// The position of the highest set bit; zero for zero.
+    #[strum(to_string = "log2")]
+    Log2,
+    CountLeadingZeros,
+    CountTrailingZeros,
+    #[strum(to_string = "popcount", serialize = "ctpop")]
+    PopCount,
+    /// Of any value: the width of its scalar type.
+    Width,
+    #[strum(to_string = "zext")]
+    ZExt,
+    #[strum(to_string = "sext")]
+    SExt,
+    Trunc,
+    #[strum(to_string = "ZExtOrTrunc")]
+    ZExtOrTrunc,
+    #[strum(to_string = "fpext")]
+    FpExt,
+    #[strum(to_string = "fptrunc")]
+    FpTrunc,
+    /// A value that does not fit stops the rule.
+    #[strum(to_string = "fptosi")]
+    FpToSi,
+    #[strum(to_string = "fptoui")]
+    FpToUi,
+    #[strum(to_string = "sitofp")]
+    SiToFp,
+    #[strum(to_string = "uitofp")]
+    UiToFp,
+    /// Of any float value: the bits of precision of its type.
+    #[strum(to_string = "fpMantissaWidth")]
+    FpMantissaWidth,
+
+    // Analyses of any value. Each gives some sound answer, the same at each mention.
+    ComputeKnownZeroBits,
+    ComputeKnownOneBits,
+    /// At least 1, and at most the number of leading bits that equal the sign. Its type is its own.
+    #[strum(to_string = "ComputeNumSignBits")]
+    ComputeNumSignBits,
+    /// An `i64` that is at least the vector's number of lanes. Where no bound is known, as without
+    /// `vscale_range`, it stops the rule.
+    MaxLanes,
+}

@@ -1,0 +1,136 @@
+//! A rule after parsing and type inference.
+
+use std::ops::Index;
+
+use num_bigint::BigInt;
+
+use super::{ConstFunction, Predicate, TypeSystem};
+use crate::ir::{CallSite, Flags, Op, Span, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+/// A value of a rule: in the source, the target or the precondition.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// `%x` or `C1`.
+    pub name: Option<String>,
+    /// Its variables are those of the rule's [`TypeSystem`].
+    pub ty: Type,
+    /// A whole instruction, or the first mention of anything else.
+    pub span: Span,
+}
+
+/// Anything but an input, an instruction, `undef` and `poison` may stand in a constant expression.
+/// A literal or a symbolic constant of vector type is a splat.
+#[derive(Clone, Debug)]
+pub enum NodeKind {
+    Input,
+    /// A symbolic constant such as `C1`.
+    Symbol,
+    /// `true` and `false` too. At a float type a decimal literal is a number, and Alive2's
+    /// hexadecimal one is the encoding.
+    Integer {
+        value: BigInt,
+        hexadecimal: bool,
+    },
+    /// A float literal, `nan` or `inf`, rounded to the type that it takes.
+    Float(f64),
+    /// `zeroinitializer` or `null`.
+    Zero,
+    Undef,
+    Poison,
+    /// The lanes of a vector literal, or the members of an array or struct literal.
+    Members(Vec<NodeId>),
+    /// Every lane is this scalar: `splat (i64 C)`, `splat (i64 %x)`, or the instructions that spell it.
+    Splat(NodeId),
+    Function(ConstFunction, Vec<NodeId>),
+    /// `sizeof(Ty)`: the bytes between two such elements in memory.
+    SizeOf(Type),
+    /// `%r = %x` or `%r = C + 1`.
+    Copy(NodeId),
+    Instruction(Template),
+}
+
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub op: Op,
+    pub flags: Flags,
+    pub operands: Vec<NodeId>,
+    pub call: Option<Box<CallSite>>,
+}
+
+/// A condition of `Requires:` on the target machine. It gives the prover nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Requirement {
+    /// An architecture, as the triple names it, or a family such as `x86`.
+    Architecture(String),
+    /// An entry of `"target-features"`, without its `+`.
+    Feature(String),
+    Not(Box<Requirement>),
+    All(Vec<Requirement>),
+    Any(Vec<Requirement>),
+}
+
+/// One side of a rule.
+#[derive(Clone, Debug)]
+pub struct Side {
+    /// The nodes that its lines define, in order.
+    pub statements: Vec<NodeId>,
+    /// The result: the operand of `ret`, else the last source value or the target's value of that name.
+    pub root: NodeId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: Option<String>,
+    pub origin: Option<String>,
+    /// `Expect: refuted`.
+    pub expects_refutation: bool,
+    pub requires: Option<Requirement>,
+    pub precondition: Option<Predicate>,
+    /// Operands precede their users. The target may use any source node.
+    pub nodes: Vec<Node>,
+    pub source: Side,
+    pub target: Side,
+    pub types: TypeSystem,
+    pub span: Span,
+}
+
+impl Index<NodeId> for Rule {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl NodeKind {
+    pub fn operands(&self) -> &[NodeId] {
+        match self {
+            NodeKind::Members(operands) | NodeKind::Function(_, operands) => operands,
+            NodeKind::Instruction(template) => &template.operands,
+            NodeKind::Splat(operand) | NodeKind::Copy(operand) => std::slice::from_ref(operand),
+            _ => &[],
+        }
+    }
+}
+
+impl Rule {
+    pub fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// Whether the node is one value that is known when the rule fires, and never undef or poison.
+    pub fn is_constant(&self, id: NodeId) -> bool {
+        match &self[id].kind {
+            NodeKind::Input | NodeKind::Instruction(_) | NodeKind::Undef | NodeKind::Poison => {
+                false
+            }
+            // A function that measures an input, such as `width(%x)`, still gives a constant.
+            NodeKind::Function(..) => true,
+            other => other.operands().iter().all(|&operand| self.is_constant(operand)),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! What the solvers are asked, and what they answer.
+
+use std::time::{Duration, Instant};
+
+use crate::ir::{TypeVar, WidthSet};
+use crate::term::{Model, Term};
+
+/// Are there values of the other variables that make `formula` true for all values of `choices`?
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub formula: Term,
+    pub choices: Vec<Choice>,
+}
+
+/// A variable whose value the source program picks.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub var: Term,
+    /// Picks worth trying, the likeliest first. They mention no choice.
+    pub candidates: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// The formula is true in this model, and it was shown that no choice makes it false.
+    Sat(Model, Method),
+    Unsat(Method),
+    Unknown(Stop),
+}
+
+/// The ways to a proof, from cheap to dear. Where several had a part, the dearest is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Method {
+    Sampling,
+    Normalisation,
+    Enumeration,
+    Automaton,
+    Lemmas,
+    Masked,
+    Integers,
+    BitBlasting,
+    Quantifiers,
+}
+
+/// Why a solver gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+pub enum Stop {
+    #[strum(to_string = "time ran out")]
+    Time,
+    #[strum(to_string = "the budget of solver steps ran out")]
+    Steps,
+    #[strum(to_string = "memory ran out")]
+    Memory,
+    #[strum(to_string = "the solver failed: {0}")]
+    Failed(String),
+}
+
+/// How much work one rule or pair may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time(Duration),
+    /// The answer then does not depend on the speed of the machine. A step is about a microsecond.
+    Steps(u64),
+}
+
+/// What is left of a [`Limit`]. All the queries of one rule or pair draw on it.
+#[derive(Debug)]
+pub struct Budget {
+    limit: Limit,
+    started: Instant,
+}
+
+impl Budget {
+    pub fn new(limit: Limit) -> Budget {
+        Budget { limit, started: Instant::now() }
+    }
+
+    /// A share of what is left, for work that may be given up. What it spends, this one spends.
+    pub fn share(&self, fraction: f64) -> Budget {
+        unimplemented!("{fraction}")
+    }
+
+    pub fn check(&self) -> Result<(), Stop> {
+        unimplemented!("{:?} {:?}", self.limit, self.started)
+    }
+}
+
+/// The width assignments for which a query is asked.
+#[derive(Clone, Debug)]
+pub struct WidthSpace {
+    pub variables: Vec<TypeVar>,
+    /// A width that is not free, but the greatest of `variables` and this number.
+    pub widest: Option<(TypeVar, u32)>,
+    /// A Boolean over widths alone.
+    pub admissible: Term,
+    /// The widths that each variable takes. Absent: every width if a general proof is found, else 1-64.
+    pub listed: Option<WidthSet>,
+}
+
+/// The widths that a proof covers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// There is no free width.
+    Fixed,
+    /// No free width has a bound.
+    All,
+    /// Every admissible assignment whose widths are all in this set.
+    Widths(WidthSet),
+}
+
+#[derive(Clone, Debug)]
+pub enum WidthAnswer {
+    /// The model holds the widths too.
+    Sat(Model, Method),
+    Unsat(Coverage, Method),
+    /// With the widths for which it was shown that there is no model.
+    Unknown(Stop, WidthSet),
+}

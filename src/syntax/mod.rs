@@ -1,0 +1,1 @@
+//! Text to data and back: the lexer, the `.ll` and `.opt` parsers, and their printers.

@@ -1,0 +1,12 @@
+//! A hash-consed graph of Boolean and bit-vector terms, whose widths may be free.
+//!
+//! The semantics builds terms and the solvers decide them. A float is the bit-vector of its encoding.
+
+mod build;
+mod evaluate;
+mod graph;
+mod op;
+
+pub use evaluate::*;
+pub use graph::*;
+pub use op::*;

@@ -1,0 +1,93 @@
+//! A counterexample, as a person reads it.
+
+use std::fmt;
+
+use crate::ir::{Bits, FloatKind, Span, Type};
+
+/// How the target fails to refine the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Mismatch {
+    /// The target has undefined behaviour and the source has none.
+    UndefinedBehaviour,
+    /// The target is poison and the source is not.
+    Poison,
+    Value,
+    /// The target's result may differ from read to read in a way that the source's cannot.
+    Undef,
+    Memory,
+    /// The calls differ, or only one side returns.
+    Effects,
+}
+
+/// A value that was computed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Concrete {
+    Poison,
+    /// Wholly undef.
+    Undef,
+    /// Partly undef: each read gives one of these.
+    OneOf(Vec<Concrete>),
+    Int(Bits),
+    Float(FloatKind, Bits),
+    Pointer {
+        block: u64,
+        offset: Bits,
+    },
+    /// Vector lanes, or the members of an array or struct.
+    Members(Vec<Concrete>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypedValue {
+    pub ty: Type,
+    pub value: Concrete,
+}
+
+/// One instruction as it ran.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The instruction in the file of its side.
+    pub span: Span,
+    /// The label of its block, in a function with several.
+    pub block: Option<String>,
+    /// Absent for `void`, and where undefined behaviour began.
+    pub value: Option<TypedValue>,
+    /// What is undefined here. No step follows such a step.
+    pub undefined_behaviour: Option<String>,
+}
+
+/// One clause of a precondition.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub span: Span,
+    pub holds: bool,
+    /// The values of the expressions that it compares or tests.
+    pub parts: Vec<(Span, TypedValue)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub kind: Mismatch,
+    /// Everything else that was free, by name: type variables, lane counts, `vscale`, `index width`.
+    pub setting: Vec<(String, String)>,
+    /// Inputs with their `%`, and symbolic constants.
+    pub inputs: Vec<(String, TypedValue)>,
+    pub precondition: Vec<Clause>,
+    pub source: Vec<Step>,
+    pub target: Vec<Step>,
+    /// The results, where a side has one.
+    pub source_result: Option<TypedValue>,
+    pub target_result: Option<TypedValue>,
+    /// One line for each fact about memory that matters.
+    pub memory: Vec<String>,
+    /// One sentence on what differs.
+    pub explanation: String,
+}
+
+/// As LLVM writes it where LLVM can: `i4 -8`, `<2 x i8> <1, poison>`, `i4 {1 | 2}`.
+impl fmt::Display for TypedValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.ty, self.value)
+    }
+}

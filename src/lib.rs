@@ -3,6 +3,8 @@
 // A module uses only those above it.
 mod ir;
 
+mod files;
+
 mod rule;
 
 mod syntax;
@@ -23,4 +25,5 @@ mod optimize;
 
 mod report;
 
-mod cli;
+#[doc(hidden)]
+pub mod cli;

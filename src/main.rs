@@ -1,1 +1,5 @@
-fn main() {}
+//! The `alive-rs` program.
+
+fn main() -> std::process::ExitCode {
+    alive_rs::cli::main()
+}

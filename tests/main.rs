@@ -1,1 +1,3 @@
 //! Tests that run the binary as a user would.
+
+mod support;

@@ -1,1 +1,69 @@
-//! The command line, one file per command.
+//! The command line: one file for each command, and the parts that they share.
+
+mod opt;
+mod options;
+mod output;
+mod parallel;
+mod tv;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::report::Status;
+
+/// An `Err` is a message for the user, and exit status 2.
+type Result<T> = std::result::Result<T, String>;
+
+/// Proves LLVM peephole rewrites, and runs the same rules on LLVM IR.
+#[derive(Parser)]
+#[command(name = "alive-rs", version, args_override_self = true, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  everything went as expected
+  1  something is refuted or vacuous against its expectation, or --check found a difference
+  2  bad usage, or input that is unreadable, malformed or empty
+  3  something is bounded, unknown or unsupported";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check that each target function refines its source
+    Tv(tv::Args),
+    /// Apply proved rules to LLVM IR
+    Opt(opt::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the `alive-rs` program on the arguments of this process.
+pub fn main() -> ExitCode {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if arguments.get(1).is_some_and(|command| command == "tv") {
+        arguments[2..].iter_mut().for_each(tv::respell);
+    }
+    let command = Cli::parse_from(arguments).command;
+    let result = parallel::on_large_stack(|| run(command)).and_then(|result| result);
+    let status = result.unwrap_or_else(|message| {
+        output::error(&message);
+        Status::Error
+    });
+    ExitCode::from(status.exit_code())
+}
+
+fn run(command: Command) -> Result<Status> {
+    match command {
+        Command::Tv(args) => tv::run(&args),
+        Command::Opt(args) => opt::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "alive-rs", &mut script);
+            output::print(&script).map(|()| Status::Passed)
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The options that several commands share.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Result, output};
+use crate::files::{create_folder, write_atomically};
+use crate::report::{self, Entry, Format, Status};
+use crate::solve::Limit;
+use crate::verify::Options;
+
+/// A year, so that a deadline cannot overflow the clock.
+const MAX_SECONDS: f64 = 365.0 * 24.0 * 3600.0;
+const MAX_NAME_IN_FILE_NAME: usize = 80;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Prover options")]
+pub struct ProverArgs {
+    /// Time for each rule or pair of functions, everything included
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+    /// How many to check at once [default: all cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Assume that no input is undef
+    #[arg(long)]
+    pub disable_undef_input: bool,
+    /// Assume that no input is poison
+    #[arg(long)]
+    pub disable_poison_input: bool,
+    /// Write the unsimplified obligations to DIR as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    pub emit_smt: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Report options")]
+pub struct ReportArgs {
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Leave out of the text what went as expected
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(MAX_SECONDS))),
+        _ => Err("expected a number of seconds above zero".into()),
+    }
+}
+
+impl ProverArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            limit: Limit::Time(self.timeout),
+            undef_inputs: !self.disable_undef_input,
+            poison_inputs: !self.disable_poison_input,
+            emit_smt: self.emit_smt.is_some(),
+            ..Options::default()
+        }
+    }
+
+    /// Writes the files of `--emit-smt`, if it was given.
+    pub fn write_scripts(&self, entries: &[Entry]) -> Result<()> {
+        let Some(folder) = &self.emit_smt else { return Ok(()) };
+        let mut names = OutputNames::create(folder)?;
+        for entry in entries {
+            for script in &entry.outcome.scripts {
+                let path = names.fresh(entry, &format!("{}.smt2", script.label));
+                write_atomically(&path, script.text.as_bytes())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ReportArgs {
+    /// Prints the diagnostics and the report, and gives the worst status in it.
+    pub fn print(&self, entries: &[Entry]) -> Result<Status> {
+        output::eprint(&report::render_diagnostics(entries));
+        let text = report::render(entries, self.format, self.quiet);
+        match self.format {
+            Format::Text => output::print_coloured(&text)?,
+            _ => output::print(text.as_bytes())?,
+        }
+        Ok(Status::of(entries))
+    }
+}
+
+/// Names files in a folder after results, as `FILE.NAME.SUFFIX`, and no two alike.
+pub struct OutputNames<'a> {
+    folder: &'a Path,
+    taken: HashSet<String>,
+}
+
+impl<'a> OutputNames<'a> {
+    pub fn create(folder: &'a Path) -> Result<OutputNames<'a>> {
+        create_folder(folder)?;
+        Ok(OutputNames { folder, taken: HashSet::new() })
+    }
+
+    pub fn fresh(&mut self, entry: &Entry, suffix: &str) -> PathBuf {
+        let safe = |text: &str| {
+            let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+            name.truncate(MAX_NAME_IN_FILE_NAME);
+            if name.is_empty() { "unnamed".to_string() } else { name }
+        };
+        let file = Path::new(entry.subject.file.name()).file_stem().unwrap_or_default();
+        let stem = format!("{}.{}", safe(&file.to_string_lossy()), safe(&entry.subject.name));
+        let (mut name, mut copy) = (format!("{stem}.{suffix}"), 1);
+        // Some file systems ignore case.
+        while !self.taken.insert(name.to_lowercase()) {
+            copy += 1;
+            name = format!("{stem}-{copy}.{suffix}");
+        }
+        self.folder.join(name)
+    }
+}

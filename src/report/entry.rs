@@ -1,0 +1,176 @@
+//! One result, with all that a report says about it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::files::SourceFile;
+use crate::ir::{Diagnostic, Span};
+use crate::solve::Coverage;
+use crate::verify::{Outcome, Verdict};
+
+/// The rule or the pair of functions that a result is about.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    /// Holds `span`, the source's steps and the warnings.
+    pub file: Arc<SourceFile>,
+    pub span: Span,
+    /// Holds the target's steps.
+    pub target_file: Arc<SourceFile>,
+    pub expects_refutation: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub subject: Subject,
+    pub outcome: Outcome,
+    /// The span of the outcome's reason lies in the target's file.
+    pub reason_in_target: bool,
+    pub time: Duration,
+}
+
+/// What a result means for the run, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed,
+    Undecided,
+    Failed,
+    Error,
+}
+
+impl Subject {
+    /// A subject whose two sides are in one file, and that is expected to be right.
+    pub fn new(name: impl Into<String>, file: &Arc<SourceFile>, span: Span) -> Subject {
+        let (file, target_file) = (file.clone(), file.clone());
+        Subject { name: name.into(), file, span, target_file, expects_refutation: false }
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.line(self.span)
+    }
+
+    /// `FILE:LINE`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file.name(), self.line())
+    }
+}
+
+impl Entry {
+    pub fn new(subject: Subject, outcome: Outcome) -> Entry {
+        Entry { subject, outcome, reason_in_target: false, time: Duration::ZERO }
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.outcome.verdict, self.subject.expects_refutation) {
+            (Verdict::Proved, false) | (Verdict::Refuted, true) => Status::Passed,
+            (Verdict::Proved | Verdict::Refuted | Verdict::Vacuous, _) => Status::Failed,
+            (Verdict::Bounded | Verdict::Unknown | Verdict::Unsupported, _) => Status::Undecided,
+            (Verdict::Error, _) => Status::Error,
+        }
+    }
+
+    /// The outcome's reason, and the file that it points into.
+    pub fn reason(&self) -> Option<(&SourceFile, &Diagnostic)> {
+        let Subject { file, target_file, .. } = &self.subject;
+        let file = if self.reason_in_target { target_file } else { file };
+        self.outcome.reason.as_ref().map(|reason| (&**file, reason))
+    }
+
+    /// What follows the verdict in a list: the widths, the expectation or the reason.
+    pub fn remark(&self) -> String {
+        let mut parts = Vec::new();
+        match (self.outcome.verdict, self.subject.expects_refutation) {
+            (Verdict::Refuted, true) => parts.push("as expected".to_string()),
+            (Verdict::Proved, true) => parts.push("but a refutation was expected".to_string()),
+            _ => {}
+        }
+        if let Some((file, reason)) = self.reason() {
+            let message = &reason.message;
+            parts.push(match self.outcome.verdict {
+                Verdict::Unsupported | Verdict::Error => {
+                    format!("{message} ({}:{})", file.name(), file.line(reason.span))
+                }
+                _ => message.clone(),
+            });
+        }
+        let partly = if self.outcome.verdict == Verdict::Proved { "" } else { "proved for " };
+        match &self.outcome.coverage {
+            Some(Coverage::All) => parts.push(format!("{partly}every width")),
+            Some(Coverage::Widths(widths)) if !widths.is_empty() => {
+                parts.push(format!("{partly}widths {widths}"));
+            }
+            _ => {}
+        }
+        parts.extend(self.outcome.method.map(|method| format!("by {method}")));
+        parts.join(", ")
+    }
+}
+
+impl Status {
+    /// The worst status among `entries`.
+    pub fn of(entries: &[Entry]) -> Status {
+        entries.iter().map(Entry::status).max().unwrap_or(Status::Passed)
+    }
+
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Status::Passed => 0,
+            Status::Failed => 1,
+            Status::Error => 2,
+            Status::Undecided => 3,
+        }
+    }
+}
+
+/// The verdicts in the order of a summary.
+const VERDICTS: [Verdict; 7] = [
+    Verdict::Proved,
+    Verdict::Refuted,
+    Verdict::Vacuous,
+    Verdict::Bounded,
+    Verdict::Unknown,
+    Verdict::Unsupported,
+    Verdict::Error,
+];
+
+pub(super) fn count(entries: &[Entry], verdict: Verdict) -> usize {
+    entries.iter().filter(|entry| entry.outcome.verdict == verdict).count()
+}
+
+/// The verdicts that occur in `entries`.
+pub(super) fn verdicts(entries: &[Entry]) -> Vec<Verdict> {
+    VERDICTS.into_iter().filter(|&verdict| count(entries, verdict) > 0).collect()
+}
+
+/// The runs of entries that come from one file.
+pub(super) fn by_file(entries: &[Entry]) -> impl Iterator<Item = (&str, &[Entry])> {
+    entries
+        .chunk_by(|a, b| a.subject.file.name() == b.subject.file.name())
+        .map(|group| (group[0].subject.file.name(), group))
+}
+
+/// One line such as `12 proved (9 for every width), 3 refuted (3 as expected)`.
+pub(super) fn summary(entries: &[Entry]) -> String {
+    let part = |verdict: Verdict| {
+        let those = || entries.iter().filter(move |entry| entry.outcome.verdict == verdict);
+        let general = those().filter(|entry| entry.outcome.coverage == Some(Coverage::All));
+        let marked = those().filter(|entry| entry.subject.expects_refutation).count();
+        let notes = match verdict {
+            Verdict::Proved => {
+                vec![(general.count(), "for every width"), (marked, "against expectation")]
+            }
+            Verdict::Refuted => vec![(marked, "as expected")],
+            _ => Vec::new(),
+        };
+        let notes = notes.into_iter().filter(|&(count, _)| count > 0);
+        let notes: Vec<String> = notes.map(|(count, what)| format!("{count} {what}")).collect();
+        match notes.is_empty() {
+            true => format!("{} {verdict}", those().count()),
+            false => format!("{} {verdict} ({})", those().count(), notes.join(", ")),
+        }
+    };
+    match entries.is_empty() {
+        true => "nothing to check".to_string(),
+        false => verdicts(entries).into_iter().map(part).collect::<Vec<_>>().join(", "),
+    }
+}

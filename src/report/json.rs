@@ -1,0 +1,89 @@
+//! The report for programs. Fields may be added; none may change its meaning within a schema.
+
+use serde_json::{Map, Value, json};
+
+use super::Entry;
+use super::trace::one_line;
+use crate::files::SourceFile;
+use crate::solve::Coverage;
+use crate::verify::{Counterexample, Step};
+
+const SCHEMA: u32 = 1;
+
+pub fn render(entries: &[Entry]) -> String {
+    let results: Vec<Value> = entries.iter().map(result).collect();
+    format!("{:#}\n", json!({ "schema": SCHEMA, "results": results }))
+}
+
+/// Drops the fields that say nothing.
+fn sparse(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields
+            .retain(|_, value| !value.is_null() && value.as_array().is_none_or(|a| !a.is_empty()));
+    }
+    object
+}
+
+fn result(entry: &Entry) -> Value {
+    let Entry { subject, outcome, .. } = entry;
+    let widths = outcome.coverage.as_ref().map(|coverage| match coverage {
+        Coverage::Fixed => "fixed".to_string(),
+        Coverage::All => "all".to_string(),
+        Coverage::Widths(widths) => widths.to_string(),
+    });
+    let warnings = outcome.warnings.iter().map(|warning| &warning.message);
+    sparse(json!({
+        "file": subject.file.name(),
+        "line": subject.line(),
+        "name": subject.name,
+        "verdict": outcome.verdict.to_string(),
+        "expected": subject.expects_refutation.then_some("refuted"),
+        "widths": widths,
+        "index_widths": outcome.assumptions.index_widths.as_ref().map(ToString::to_string),
+        "assumed_facts": outcome.assumptions.facts,
+        "method": outcome.method.map(|method| method.to_string()),
+        "seconds": entry.time.as_micros() as f64 / 1e6,
+        "reason": entry.reason().map(|(_, reason)| &reason.message),
+        "reason_file": entry.reason().map(|(file, _)| file.name()),
+        "reason_line": entry.reason().map(|(file, reason)| file.line(reason.span)),
+        "warnings": warnings.collect::<Vec<_>>(),
+        "counterexample": outcome.counterexample.as_ref().map(|found| counterexample(entry, found)),
+    }))
+}
+
+fn by_name(pairs: &[(String, impl ToString)]) -> Map<String, Value> {
+    pairs.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect()
+}
+
+fn counterexample(entry: &Entry, example: &Counterexample) -> Value {
+    let file = &entry.subject.file;
+    let clauses = example
+        .precondition
+        .iter()
+        .map(|clause| json!({ "text": one_line(file, clause.span), "holds": clause.holds }));
+    sparse(json!({
+        "kind": example.kind.to_string(),
+        "setting": (!example.setting.is_empty()).then(|| by_name(&example.setting)),
+        "inputs": by_name(&example.inputs),
+        "memory": example.memory,
+        "precondition": clauses.collect::<Vec<_>>(),
+        "source": steps(file, &example.source),
+        "target": steps(&entry.subject.target_file, &example.target),
+        "source_result": example.source_result.as_ref().map(ToString::to_string),
+        "target_result": example.target_result.as_ref().map(ToString::to_string),
+        "explanation": example.explanation,
+    }))
+}
+
+fn steps(file: &SourceFile, steps: &[Step]) -> Vec<Value> {
+    let step = |step: &Step| {
+        sparse(json!({
+            "line": file.line(step.span),
+            "block": step.block,
+            "text": one_line(file, step.span),
+            "value": step.value.as_ref().map(ToString::to_string),
+            "undefined_behaviour": step.undefined_behaviour,
+        }))
+    };
+    steps.iter().map(step).collect()
+}

@@ -1,0 +1,150 @@
+//! The report for a terminal: a line for each result, the counterexamples, and a summary.
+
+use std::fmt::Write;
+
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Style};
+
+use super::entry::{by_file, count, summary, verdicts};
+use super::style::{BAD, FAINT, FRAME, STRONG, of_status, paint, printable};
+use super::trace::{self, Row, Shown};
+use super::{Entry, Status};
+
+/// Text longer than this does not push the other rows' next column to the right.
+const MAX_COLUMN: usize = 56;
+
+pub fn render(entries: &[Entry], brief: bool) -> String {
+    let is_shown = |entry: &&Entry| !brief || entry.status() != Status::Passed;
+    let mut paragraphs = Vec::new();
+    // A lone counterexample has a heading that says all that the list would.
+    if !matches!(entries, [only] if only.outcome.counterexample.is_some()) {
+        for (file, group) in by_file(entries) {
+            paragraphs.push(list(file, &group.iter().filter(is_shown).collect::<Vec<_>>()));
+        }
+    }
+    // What went wrong comes last, where the eye lands.
+    let mut detailed: Vec<&Entry> = entries.iter().filter(is_shown).collect();
+    detailed.sort_by_key(|entry| entry.status() != Status::Passed);
+    for entry in detailed {
+        let details = details(entry);
+        if !details.is_empty() {
+            paragraphs.push(heading(entry) + &details);
+        }
+    }
+    if entries.len() > 1 {
+        paragraphs.push(table(entries));
+    }
+    let status = Status::of(entries);
+    let word = match status {
+        Status::Passed => "ok",
+        Status::Undecided => "undecided",
+        Status::Failed | Status::Error => "failed",
+    };
+    paragraphs.push(format!("{}: {}\n", paint(of_status(status), word), summary(entries)));
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.join("\n")
+}
+
+fn column<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
+    texts.map(|text| text.chars().count()).filter(|&width| width <= MAX_COLUMN).max().unwrap_or(0)
+}
+
+fn list(file: &str, entries: &[&Entry]) -> String {
+    if entries.is_empty() {
+        return String::new();
+    }
+    let verdicts: Vec<String> = entries.iter().map(|e| e.outcome.verdict.to_string()).collect();
+    let verdict_width = column(verdicts.iter().map(String::as_str));
+    let name_width = column(entries.iter().map(|entry| entry.subject.name.as_str()));
+    let mut text = paint(STRONG, file) + "\n";
+    for (entry, verdict) in entries.iter().zip(verdicts) {
+        let verdict = paint(of_status(entry.status()), format!("{verdict:verdict_width$}"));
+        let rest = format!("{:name_width$}  {}", entry.subject.name, entry.remark());
+        let _ = writeln!(text, "  {verdict}  {}", printable(rest.trim_end()));
+    }
+    text
+}
+
+fn heading(entry: &Entry) -> String {
+    let Entry { subject, outcome, .. } = entry;
+    let expected = subject.expects_refutation && entry.status() == Status::Passed;
+    let verdict = format!("{}{}", outcome.verdict, if expected { " as expected" } else { "" });
+    format!(
+        "{}: {} {}\n",
+        paint(of_status(entry.status()), verdict),
+        paint(STRONG, &subject.name),
+        paint(FAINT, format!("({})", subject.place())),
+    )
+}
+
+/// The counterexample, if there is one.
+pub fn details(entry: &Entry) -> String {
+    let mut text = String::new();
+    if let Some(example) = &entry.outcome.counterexample {
+        text += &aligned(&trace::rows(&entry.subject, example));
+        let _ = writeln!(text, "  {}", paint(STRONG, &example.explanation));
+    }
+    text
+}
+
+fn aligned(rows: &[Row]) -> String {
+    let values: Vec<String> = rows
+        .iter()
+        .map(|row| match row.shown {
+            Shown::Nothing => String::new(),
+            Shown::Word(word) => word.to_string(),
+            Shown::Value(value) | Shown::Result(value, _) => trace::decimal(value),
+            Shown::UndefinedBehaviour(cause) => format!("undefined behaviour: {cause}"),
+        })
+        .collect();
+    let digits = |row: &Row| match row.shown {
+        Shown::Value(value) => trace::compared_digits(value, None),
+        Shown::Result(value, other) => trace::compared_digits(value, other),
+        _ => Vec::new(),
+    };
+    let valued = || rows.iter().zip(&values).filter(|(_, value)| !value.is_empty());
+    let text_width = column(valued().map(|(row, _)| row.text.as_str()));
+    let with_digits = valued().filter(|(row, _)| !digits(row).is_empty());
+    let value_width = column(with_digits.map(|(_, value)| value.as_str()));
+
+    let mut text = String::new();
+    let mut section = None;
+    for (row, value) in rows.iter().zip(&values) {
+        let is_first = section.replace(row.section) != Some(row.section);
+        let label = if is_first { row.section.to_string() } else { String::new() };
+        let mut line = format!("  {}  ", paint(FRAME, format!("{label:6}")));
+        line += &printable(&format!("{:text_width$}  ", row.text));
+        line += &match row.shown {
+            Shown::Result(..) => paint(STRONG, value),
+            Shown::UndefinedBehaviour(_) => paint(BAD, value),
+            _ => printable(value),
+        };
+        line += &" ".repeat(value_width.saturating_sub(value.chars().count()) + 2);
+        for (digit, differs) in digits(row) {
+            line += &if differs { paint(BAD, digit) } else { digit.to_string() };
+        }
+        let _ = writeln!(text, "{}", line.trim_end());
+    }
+    text
+}
+
+fn table(entries: &[Entry]) -> String {
+    let verdicts = verdicts(entries);
+    let row = |label: &str, group: &[Entry]| {
+        let counts = verdicts.iter().map(|&verdict| count(group, verdict).to_string());
+        std::iter::once(printable(label)).chain(counts).collect::<Vec<_>>()
+    };
+    let mut builder = Builder::new();
+    let names = verdicts.iter().map(ToString::to_string);
+    builder.push_record(std::iter::once("file".to_string()).chain(names));
+    for (file, group) in by_file(entries) {
+        builder.push_record(row(file, group));
+    }
+    if by_file(entries).count() > 1 {
+        builder.push_record(row("total", entries));
+    }
+    let mut table = builder.build();
+    table.with(Style::psql()).modify(Columns::new(1..), Alignment::right());
+    table.to_string().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+}

@@ -101,6 +101,17 @@ impl Bits {
         }
     }
 
+    /// The signed value, if it fits.
+    pub fn to_i128(&self) -> Option<i128> {
+        match &self.digits {
+            Digits::Small(value) => {
+                let unused = 128 - self.width;
+                Some((i128::from(*value) << unused) >> unused)
+            }
+            Digits::Big(_) => self.signed().to_i128(),
+        }
+    }
+
     /// The value as a shift amount: anything past the width counts as the width.
     pub fn shift_amount(&self) -> u32 {
         self.to_u64().map_or(self.width, |amount| amount.min(self.width.into()) as u32)

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Sort, Symbol, TermOp, Width};
-use crate::ir::Bits;
+use super::{Sort, Symbol, TermOp, Width, WidthAssignment};
+use crate::ir::{Bits, FloatKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -40,7 +40,11 @@ pub enum Simplification {
 pub struct Terms {
     nodes: IndexSet<TermNode, FxBuildHasher>,
     symbol_names: Vec<String>,
-    simplification: Simplification,
+    pub(super) simplification: Simplification,
+    /// How many calls of `make` are under way.
+    pub(super) nesting: u32,
+    /// For a float, a term with the same value but for which NaN it is.
+    pub(super) up_to_nan: FxHashMap<(Term, FloatKind), Term>,
 }
 
 impl Default for Terms {
@@ -51,17 +55,17 @@ impl Default for Terms {
 
 impl Terms {
     pub fn new(simplification: Simplification) -> Terms {
-        let mut terms =
-            Terms { nodes: IndexSet::default(), symbol_names: Vec::new(), simplification };
+        let mut terms = Terms {
+            nodes: IndexSet::with_capacity_and_hasher(14, FxBuildHasher),
+            symbol_names: Vec::new(),
+            simplification,
+            nesting: 0,
+            up_to_nan: FxHashMap::default(),
+        };
         for value in [false, true] {
             terms.intern(TermOp::Bool(value), &[], Sort::Bool);
         }
         terms
-    }
-
-    /// The term for an operation, or a simpler one with the same value.
-    pub fn make(&mut self, op: TermOp, args: &[Term], sort: Sort) -> Term {
-        self.intern(op, args, sort)
     }
 
     pub(super) fn intern(&mut self, op: TermOp, args: &[Term], sort: Sort) -> Term {
@@ -84,6 +88,16 @@ impl Terms {
 
     pub fn node(&self, term: Term) -> &TermNode {
         &self.nodes[term.index()]
+    }
+
+    pub fn op(&self, term: Term) -> &TermOp {
+        &self.node(term).op
+    }
+
+    /// The arguments of `term`, if its operation is `op`.
+    pub fn operands<const N: usize>(&self, term: Term, op: TermOp) -> Option<[Term; N]> {
+        let node = self.node(term);
+        if node.op == op { node.args[..].try_into().ok() } else { None }
     }
 
     pub fn sort(&self, term: Term) -> Sort {
@@ -114,6 +128,31 @@ impl Terms {
 
     pub fn as_bool(&self, term: Term) -> Option<bool> {
         (term <= Term::TRUE).then_some(term == Term::TRUE)
+    }
+
+    /// Whether the term is a number, of fixed or free width, or a truth value.
+    pub fn is_constant(&self, term: Term) -> bool {
+        matches!(self.op(term), TermOp::Bool(_) | TermOp::Const(_) | TermOp::Literal(_))
+    }
+
+    /// A number that the constant equals modulo 2^width; the signed value if the width is fixed.
+    pub fn as_int(&self, term: Term) -> Option<i128> {
+        match self.op(term) {
+            TermOp::Bool(value) => Some(-i128::from(*value)),
+            TermOp::Const(bits) => bits.to_i128(),
+            TermOp::Literal(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// Whether the term is the constant `value` modulo 2^width.
+    pub fn is_int(&self, term: Term, value: i128) -> bool {
+        match self.op(term) {
+            TermOp::Bool(own) => *own == (value & 1 == 1),
+            TermOp::Const(bits) => *bits == Bits::from_i128(bits.width(), value),
+            TermOp::Literal(own) => *own == value,
+            _ => false,
+        }
     }
 
     /// The roots and all that they are built from, arguments first.
@@ -157,5 +196,46 @@ impl Terms {
             }
         }
         roots.iter().map(|root| *rewritten.get(root).unwrap_or(root)).collect()
+    }
+
+    /// The roots with the assigned free widths fixed. Variables keep their symbols.
+    pub fn instantiate(&mut self, roots: &[Term], widths: &WidthAssignment) -> Vec<Term> {
+        let fix = |width| match width {
+            Width::Free(var) => widths.get(&var).map_or(width, |&bits| Width::Fixed(bits)),
+            Width::Fixed(_) => width,
+        };
+        self.transform(roots, |terms, term, args| {
+            let own = fix(terms.width(term));
+            let sort = if terms.sort(term) == Sort::Bool { Sort::Bool } else { Sort::Bits(own) };
+            match terms.op(term).clone() {
+                TermOp::Literal(value) => terms.int(own, value),
+                TermOp::SignedMin => terms.signed_min(own),
+                TermOp::WidthOf(measured) => terms.width_of(fix(measured), own),
+                TermOp::WidthLess(a, b) => terms.width_less(fix(a), fix(b)),
+                TermOp::WidthMultiple(width, factor) => terms.width_multiple(fix(width), factor),
+                op => terms.make(op, args, sort),
+            }
+        })
+    }
+
+    /// Maps the cone bottom-up. `rebuild` gets each term, and the images of its arguments.
+    pub fn transform(
+        &mut self,
+        roots: &[Term],
+        mut rebuild: impl FnMut(&mut Terms, Term, &[Term]) -> Term,
+    ) -> Vec<Term> {
+        let mut images: FxHashMap<Term, Term> = FxHashMap::default();
+        for term in self.cone(roots) {
+            let args: SmallVec<[Term; 3]> =
+                self.node(term).args.iter().map(|arg| images[arg]).collect();
+            images.insert(term, rebuild(self, term, &args));
+        }
+        roots.iter().map(|root| images[root]).collect()
+    }
+
+    /// The operation of `term` on other arguments of the same sorts.
+    pub fn with_args(&mut self, term: Term, args: &[Term]) -> Term {
+        let node = self.node(term);
+        if node.args[..] == *args { term } else { self.make(node.op.clone(), args, node.sort) }
     }
 }

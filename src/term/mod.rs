@@ -4,9 +4,12 @@
 
 mod build;
 mod evaluate;
+mod float;
 mod graph;
 mod op;
+mod simplify;
 
 pub use evaluate::*;
+pub use float::*;
 pub use graph::*;
 pub use op::*;

@@ -43,7 +43,7 @@ impl Attributes {
 /// The attributes of a function, or of one call.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SignatureAttributes {
-    /// A calling convention and a call's `tail` marker are kept here too, as keywords.
+    /// A linkage, a calling convention and a call's `tail` marker are kept here too, as keywords.
     pub function: Attributes,
     pub result: Attributes,
     /// One for each parameter or argument.
@@ -57,6 +57,8 @@ pub struct Attachment {
     pub kind: Arc<str>,
     /// The members of the node, if all are plain constants.
     pub constants: Vec<(Type, Constant)>,
+    /// A hash of the node's contents. Zero for `dbg`.
+    pub fingerprint: u64,
     /// From the comma to the end of the node.
     pub span: Span,
 }

@@ -24,6 +24,9 @@ pub struct Operand {
     pub value: ValueRef,
     /// The value alone, without its type.
     pub span: Span,
+    /// Where its type is written, which tells typed pointers and named structs apart. Empty if it
+    /// is not written, as for a callee.
+    pub type_span: Span,
 }
 
 /// An operand bundle, such as `["align"(ptr %p, i64 8)]`.
@@ -53,6 +56,8 @@ pub struct Instruction {
     pub blocks: Vec<BlockId>,
     pub call: Option<Box<CallSite>>,
     pub metadata: Vec<Attachment>,
+    /// For an opaque or atomic instruction, a hash of its text without local values and labels.
+    pub fingerprint: u64,
     pub span: Span,
 }
 
@@ -69,6 +74,17 @@ pub struct Parameter {
     pub ty: Type,
 }
 
+/// What a printer must keep right in the text of a body when instructions come and go.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BodyText {
+    /// The digits of each definition and mention of a numbered value or block, in order.
+    pub numbers: Vec<(Span, u32)>,
+    /// The local values that debug records and other metadata mention, in order. They are not uses.
+    pub debug_mentions: Vec<Operand>,
+    /// `uselistorder` directives.
+    pub use_lists: Vec<Span>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// Without the `@`.
@@ -79,8 +95,9 @@ pub struct Function {
     pub attributes: SignatureAttributes,
     /// The entry block comes first. A declaration has none.
     pub blocks: Vec<Block>,
-    /// Indexed by [`InstId`].
+    /// Indexed by [`InstId`], in the order of the text.
     pub instructions: Vec<Instruction>,
+    pub text: BodyText,
     pub span: Span,
 }
 

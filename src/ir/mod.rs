@@ -3,6 +3,7 @@
 mod attribute;
 mod bits;
 mod constant;
+mod dominance;
 mod flags;
 mod function;
 mod intrinsic;
@@ -16,6 +17,7 @@ mod width_set;
 pub use attribute::*;
 pub use bits::*;
 pub use constant::*;
+pub use dominance::*;
 pub use flags::*;
 pub use function::*;
 pub use intrinsic::*;

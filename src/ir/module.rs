@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{AddressSpace, Constant, DataLayout, Function, Span, Type};
+use super::{AddressSpace, Constant, DataLayout, Diagnostic, Function, Span, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Global {
@@ -18,6 +18,27 @@ pub struct Global {
     pub span: Span,
 }
 
+/// The block that a `blockaddress` constant names by its number.
+#[derive(Clone, Debug)]
+pub struct BlockAddress {
+    pub function: Arc<str>,
+    pub number: u32,
+    /// The digits.
+    pub span: Span,
+}
+
+/// What a printer must know to keep the text valid for the LLVM that wrote it.
+#[derive(Clone, Debug, Default)]
+pub struct ModuleText {
+    pub typed_pointers: bool,
+    /// The major version of LLVM, where `!llvm.ident` tells it.
+    pub producer: Option<u32>,
+    /// In the order of the text.
+    pub block_addresses: Vec<BlockAddress>,
+    /// `uselistorder` directives outside functions.
+    pub use_lists: Vec<Span>,
+}
+
 /// Names are without the `@`, and entries are in the order of the text.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -25,4 +46,7 @@ pub struct Module {
     pub triple: Option<Arc<str>>,
     pub globals: IndexMap<Arc<str>, Global>,
     pub functions: IndexMap<Arc<str>, Function>,
+    /// The functions whose bodies have an error. In `functions` they are declarations.
+    pub malformed: IndexMap<Arc<str>, Diagnostic>,
+    pub text: ModuleText,
 }

@@ -4,3 +4,6 @@ mod cursor;
 mod grammar;
 mod keywords;
 mod lexer;
+pub mod ll;
+
+pub use ll::{parse_module, parse_module_recovering};

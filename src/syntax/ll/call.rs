@@ -1,0 +1,134 @@
+//! `call`, `invoke` and `callbr`.
+
+use super::ModuleParser;
+use crate::ir::{
+    Attribute, AttributeArgument, Attributes, Bundle, CallSite, Callee, Constant, Diagnostic,
+    Flags, Instruction, Intrinsic, Op, Operand, SignatureAttributes, Span, Type, ValueRef,
+};
+use crate::syntax::cursor::{Parsed, Parser};
+use crate::syntax::grammar::{Grammar, address_space, flags};
+use crate::syntax::keywords::is_calling_convention;
+use crate::syntax::lexer::TokenKind;
+
+impl ModuleParser<'_> {
+    /// The calling convention and the attributes of the result, which come before its type.
+    pub(super) fn leading_attributes(&mut self) -> Parsed<SignatureAttributes> {
+        let (function, result) = (self.attributes()?.0.into_iter())
+            .partition(|attribute| is_calling_convention(&attribute.name));
+        let (function, result) = (Attributes(function), Attributes(result));
+        Ok(SignatureAttributes { function, result, parameters: Vec::new() })
+    }
+
+    /// What follows the first word.
+    pub(super) fn call(&mut self, first: &str, inst: &mut Instruction) -> Parsed<()> {
+        let marked = first.ends_with("tail");
+        if marked {
+            self.cursor.expect_word("call")?;
+        }
+        inst.flags = flags(&mut self.cursor, Flags::FAST)?;
+        let mut attributes = self.leading_attributes()?;
+        if marked {
+            let name = self.intern(first);
+            attributes.function.0.push(Attribute { name, argument: AttributeArgument::None });
+        }
+        let space = address_space(&mut self.cursor)?.unwrap_or_default();
+        inst.ty = self.ty()?;
+        let declared = self.parameter_types()?;
+        let (callee, pointer) = self.callee(Type::Ptr(space))?;
+
+        let start = self.cursor.offset();
+        self.cursor.expect('(')?;
+        self.list(')', |parser| {
+            // A `musttail` call may pass on the variable arguments.
+            if !parser.cursor.eat_word("...") {
+                let (ty, type_span) = parser.value_type()?;
+                attributes.parameters.push(parser.attributes()?);
+                inst.operands.push(parser.argument(ty, type_span)?);
+            }
+            Ok(())
+        })?;
+        if let Some((types, variadic)) = declared {
+            let given = inst.operands.iter().map(|operand| &operand.ty);
+            if !given.take(if variadic { types.len() } else { usize::MAX }).eq(&types) {
+                let message = "these arguments do not have the types that the call states";
+                return Err(Diagnostic::new(self.cursor.span_from(start), message));
+            }
+        }
+        attributes.function.0.extend(self.attributes()?.0);
+        let bundles = self.bundles(&mut inst.operands)?;
+        inst.operands.extend(pointer);
+        inst.call = Some(Box::new(CallSite { attributes, bundles }));
+
+        let intrinsic = match &callee {
+            Callee::Named(name) => Intrinsic::from_function_name(name),
+            _ => None,
+        };
+        inst.op = intrinsic.map_or(Op::Call(callee), Op::Intrinsic);
+        if matches!(first, "invoke" | "callbr") {
+            inst.op = Op::Opaque(self.intern(first));
+            self.cursor.expect_word("to")?;
+            inst.blocks = vec![self.label()?];
+            if first == "invoke" {
+                self.cursor.expect_word("unwind")?;
+                inst.blocks.push(self.label()?);
+            } else {
+                self.labels(inst)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest of the callee's type, if it is written, and whether it ends with `...`.
+    fn parameter_types(&mut self) -> Parsed<Option<(Vec<Type>, bool)>> {
+        if !self.cursor.eat('(') {
+            return Ok(None);
+        }
+        let types = self.list(')', |parser| {
+            if parser.cursor.eat_word("...") { Ok(None) } else { parser.ty().map(Some) }
+        })?;
+        let variadic = types.contains(&None);
+        Ok(Some((types.into_iter().flatten().collect(), variadic)))
+    }
+
+    fn callee(&mut self, ty: Type) -> Parsed<(Callee, Option<Operand>)> {
+        let start = self.cursor.offset();
+        if let Some(token) = self.cursor.eat_kind(TokenKind::Global) {
+            return Ok((Callee::Named(self.mention_global(token)), None));
+        }
+        if !self.cursor.eat_word("asm") {
+            return Ok((Callee::Indirect, Some(self.operand(ty, Span::default())?)));
+        }
+        while self.cursor.eat_kind(TokenKind::Word).is_some() {}
+        self.cursor.string()?;
+        self.cursor.expect(',')?;
+        self.cursor.string()?;
+        Ok((Callee::Assembly(self.cursor.text(self.cursor.span_from(start)).into()), None))
+    }
+
+    fn argument(&mut self, ty: Type, type_span: Span) -> Parsed<Operand> {
+        if !matches!(&ty, Type::Other(name) if &**name == "metadata") {
+            return self.operand(ty, type_span);
+        }
+        let start = self.cursor.offset();
+        self.metadata_operand()?;
+        let span = self.cursor.span_from(start);
+        let value = ValueRef::Constant(Constant::Other(self.cursor.text(span).into()));
+        Ok(Operand { ty, value, span, type_span })
+    }
+
+    fn bundles(&mut self, operands: &mut Vec<Operand>) -> Parsed<Vec<Bundle>> {
+        if !self.cursor.eat('[') {
+            return Ok(Vec::new());
+        }
+        self.list(']', |parser| {
+            let tag = parser.cursor.string()?.into();
+            let first = operands.len();
+            parser.cursor.expect('(')?;
+            operands.extend(parser.list(')', |parser| {
+                let (ty, type_span) = parser.value_type()?;
+                parser.argument(ty, type_span)
+            })?);
+            Ok(Bundle { tag, operands: first..operands.len() })
+        })
+    }
+}

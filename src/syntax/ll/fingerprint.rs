@@ -1,0 +1,76 @@
+//! Hashes of what is not modelled, by which two modules can be seen to say the same thing even
+//! though they name their values and number their attribute groups and metadata differently.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::ModuleParser;
+use crate::ir::{Instruction, Span};
+use crate::syntax::cursor::{Parsed, Parser, Token};
+use crate::syntax::grammar::Grammar;
+use crate::syntax::lexer::TokenKind;
+
+impl<'a> ModuleParser<'a> {
+    /// Of an instruction that has just been read from `start`, without its values and labels.
+    pub(super) fn instruction_fingerprint(
+        &mut self,
+        start: u32,
+        inst: &Instruction,
+    ) -> Parsed<u64> {
+        let is_value = |span: Span| inst.operands.iter().any(|operand| operand.span == span);
+        self.fingerprint(self.cursor.span_from(start), &is_value)
+    }
+
+    pub(super) fn fingerprint(
+        &mut self,
+        span: Span,
+        is_value: &dyn Fn(Span) -> bool,
+    ) -> Parsed<u64> {
+        self.at(span.start, |parser| {
+            let mut hasher = DefaultHasher::new();
+            let mut previous = "";
+            while parser.cursor.offset() < span.end {
+                let token = parser.cursor.advance();
+                match token.kind {
+                    TokenKind::Local if previous == "label" || is_value(token.span) => {}
+                    TokenKind::Local if parser.index.types.contains_key(&token.name()) => {
+                        parser.named_type(token)?.hash(&mut hasher);
+                    }
+                    TokenKind::Hash => parser.attribute_group(token)?.hash(&mut hasher),
+                    TokenKind::Metadata => parser.node_fingerprint(token)?.hash(&mut hasher),
+                    _ => token.text.hash(&mut hasher),
+                }
+                previous = token.text;
+            }
+            Ok(hasher.finish())
+        })
+    }
+
+    fn node_fingerprint(&mut self, name: Token<'a>) -> Parsed<u64> {
+        if let Some(&known) = self.node_fingerprints.get(name.text) {
+            return Ok(known);
+        }
+        let mut hasher = DefaultHasher::new();
+        name.text.hash(&mut hasher);
+        let Some(&offset) = self.index.nodes.get(name.text) else {
+            return Ok(hasher.finish());
+        };
+        // Inside a cycle, the number stands for the node.
+        self.node_fingerprints.insert(name.text, hasher.finish());
+        let fingerprint = self.at(offset, |parser| {
+            let distinct = parser.cursor.eat_word("distinct");
+            // Debug information has no meaning, and there is a great deal of it.
+            if parser.cursor.kind() == TokenKind::Metadata {
+                return Ok(0);
+            }
+            let start = parser.cursor.offset();
+            parser.skip_metadata()?;
+            let span = parser.cursor.span_from(start);
+            let contents = parser.nested(|parser| parser.fingerprint(span, &|_| false))?;
+            // Only their numbers tell two distinct nodes apart.
+            contents.hash(&mut hasher);
+            Ok(if distinct { hasher.finish() } else { contents })
+        })?;
+        self.node_fingerprints.insert(name.text, fingerprint);
+        Ok(fingerprint)
+    }
+}

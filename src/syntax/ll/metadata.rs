@@ -1,0 +1,133 @@
+//! Metadata: attachments, debug records, and the producer's version.
+
+use super::ModuleParser;
+use crate::ir::{Attachment, Constant, Diagnostic, Type, ValueRef};
+use crate::syntax::cursor::{Parsed, Parser};
+use crate::syntax::lexer::TokenKind;
+
+/// The first release of Rust with each version of LLVM from 15 on.
+const RUST_RELEASES: [u32; 8] = [65, 70, 73, 78, 82, 87, 91, 95];
+
+impl ModuleParser<'_> {
+    /// `!3`, `!"text"`, `!{...}` or `!DIExpression(...)`.
+    pub(super) fn skip_metadata(&mut self) -> Parsed<()> {
+        if self.cursor.eat_kind(TokenKind::Metadata).is_none() {
+            if !self.cursor.eat('!') {
+                return Err(self.cursor.expected("metadata"));
+            }
+            if !self.cursor.at('{') {
+                return self.cursor.string().map(drop);
+            }
+        } else if !self.cursor.at('(') {
+            return Ok(());
+        }
+        self.cursor.skip_group().map(drop)
+    }
+
+    /// The `, !kind !node` pairs at the end of an instruction.
+    pub(super) fn attachments(&mut self) -> Parsed<Vec<Attachment>> {
+        let mut attachments = Vec::new();
+        while self.cursor.at(',') {
+            let start = self.cursor.advance().span.start;
+            let kind = self.cursor.expect_kind(TokenKind::Metadata, "metadata")?.name();
+            let constants = if kind == "dbg" { Vec::new() } else { self.node_constants()? };
+            let node = self.cursor.offset();
+            self.skip_metadata()?;
+            let node = self.cursor.span_from(node);
+            let fingerprint = if kind == "dbg" { 0 } else { self.fingerprint(node, &|_| false)? };
+            let (kind, span) = (self.intern(&kind), self.cursor.span_from(start));
+            attachments.reserve_exact(1);
+            attachments.push(Attachment { kind, constants, fingerprint, span });
+        }
+        Ok(attachments)
+    }
+
+    /// The members of the node that comes next, if all are constants. The cursor stays.
+    fn node_constants(&mut self) -> Parsed<Vec<(Type, Constant)>> {
+        let token = self.cursor.peek();
+        if token.kind != TokenKind::Metadata {
+            return self.at(token.span.start, Self::tuple_constants);
+        }
+        if let Some(constants) = self.nodes.get(token.text) {
+            return Ok(constants.clone());
+        }
+        let constants = match self.index.nodes.get(token.text) {
+            Some(&offset) => self.at(offset, Self::tuple_constants)?,
+            None if self.cursor.peek_second().kind == TokenKind::Punct('(') => Vec::new(),
+            None => {
+                return Err(Diagnostic::new(
+                    token.span,
+                    format!("`{}` is not defined", token.text),
+                ));
+            }
+        };
+        self.nodes.insert(token.text, constants.clone());
+        Ok(constants)
+    }
+
+    fn tuple_constants(&mut self) -> Parsed<Vec<(Type, Constant)>> {
+        self.cursor.eat_word("distinct");
+        if !(self.cursor.eat('!') && self.cursor.eat('{')) {
+            return Ok(Vec::new());
+        }
+        let members = self.list('}', |parser| {
+            if parser.at_metadata() {
+                return parser.skip_metadata().map(|()| None);
+            }
+            if parser.cursor.eat_word("null") {
+                return Ok(None);
+            }
+            let ty = parser.value_type()?.0;
+            Ok(Some((ty.clone(), parser.constant(&ty)?)))
+        })?;
+        Ok(members.into_iter().collect::<Option<_>>().unwrap_or_default())
+    }
+
+    fn at_metadata(&self) -> bool {
+        self.cursor.kind() == TokenKind::Metadata || self.cursor.at('!')
+    }
+
+    /// `#dbg_value(...)` and its like.
+    pub(super) fn debug_record(&mut self) -> Parsed<()> {
+        if !self.cursor.peek().text.starts_with("#dbg_") {
+            return Err(self.cursor.expected("an instruction"));
+        }
+        self.cursor.advance();
+        self.cursor.expect('(')?;
+        self.list(')', Self::metadata_operand).map(drop)
+    }
+
+    /// Metadata that may wrap local values.
+    pub(super) fn metadata_operand(&mut self) -> Parsed<()> {
+        if self.cursor.eat_text("!DIArgList") {
+            self.cursor.expect('(')?;
+            self.list(')', Self::wrapped_value).map(drop)
+        } else if self.at_metadata() {
+            self.skip_metadata()
+        } else {
+            self.wrapped_value()
+        }
+    }
+
+    fn wrapped_value(&mut self) -> Parsed<()> {
+        let operand = self.typed_operand()?;
+        if !matches!(operand.value, ValueRef::Constant(_)) {
+            self.locals.text.debug_mentions.push(operand);
+        }
+        Ok(())
+    }
+
+    /// The version of LLVM in the first member of `!llvm.ident`, which comes next.
+    pub(super) fn producer(&self) -> Option<u32> {
+        let mut cursor = self.cursor.clone();
+        (cursor.eat('!') && cursor.eat('{')).then_some(())?;
+        cursor.seek(*self.index.nodes.get(cursor.peek().text)?);
+        (cursor.eat('!') && cursor.eat('{') && cursor.eat('!')).then_some(())?;
+        let ident = cursor.string().ok()?;
+        let number = |prefix| ident.split_once(prefix)?.1.split('.').next()?.parse::<u32>().ok();
+        number("clang version ").or_else(|| {
+            let minor = number("rustc version 1.")?;
+            Some(14 + RUST_RELEASES.partition_point(|&first| first <= minor) as u32)
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Tests of the module parser.
+
+use super::*;
+use crate::ir::{AttributeArgument, Bits, Op};
+
+fn error(source: &str) -> (String, String) {
+    let error = parse_module(source).unwrap_err();
+    (source[error.span.range()].to_string(), error.message)
+}
+
+#[test]
+fn definitions_may_follow_their_mentions() {
+    let module = parse_module(
+        "define i8 @f(ptr) #0 {
+           %2 = getelementptr %outer, ptr %0, i64 0, i32 1, i32 0
+           load i8, ptr %2, !range !7
+           ret i8 %3
+         }
+         %outer = type { [2 x %outer]*, %inner }
+         %inner = type { i8 }
+         attributes #0 = { vscale_range(1, 16) \"key\"=\"value\" }
+         !7 = !{i8 0, i8 -3}",
+    )
+    .unwrap();
+    let function = &module.functions["f"];
+    let outer = Type::structure([Type::PTR, Type::structure([Type::Int(8)])]);
+    assert_eq!(function.instructions[0].op, Op::Gep(outer));
+    let high = &function.instructions[1].metadata[0].constants[1].1;
+    assert_eq!(*high, Constant::Bits(Bits::new(8, 253)));
+    let range = function.attributes.function.get("vscale_range");
+    assert_eq!(range, Some(&AttributeArgument::Integers(vec![1, 16])));
+}
+
+#[test]
+fn errors_in_a_body_name_their_place() {
+    let cases = [
+        ("%a = add i8 %x, %y", "%y", "`%y` is not defined"),
+        ("%a = add i16 %x, 1", "%x", "`%x` has the type `i8`, not `i16`"),
+        ("%a = add i8 %a, 1", "%a", "this value is not defined on every path to here"),
+        ("%x = add i8 1, 1", "%x", "`%x` is defined twice"),
+        ("%a = and nsw i8 1, 1", "nsw", "this instruction cannot have the flag `nsw`"),
+        ("%a = zext i8 1 to i8", "%a = zext i8 1 to i8", "`zext` cannot convert `i8` to `i8`"),
+        ("%a = fneg float 0.1", "0.1", "a `float` cannot hold this number exactly"),
+        ("%a = add i8 1.0, 1", "1.0", "expected a value of type `i8`, found `1.0`"),
+        ("call void @g()", "@g", "`@g` is not declared"),
+        ("frobnicate", "frobnicate", "expected an instruction, found `frobnicate`"),
+        ("ret i8 0", "ret i8 0", "this function returns `void`"),
+        ("br label %0", "br label %0", "nothing may branch to the entry block"),
+        (
+            "call i8 @llvm.abs(i8 0)",
+            "call i8 @llvm.abs(i8 0)",
+            "`llvm.abs` does not have this signature",
+        ),
+        (
+            "phi i8 [0, %0]",
+            "phi i8 [0, %0]",
+            "a `phi` needs one entry for each edge into its block",
+        ),
+    ];
+    for (line, place, message) in cases {
+        let source = format!("define void @f(i8 %x) {{\n{line}\nret void\n}}");
+        assert_eq!(error(&source), (place.to_string(), message.to_string()));
+    }
+}
+
+#[test]
+fn one_bad_body_does_not_hide_the_others() {
+    let source = "define void @bad() { add }  define void @good() { ret void }";
+    let module = parse_module_recovering(source).unwrap();
+    assert!(module.malformed.contains_key("bad") && module.functions["bad"].is_declaration());
+    assert!(!module.functions["good"].is_declaration());
+}
+
+#[test]
+fn types_are_bounded() {
+    assert_eq!(error("%t = type { %t }").1, "this type contains itself");
+    let deep = format!("@g = external global {}i8{}", "{".repeat(9999), "}".repeat(9999));
+    assert_eq!(error(&deep).1, "this nests more than 200 deep");
+    let doubling: String =
+        (1..60).map(|n| format!("%t{n} = type {{%t{0}, %t{0}, i8}}\n", n - 1)).collect();
+    let doubling = format!("%t0 = type {{}}\n{doubling}");
+    assert_eq!(error(&doubling).1, "this type is too large or nests too deeply");
+}
+
+#[test]
+fn the_producer_is_read_from_the_ident() {
+    let version = |ident: &str| {
+        let source = format!("!llvm.ident = !{{!0}}\n!0 = !{{!\"{ident}\"}}");
+        parse_module(&source).unwrap().text.producer
+    };
+    assert_eq!(version("Debian clang version 16.0.6 (15)"), Some(16));
+    assert_eq!(version("rustc version 1.77.2 (25ef9e3d8 2024-04-09)"), Some(17));
+    assert_eq!(version("another compiler"), None);
+}
+
+#[test]
+fn fingerprints_ignore_names_and_numbering() {
+    let of = |name: &str, ordering: &str, number: u32, text: &str| {
+        let source = format!(
+            "define void @f(ptr %{name}) {{
+               atomicrmw add ptr %{name}, i8 1 {ordering}, !note !{number}
+               ret void
+             }}
+             !{number} = !{{!9}}  !9 = !{{!\"{text}\"}}"
+        );
+        let first = parse_module(&source).unwrap().functions["f"].instructions[0].clone();
+        (first.fingerprint, first.metadata[0].fingerprint)
+    };
+    let base = of("p", "acquire", 1, "a");
+    assert_eq!(base, of("q", "acquire", 2, "a"));
+    assert_ne!(base.0, of("p", "release", 1, "a").0);
+    assert_ne!(base.1, of("p", "acquire", 1, "b").1);
+}

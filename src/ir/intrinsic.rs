@@ -66,6 +66,10 @@ pub enum Intrinsic {
     Ldexp,
     MinNum,
     MaxNum,
+    /// C's `fmin`, which Alive2's rule dialect has as an instruction: `minnum`, but either zero may
+    /// be the lesser.
+    FMin,
+    FMax,
     Minimum,
     Maximum,
     MinimumNum,
@@ -164,7 +168,7 @@ impl Intrinsic {
         let mut stem = name.strip_prefix("llvm.")?;
         loop {
             match stem.parse() {
-                Ok(Intrinsic::Ffs) => return None,
+                Ok(Intrinsic::Ffs | Intrinsic::FMin | Intrinsic::FMax) => return None,
                 Ok(intrinsic) => return Some(intrinsic),
                 Err(_) => {}
             }

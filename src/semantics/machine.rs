@@ -1,0 +1,302 @@
+//! The state of an encoding, and the dispatch of an operation to its family.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::float::{Denormals, Permission};
+use super::inputs::{EveryRead, Input, InputModel};
+use super::lanes::{LaneModel, LaneState};
+use super::reads::Variables;
+use super::value::{Scalar, Value};
+use crate::ir::{CallSite, CastOp, DataLayout, Diagnostic, Flags, Intrinsic, Op, Span, Type};
+use crate::term::{Symbol, Term, Terms, Width};
+
+/// The most terms that one encoding may have.
+const MAX_TERMS: usize = 4_000_000;
+
+/// Why something was not encoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unmodelled {
+    Unsupported(Diagnostic),
+    /// It is modelled, but its encoding passes a limit.
+    TooLarge(Diagnostic),
+    /// It can be encoded once every width is a number.
+    NeedsFixedWidths,
+    /// It works across lanes, and can be encoded once their number is known.
+    NeedsLaneCount,
+}
+
+pub type Encoded<T> = Result<T, Unmodelled>;
+
+/// An instruction without its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation<'a> {
+    pub op: &'a Op,
+    pub flags: Flags,
+    /// The type of the result.
+    pub ty: &'a Type,
+    pub call: Option<&'a CallSite>,
+    pub span: Span,
+}
+
+/// Whose choices are being made. The source's are for the prover to pick; the target's must all work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+/// A condition under which an instruction has undefined behaviour.
+#[derive(Clone, Debug)]
+pub struct UndefinedBehaviour {
+    /// Includes that the instruction is reached.
+    pub condition: Term,
+    pub reason: &'static str,
+    pub span: Span,
+}
+
+/// What one side has done so far.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The condition under which the current instruction runs.
+    pub reached: Term,
+    /// In the order of execution.
+    pub undefined: Vec<UndefinedBehaviour>,
+    pub denormals: Denormals,
+    pub(super) permissions: Vec<Permission>,
+}
+
+impl Default for Run {
+    fn default() -> Run {
+        Run {
+            reached: Term::TRUE,
+            undefined: Vec::new(),
+            denormals: Denormals::default(),
+            permissions: Vec::new(),
+        }
+    }
+}
+
+/// Encodes a source and a target over the same inputs.
+#[derive(Debug)]
+pub struct Machine {
+    pub terms: Terms,
+    pub layout: DataLayout,
+    /// The side that is executing.
+    pub side: Side,
+    /// The instruction that is executing.
+    pub span: Span,
+    pub inputs: Vec<Input>,
+    /// What holds of the inputs, whatever either side does.
+    pub assumptions: Vec<Term>,
+    /// Where one of these conditions holds, the encoding allows more than LLVM does: it still
+    /// proves, but a counterexample may be spurious.
+    pub approximations: Vec<(Term, Diagnostic)>,
+    /// The facts about unknown functions that were used.
+    pub facts: BTreeSet<&'static str>,
+    runs: [Run; 2],
+    functions: FxHashMap<String, Symbol>,
+    pub(super) input_model: InputModel,
+    pub(super) lanes: LaneState,
+    pub(super) variables: Variables,
+    pub(super) every_read: Vec<EveryRead>,
+}
+
+impl Machine {
+    pub fn new(terms: Terms, layout: DataLayout, inputs: InputModel, lanes: LaneModel) -> Machine {
+        Machine {
+            terms,
+            layout,
+            side: Side::Source,
+            span: Span::default(),
+            inputs: Vec::new(),
+            assumptions: Vec::new(),
+            approximations: Vec::new(),
+            facts: BTreeSet::new(),
+            runs: Default::default(),
+            functions: FxHashMap::default(),
+            input_model: inputs,
+            lanes: LaneState::new(lanes),
+            variables: Variables::default(),
+            every_read: Vec::new(),
+        }
+    }
+
+    pub fn run_of(&self, side: Side) -> &Run {
+        &self.runs[side as usize]
+    }
+
+    /// The run of the side that is executing.
+    pub fn run(&mut self) -> &mut Run {
+        &mut self.runs[self.side as usize]
+    }
+
+    /// Does `work` as `side`.
+    pub fn as_side<T>(&mut self, side: Side, work: impl FnOnce(&mut Machine) -> T) -> T {
+        let previous = std::mem::replace(&mut self.side, side);
+        let result = work(self);
+        self.side = previous;
+        result
+    }
+
+    /// The current instruction has undefined behaviour if `condition` holds.
+    pub fn undefined_if(&mut self, condition: Term, reason: &'static str) {
+        let (reached, span) = (self.run().reached, self.span);
+        let condition = self.terms.and(reached, condition);
+        if condition != Term::FALSE {
+            self.run().undefined.push(UndefinedBehaviour { condition, reason, span });
+        }
+    }
+
+    /// The condition under which `side` has undefined behaviour anywhere.
+    pub fn is_undefined(&mut self, side: Side) -> Term {
+        let conditions = self.runs[side as usize].undefined.iter().map(|found| found.condition);
+        self.terms.any(conditions)
+    }
+
+    /// The current instruction is modelled too loosely to refute with, if `condition` holds.
+    pub fn approximate_if(&mut self, condition: Term, reason: impl Into<String>) {
+        let reached = self.run().reached;
+        let condition = self.terms.and(reached, condition);
+        if condition != Term::FALSE {
+            self.approximations.push((condition, Diagnostic::new(self.span, reason)));
+        }
+    }
+
+    /// The error for a construct, at the current instruction, that is not modelled.
+    pub fn unsupported(&self, construct: impl std::fmt::Display) -> Unmodelled {
+        Unmodelled::Unsupported(Diagnostic::new(self.span, format!("{construct} is not modelled")))
+    }
+
+    pub fn too_large(&self, message: impl Into<String>) -> Unmodelled {
+        Unmodelled::TooLarge(Diagnostic::new(self.span, message))
+    }
+
+    /// The unknown function of this name, which both sides share.
+    pub fn unknown_function(&mut self, name: &str) -> Symbol {
+        *self.functions.entry(name.to_owned()).or_insert_with(|| self.terms.symbol(name))
+    }
+
+    /// The width of the term that holds a scalar of this type.
+    pub fn scalar_width(&self, ty: &Type) -> Encoded<Width> {
+        match ty {
+            Type::Int(width) => Ok(Width::Fixed(*width)),
+            Type::Float(kind) => Ok(Width::Fixed(kind.width())),
+            Type::Ptr(space) => Ok(Width::Fixed(self.pointer_bits(*space))),
+            Type::Var(var) => Ok(Width::Free(*var)),
+            other => Err(self.unsupported(format!("the type `{other}`"))),
+        }
+    }
+
+    pub fn fixed_width(&self, bits: Term) -> Encoded<u32> {
+        self.terms.fixed_width(bits).ok_or(Unmodelled::NeedsFixedWidths)
+    }
+
+    /// `bits`, poison if an operand is or if any of `conditions` holds.
+    pub fn poison_if(&mut self, bits: Term, operands: &[Scalar], conditions: &[Term]) -> Scalar {
+        let causes =
+            operands.iter().map(|operand| operand.poison).chain(conditions.iter().copied());
+        Scalar { bits, poison: self.terms.any(causes) }
+    }
+
+    pub fn choose_scalar(&mut self, condition: Term, then: Scalar, otherwise: Scalar) -> Scalar {
+        Scalar {
+            bits: self.terms.ite(condition, then.bits, otherwise.bits),
+            poison: self.terms.ite(condition, then.poison, otherwise.poison),
+        }
+    }
+
+    /// Reads the operands and executes an operation that is neither a phi nor a terminator.
+    pub fn execute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+        self.span = operation.span;
+        if self.terms.node_count() > MAX_TERMS {
+            return Err(self.too_large(format!("the encoding has more than {MAX_TERMS} terms")));
+        }
+        let operands: Vec<Value> =
+            operands.iter().map(|operand| self.read(operand)).collect::<Encoded<_>>()?;
+        match operation.call {
+            Some(call) if *call != CallSite::default() => self.execute_call(operation, &operands),
+            _ => self.dispatch(operation, &operands),
+        }
+    }
+
+    /// Executes an operation on operands that have been read, without its call attributes.
+    pub(super) fn dispatch(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+        let Operation { op, flags, ty, .. } = *operation;
+        let scalars = match op {
+            Op::Int(op) => self.lanewise(ty, operands, |machine, lane| {
+                Ok(machine.integer_op(*op, flags, lane[0], lane[1]))
+            })?,
+            Op::ICmp(_) if matches!(operands[0].ty.scalar(), Type::Ptr(_)) => {
+                return self.execute_pointer(operation, operands);
+            }
+            Op::ICmp(predicate) => self.lanewise(ty, operands, |machine, lane| {
+                Ok(machine.icmp(*predicate, flags, lane[0], lane[1]))
+            })?,
+            Op::Float(_) | Op::FNeg | Op::FCmp(_) => self.float_instruction(operation, operands)?,
+            Op::Cast(
+                CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast,
+            )
+            | Op::Gep(_) => return self.execute_pointer(operation, operands),
+            Op::Cast(cast) => self.cast(*cast, flags, &operands[0], ty)?,
+            Op::Select => self.select(flags, operands)?,
+            Op::Freeze => return self.freeze(&operands[0]),
+            Op::ExtractElement => self.extract_element(&operands[0], operands[1].scalars[0])?,
+            Op::InsertElement => self.insert_element(operands)?,
+            Op::ShuffleVector => self.shuffle(operands)?,
+            Op::ExtractValue(path) => self.extract_value(&operands[0], path)?,
+            Op::InsertValue(path) => self.insert_value(&operands[0], path, &operands[1])?,
+            Op::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, operation, operands),
+            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) => {
+                return self.execute_memory(operation, operands);
+            }
+            Op::Call(_) => return self.execute_call(operation, operands),
+            Op::Opaque(opcode) => return Err(self.unsupported(format!("`{opcode}`"))),
+            Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
+                return Err(self.unsupported("control flow in a rule"));
+            }
+        };
+        Ok(Value::derived(ty.clone(), scalars, operands))
+    }
+
+    fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        operation: &Operation,
+        operands: &[Value],
+    ) -> Encoded<Value> {
+        use Intrinsic::*;
+        let scalars = match intrinsic {
+            Abs | SMax | SMin | UMax | UMin | SCmp | UCmp | Ctpop | Ctlz | Cttz | Bswap
+            | BitReverse | Fshl | Fshr | SAddSat | UAddSat | SSubSat | USubSat | SShlSat
+            | UShlSat | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
+            | SMulOverflow | UMulOverflow | SMulFix | UMulFix | SMulFixSat | UMulFixSat
+            | Expect | Ffs => self.integer_intrinsic(intrinsic, operation.ty, operands)?,
+            FAbs | CopySign | Sqrt | Fma | FMulAdd | Canonicalize | Frexp | Ldexp | MinNum
+            | MaxNum | FMin | FMax | Minimum | Maximum | MinimumNum | MaximumNum | Floor | Ceil
+            | Trunc | Round | RoundEven | Rint | NearbyInt | IsFpClass | FpToSiSat | FpToUiSat
+            | Sin | Cos | AmdgcnRcp | AmdgcnRcpLegacy | AmdgcnSin | AmdgcnFMulLegacy => {
+                self.float_intrinsic(intrinsic, operation, operands)?
+            }
+            VScale | StepVector | Reverse | VectorInsert | VectorExtract | ReduceAdd
+            | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceSMax | ReduceSMin
+            | ReduceUMax | ReduceUMin | ReduceFAdd | ReduceFMul | ReduceFMax | ReduceFMin
+            | ReduceFMaximum | ReduceFMinimum => {
+                self.vector_intrinsic(intrinsic, operation, operands)?
+            }
+            Assume => {
+                let condition = operands[0].scalars[0];
+                let fails = self.terms.eq_int(condition.bits, 0);
+                self.undefined_if(condition.poison, "the assumed condition is poison");
+                self.undefined_if(fails, "the assumed condition is false");
+                Vec::new()
+            }
+            PtrMask => return self.execute_pointer(operation, operands),
+            Trap => return self.execute_call(operation, operands),
+            Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd | MaskedLoad | MaskedStore
+            | MaskedGather | MaskedScatter => return self.execute_memory(operation, operands),
+        };
+        Ok(Value::derived(operation.ty.clone(), scalars, operands))
+    }
+}

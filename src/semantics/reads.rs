@@ -1,0 +1,197 @@
+//! Nondeterminism: undef, which may differ at each read, and choices that are made once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::value::scalars_from;
+use super::{Encoded, Machine, Scalar, Side, UndefModel, Value};
+use crate::term::{Sort, Term};
+
+/// Sharing doubles the reads at each level, so a long computation needs a limit.
+const MAX_READS: usize = 2048;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// A read of one scalar of an input that may be undef.
+    Input { input: usize, position: usize },
+    /// A read of any other undef.
+    Undef,
+    /// What `freeze` makes of poison.
+    Freeze,
+    /// Which NaN an operation gives, or which zero.
+    Float,
+    /// Anything else that LLVM leaves open.
+    Unspecified,
+}
+
+impl Origin {
+    fn is_read(self) -> bool {
+        matches!(self, Origin::Input { .. } | Origin::Undef)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Origin::Input { .. } => "read",
+            Origin::Undef => "undef",
+            Origin::Freeze => "freeze",
+            Origin::Float => "float",
+            Origin::Unspecified => "choice",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub origin: Origin,
+    pub side: Side,
+    pub in_symbolic_lane: bool,
+    /// What the other side should pick to do likewise.
+    pub offer: Term,
+}
+
+/// Every variable that stands for a read or a choice.
+pub(super) type Variables = FxHashMap<Term, Variable>;
+
+impl Machine {
+    /// A value that the executing side may pick.
+    pub fn choice(&mut self, origin: Origin, sort: Sort) -> Term {
+        self.new_variable(origin, sort, self.lanes.in_symbolic_lane)
+    }
+
+    fn new_variable(&mut self, origin: Origin, sort: Sort, in_symbolic_lane: bool) -> Term {
+        let var = self.terms.var(origin.name(), sort);
+        let variable = Variable { origin, side: self.side, in_symbolic_lane, offer: var };
+        self.variables.insert(var, variable);
+        var
+    }
+
+    /// Says what comes of a choice, where that is not the choice itself.
+    pub fn offer(&mut self, choice: Term, outcome: Term) {
+        self.variables.entry(choice).and_modify(|variable| variable.offer = outcome);
+    }
+
+    pub fn variable(&self, term: Term) -> Option<Variable> {
+        self.variables.get(&term).copied()
+    }
+
+    /// The reads and choices that the terms depend on, oldest first.
+    pub fn variables_in(&self, roots: &[Term]) -> Vec<(Term, Variable)> {
+        if self.variables.is_empty() {
+            return Vec::new();
+        }
+        let cone = self.terms.cone(roots).into_iter();
+        cone.filter_map(|term| Some((term, self.variable(term)?))).collect()
+    }
+
+    /// Whether a choice that is made once has been made since the graph had `node_count` terms.
+    pub fn has_chosen_since(&self, node_count: usize) -> bool {
+        let mut variables = self.variables.iter();
+        variables.any(|(term, variable)| term.index() >= node_count && !variable.origin.is_read())
+    }
+
+    /// One read of a value by the executing side.
+    pub fn read(&mut self, value: &Value) -> Encoded<Value> {
+        if value.reads.is_empty() {
+            return Ok(value.clone());
+        }
+        let is_own = |read| self.variables[read].side == self.side;
+        if value.reads.iter().all(is_own) && value.unread.replace(false) {
+            let Value { ty, scalars, reads, .. } = value.clone();
+            return Ok(Value::with_reads(ty, scalars, reads));
+        }
+        self.renew(value, &value.reads)
+    }
+
+    /// The value with `variables` replaced by new ones of the executing side.
+    pub fn renew(&mut self, value: &Value, variables: &[Term]) -> Encoded<Value> {
+        let terms = value.terms();
+        let wanted: FxHashSet<Term> = variables.iter().copied().collect();
+        let mut live = self.variables_in(&terms);
+        live.retain(|(term, _)| wanted.contains(term));
+        if live.len() > MAX_READS {
+            let message = format!("a value here depends on more than {MAX_READS} reads of undef");
+            return Err(self.too_large(message));
+        }
+        let mut renamed = FxHashMap::default();
+        for (old, variable) in &live {
+            let sort = self.terms.sort(*old);
+            let new = self.new_variable(variable.origin, sort, variable.in_symbolic_lane);
+            renamed.insert(*old, new);
+        }
+        for (old, variable) in live.iter().filter(|(old, variable)| variable.offer != *old) {
+            let outcome = self.terms.substitute(&[variable.offer], &renamed)[0];
+            self.offer(renamed[old], outcome);
+        }
+        let scalars = scalars_from(&self.terms.substitute(&terms, &renamed));
+        let reads = value.reads.iter().filter_map(|read| renamed.get(read).copied()).collect();
+        Ok(Value::with_reads(value.ty.clone(), scalars, reads))
+    }
+
+    /// One particular read of the terms, the same on both sides: each input gives its first value,
+    /// and any other undef gives zero.
+    pub fn usual_read(&mut self, terms: &[Term], reads: &[Term]) -> Vec<Term> {
+        let mut usual = FxHashMap::default();
+        for &read in reads {
+            let value = match self.variables[&read].origin {
+                Origin::Input { input, position } => self.inputs[input].scalars[position].bits,
+                _ if self.terms.sort(read) == Sort::Bool => Term::FALSE,
+                _ => self.terms.int_like(read, 0),
+            };
+            usual.insert(read, value);
+        }
+        self.terms.substitute(terms, &usual)
+    }
+
+    /// For a value that has been read: its usual read, and for each scalar a condition that the
+    /// executing side can make true if the scalar is undef.
+    pub fn split_undef(&mut self, value: &Value) -> (Vec<Scalar>, Vec<Term>) {
+        let usual = scalars_from(&self.usual_read(&value.terms(), &value.reads));
+        let mut varies = Vec::new();
+        for (read, usual) in value.scalars.iter().zip(&usual) {
+            let flag = self.undef_flag(read.bits).filter(|_| read.bits != usual.bits);
+            varies.push(flag.unwrap_or_else(|| self.terms.ne(read.bits, usual.bits)));
+        }
+        if self.side == Side::Target {
+            for read in &value.reads {
+                if let Origin::Input { input, position } = self.variables[read].origin {
+                    self.inputs[input].usual_is_read[position] = true;
+                }
+            }
+        }
+        (usual, varies)
+    }
+
+    /// Where `bits` is a read of an input that is wholly undef or not at all: whether it is.
+    fn undef_flag(&self, bits: Term) -> Option<Term> {
+        match (self.variable(bits)?.origin, self.input_model.undef) {
+            (Origin::Input { input, position }, UndefModel::Whole) => {
+                Some(self.inputs[input].undef[position])
+            }
+            _ => None,
+        }
+    }
+
+    /// For a value that has been read, where undef or poison is undefined behaviour.
+    pub fn require_defined(&mut self, value: &Value, reason: &'static str) -> Value {
+        let (usual, varies) = self.split_undef(value);
+        let poisons = value.scalars.iter().chain(&usual).map(|scalar| scalar.poison);
+        let ill_defined = self.terms.any(poisons.chain(varies));
+        self.undefined_if(ill_defined, reason);
+        let scalars = usual.iter().map(|scalar| Scalar::defined(scalar.bits)).collect();
+        Value::new(value.ty.clone(), scalars)
+    }
+
+    /// The operand's read becomes the result's only value.
+    pub(super) fn freeze(&mut self, operand: &Value) -> Encoded<Value> {
+        let scalars = self.each_slot(&operand.ty, |machine, position, _| {
+            let Scalar { bits, poison } = operand.scalars[position];
+            if poison == Term::FALSE {
+                return Ok(Scalar::defined(bits));
+            }
+            let choice = machine.choice(Origin::Freeze, machine.terms.sort(bits));
+            let frozen = machine.terms.ite(poison, choice, bits);
+            machine.offer(choice, frozen);
+            Ok(Scalar::defined(frozen))
+        })?;
+        Ok(Value::new(operand.ty.clone(), scalars))
+    }
+}

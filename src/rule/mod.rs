@@ -1,9 +1,20 @@
 //! Rules: templates, preconditions and their types.
+//!
+//! A parser fills in a [`Draft`]. [`Draft::finish`] checks it and infers its types, so that whoever
+//! holds a [`Rule`] may trust its operand counts, types, flags and immediate arguments.
 
+mod binding;
+mod check;
+mod draft;
+mod infer;
 mod precondition;
+mod resolve;
+mod signature;
 mod template;
 mod typing;
+mod unify;
 
+pub use draft::*;
 pub use precondition::*;
 pub use template::*;
 pub use typing::*;

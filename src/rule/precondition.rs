@@ -3,7 +3,7 @@
 use strum::{Display, EnumIter, EnumString};
 
 use super::NodeId;
-use crate::ir::{FloatPredicate, IntOp, IntPredicate, Op, Span};
+use crate::ir::{Flags, FloatPredicate, IntOp, IntPredicate, Op, Span};
 
 #[derive(Clone, Debug)]
 pub struct Predicate {
@@ -26,6 +26,43 @@ pub enum PredicateKind {
     Test(Test, Vec<NodeId>),
     /// `isOperation(%x, fadd, llvm.sin)`: one of these makes the value. A test of profit.
     IsOperation(NodeId, Vec<Op>),
+}
+
+impl Predicate {
+    /// The predicates that `&&`, `||` and `!` combine, in order.
+    pub fn atoms(&self) -> Vec<&Predicate> {
+        match &self.kind {
+            PredicateKind::All(parts) | PredicateKind::Any(parts) => {
+                parts.iter().flat_map(Predicate::atoms).collect()
+            }
+            PredicateKind::Not(inner) => inner.atoms(),
+            _ => vec![self],
+        }
+    }
+
+    /// Visits each mention of a node.
+    pub(super) fn for_each_node(&mut self, visit: &mut impl FnMut(&mut NodeId)) {
+        match &mut self.kind {
+            PredicateKind::All(parts) | PredicateKind::Any(parts) => {
+                parts.iter_mut().for_each(|part| part.for_each_node(visit));
+            }
+            PredicateKind::Not(inner) => inner.for_each_node(visit),
+            PredicateKind::Compare(_, left, right)
+            | PredicateKind::CompareFloats(_, left, right) => {
+                visit(left);
+                visit(right);
+            }
+            PredicateKind::CompareWidths(_, left, right) => {
+                for operand in [left, right] {
+                    if let WidthOperand::Of(node) = operand {
+                        visit(node);
+                    }
+                }
+            }
+            PredicateKind::Test(_, arguments) => arguments.iter_mut().for_each(visit),
+            PredicateKind::IsOperation(node, _) => visit(node),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +152,32 @@ pub enum Test {
     FeedsAddress,
 }
 
+impl Test {
+    pub fn arity(self) -> usize {
+        use Test::*;
+        match self {
+            MaskedValueIsZero | HaveNoCommonBitsSet | FpSame | FpIdentical | Dominates => 2,
+            NoSignedAddOverflow | NoSignedSubOverflow | NoSignedMulOverflow => 2,
+            NoUnsignedAddOverflow | NoUnsignedSubOverflow | NoUnsignedMulOverflow => 2,
+            NoSignedShlOverflow | NoUnsignedShlOverflow => 2,
+            _ => 1,
+        }
+    }
+
+    /// The flag that this tests for, if it is such a test.
+    pub fn flag(self) -> Option<Flags> {
+        Some(match self {
+            Test::HasNsw => Flags::NSW,
+            Test::HasNuw => Flags::NUW,
+            Test::IsExact => Flags::EXACT,
+            Test::HasNoNan => Flags::NNAN,
+            Test::HasNoInf => Flags::NINF,
+            Test::HasNsz => Flags::NSZ,
+            _ => return None,
+        })
+    }
+}
+
 /// An operator or function of constant expressions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "camelCase", ascii_case_insensitive)]
@@ -181,4 +244,22 @@ pub enum ConstFunction {
     /// An `i64` that is at least the vector's number of lanes. Where no bound is known, as without
     /// `vscale_range`, it stops the rule.
     MaxLanes,
+}
+
+impl ConstFunction {
+    pub fn arity(self) -> usize {
+        use ConstFunction::*;
+        if matches!(self, Binary(_) | SMax | SMin | UMax | UMin) { 2 } else { 1 }
+    }
+
+    /// Whether the result depends on the argument's type alone.
+    pub fn measures_type(self) -> bool {
+        matches!(self, Self::Width | Self::FpMantissaWidth | Self::MaxLanes)
+    }
+
+    /// Whether this is an analysis of a value, which need not be a constant.
+    pub fn analyses_value(self) -> bool {
+        use ConstFunction::*;
+        matches!(self, ComputeKnownZeroBits | ComputeKnownOneBits | ComputeNumSignBits)
+    }
 }

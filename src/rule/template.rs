@@ -10,6 +10,12 @@ use crate::ir::{CallSite, Flags, Op, Span, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
 
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A value of a rule: in the source, the target or the precondition.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -82,6 +88,13 @@ pub struct Side {
     pub root: NodeId,
 }
 
+impl Side {
+    /// Its statements, and then its root.
+    pub fn values(&self) -> impl Iterator<Item = NodeId> + '_ {
+        self.statements.iter().copied().chain([self.root])
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: Option<String>,
@@ -115,11 +128,51 @@ impl NodeKind {
             _ => &[],
         }
     }
+
+    pub(super) fn operands_mut(&mut self) -> &mut [NodeId] {
+        match self {
+            NodeKind::Members(operands) | NodeKind::Function(_, operands) => operands,
+            NodeKind::Instruction(template) => &mut template.operands,
+            NodeKind::Splat(operand) | NodeKind::Copy(operand) => std::slice::from_mut(operand),
+            _ => &mut [],
+        }
+    }
 }
 
 impl Rule {
     pub fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// For each node, whether it is one of `roots` or an operand of one, however indirectly.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        self.reached_through(roots, |_| true)
+    }
+
+    /// The same, looking only at the operands of the nodes that `enter` accepts.
+    pub(super) fn reached_through(
+        &self,
+        roots: impl IntoIterator<Item = NodeId>,
+        enter: impl Fn(&NodeKind) -> bool,
+    ) -> Vec<bool> {
+        let mut reached = vec![false; self.nodes.len()];
+        roots.into_iter().for_each(|root| reached[root.index()] = true);
+        for id in self.node_ids().rev() {
+            if reached[id.index()] && enter(&self[id].kind) {
+                self[id].kind.operands().iter().for_each(|operand| reached[operand.index()] = true);
+            }
+        }
+        reached
+    }
+
+    /// How a message names a node.
+    pub(super) fn mention(&self, id: NodeId) -> String {
+        match (&self[id].name, &self[id].kind) {
+            (Some(name), _) => format!("`{name}`"),
+            (None, NodeKind::Integer { value, hexadecimal: false }) => format!("`{value}`"),
+            (None, NodeKind::Float(value)) => format!("`{value:?}`"),
+            (None, _) => "this value".to_string(),
+        }
     }
 
     /// Whether the node is one value that is known when the rule fires, and never undef or poison.

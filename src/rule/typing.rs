@@ -14,6 +14,9 @@ pub enum TypeClass {
     /// Nothing constrains it, as the arms of a `select`. A rule's proof covers integers, and any
     /// other type is proved on demand.
     Any,
+    /// A pointer in any address space. A rule's proof covers `ptr`, and any other is proved on
+    /// demand.
+    Pointer,
     /// The element type of a `getelementptr`, of which only the size matters.
     Sized,
     /// The type of the constant expressions that nothing else fixes: the rule's widest integer
@@ -51,6 +54,98 @@ pub struct TypeSystem {
     pub widths: Option<WidthSet>,
     /// The widest integer type that the rule spells out, and at least 64.
     pub widest_fixed: u32,
+}
+
+impl TypeSystem {
+    fn classes(&self) -> impl Iterator<Item = (TypeVar, TypeClass)> {
+        (0..).map(TypeVar).zip(self.variables.iter().map(|variable| variable.class))
+    }
+
+    /// Assigns the [`TypeClass::Widest`] variable, given all the others.
+    pub fn complete(&self, typing: &mut Typing) {
+        if let Some((var, _)) = self.classes().find(|&(_, class)| class == TypeClass::Widest) {
+            typing.types.insert(var, Type::Int(self.widest(typing)));
+        }
+    }
+
+    fn widest(&self, typing: &Typing) -> u32 {
+        let free = |(var, class)| match (class, typing.types.get(&var)?) {
+            (TypeClass::Widest | TypeClass::Sized, _) => None,
+            (_, Type::Int(width)) => Some(*width),
+            _ => None,
+        };
+        self.classes().filter_map(free).fold(self.widest_fixed, u32::max)
+    }
+
+    /// Whether `typing` assigns every variable, and the rule is about those types.
+    pub fn admits(&self, typing: &Typing) -> bool {
+        let in_class = |(var, class)| {
+            typing.types.get(&var).is_some_and(|ty| self.class_admits(class, ty, typing))
+        };
+        let counted = |var| {
+            matches!(
+                typing.lanes.get(&LaneVar(var)),
+                Some(Lanes::Fixed(1..) | Lanes::Scalable(1..))
+            )
+        };
+        self.classes().all(in_class)
+            && (0..self.lane_variables.len() as u32).all(counted)
+            && self.constraints.iter().all(|constraint| constraint.holds(typing))
+    }
+
+    fn class_admits(&self, class: TypeClass, ty: &Type, typing: &Typing) -> bool {
+        use TypeClass::*;
+        let unsized_part = |part: &Type| {
+            matches!(part, Type::Void | Type::Var(_) | Type::Other(_))
+                || matches!(part.lanes(), Some(Lanes::Scalable(_) | Lanes::Var(_)))
+        };
+        match (class, ty) {
+            (Integer | IntegerOrFloat | Any, Type::Int(width)) => {
+                self.widths.as_ref().is_none_or(|widths| widths.contains(*width))
+            }
+            (Float | IntegerOrFloat | Any, Type::Float(_)) | (Pointer | Any, Type::Ptr(_)) => true,
+            (Any, Type::Array(..) | Type::Struct { .. }) | (Sized, _) => {
+                !ty.contains(&unsized_part)
+            }
+            (Widest, _) => *ty == Type::Int(self.widest(typing)),
+            _ => false,
+        }
+    }
+}
+
+impl Constraint {
+    /// False where `typing` leaves one of its variables unassigned.
+    pub fn holds(&self, typing: &Typing) -> bool {
+        let size = |ty| bit_size(&typing.resolve(ty));
+        match self {
+            Constraint::Narrower(narrow, wide) => {
+                size(narrow).zip(size(wide)).is_some_and(|(narrow, wide)| narrow < wide)
+            }
+            Constraint::AtLeast(ty, least) => match typing.resolve(ty) {
+                Type::Int(width) => width >= *least,
+                other => matches!(other, Type::Float(_)),
+            },
+            Constraint::MultipleOf(ty, unit) => {
+                size(ty).is_some_and(|(_, bits)| bits % u64::from(*unit) == 0)
+            }
+            Constraint::SameSize(from, to) => size(from).is_some() && size(from) == size(to),
+        }
+    }
+}
+
+/// Whether the size of an integer, a float or a vector of them grows with `vscale`, and its bits.
+pub(super) fn bit_size(ty: &Type) -> Option<(bool, u64)> {
+    let lane = match ty.scalar() {
+        Type::Int(width) => u64::from(*width),
+        Type::Float(kind) => u64::from(kind.width()),
+        _ => return None,
+    };
+    match ty.lanes() {
+        None => Some((false, lane)),
+        Some(Lanes::Fixed(count)) => Some((false, lane * u64::from(count))),
+        Some(Lanes::Scalable(count)) => Some((true, lane * u64::from(count))),
+        Some(Lanes::Var(_)) => None,
+    }
 }
 
 /// An assignment to some or all of a rule's variables.

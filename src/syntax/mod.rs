@@ -5,5 +5,7 @@ mod grammar;
 mod keywords;
 mod lexer;
 pub mod ll;
+mod opt;
 
 pub use ll::{parse_module, parse_module_recovering};
+pub use opt::{ParsedRule, parse_rules};

@@ -1,0 +1,189 @@
+//! What a rule must satisfy besides the unification of its types.
+
+use super::infer::Checked;
+use super::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Template, Test};
+use crate::ir::{Diagnostic, Intrinsic, Lanes, Op, Span, Type};
+
+/// How deeply a constant may nest, counting through the names that it uses.
+const MAX_CONSTANT_DEPTH: u32 = 200;
+/// How many nodes a constant may have when it is written out without those names.
+const MAX_CONSTANT_SIZE: u32 = 100_000;
+
+fn error(span: Span, message: impl Into<String>) -> Checked {
+    Err(Diagnostic::new(span, message))
+}
+
+impl Rule {
+    /// The value of a literal that fits in a `u32`.
+    pub(super) fn small_literal(&self, id: NodeId) -> Option<u32> {
+        match &self[id].kind {
+            NodeKind::Integer { value, .. } => u32::try_from(value).ok(),
+            _ => None,
+        }
+    }
+}
+
+pub fn before_typing(rule: &Rule) -> Checked {
+    constant_sizes(rule)?;
+    let in_source = rule.reached_from(rule.source.values());
+    for id in rule.node_ids() {
+        let NodeKind::Function(function, operands) = &rule[id].kind else { continue };
+        let span = rule[id].span;
+        if function.analyses_value() {
+            if in_source[id.index()] {
+                return error(span, format!("`{function}` cannot be used in the source"));
+            }
+            if !operands.iter().all(|&id| in_source[id.index()] || is_one_number(rule, id)) {
+                return error(span, format!("`{function}` needs a constant or a source value"));
+            }
+        } else if !function.measures_type() {
+            numbers(rule, operands, span)?;
+        }
+    }
+    rule.precondition.iter().flat_map(Predicate::atoms).try_for_each(|atom| predicate(rule, atom))
+}
+
+/// Later phases walk constants recursively.
+fn constant_sizes(rule: &Rule) -> Checked {
+    let mut measures: Vec<(u32, u32)> = Vec::new();
+    for node in &rule.nodes {
+        let (mut depth, mut size) = (1, 1u32);
+        if !matches!(node.kind, NodeKind::Instruction(_)) {
+            for operand in node.kind.operands() {
+                let (operand_depth, operand_size) = measures[operand.index()];
+                (depth, size) = (depth.max(operand_depth + 1), size.saturating_add(operand_size));
+            }
+        }
+        if depth > MAX_CONSTANT_DEPTH {
+            return error(node.span, format!("this nests more than {MAX_CONSTANT_DEPTH} deep"));
+        }
+        if size > MAX_CONSTANT_SIZE {
+            return error(node.span, format!("this has more than {MAX_CONSTANT_SIZE} parts"));
+        }
+        measures.push((depth, size));
+    }
+    Ok(())
+}
+
+/// Whether the node is a constant with one number in all its lanes.
+fn is_one_number(rule: &Rule, id: NodeId) -> bool {
+    match &rule[id].kind {
+        NodeKind::Copy(operand) | NodeKind::Splat(operand) => is_one_number(rule, *operand),
+        NodeKind::Members(_) => false,
+        _ => rule.is_constant(id),
+    }
+}
+
+fn numbers(rule: &Rule, operands: &[NodeId], span: Span) -> Checked {
+    match operands.iter().find(|&&id| !is_one_number(rule, id)) {
+        Some(&id) if rule.is_constant(id) => {
+            error(span, "a constant expression cannot use a vector, array or struct literal")
+        }
+        Some(&id) => error(span, format!("{} must be a constant here", rule.mention(id))),
+        None => Ok(()),
+    }
+}
+
+fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
+    use Test::*;
+    match &atom.kind {
+        PredicateKind::Compare(_, left, right) | PredicateKind::CompareFloats(_, left, right) => {
+            numbers(rule, &[*left, *right], atom.span)
+        }
+        PredicateKind::Test(
+            IsSignBit | IsShiftedMask | IsMask | FpSame | FpIdentical | FpInteger,
+            arguments,
+        ) => numbers(rule, arguments, atom.span),
+        PredicateKind::Test(test, arguments) => {
+            if *test == MaskedValueIsZero {
+                numbers(rule, &arguments[1..], atom.span)?;
+            }
+            if arguments.iter().any(|&id| rule[id].name.is_none() && !is_one_number(rule, id)) {
+                return error(atom.span, format!("`{test}` needs a constant or a source value"));
+            }
+            let Some(flag) = test.flag() else { return Ok(()) };
+            match &rule[arguments[0]].kind {
+                NodeKind::Instruction(template) if template.op.allowed_flags().contains(flag) => {
+                    Ok(())
+                }
+                _ => {
+                    error(atom.span, format!("`{test}` needs an instruction that can be `{flag}`"))
+                }
+            }
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn after_typing(rule: &Rule) -> Checked {
+    for node in &rule.nodes {
+        let NodeKind::Instruction(Template { op, operands, .. }) = &node.kind else { continue };
+        let fault = match (op, &operands[..]) {
+            _ if node.ty == Type::Void && node.name.is_some() => {
+                Some("this instruction gives no value, so it cannot have a name".to_string())
+            }
+            (Op::ShuffleVector, &[vector, _, mask]) => shuffle_mask(rule, vector, mask),
+            (Op::Gep(element), [_, _, inner @ ..]) => inner_indices(rule, element, inner),
+            (Op::Intrinsic(Intrinsic::VectorInsert), &[whole, part, index]) => {
+                subvector(&rule[part].ty, &rule[whole].ty, rule.small_literal(index))
+            }
+            (Op::Intrinsic(Intrinsic::VectorExtract), &[whole, index]) => {
+                subvector(&node.ty, &rule[whole].ty, rule.small_literal(index))
+            }
+            _ => None,
+        };
+        if let Some(message) = fault {
+            return error(node.span, message);
+        }
+    }
+    Ok(())
+}
+
+fn shuffle_mask(rule: &Rule, vector: NodeId, mask: NodeId) -> Option<String> {
+    let unknown = |id: NodeId| matches!(rule[id].kind, NodeKind::Undef | NodeKind::Poison);
+    let same_kind = match (rule[vector].ty.lanes()?, rule[mask].ty.lanes()?, &rule[mask].kind) {
+        (Lanes::Fixed(count), _, NodeKind::Members(lanes)) => {
+            let limit = 2 * u64::from(count);
+            let in_range = |id| rule.small_literal(id).is_some_and(|lane| u64::from(lane) < limit);
+            let fault = !lanes.iter().all(|&lane| unknown(lane) || in_range(lane));
+            return fault.then(|| format!("a lane of this mask must be a literal below {limit}"));
+        }
+        (Lanes::Fixed(_), Lanes::Fixed(_), _) | (Lanes::Scalable(_), Lanes::Scalable(_), _) => true,
+        (lanes, mask_lanes, _) => lanes == mask_lanes,
+    };
+    if !same_kind {
+        return Some("the operands and the mask must all be fixed or all be scalable".to_string());
+    }
+    let literal = unknown(mask) || matches!(rule[mask].kind, NodeKind::Zero);
+    (!literal).then(|| "a mask must be a vector literal, `zeroinitializer` or `poison`".to_string())
+}
+
+/// The indices after the first go into the element.
+fn inner_indices(rule: &Rule, mut ty: &Type, indices: &[NodeId]) -> Option<String> {
+    for &index in indices {
+        let field = rule.small_literal(index).filter(|_| rule[index].ty == Type::Int(32));
+        ty = match ty {
+            Type::Array(_, element) | Type::Vector(_, element) => element,
+            Type::Struct { .. } => match field.and_then(|field| ty.member(field.into())) {
+                Some(field) => field,
+                None => return Some("a struct's index must be an `i32` literal in range".into()),
+            },
+            _ => return Some("this has more indices than its type has levels".into()),
+        };
+    }
+    None
+}
+
+fn subvector(part: &Type, whole: &Type, index: Option<u32>) -> Option<String> {
+    use Lanes::*;
+    let index = u64::from(index?);
+    let (length, limit) = match (part.lanes()?, whole.lanes()?) {
+        (Fixed(part), Fixed(whole)) | (Scalable(part), Scalable(whole)) => (part, whole.into()),
+        (Fixed(part), Scalable(_)) => (part, u64::MAX),
+        (Scalable(_), Fixed(_)) => return Some("a fixed vector has no scalable part".into()),
+        _ => return Some("write the number of lanes of both vectors".into()),
+    };
+    let length = u64::from(length);
+    (index % length != 0 || index + length > limit)
+        .then(|| format!("the index must be a multiple of {length} inside the vector"))
+}

@@ -1,0 +1,357 @@
+//! Instructions, as `.ll` writes them but with types optional, and as Alive2's dialect does.
+
+use num_bigint::BigInt;
+
+use super::parser::RuleParser;
+use crate::ir::{
+    Access, CallSite, Callee, Diagnostic, Flags, Intrinsic, Lanes, Op, SignatureAttributes, Type,
+};
+use crate::rule::{NodeId, NodeKind, Template, Written};
+use crate::syntax::cursor::{Parsed, Parser, Token};
+use crate::syntax::grammar::{Grammar, alignment, flags};
+use crate::syntax::lexer::TokenKind;
+
+/// The operation that an opcode names, where nothing else is needed to know it.
+pub fn operation(opcode: &str) -> Option<Op> {
+    Some(match opcode {
+        "fneg" => Op::FNeg,
+        "select" => Op::Select,
+        "freeze" => Op::Freeze,
+        "extractelement" => Op::ExtractElement,
+        "insertelement" => Op::InsertElement,
+        "shufflevector" => Op::ShuffleVector,
+        _ => (opcode.parse().map(Op::Int).ok())
+            .or_else(|| opcode.parse().map(Op::Float).ok())
+            .or_else(|| opcode.parse().map(Op::Cast).ok())
+            .or_else(|| intrinsic_opcode(opcode).map(Op::Intrinsic))?,
+    })
+}
+
+/// Alive2 writes intrinsics as instructions: `umax`, `sadd_sat`, `smul_overflow`, `reduce_or`.
+fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
+    let name = match opcode {
+        "fmax" => "maxnum".to_string(),
+        "fmin" => "minnum".to_string(),
+        "fmaximum" | "fminimum" | "fmaximumnum" | "fminimumnum" => opcode[1..].to_string(),
+        _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
+    };
+    name.replace('_', ".").parse().ok()
+}
+
+/// What is not modelled about an opcode of LLVM or Alive, if that is why it is unknown.
+fn unmodelled(opcode: &str) -> Option<String> {
+    Some(match opcode {
+        "br" | "switch" | "indirectbr" | "phi" | "invoke" | "callbr" | "resume" | "landingpad" => {
+            "control flow in a rule".to_string()
+        }
+        "alloca" | "skip" | "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => {
+            format!("`{opcode}` in a rule")
+        }
+        _ => return None,
+    })
+}
+
+fn plain(op: Op, flags: Flags, operands: Vec<NodeId>) -> Template {
+    Template { op, flags, operands, call: None }
+}
+
+/// An instruction, and the type that is written for its result.
+type Typed = (Template, Option<Type>);
+
+impl<'a> RuleParser<'a> {
+    /// What follows `%name =`.
+    pub fn value_definition(&mut self) -> Parsed<NodeId> {
+        let start = self.cursor.offset();
+        if let Some(id) = self.instruction(true)? {
+            return Ok(id);
+        }
+        let first = self.cursor.peek();
+        if first.kind == TokenKind::Word
+            && first.text.starts_with(|c: char| c.is_ascii_lowercase())
+            && !self.at_type()
+            && matches!(self.cursor.peek_second().kind, TokenKind::Word | TokenKind::Local)
+        {
+            return Err(self.cursor.error(format!("`{}` is not an instruction", first.text)));
+        }
+        let first_new = self.nodes.len();
+        let value = self.operand()?;
+        match self.nodes[value.index()].kind {
+            NodeKind::Splat(_) if value.index() >= first_new => Ok(value),
+            _ => self.add(NodeKind::Copy(value), start),
+        }
+    }
+
+    /// A statement without a name.
+    pub fn effect(&mut self) -> Parsed<NodeId> {
+        let start = self.cursor.offset();
+        let condition = if self.cursor.eat_word("assume") {
+            self.operand()?
+        } else if self.cursor.eat_word("unreachable") {
+            self.integer(BigInt::ZERO, start)?
+        } else {
+            let opcode = self.cursor.word().unwrap_or_default();
+            let is_effect = matches!(opcode, "store" | "call" | "tail" | "musttail" | "notail");
+            let expected = self.cursor.expected("`%name =`, `store`, `call`, `assume` or `ret`");
+            return match self.instruction(false)? {
+                Some(id) if is_effect => Ok(id),
+                _ => Err(expected),
+            };
+        };
+        let assume = plain(Op::Intrinsic(Intrinsic::Assume), Flags::empty(), vec![condition]);
+        self.add(NodeKind::Instruction(assume), start)
+    }
+
+    /// An instruction, unless something else starts here.
+    fn instruction(&mut self, named: bool) -> Parsed<Option<NodeId>> {
+        let before = self.cursor.clone();
+        let Some(word) = self.cursor.word() else { return Ok(None) };
+        let opcode = self.cursor.advance();
+        // `zext(C)` is a constant expression, and `zext (C + 1)` an instruction.
+        let applied = self.cursor.at('(') && self.cursor.offset() == opcode.span.end;
+        let (template, result) = match (word, operation(word).filter(|_| !applied)) {
+            ("icmp", _) => self.comparison(opcode, Flags::SAMESIGN, Op::ICmp)?,
+            ("fcmp", _) => self.comparison(opcode, Flags::FAST, Op::FCmp)?,
+            ("extractvalue", _) => self.aggregate_access(1, Op::ExtractValue)?,
+            ("insertvalue", _) => self.aggregate_access(2, Op::InsertValue)?,
+            ("getelementptr", _) => self.getelementptr(opcode)?,
+            ("load", _) => self.load(opcode)?,
+            ("store", _) => self.store()?,
+            ("call", _) => self.call(named)?,
+            ("tail" | "musttail" | "notail", _) => {
+                self.cursor.expect_word("call")?;
+                self.call(named)?
+            }
+            (_, Some(op)) => self.simple(op)?,
+            (_, None) => match unmodelled(word) {
+                Some(construct) => return Err(self.unsupported(opcode.span, &construct)),
+                None => {
+                    self.cursor = before;
+                    return Ok(None);
+                }
+            },
+        };
+        if self.cursor.at(',') && self.cursor.peek_second().kind == TokenKind::Metadata {
+            return Err(self.unsupported(self.cursor.peek_second().span, "metadata in a rule"));
+        }
+        let id = self.add(NodeKind::Instruction(template), opcode.span.start)?;
+        if let Some(ty) = result {
+            self.annotate(id, Written::Type(ty), opcode.span.start);
+        }
+        Ok(Some(id))
+    }
+
+    fn operands(&mut self, count: usize) -> Parsed<Vec<NodeId>> {
+        let mut operands = vec![self.operand()?];
+        while operands.len() < count {
+            self.cursor.expect(',')?;
+            operands.push(self.operand()?);
+        }
+        Ok(operands)
+    }
+
+    /// Reads a comma, unless metadata follows it.
+    fn another(&mut self) -> bool {
+        self.cursor.peek_second().kind != TokenKind::Metadata && self.cursor.eat(',')
+    }
+
+    fn simple(&mut self, op: Op) -> Parsed<Typed> {
+        let flags = flags(&mut self.cursor, op.allowed_flags())?;
+        let operands = match op {
+            Op::Intrinsic(intrinsic) => return self.intrinsic_instruction(intrinsic, flags),
+            Op::ShuffleVector => self.shuffle_operands()?,
+            Op::FNeg | Op::Freeze | Op::Cast(_) => self.operands(1)?,
+            Op::Select => [vec![self.condition()?], self.operands(2)?].concat(),
+            Op::InsertElement => self.operands(3)?,
+            _ => self.operands(2)?,
+        };
+        let converts = matches!(op, Op::Cast(_)) && self.cursor.eat_word("to");
+        let result = if converts { Some(self.required_type()?) } else { None };
+        Ok((plain(op, flags, operands), result))
+    }
+
+    /// The condition of a `select`, and its comma. Alive2 lets any integer type precede a comparison.
+    fn condition(&mut self) -> Parsed<NodeId> {
+        let start = self.cursor.offset();
+        let ty = self.optional_type()?;
+        let condition = self.expression()?;
+        let compares = matches!(
+            &self.nodes[condition.index()].kind,
+            NodeKind::Instruction(Template { op: Op::ICmp(_) | Op::FCmp(_), .. })
+        );
+        match ty {
+            Some(Type::Int(2..)) if compares => {}
+            Some(ty) => self.annotate(condition, Written::Type(ty), start),
+            None => {}
+        }
+        self.cursor.expect(',').map(|()| condition)
+    }
+
+    fn intrinsic_instruction(&mut self, intrinsic: Intrinsic, flags: Flags) -> Parsed<Typed> {
+        use Intrinsic::*;
+        // In `scmp i2 i8 %x, %y` the first type is that of the result.
+        let result = if matches!(intrinsic, SCmp | UCmp) { self.optional_type()? } else { None };
+        let mut operands = Vec::new();
+        while operands.is_empty() && !self.at_line_end() || self.another() {
+            if operands.len() == 1 && matches!(intrinsic, Abs | Ctlz | Cttz) {
+                // Alive2 takes this flag at any type.
+                self.optional_type()?;
+            }
+            operands.push(self.operand()?);
+        }
+        Ok((plain(Op::Intrinsic(intrinsic), flags, operands), result))
+    }
+
+    /// The mask is a vector, or Alive2's bare list, in which a lane out of range is poison.
+    fn shuffle_operands(&mut self) -> Parsed<Vec<NodeId>> {
+        let start = self.cursor.offset();
+        let ty = self.optional_type()?;
+        let limit = match ty.as_ref().and_then(Type::lanes) {
+            Some(Lanes::Fixed(count)) => 2 * u64::from(count),
+            _ => u64::MAX,
+        };
+        let first = self.value_of_type(ty, start)?;
+        self.cursor.expect(',')?;
+        let second = self.operand()?;
+        self.cursor.expect(',')?;
+        if !(self.cursor.at('-') || self.cursor.kind() == TokenKind::Integer) {
+            return Ok(vec![first, second, self.operand()?]);
+        }
+        let start = self.cursor.offset();
+        let mut lanes = Vec::new();
+        while lanes.is_empty() || self.another() {
+            let start = self.cursor.offset();
+            lanes.push(match (self.cursor.eat('-'), self.cursor.number::<u64>()?) {
+                (false, lane) if lane < limit => self.integer(lane.into(), start)?,
+                _ => self.add(NodeKind::Poison, start)?,
+            });
+        }
+        Ok(vec![first, second, self.vector(lanes, start)?])
+    }
+
+    fn comparison<P: std::str::FromStr>(
+        &mut self,
+        opcode: Token<'a>,
+        allowed: Flags,
+        op: fn(P) -> Op,
+    ) -> Parsed<Typed> {
+        let flags = flags(&mut self.cursor, allowed)?;
+        let Some(predicate) = self.cursor.eat_keyword() else {
+            let misspelt =
+                self.cursor.word().is_some_and(|word| word.starts_with(char::is_lowercase));
+            return Err(if misspelt && !self.at_type() {
+                self.cursor.expected("a predicate")
+            } else {
+                self.unsupported(opcode.span, "a comparison that leaves its predicate open")
+            });
+        };
+        Ok((plain(op(predicate), flags, self.operands(2)?), None))
+    }
+
+    fn aggregate_access(
+        &mut self,
+        count: usize,
+        op: fn(std::sync::Arc<[u32]>) -> Op,
+    ) -> Parsed<Typed> {
+        let operands = self.operands(count)?;
+        self.cursor.expect(',')?;
+        let mut path = vec![self.cursor.number()?];
+        while self.another() {
+            path.push(self.cursor.number()?);
+        }
+        Ok((plain(op(path.into()), Flags::empty(), operands), None))
+    }
+
+    /// The type and the comma that start a `load` or a `getelementptr`. Alive has neither.
+    fn accessed_type(
+        &mut self,
+        opcode: Token<'a>,
+        parse: fn(&mut Self) -> Parsed<Type>,
+    ) -> Parsed<Type> {
+        if self.cursor.kind() != TokenKind::Local {
+            let ty = parse(self)?;
+            if self.cursor.eat(',') {
+                return Ok(ty);
+            }
+        }
+        let construct = format!("Alive's `{}` without a type and a comma first", opcode.text);
+        Err(self.unsupported(opcode.span, &construct))
+    }
+
+    fn getelementptr(&mut self, opcode: Token<'a>) -> Parsed<Typed> {
+        let flags = flags(&mut self.cursor, Op::Gep(Type::Void).allowed_flags())?;
+        let element = self.accessed_type(opcode, Self::sized_type)?;
+        let mut operands = vec![self.operand()?];
+        while self.another() {
+            operands.push(self.operand()?);
+        }
+        Ok((plain(Op::Gep(element), flags, operands), None))
+    }
+
+    fn load(&mut self, opcode: Token<'a>) -> Parsed<Typed> {
+        let volatile = self.volatile()?;
+        let ty = self.accessed_type(opcode, Self::required_type)?;
+        let operands = self.operands(1)?;
+        Ok((plain(Op::Load(self.access(volatile)?), Flags::empty(), operands), Some(ty)))
+    }
+
+    fn store(&mut self) -> Parsed<Typed> {
+        let volatile = self.volatile()?;
+        let operands = self.operands(2)?;
+        Ok((plain(Op::Store(self.access(volatile)?), Flags::empty(), operands), None))
+    }
+
+    fn volatile(&mut self) -> Parsed<bool> {
+        if self.cursor.at_word("atomic") {
+            return Err(self.unsupported(self.cursor.peek().span, "an atomic access"));
+        }
+        Ok(self.cursor.eat_word("volatile"))
+    }
+
+    fn access(&mut self, volatile: bool) -> Parsed<Access> {
+        let mut access = Access { volatile, ..Access::default() };
+        if self.another() {
+            self.cursor.expect_word("align")?;
+            access.align = Some(alignment(&mut self.cursor)?);
+        }
+        Ok(access)
+    }
+
+    fn call(&mut self, named: bool) -> Parsed<Typed> {
+        let flags = flags(&mut self.cursor, Flags::FAST)?;
+        let mut attributes =
+            SignatureAttributes { result: self.attributes()?, ..Default::default() };
+        let written = self.optional_type()?;
+        if self.cursor.at('(') {
+            return Err(self.unsupported(self.cursor.peek().span, "a variadic call"));
+        }
+        if self.cursor.kind() == TokenKind::Local || self.cursor.at_word("asm") {
+            return Err(self.unsupported(self.cursor.peek().span, "a call of anything but `@name`"));
+        }
+        let callee =
+            self.cursor.expect_kind(TokenKind::Global, "a function such as `@llvm.umax`")?;
+        let name = callee.name();
+        let op = match Intrinsic::from_function_name(&name) {
+            Some(intrinsic) => Op::Intrinsic(intrinsic),
+            None if name.starts_with("llvm.") => {
+                return Err(self.unsupported(callee.span, &format!("the intrinsic `{name}`")));
+            }
+            None => Op::Call(Callee::Named(name.into())),
+        };
+        self.cursor.expect('(')?;
+        let operands = self.list(')', |parser| {
+            let start = parser.cursor.offset();
+            let ty = parser.optional_type()?;
+            attributes.parameters.push(parser.attributes()?);
+            parser.value_of_type(ty, start)
+        })?;
+        attributes.function = self.attributes()?;
+        if self.cursor.at('[') {
+            return Err(self.unsupported(self.cursor.peek().span, "an operand bundle in a rule"));
+        }
+        if !named && written.as_ref().is_some_and(|ty| *ty != Type::Void) {
+            return Err(Diagnostic::new(callee.span, "a call that gives a value needs a name"));
+        }
+        let call = Some(Box::new(CallSite { attributes, bundles: Vec::new() }));
+        Ok((Template { op, flags, operands, call }, written.or((!named).then_some(Type::Void))))
+    }
+}

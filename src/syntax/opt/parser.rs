@@ -1,0 +1,373 @@
+//! One rule: its headers, its two sides, and the names in scope.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::expression::is_symbol;
+use super::outline::{Header, Line, LineKind, Outline};
+use crate::ir::{Diagnostic, Intrinsic, LaneVar, Lanes, Op, Span, Type, TypeVar};
+use crate::rule::{
+    Annotation, Draft, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule, RuleError, Side,
+    TypeSystem, Written,
+};
+use crate::syntax::cursor::{Cursor, Parsed, Parser, Token};
+use crate::syntax::grammar::Grammar;
+use crate::syntax::lexer::{Dialect, TokenKind};
+
+const MAX_LINES: usize = 1000;
+/// Instructions, operands and the parts of constant expressions.
+const MAX_NODES: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Source,
+    Target,
+    Precondition,
+}
+
+pub struct RuleParser<'a> {
+    text: &'a str,
+    pub cursor: Cursor<'a>,
+    pub part: Part,
+    pub nodes: Vec<Node>,
+    annotations: Vec<Annotation>,
+    /// What `%x` and `C1` mean at this point.
+    scope: FxHashMap<String, NodeId>,
+    type_names: IndexSet<String>,
+    lane_names: IndexSet<String>,
+    /// The error that is on its way up is about something that is not modelled.
+    unsupported: bool,
+}
+
+impl<'a> Parser<'a> for RuleParser<'a> {
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+}
+
+impl<'a> Grammar<'a> for RuleParser<'a> {
+    fn named_type(&mut self, name: Token<'a>) -> Parsed<Type> {
+        if name.kind == TokenKind::Local {
+            return Err(self.unsupported(name.span, "a named struct type"));
+        }
+        if !is_variable_name(name.text) {
+            return Err(Diagnostic::new(name.span, format!("`{}` is not a type", name.text)));
+        }
+        Ok(Type::Var(TypeVar(self.type_names.insert_full(name.text.into()).0 as u32)))
+    }
+
+    fn named_lanes(&mut self, name: Token<'a>) -> Parsed<Lanes> {
+        if !is_variable_name(name.text) {
+            let message = format!("`{}` is not a number of lanes", name.text);
+            return Err(Diagnostic::new(name.span, message));
+        }
+        Ok(Lanes::Var(LaneVar(self.lane_names.insert_full(name.text.into()).0 as u32)))
+    }
+}
+
+/// Whether a word can name a type or a number of lanes.
+pub fn is_variable_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_uppercase()) && !is_symbol(word)
+}
+
+/// The statements of a side, and the operand of its `ret`.
+#[derive(Default)]
+struct Body {
+    statements: Vec<NodeId>,
+    returned: Option<NodeId>,
+}
+
+impl<'a> RuleParser<'a> {
+    pub fn parse(text: &'a str, outline: &Outline) -> Result<Rule, RuleError> {
+        let mut parser = RuleParser {
+            text,
+            cursor: Cursor::new("", Dialect::Rule),
+            part: Part::Source,
+            nodes: Vec::new(),
+            annotations: Vec::new(),
+            scope: FxHashMap::default(),
+            type_names: IndexSet::new(),
+            lane_names: IndexSet::new(),
+            unsupported: false,
+        };
+        let rule = parser.rule(outline).map_err(|diagnostic| match parser.unsupported {
+            true => RuleError::Unsupported(diagnostic),
+            false => RuleError::Malformed(diagnostic),
+        })?;
+        let draft = Draft {
+            rule,
+            annotations: parser.annotations,
+            type_names: parser.type_names.into_iter().collect(),
+            lane_names: parser.lane_names.into_iter().collect(),
+        };
+        draft.finish().map_err(RuleError::Malformed)
+    }
+
+    fn rule(&mut self, outline: &Outline) -> Parsed<Rule> {
+        let lines = &outline.lines[..];
+        if let Some(line) = lines.get(MAX_LINES) {
+            return Err(Diagnostic::new(
+                line.span,
+                format!("a rule has at most {MAX_LINES} lines"),
+            ));
+        }
+        let is_header = |line: &&Line| !matches!(line.kind, LineKind::Statement | LineKind::Arrow);
+        let (headers, lines) = lines.split_at(lines.iter().take_while(is_header).count());
+        check_headers(headers, self.text)?;
+        let Some(position) = lines.iter().position(|line| line.kind == LineKind::Arrow) else {
+            self.body(lines)?;
+            let first = outline.lines.first().map_or(outline.span, |line| line.span);
+            return Err(Diagnostic::new(first, "this rule has no `=>`"));
+        };
+        let arrow = lines[position].span;
+
+        let source = self.body(&lines[..position])?;
+        let source = self.source_side(source, arrow)?;
+        let mut source_scope = self.scope.clone();
+        self.part = Part::Target;
+        let target = self.body(&lines[position + 1..])?;
+        let target = self.target_side(target, source.root, arrow)?;
+
+        // The precondition sees the source's values, and the constants that the target defines.
+        source_scope.extend(self.scope.drain().filter(|(name, _)| is_symbol(name)));
+        (self.scope, self.part) = (source_scope, Part::Precondition);
+        let prose = |header| outline.header_text(header, self.text).map(String::from);
+        let mut rule = Rule {
+            name: prose(Header::Name),
+            origin: prose(Header::Origin),
+            expects_refutation: false,
+            requires: None,
+            precondition: None,
+            nodes: Vec::new(),
+            source,
+            target,
+            types: TypeSystem::default(),
+            span: outline.span,
+        };
+        headers.iter().try_for_each(|line| self.header(line, &mut rule))?;
+        rule.nodes = std::mem::take(&mut self.nodes);
+        Ok(rule)
+    }
+
+    fn header(&mut self, line: &Line, rule: &mut Rule) -> Parsed<()> {
+        let body = &self.text[line.body.range()];
+        match line.kind {
+            LineKind::Header(Header::Expect) => {
+                if !matches!(body, "refuted" | "proved") {
+                    return Err(Diagnostic::new(line.span, "`Expect:` is `refuted` or `proved`"));
+                }
+                rule.expects_refutation = body == "refuted";
+            }
+            LineKind::Header(Header::Widths) => {
+                let widths = body.parse().map_err(|text: String| Diagnostic::new(line.span, text));
+                rule.types.widths = Some(widths?);
+            }
+            LineKind::Header(Header::Requires) => {
+                rule.requires = Some(self.whole_line(line, Self::requirement)?);
+            }
+            LineKind::Header(Header::Pre) => {
+                let next = self.whole_line(line, Self::predicate)?;
+                rule.precondition = Some(match rule.precondition.take() {
+                    Some(earlier) => conjunction(earlier, next),
+                    None => next,
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn whole_line<T>(
+        &mut self,
+        line: &Line,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let rest = &self.text[line.span.end as usize..];
+        let end = line.span.end as usize + rest.find('\n').map_or(rest.len(), |at| at + 1);
+        self.cursor = self.cursor_over(Span { end: end as u32, ..line.body });
+        let parsed = parse(self)?;
+        if !self.at_line_end() {
+            return Err(self.cursor.expected("the end of the line"));
+        }
+        Ok(parsed)
+    }
+
+    /// A cursor that sees nothing after `span`.
+    pub fn cursor_over(&self, span: Span) -> Cursor<'a> {
+        let mut cursor = Cursor::new(&self.text[..span.end as usize], Dialect::Rule);
+        cursor.seek(span.start);
+        cursor
+    }
+
+    pub fn at_line_end(&self) -> bool {
+        matches!(self.cursor.kind(), TokenKind::Newline | TokenKind::End)
+    }
+
+    fn body(&mut self, lines: &[Line]) -> Parsed<Body> {
+        let mut body = Body::default();
+        for line in lines {
+            if line.kind == LineKind::Arrow {
+                let message = "a rule has one `=>`; start the next with `Name:` or a blank line";
+                return Err(Diagnostic::new(line.span, message));
+            }
+            if self.text[line.span.range()].ends_with(':') {
+                return Err(self.unsupported(line.span, "control flow in a rule"));
+            }
+            if body.returned.is_some() {
+                return Err(Diagnostic::new(line.span, "nothing can follow `ret`"));
+            }
+            self.whole_line(line, |parser| parser.statement(line.span, &mut body))?;
+        }
+        Ok(body)
+    }
+
+    fn statement(&mut self, span: Span, body: &mut Body) -> Parsed<()> {
+        if self.cursor.eat_word("ret") {
+            body.returned = Some(self.operand()?);
+            return Ok(());
+        }
+        let first = self.cursor.peek();
+        let is_constant = self.cursor.word().is_some_and(is_symbol);
+        let name = (is_constant || first.kind == TokenKind::Local).then(|| spelling(first));
+        if name.is_some() {
+            self.cursor.advance();
+            self.cursor.expect('=')?;
+        }
+        let id = match &name {
+            Some(name) if is_constant => return self.define_constant(name, first.span),
+            Some(_) => self.value_definition()?,
+            None => self.effect()?,
+        };
+        let node = &mut self.nodes[id.index()];
+        (node.name, node.span) = (name.clone(), span);
+        if let Some(name) = name
+            && let Some(earlier) = self.scope.insert(name.clone(), id)
+        {
+            let fault = match self.nodes[earlier.index()].kind {
+                _ if body.statements.contains(&earlier) => Some("is defined twice"),
+                NodeKind::Input => Some("is already used as an input"),
+                _ => None,
+            };
+            if let Some(fault) = fault {
+                return Err(Diagnostic::new(first.span, format!("`{name}` {fault}")));
+            }
+        }
+        body.statements.push(id);
+        Ok(())
+    }
+
+    /// Alive-NJ's `C3 = C1 + C2`, which names an expression.
+    fn define_constant(&mut self, name: &str, span: Span) -> Parsed<()> {
+        if self.part != Part::Target {
+            return Err(Diagnostic::new(span, "only the target can define a constant"));
+        }
+        let value = self.operand()?;
+        if matches!(self.nodes[value.index()].name.as_deref(), Some(name) if !is_symbol(name)) {
+            return Err(Diagnostic::new(span, format!("`{name}` must be a constant expression")));
+        }
+        match self.scope.insert(name.into(), value) {
+            Some(_) => Err(Diagnostic::new(span, format!("`{name}` is defined twice"))),
+            None => Ok(()),
+        }
+    }
+
+    fn source_side(&self, body: Body, arrow: Span) -> Parsed<Side> {
+        let mut backwards = body.statements.iter().rev().copied();
+        let last =
+            backwards.find(|&id| !self.is_assumption(id)).or(body.statements.last().copied());
+        let root = body.returned.or(last);
+        let root = root.ok_or_else(|| Diagnostic::new(arrow, "this rule has no source"))?;
+        Ok(Side { statements: body.statements, root })
+    }
+
+    fn target_side(&self, body: Body, source_root: NodeId, arrow: Span) -> Parsed<Side> {
+        let name = &self.nodes[source_root.index()].name;
+        let mut backwards = body.statements.iter().rev().copied();
+        let namesake = backwards.find(|id| self.nodes[id.index()].name == *name);
+        let Some(root) = body.returned.or(namesake) else {
+            let message = match name {
+                _ if body.statements.is_empty() => "this rule has no target".to_string(),
+                Some(name) => format!("the target does not define `{name}`, the source's result"),
+                None => "the source's result has no name, so the target must end as it does".into(),
+            };
+            return Err(Diagnostic::new(arrow, message));
+        };
+        Ok(Side { statements: body.statements, root })
+    }
+
+    fn is_assumption(&self, id: NodeId) -> bool {
+        matches!(&self.nodes[id.index()].kind,
+            NodeKind::Instruction(template) if template.op == Op::Intrinsic(Intrinsic::Assume))
+    }
+
+    /// The value of the name in `token`. A first mention makes an input or a symbolic constant.
+    pub fn named_value(&mut self, token: Token<'a>) -> Parsed<NodeId> {
+        let name = spelling(token);
+        if let Some(&id) = self.scope.get(&name) {
+            return Ok(id);
+        }
+        let kind = match (token.kind, self.part) {
+            (TokenKind::Local, Part::Source | Part::Target) => NodeKind::Input,
+            (_, Part::Source) => NodeKind::Symbol,
+            _ => {
+                return Err(Diagnostic::new(token.span, format!("`{name}` is not in the source")));
+            }
+        };
+        let id = self.add(kind, token.span.start)?;
+        self.nodes[id.index()].name = Some(name.clone());
+        self.scope.insert(name, id);
+        Ok(id)
+    }
+
+    /// A node for the text from `start` to here.
+    pub fn add(&mut self, kind: NodeKind, start: u32) -> Parsed<NodeId> {
+        let span = self.cursor.span_from(start);
+        if self.nodes.len() >= MAX_NODES {
+            return Err(Diagnostic::new(span, format!("a rule has at most {MAX_NODES} values")));
+        }
+        self.nodes.push(Node { kind, name: None, ty: Type::Void, span });
+        Ok(NodeId(self.nodes.len() as u32 - 1))
+    }
+
+    /// Notes what the text from `start` to here says of a node's type.
+    pub fn annotate(&mut self, node: NodeId, written: Written, start: u32) {
+        self.annotations.push(Annotation { node, written, span: self.cursor.span_from(start) });
+    }
+
+    pub fn unsupported(&mut self, span: Span, construct: &str) -> Diagnostic {
+        self.unsupported = true;
+        Diagnostic::new(span, format!("{construct} is not supported"))
+    }
+}
+
+fn spelling(token: Token<'_>) -> String {
+    let sigil = if token.kind == TokenKind::Local { "%" } else { "" };
+    format!("{sigil}{}", token.name())
+}
+
+fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
+    for (position, line) in headers.iter().enumerate() {
+        let repeated = headers[..position].iter().any(|earlier| earlier.kind == line.kind);
+        let message = match line.kind {
+            LineKind::Header(Header::Pre | Header::Feature) => continue,
+            LineKind::Header(header) if repeated => format!("this rule has a second `{header}:`"),
+            LineKind::Header(_) => continue,
+            _ => format!(
+                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:` and `Pre:`",
+                text[line.span.range()].split(':').next().unwrap_or_default()
+            ),
+        };
+        return Err(Diagnostic::new(line.span, message));
+    }
+    Ok(())
+}
+
+fn conjunction(first: Predicate, second: Predicate) -> Predicate {
+    let span = first.span.to(second.span);
+    let clauses = |predicate: Predicate| match predicate.kind {
+        PredicateKind::All(clauses) => clauses,
+        _ => vec![predicate],
+    };
+    let clauses = [first, second].into_iter().flat_map(clauses).collect();
+    Predicate { kind: PredicateKind::All(clauses), span }
+}

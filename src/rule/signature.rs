@@ -206,7 +206,8 @@ impl Inference<'_> {
 
             (FAbs | Sqrt | Canonicalize | Sin | Cos | AmdgcnRcp | AmdgcnSin, [_])
             | (Floor | Ceil | Trunc | Round | RoundEven | Rint | NearbyInt, [_])
-            | (CopySign | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum, [_, _])
+            | (CopySign | MinNum | MaxNum | FMin | FMax, [_, _])
+            | (Minimum | Maximum | MinimumNum | MaximumNum, [_, _])
             | (Fma | FMulAdd, [_, _, _]) => self.alike(all, FLOAT),
             (AmdgcnRcpLegacy, [_]) | (AmdgcnFMulLegacy, [_, _]) => {
                 all.iter().try_for_each(|&id| self.exactly(id, &Type::Float(FloatKind::Float)))

@@ -30,8 +30,6 @@ pub fn operation(opcode: &str) -> Option<Op> {
 /// Alive2 writes intrinsics as instructions: `umax`, `sadd_sat`, `smul_overflow`, `reduce_or`.
 fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
     let name = match opcode {
-        "fmax" => "maxnum".to_string(),
-        "fmin" => "minnum".to_string(),
         "fmaximum" | "fminimum" | "fmaximumnum" | "fminimumnum" => opcode[1..].to_string(),
         _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
     };

@@ -202,6 +202,13 @@ impl Bits {
         self.combine(other, u64::wrapping_mul, |a, b| a * b)
     }
 
+    /// The value whose product with this odd one is 1.
+    pub fn inverse(&self) -> Bits {
+        // Each step of Newton's method doubles the number of correct low bits.
+        let two = Bits::new(self.width, 2);
+        (0..=self.width.ilog2()).fold(self.clone(), |x, _| x.mul(&two.sub(&self.mul(&x))))
+    }
+
     /// All ones for a divisor of zero.
     pub fn udiv(&self, other: &Bits) -> Bits {
         if other.is_zero() {

@@ -1,14 +1,28 @@
 //! Decides queries, by cheap methods first. This is the only module that names Z3.
 
+mod budget;
+mod choices;
+mod fixed;
 mod query;
+mod sampling;
+mod sat;
+mod smt;
+mod space;
+mod widths;
 
+pub use budget::*;
 pub use query::*;
+pub use smt::{smt_script, z3_version};
 
 use crate::term::Terms;
 
 /// Decides a query whose widths are all fixed.
 pub fn solve(terms: &mut Terms, query: &Query, budget: &Budget) -> Answer {
-    unimplemented!("{terms:?} {query:?} {budget:?}")
+    match choices::decide(terms, query, budget) {
+        Ok((Some(model), method)) => Answer::Sat(model, method),
+        Ok((None, method)) => Answer::Unsat(method),
+        Err(stop) => Answer::Unknown(stop),
+    }
 }
 
 /// Decides a query for each assignment of its free widths, and prefers a model at narrow widths.
@@ -18,5 +32,5 @@ pub fn solve_widths(
     space: &WidthSpace,
     budget: &Budget,
 ) -> WidthAnswer {
-    unimplemented!("{terms:?} {query:?} {space:?} {budget:?}")
+    widths::decide(terms, query, space, budget)
 }

@@ -1,7 +1,5 @@
 //! What the solvers are asked, and what they answer.
 
-use std::time::{Duration, Instant};
-
 use crate::ir::{TypeVar, WidthSet};
 use crate::term::{Model, Term};
 
@@ -27,6 +25,12 @@ pub enum Answer {
     Unsat(Method),
     Unknown(Stop),
 }
+
+/// What a complete method finds: a model, or that there is none.
+pub(super) type Search = Result<Option<Model>, Stop>;
+
+/// The same, with the method that found it.
+pub(super) type Decision = Result<(Option<Model>, Method), Stop>;
 
 /// The ways to a proof, from cheap to dear. Where several had a part, the dearest is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -54,36 +58,6 @@ pub enum Stop {
     Memory,
     #[strum(to_string = "the solver failed: {0}")]
     Failed(String),
-}
-
-/// How much work one rule or pair may take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Time(Duration),
-    /// The answer then does not depend on the speed of the machine. A step is about a microsecond.
-    Steps(u64),
-}
-
-/// What is left of a [`Limit`]. All the queries of one rule or pair draw on it.
-#[derive(Debug)]
-pub struct Budget {
-    limit: Limit,
-    started: Instant,
-}
-
-impl Budget {
-    pub fn new(limit: Limit) -> Budget {
-        Budget { limit, started: Instant::now() }
-    }
-
-    /// A share of what is left, for work that may be given up. What it spends, this one spends.
-    pub fn share(&self, fraction: f64) -> Budget {
-        unimplemented!("{fraction}")
-    }
-
-    pub fn check(&self) -> Result<(), Stop> {
-        unimplemented!("{:?} {:?}", self.limit, self.started)
-    }
 }
 
 /// The width assignments for which a query is asked.

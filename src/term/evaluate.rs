@@ -55,23 +55,53 @@ impl Terms {
 
     /// The value of the roots and of all that they are built from.
     pub fn evaluate_cone(&self, roots: &[Term], model: &Model) -> FxHashMap<Term, Bits> {
+        self.evaluate_by(roots, &model.widths, |term, args| match *self.op(term) {
+            TermOp::Var(symbol) => model.variables.get(&symbol).cloned(),
+            TermOp::Apply(symbol) => model.functions.get(&(symbol, args)).cloned(),
+            _ => None,
+        })
+    }
+
+    /// The model in which each variable and application under `root` has the value that `unknown`
+    /// gives it. Of applications to equal arguments, the first counts.
+    pub fn model_from(
+        &self,
+        root: Term,
+        widths: &WidthAssignment,
+        mut unknown: impl FnMut(Term) -> Bits,
+    ) -> Model {
+        let mut model = Model { widths: widths.clone(), ..Model::default() };
+        self.evaluate_by(&[root], widths, |term, args| match *self.op(term) {
+            TermOp::Var(symbol) => {
+                Some(model.variables.entry(symbol).or_insert_with(|| unknown(term)).clone())
+            }
+            TermOp::Apply(symbol) => {
+                Some(model.functions.entry((symbol, args)).or_insert_with(|| unknown(term)).clone())
+            }
+            _ => None,
+        });
+        model
+    }
+
+    fn evaluate_by(
+        &self,
+        roots: &[Term],
+        widths: &WidthAssignment,
+        mut unknown: impl FnMut(Term, Vec<Bits>) -> Option<Bits>,
+    ) -> FxHashMap<Term, Bits> {
         let cone = self.cone(roots);
         let mut values: FxHashMap<Term, Bits> = FxHashMap::default();
         values.reserve(cone.len());
         for term in cone {
             let node = self.node(term);
-            let width = self.width(term).under(&model.widths);
-            let args: SmallVec<[&Bits; 3]> = node.args.iter().map(|arg| &values[arg]).collect();
-            let listed =
-                |value: Option<&Bits>| value.map_or(Bits::zero(width), |v| v.resize(width));
-            let value = match node.op {
-                TermOp::Var(symbol) => listed(model.variables.get(&symbol)),
-                TermOp::Apply(symbol) => {
-                    listed(model.functions.get(&(symbol, args.iter().copied().cloned().collect())))
-                }
-                _ => node.op.apply(&args, width, &model.widths),
+            let width = self.width(term).under(widths);
+            let args = node.args.iter().map(|arg| &values[arg]);
+            let value = if node.op.is_unknown() {
+                unknown(term, args.cloned().collect())
+                    .map_or(Bits::zero(width), |v| v.resize(width))
+            } else {
+                node.op.apply(&args.collect::<SmallVec<[&Bits; 3]>>(), width, widths)
             };
-            drop(args);
             values.insert(term, value);
         }
         values
@@ -84,6 +114,11 @@ impl Terms {
 }
 
 impl TermOp {
+    /// Whether a model gives the value: a variable, or an application of an unknown function.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, TermOp::Var(_) | TermOp::Apply(_))
+    }
+
     /// The result, of width `width`. Variables and unknown functions are zero here.
     pub fn apply(&self, args: &[&Bits], width: u32, widths: &WidthAssignment) -> Bits {
         use TermOp::*;

@@ -1,0 +1,204 @@
+//! The source's choices, without quantifiers.
+//!
+//! A formula that holds for all choices holds for each *pick*: a choice-free term for each choice.
+//! So if the instances of some picks have no common model, the query has none. A common model is a
+//! model of the query only if no choice at all makes the formula false there; a choice that does
+//! is generalised to a further pick.
+
+mod generalise;
+mod propose;
+
+use rustc_hash::FxHashMap;
+
+use super::sampling::shrink;
+use super::{Budget, Choice, Decision, Method, Query, Stop, fixed, smt};
+use crate::ir::Bits;
+use crate::term::{Model, Sort, Symbol, Term, TermOp, Terms};
+
+/// The steps spent on making a model plainer.
+const SHRINKING_STEPS: u64 = 20_000;
+/// Past this many picks, more are unlikely to settle a query that has wide choices.
+const MAX_PICKS: usize = 40;
+/// With at most this many bits of choices, picks go on until all are tried.
+const FEW_BITS: u32 = 12;
+
+/// A term for each choice, in their order.
+type Pick = Vec<Term>;
+
+/// A query, and the picks that have been tried.
+pub struct Instances {
+    formula: Term,
+    /// Only those that the formula mentions.
+    choices: Vec<Choice>,
+    picks: Vec<Pick>,
+    /// The formula under every pick. Each model of the query is a model of this.
+    pub conjunction: Term,
+}
+
+/// What a model of the instances turned out to be.
+pub enum Examined {
+    /// A model of the query.
+    Confirmed(Model),
+    /// Not one, and the instances now exclude it.
+    Excluded,
+}
+
+impl Instances {
+    pub fn new(terms: &mut Terms, query: &Query) -> Instances {
+        let mut choices = query.choices.clone();
+        if !choices.is_empty() {
+            let cone = terms.cone(&[query.formula]);
+            choices.retain(|choice| cone.binary_search(&choice.var).is_ok());
+        }
+        let first = |choice: &Choice| match choice.candidates.first() {
+            Some(&candidate) => candidate,
+            None => terms.filled(terms.sort(choice.var), false),
+        };
+        let pick = choices.iter().map(first).collect();
+        let mut instances = Instances {
+            formula: query.formula,
+            choices,
+            picks: Vec::new(),
+            conjunction: Term::TRUE,
+        };
+        instances.add(terms, pick);
+        instances
+    }
+
+    fn variables(&self) -> Vec<Term> {
+        self.choices.iter().map(|choice| choice.var).collect()
+    }
+
+    fn add(&mut self, terms: &mut Terms, pick: Pick) {
+        let replacements = self.variables().into_iter().zip(pick.iter().copied()).collect();
+        let instance = terms.substitute(&[self.formula], &replacements)[0];
+        self.conjunction = terms.and(self.conjunction, instance);
+        self.picks.push(pick);
+    }
+
+    /// Whether further picks are better left to a solver for quantifiers.
+    pub fn is_exhausted(&self, terms: &Terms) -> bool {
+        let bits = |choice: &Choice| terms.fixed_width(choice.var).unwrap_or(u32::MAX);
+        let is_boolean = |choice: &Choice| terms.sort(choice.var) == Sort::Bool;
+        self.picks.len() >= MAX_PICKS
+            && self.choices.iter().map(bits).fold(0, u32::saturating_add) > FEW_BITS
+            && !self.choices.iter().all(is_boolean)
+    }
+
+    /// Finds out whether a model of the instances is one of the query.
+    pub fn examine(
+        &mut self,
+        terms: &mut Terms,
+        model: Model,
+        budget: &Budget,
+    ) -> Result<Examined, Stop> {
+        if !terms.holds(self.conjunction, &model) {
+            return Err(Stop::Failed("its model does not satisfy the query".into()));
+        }
+        if let Some(values) = self.escape(terms, &model, budget)? {
+            let pick = generalise::pick(terms, self, model, values, budget)?;
+            self.add(terms, pick);
+            return Ok(Examined::Excluded);
+        }
+        let effort = budget.share(0.5).capped(SHRINKING_STEPS);
+        let plain = shrink(terms, self.conjunction, model.clone(), &effort);
+        let effort = budget.share(0.5).capped(SHRINKING_STEPS);
+        let is_confirmed = self.escape(terms, &plain, &effort).is_ok_and(|values| values.is_none());
+        Ok(Examined::Confirmed(if is_confirmed { plain } else { model }))
+    }
+
+    /// Values of the choices that make the formula false, with all else as in the model.
+    fn escape(
+        &self,
+        terms: &mut Terms,
+        model: &Model,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Bits>>, Stop> {
+        if self.choices.is_empty() {
+            return Ok(None);
+        }
+        let variables = self.variables();
+        let mut roots =
+            terms.instantiate(&[&variables[..], &[self.formula]].concat(), &model.widths);
+        let formula = roots.pop().unwrap_or(self.formula);
+        roots.sort_unstable();
+        let mut tables: FxHashMap<Symbol, Vec<(&Vec<Bits>, &Bits)>> = FxHashMap::default();
+        for ((function, args), value) in &model.functions {
+            tables.entry(*function).or_default().push((args, value));
+        }
+        let mut work = 0;
+        let formula = terms.transform(&[formula], |terms, term, args| {
+            let (sort, zero) = (terms.sort(term), terms.filled(terms.sort(term), false));
+            work += 1;
+            match *terms.op(term) {
+                TermOp::Var(symbol) if roots.binary_search(&term).is_err() => model
+                    .variables
+                    .get(&symbol)
+                    .map_or(zero, |value| terms.value(sort, value.clone())),
+                TermOp::Apply(function) => tables.get(&function).into_iter().flatten().fold(
+                    zero,
+                    |otherwise, (key, value)| {
+                        let mut matches = Term::TRUE;
+                        for (&arg, part) in args.iter().zip(*key) {
+                            let part = terms.value(terms.sort(arg), part.clone());
+                            let equal = terms.eq(arg, part);
+                            matches = terms.and(matches, equal);
+                        }
+                        let value = terms.value(sort, (*value).clone());
+                        terms.ite(matches, value, otherwise)
+                    },
+                ),
+                _ => terms.with_args(term, args),
+            }
+        })[0];
+        budget.spend(work)?;
+        let negation = terms.not(formula);
+        let (found, _) = fixed::decide(terms, negation, self.picks.len() as u64, budget)?;
+        Ok(found.map(|found| {
+            terms.evaluate(&variables, &Model { widths: model.widths.clone(), ..found })
+        }))
+    }
+}
+
+/// Decides a query of fixed widths.
+pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
+    let mut instances = Instances::new(terms, query);
+    while !instances.is_exhausted(terms) {
+        if let Some(decision) = refine(terms, &mut instances, budget)? {
+            return Ok(decision);
+        }
+    }
+    let both = terms.and(instances.formula, instances.conjunction);
+    if let Some(found) =
+        budget.optional(smt::decide(terms, both, &instances.variables(), &budget.share(0.6)))?
+    {
+        let Some(model) = found else { return Ok((None, Method::Quantifiers)) };
+        // Z3 does not tell an unknown function at the points that depend on a choice.
+        if terms.holds(instances.conjunction, &model)
+            && let Examined::Confirmed(model) = instances.examine(terms, model, budget)?
+        {
+            return Ok((Some(model), Method::Quantifiers));
+        }
+    }
+    loop {
+        if let Some(decision) = refine(terms, &mut instances, budget)? {
+            return Ok(decision);
+        }
+    }
+}
+
+/// Decides the query or adds a pick.
+fn refine(
+    terms: &mut Terms,
+    instances: &mut Instances,
+    budget: &Budget,
+) -> Result<Option<(Option<Model>, Method)>, Stop> {
+    let seed = instances.picks.len() as u64;
+    Ok(match fixed::decide(terms, instances.conjunction, seed, budget)? {
+        (None, method) => Some((None, method)),
+        (Some(model), method) => match instances.examine(terms, model, budget)? {
+            Examined::Confirmed(model) => Some((Some(model), method)),
+            Examined::Excluded => None,
+        },
+    })
+}

@@ -1,0 +1,96 @@
+//! Float operations in SMT-LIB's theory of floats.
+
+use super::print::number;
+use crate::ir::FloatKind;
+use crate::term::{FloatTermOp, Rounding, Signedness, float_infinity, float_nan, float_sign};
+
+/// The kind of the result, for the operations whose expression is a float and not its bits.
+pub fn rounded_kind(op: FloatTermOp, kind: FloatKind) -> Option<FloatKind> {
+    use FloatTermOp::*;
+    match op {
+        Add | Mul | Div | Rem | Fma | Sqrt | RoundToIntegral(_) | FromInt(_) => Some(kind),
+        Convert(to) => Some(to),
+        ToInt(_) | Fits(..) | Less | Equal | IsNan | Neg | Abs | NanAs => None,
+    }
+}
+
+fn indexed(function: &str, kind: FloatKind) -> String {
+    format!("(_ {function} {} {})", kind.exponent_bits(), kind.fraction_bits() + 1)
+}
+
+pub fn decode(kind: FloatKind, bits: &str) -> String {
+    format!("({} {bits})", indexed("to_fp", kind))
+}
+
+/// The encoding of `float`, given `bits` that encode it unless it is a NaN.
+pub fn encode(kind: FloatKind, float: &str, bits: &str) -> String {
+    format!("(ite (fp.isNaN {float}) {} {bits})", number(kind.width(), float_nan(kind)))
+}
+
+fn fits(kind: FloatKind, x: &str, signedness: Signedness, width: u32) -> String {
+    // 2^exponent, or infinity if that is out of range.
+    let power = |exponent: u32| {
+        let biased = u64::from(exponent) + (1 << (kind.exponent_bits() - 1)) - 1;
+        let encoding = biased.min((1 << kind.exponent_bits()) - 1) << kind.fraction_bits();
+        decode(kind, &number(kind.width(), encoding))
+    };
+    let (low, high) = match signedness {
+        Signedness::Unsigned => (indexed("+zero", kind), power(width)),
+        Signedness::Signed => (format!("(fp.neg {})", power(width - 1)), power(width - 1)),
+    };
+    let whole = format!("(fp.roundToIntegral RTZ {x})");
+    format!("(and (not (fp.isInfinite {x})) (fp.leq {low} {whole}) (fp.lt {x} {high}))")
+}
+
+pub fn expression(op: FloatTermOp, kind: FloatKind, args: &[String], width: u32) -> String {
+    use FloatTermOp::*;
+    let floats: Vec<String> = args.iter().map(|bits| decode(kind, bits)).collect();
+    let (a, x, all) = (&args[0], &floats[0], floats.join(" "));
+    let constant = |encoding| number(kind.width(), encoding);
+    match op {
+        Add => format!("(fp.add RNE {all})"),
+        Mul => format!("(fp.mul RNE {all})"),
+        Div => format!("(fp.div RNE {all})"),
+        Fma => format!("(fp.fma RNE {all})"),
+        Sqrt => format!("(fp.sqrt RNE {x})"),
+        // `fp.rem` rounds the quotient to nearest. Where that was up, adding the divisor is exact.
+        Rem => format!(
+            "(let ((d (fp.abs {}))) (let ((r (fp.rem (fp.abs {x}) d))) \
+             (let ((m (fp.abs (ite (fp.lt r {}) (fp.add RNE r d) r)))) \
+             (ite (fp.isNegative {x}) (fp.neg m) m))))",
+            floats[1],
+            indexed("+zero", kind)
+        ),
+        RoundToIntegral(rounding) => {
+            let mode = match rounding {
+                Rounding::NearestEven => "RNE",
+                Rounding::NearestAway => "RNA",
+                Rounding::Up => "RTP",
+                Rounding::Down => "RTN",
+                Rounding::TowardZero => "RTZ",
+            };
+            format!("(fp.roundToIntegral {mode} {x})")
+        }
+        Convert(to) => format!("({} RNE {x})", indexed("to_fp", to)),
+        FromInt(Signedness::Signed) => format!("({} RNE {a})", indexed("to_fp", kind)),
+        FromInt(Signedness::Unsigned) => format!("({} RNE {a})", indexed("to_fp_unsigned", kind)),
+        ToInt(signedness) => {
+            let convert = if signedness == Signedness::Signed { "fp.to_sbv" } else { "fp.to_ubv" };
+            let fits = fits(kind, x, signedness, width);
+            format!("(ite {fits} ((_ {convert} {width}) RTZ {x}) {})", number(width, 0))
+        }
+        Fits(signedness, width) => fits(kind, x, signedness, width),
+        Less => format!("(fp.lt {all})"),
+        Equal => format!("(fp.eq {all})"),
+        IsNan => format!("(fp.isNaN {x})"),
+        Neg => format!("(bvxor {a} {})", constant(float_sign(kind))),
+        Abs => format!("(bvand {a} {})", constant(float_sign(kind) - 1)),
+        NanAs => format!(
+            "(let ((n (bvor {} {}))) (ite (fp.isNaN {x}) (ite (fp.isNaN {}) n (bvor n {})) {a}))",
+            args[1],
+            constant(float_infinity(kind)),
+            decode(kind, "n"),
+            constant(float_nan(kind))
+        ),
+    }
+}

@@ -51,6 +51,20 @@ pub fn float_constant(kind: FloatKind, value: f64) -> Bits {
     Bits::new(kind.width(), bits as u64)
 }
 
+/// The number that these bits encode. Every kind fits in an `f64`.
+pub fn float_value(kind: FloatKind, bits: &Bits) -> f64 {
+    fn widen<F: Float + FloatConvert<Double>>(encoding: u128) -> u128 {
+        F::from_bits(encoding).convert(&mut false).value.to_bits()
+    }
+    let encoding = bits.to_u64().unwrap_or_default().into();
+    f64::from_bits(match kind {
+        FloatKind::Half => widen::<Half>(encoding),
+        FloatKind::BFloat => widen::<BFloat>(encoding),
+        FloatKind::Float => widen::<Single>(encoding),
+        FloatKind::Double => encoding,
+    } as u64)
+}
+
 /// Builds terms about floats of one kind.
 pub(super) struct Floats<'a> {
     pub terms: &'a mut Terms,

@@ -4,7 +4,7 @@
 //! values and the source's become picks. Where the target reads an input once, the source can pick
 //! that value at all its reads, so undef costs nothing.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reads::Variable;
 use super::{Encoded, Machine, Origin, Scalar, Side, Value};
@@ -56,7 +56,10 @@ pub(super) struct EveryRead {
 /// What the placeholders of an encoding stand for.
 #[derive(Debug, Default)]
 pub struct Resolution {
-    pub replacements: FxHashMap<Term, Term>,
+    /// The value of each read of an input.
+    pub reads: FxHashMap<Term, Term>,
+    /// The meaning of each result of [`Machine::at_every_read`].
+    pub analyses: FxHashMap<Term, Term>,
     /// The source's picks among reads, each with the values worth trying.
     pub picks: Vec<Pick>,
     /// The variables for the values of an input's scalar, by input and position. The first is its own.
@@ -104,7 +107,7 @@ impl Machine {
         Ok(Value::with_reads(ty, scalars, reads))
     }
 
-    /// That `fact` holds whatever values the `reads` of a rule's inputs give. Other undef in `fact`
+    /// That `fact` holds whatever values the `reads`, which nothing else uses, give. Other undef in `fact`
     /// must be the source's, which ranges over all values anyway. Only use it as an assumption.
     pub fn at_every_read(&mut self, fact: Term, reads: &[Term]) -> Term {
         let mut live = self.variables_in(&[fact]);
@@ -125,7 +128,13 @@ impl Machine {
         let mut resolution = Resolution::default();
         let mut reads: Vec<((usize, usize), Vec<(Term, Variable)>)> = Vec::new();
         let mut places = FxHashMap::default();
-        for (term, variable) in self.variables_in(roots) {
+        let analysed = self.every_read.iter().flat_map(|every| &every.reads);
+        let analysed: FxHashSet<Term> = analysed.copied().collect();
+        let facts = self.every_read.iter().map(|every| every.fact);
+        let roots: Vec<Term> = roots.iter().copied().chain(facts).collect();
+        let mut live = self.variables_in(&roots);
+        live.retain(|(term, _)| !analysed.contains(term));
+        for (term, variable) in live {
             if let Origin::Input { input, position } = variable.origin {
                 let place = *places.entry((input, position)).or_insert(reads.len());
                 if place == reads.len() {
@@ -137,7 +146,7 @@ impl Machine {
         // A read that nothing depends on still needs a value to show.
         for (&term, variable) in &self.variables {
             if let Origin::Input { input, position } = variable.origin {
-                resolution.replacements.insert(term, self.inputs[input].scalars[position].bits);
+                resolution.reads.insert(term, self.inputs[input].scalars[position].bits);
             }
         }
         for (scalar, reads) in reads {
@@ -149,7 +158,7 @@ impl Machine {
         }
         for every in std::mem::take(&mut self.every_read) {
             let assumed = self.expand(&every, &resolution);
-            resolution.replacements.insert(every.placeholder, assumed);
+            resolution.analyses.insert(every.placeholder, assumed);
         }
         resolution
     }
@@ -173,7 +182,7 @@ impl Machine {
                 let other = self.terms.var(format!("{name}.read{}", values.len()), sort);
                 values.push(other);
                 let value = if partial { other } else { self.terms.ite(is_undef, other, first) };
-                resolution.replacements.insert(read, value);
+                resolution.reads.insert(read, value);
             }
         }
         for (order, &read) in source_reads.iter().enumerate() {
@@ -188,7 +197,7 @@ impl Machine {
                 resolution.picks.push(Pick { var, candidates, read });
                 self.terms.ite(is_undef, var, first)
             };
-            resolution.replacements.insert(read, value);
+            resolution.reads.insert(read, value);
         }
         resolution.values.insert((input, position), values);
     }
@@ -213,7 +222,7 @@ impl Machine {
     }
 
     fn expand(&mut self, every: &EveryRead, resolution: &Resolution) -> Term {
-        let mut combinations = vec![resolution.replacements.clone()];
+        let mut combinations = vec![FxHashMap::default()];
         for read in &every.reads {
             let Origin::Input { input, position } = self.variables[read].origin else { continue };
             let own = [self.inputs[input].scalars[position].bits];

@@ -70,9 +70,10 @@ impl Machine {
         *self.lanes.vscale.insert(vscale)
     }
 
-    /// Whether the encoding so far depends on `vscale` or on a lane variable.
-    pub fn uses_unknown_length(&self) -> bool {
-        self.lanes.vscale.is_some() || !self.lanes.symbolic.is_empty()
+    /// Whether some vector or `vscale` has been encoded for every length at once.
+    pub fn has_symbolic_length(&self) -> bool {
+        self.lanes.model == LaneModel::Symbolic
+            && (self.lanes.vscale.is_some() || !self.lanes.symbolic.is_empty())
     }
 
     /// The number of lanes, if it is a number.
@@ -181,6 +182,9 @@ impl Machine {
     ) -> Encoded<Vec<T>> {
         let outer = self.lanes.in_symbolic_lane;
         let slots = self.slots(ty)?;
+        if let Some(lanes) = ty.lanes().filter(|&lanes| self.known_lane_count(lanes).is_none()) {
+            self.symbolic_lanes(lanes);
+        }
         let results = slots.iter().enumerate().map(|(position, slot)| {
             self.lanes.in_symbolic_lane = slot.in_symbolic_lane;
             compute(self, position, &slot.ty)

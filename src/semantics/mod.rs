@@ -14,16 +14,17 @@ mod integer_intrinsic;
 mod lanes;
 mod machine;
 mod pointer;
+mod pointer_stub;
 pub mod precondition;
 mod reads;
 mod value;
 mod vector;
 
-pub use float::{DenormalMode, Denormals, float_constant};
+pub use float::{DenormalMode, Denormals, float_constant, float_value};
 pub use inputs::{Input, InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
 pub use machine::{Encoded, Machine, Operation, Run, Side, Unmodelled};
-pub use reads::Origin;
+pub use reads::{Origin, Variable};
 pub use value::{Scalar, Value};
 
 /// Raise this with every change that could alter a verdict: recorded proofs then go stale.

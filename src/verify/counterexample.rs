@@ -1,7 +1,5 @@
 //! A counterexample, as a person reads it.
 
-use std::fmt;
-
 use crate::ir::{Bits, FloatKind, Span, Type};
 
 /// How the target fails to refine the source.
@@ -85,9 +83,28 @@ pub struct Counterexample {
     pub explanation: String,
 }
 
-/// As LLVM writes it where LLVM can: `i4 -8`, `<2 x i8> <1, poison>`, `i4 {1 | 2}`.
-impl fmt::Display for TypedValue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {:?}", self.ty, self.value)
+impl Counterexample {
+    /// One sentence on what differs. `source_chooses` says that the source has other results too.
+    pub(super) fn explain(&self, source_chooses: bool) -> String {
+        let undefined = self.target.last().and_then(|step| step.undefined_behaviour.as_deref());
+        match (self.kind, &self.source_result, &self.target_result) {
+            (Mismatch::UndefinedBehaviour, ..) => {
+                let cause = undefined.map(|cause| format!(" ({cause})")).unwrap_or_default();
+                format!("The target has undefined behaviour{cause}, and the source has none.")
+            }
+            (Mismatch::Value, Some(source), Some(target)) if source_chooses => format!(
+                "The target can give {target}, and no choice lets the source do so; it gives, for one, {source}."
+            ),
+            (Mismatch::Value | Mismatch::Poison, Some(source), Some(target)) => {
+                format!("The source gives {source}, but the target gives {target}.")
+            }
+            (Mismatch::Value, ..) => "The target gives another value than the source.".into(),
+            (Mismatch::Poison, ..) => "The target is poison where the source is not.".into(),
+            (Mismatch::Undef, ..) => {
+                "The target's result can change from one read to the next in a way that the source's cannot.".into()
+            }
+            (Mismatch::Memory, ..) => "The target leaves other contents in memory than the source.".into(),
+            (Mismatch::Effects, ..) => "The target does not have the effects of the source.".into(),
+        }
     }
 }

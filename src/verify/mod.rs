@@ -1,7 +1,18 @@
 //! Does a target refine its source? For rules and for functions.
 
+mod choices;
 mod counterexample;
+mod notation;
+mod obligations;
 mod outcome;
+mod refinement;
+mod rule;
+mod shrink;
+mod witness;
 
 pub use counterexample::*;
+pub use obligations::Obligations;
 pub use outcome::*;
+pub use refinement::{Decision, Refinement};
+pub use rule::{Encoder, Setting, replay_rule, verify_rule, verify_rule_at};
+pub use witness::{Executed, Witness};

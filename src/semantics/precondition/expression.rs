@@ -23,6 +23,9 @@ pub struct Evaluated {
 impl<B: Bindings> Conditions<'_, B> {
     pub fn constant(&mut self, node: NodeId) -> Encoded<Evaluated> {
         let rule = self.rule;
+        if matches!(self.scalar_type(node), Type::Ptr(_)) {
+            return Err(self.unsupported(node, "a pointer"));
+        }
         let width = self.width(node)?;
         let bits = match &rule[node].kind {
             NodeKind::Symbol => self.bindings.symbol(node)?,

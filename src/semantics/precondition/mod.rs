@@ -11,7 +11,7 @@ pub use fact::{fact, sign_bits};
 
 use super::float::Floats;
 use super::{Encoded, Unmodelled, integer};
-use crate::ir::{Diagnostic, FloatKind, FloatPredicate, IntPredicate, Op, Type};
+use crate::ir::{AddressSpace, Diagnostic, FloatKind, FloatPredicate, IntPredicate, Op, Type};
 use crate::rule::{
     ConstFunction, NodeId, Predicate, PredicateKind, Rule, Test, Typing, WidthOperand,
 };
@@ -51,6 +51,9 @@ pub struct Argument {
 /// What is known of the values that a rule is applied to.
 pub trait Bindings {
     fn terms(&mut self) -> &mut Terms;
+
+    /// What `width` gives for a pointer.
+    fn index_width(&self, space: AddressSpace) -> u32;
 
     /// The value of a symbolic constant, in every lane.
     fn symbol(&mut self, node: NodeId) -> Encoded<Term>;
@@ -184,6 +187,7 @@ impl<B: Bindings> Conditions<'_, B> {
         match self.scalar_type(node) {
             Type::Int(width) => Ok(Width::Fixed(width)),
             Type::Float(kind) => Ok(Width::Fixed(kind.width())),
+            Type::Ptr(space) => Ok(Width::Fixed(self.bindings.index_width(space))),
             Type::Var(var) => Ok(Width::Free(var)),
             other => Err(self.unsupported(node, format!("the type `{other}`"))),
         }

@@ -1,0 +1,123 @@
+//! What it takes for a target to refine its source.
+
+use rustc_hash::FxHashSet;
+
+use super::Mismatch;
+use crate::ir::Type;
+use crate::semantics::{Encoded, Machine, Origin, Side, Value};
+use crate::term::Term;
+
+/// One scalar that both sides give, and that must agree.
+#[derive(Clone, Debug)]
+pub(super) struct Observed {
+    pub source: Term,
+    pub target: Term,
+    pub ty: Type,
+    pub in_symbolic_lane: bool,
+}
+
+/// The ways in which the target may differ, besides having undefined behaviour.
+#[derive(Clone, Debug, Default)]
+pub struct Obligations {
+    /// Conditions that must not hold. Where several do, the first names the counterexample's kind.
+    pub(super) violations: Vec<(Mismatch, Term)>,
+    pub(super) observed: Vec<Observed>,
+    /// The part of the violations that is about symbolic lanes.
+    pub(super) symbolic_lanes: Vec<Term>,
+}
+
+impl Obligations {
+    pub fn forbid(&mut self, kind: Mismatch, condition: Term) {
+        if condition != Term::FALSE {
+            self.violations.push((kind, condition));
+        }
+    }
+
+    /// Where `guard` holds, `target` must refine `source`. A mismatch is of this kind if one is
+    /// given. Returns the reads that are compared.
+    pub fn compare(
+        &mut self,
+        machine: &mut Machine,
+        guard: Term,
+        (source, target): (&Value, &Value),
+        kind: Option<Mismatch>,
+    ) -> Encoded<(Value, Value)> {
+        let source = machine.as_side(Side::Source, |machine| machine.read(source))?;
+        let target = machine.as_side(Side::Target, |machine| machine.read(target))?;
+        self.compare_reads(machine, guard, (&source, &target), kind)?;
+        if let Some(renewed) = variables_of_second_read(machine, &source, &target) {
+            let source =
+                machine.as_side(Side::Source, |machine| machine.renew(&source, &renewed))?;
+            let target =
+                machine.as_side(Side::Target, |machine| machine.renew(&target, &target.reads))?;
+            self.compare_reads(machine, guard, (&source, &target), kind.or(Some(Mismatch::Undef)))?;
+        }
+        Ok((source, target))
+    }
+
+    fn compare_reads(
+        &mut self,
+        machine: &mut Machine,
+        guard: Term,
+        (source, target): (&Value, &Value),
+        kind: Option<Mismatch>,
+    ) -> Encoded<()> {
+        let (mut more_poison, mut other_value) = (Vec::new(), Vec::new());
+        let pairs = source.scalars.iter().zip(&target.scalars);
+        for (slot, (source, target)) in machine.slots(&source.ty)?.into_iter().zip(pairs) {
+            let same = match slot.ty {
+                Type::Ptr(space) => machine.pointer_refines(space, source.bits, target.bits),
+                _ => machine.terms.eq(source.bits, target.bits),
+            };
+            let terms = &mut machine.terms;
+            let matters = terms.and_not(guard, source.poison);
+            let violations = [terms.and(matters, target.poison), terms.and_not(matters, same)];
+            more_poison.push(violations[0]);
+            other_value.push(violations[1]);
+            if slot.in_symbolic_lane {
+                self.symbolic_lanes.extend(violations);
+            }
+            let (source, target, in_symbolic_lane) =
+                (source.bits, target.bits, slot.in_symbolic_lane);
+            self.observed.push(Observed { source, target, ty: slot.ty, in_symbolic_lane });
+        }
+        self.forbid(kind.unwrap_or(Mismatch::Poison), machine.terms.any(more_poison));
+        self.forbid(kind.unwrap_or(Mismatch::Value), machine.terms.any(other_value));
+        Ok(())
+    }
+}
+
+/// One read cannot tell `freeze undef` from `undef`. If the target's result can vary and the source
+/// has chosen something for good, a second read must match too, under the same choices. Returns the
+/// source's variables that the second read renews.
+fn variables_of_second_read(
+    machine: &Machine,
+    source: &Value,
+    target: &Value,
+) -> Option<Vec<Term>> {
+    if target.reads.is_empty() {
+        return None;
+    }
+    let origins = |value: &Value| -> FxHashSet<Origin> {
+        let reads: FxHashSet<Term> = value.reads.iter().copied().collect();
+        let live = machine.variables_in(&value.terms()).into_iter();
+        live.filter(|(term, _)| reads.contains(term)).map(|(_, variable)| variable.origin).collect()
+    };
+    let mut own = machine.variables_in(&source.terms());
+    own.retain(|(_, variable)| variable.side == Side::Source);
+    let mut renewed: FxHashSet<Term> = source.reads.iter().copied().collect();
+    if own.iter().all(|(term, _)| renewed.contains(term)) {
+        return None;
+    }
+    let varying = origins(target);
+    if varying.is_empty() {
+        return None;
+    }
+    // An operation on an undef operand gives a NaN anew with each read of that operand.
+    if !varying.contains(&Origin::Undef) && varying.is_subset(&origins(source)) {
+        let of_operations =
+            own.iter().filter(|(_, own)| matches!(own.origin, Origin::Float | Origin::Unspecified));
+        renewed.extend(of_operations.map(|(term, _)| *term));
+    }
+    own.iter().any(|(term, _)| !renewed.contains(term)).then(|| renewed.into_iter().collect())
+}

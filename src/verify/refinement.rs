@@ -1,0 +1,196 @@
+//! Turns an encoded source and target into one query, and its answer into a decision.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::choices::source_choices;
+use super::{Mismatch, Obligations, Witness};
+use crate::ir::{Diagnostic, WidthSet};
+use crate::semantics::{Machine, Resolution, Side};
+use crate::solve::{
+    self, Answer, Budget, Choice, Coverage, Method, Query, Stop, WidthAnswer, WidthSpace,
+};
+use crate::term::{Model, Term, WidthAssignment};
+
+pub enum Decision<'a> {
+    Proved(Coverage, Method),
+    Refuted(Witness<'a>),
+    /// There is a model, but it sees too few lanes to be a counterexample.
+    Suspected(Model),
+    /// What is not modelled stands in the way of either answer.
+    Unsupported(Diagnostic),
+    /// With the widths that were proved.
+    Unknown(Stop, WidthSet),
+}
+
+/// The question whether a target refines its source. Its terms have no placeholders left.
+#[derive(Debug)]
+pub struct Refinement {
+    pub machine: Machine,
+    /// The free widths, if there are any.
+    pub(super) space: Option<WidthSpace>,
+    pub(super) resolution: Resolution,
+    pub(super) choices: Vec<Choice>,
+    pub(super) violations: Vec<(Mismatch, Term)>,
+    /// What is assumed of the inputs holds.
+    pub assumed: Term,
+    /// That, and the source has no undefined behaviour.
+    pub source_defined: Term,
+    /// That, and the target fails to refine the source.
+    pub violated: Term,
+    approximations: Vec<(Term, Diagnostic)>,
+    unearned_permission: Option<Diagnostic>,
+    has_symbolic_lanes: bool,
+}
+
+impl Refinement {
+    pub fn new(
+        mut machine: Machine,
+        obligations: Obligations,
+        space: Option<WidthSpace>,
+    ) -> Refinement {
+        let Obligations { mut violations, observed, symbolic_lanes } = obligations;
+        let unearned_permission = machine.unearned_permission();
+        violations.insert(0, (Mismatch::UndefinedBehaviour, machine.is_undefined(Side::Target)));
+        let assumed = machine.terms.all(machine.assumptions.clone());
+        let source_undefined = machine.is_undefined(Side::Source);
+        let mut roots = vec![assumed, source_undefined];
+        roots.extend(violations.iter().map(|(_, condition)| *condition));
+
+        let mut resolution = machine.resolve(&roots);
+        let analysed = machine.terms.substitute(&[assumed], &resolution.analyses)[0];
+        roots[0] = analysed;
+        roots.extend(machine.approximations.iter().map(|(condition, _)| *condition));
+        let mut choices = source_choices(&mut machine, &roots, &observed, &resolution);
+        let candidates: Vec<Term> =
+            choices.iter().flat_map(|(choice, _)| choice.candidates.clone()).collect();
+        let mut candidates = machine.terms.substitute(&candidates, &resolution.reads).into_iter();
+        for slot in choices.iter_mut().flat_map(|(choice, _)| &mut choice.candidates) {
+            *slot = candidates.next().unwrap_or(*slot);
+        }
+
+        // The source would otherwise get to choose a scalar differently for each symbolic lane.
+        let symbolic_lanes = machine.terms.substitute(&symbolic_lanes, &resolution.reads);
+        let seen: FxHashSet<Term> = machine.terms.cone(&symbolic_lanes).into_iter().collect();
+        let (fixed, choices): (Vec<_>, Vec<_>) = choices
+            .into_iter()
+            .partition(|(choice, own_lane)| !own_lane && seen.contains(&choice.var));
+        let fixed: FxHashMap<Term, Term> =
+            fixed.iter().map(|(choice, _)| (choice.var, choice.candidates[0])).collect();
+
+        let mut settle = |terms: &[Term]| {
+            let resolved = machine.terms.substitute(terms, &resolution.reads);
+            machine.terms.substitute(&resolved, &fixed)
+        };
+        let mut roots = settle(&roots).into_iter();
+        let mut next = || roots.next().unwrap_or(Term::TRUE);
+        let (assumed, source_undefined) = (next(), next());
+        violations.iter_mut().for_each(|(_, condition)| *condition = next());
+        let mut approximations = machine.approximations.clone();
+        approximations.iter_mut().for_each(|(condition, _)| *condition = next());
+        resolution.picks.clear();
+
+        let source_defined = machine.terms.and_not(assumed, source_undefined);
+        let differs = machine.terms.any(violations.iter().map(|(_, condition)| *condition));
+        let violated = machine.terms.and(source_defined, differs);
+        Refinement {
+            has_symbolic_lanes: machine.has_symbolic_length(),
+            machine,
+            space: space.filter(|space| !space.variables.is_empty()),
+            resolution,
+            choices: choices.into_iter().map(|(choice, _)| choice).collect(),
+            violations,
+            assumed,
+            source_defined,
+            violated,
+            approximations,
+            unearned_permission,
+        }
+    }
+
+    /// Is `formula` true for some inputs, whatever the source chooses?
+    pub fn query(&self, formula: Term) -> Query {
+        let mut choices = self.choices.clone();
+        if !choices.is_empty() {
+            let live: FxHashSet<Term> = self.machine.terms.cone(&[formula]).into_iter().collect();
+            choices.retain(|choice| live.contains(&choice.var));
+        }
+        Query { formula, choices }
+    }
+
+    /// Answers [`Refinement::query`] for every width.
+    pub fn ask(&mut self, formula: Term, budget: &Budget) -> WidthAnswer {
+        let query = self.query(formula);
+        match &self.space {
+            Some(space) => solve::solve_widths(&mut self.machine.terms, &query, space, budget),
+            None => match solve::solve(&mut self.machine.terms, &query, budget) {
+                Answer::Sat(model, method) => WidthAnswer::Sat(model, method),
+                Answer::Unsat(method) => WidthAnswer::Unsat(Coverage::Fixed, method),
+                Answer::Unknown(stop) => WidthAnswer::Unknown(stop, WidthSet::default()),
+            },
+        }
+    }
+
+    /// [`Refinement::query`] at one assignment of the free widths.
+    pub fn query_at(&mut self, formula: Term, widths: &WidthAssignment) -> Query {
+        let mut query = self.query(formula);
+        if !widths.is_empty() {
+            let terms = &mut self.machine.terms;
+            query.formula = terms.instantiate(&[formula], widths)[0];
+            for choice in &mut query.choices {
+                choice.var = terms.instantiate(&[choice.var], widths)[0];
+                choice.candidates = terms.instantiate(&choice.candidates, widths);
+            }
+        }
+        query
+    }
+
+    /// `violated`, with no approximation in play.
+    pub fn exactly_violated(&mut self) -> Term {
+        let approximate =
+            self.machine.terms.any(self.approximations.iter().map(|(condition, _)| *condition));
+        self.machine.terms.and_not(self.violated, approximate)
+    }
+
+    pub fn decide(&mut self, budget: &Budget) -> Decision<'_> {
+        let (mut model, mut method) = match self.ask(self.violated, budget) {
+            WidthAnswer::Sat(model, _) if self.has_symbolic_lanes => {
+                return Decision::Suspected(model);
+            }
+            WidthAnswer::Sat(model, method) => (model, method),
+            WidthAnswer::Unsat(coverage, method) => {
+                return match self.unearned_permission.clone() {
+                    Some(reason) => Decision::Unsupported(reason),
+                    None => Decision::Proved(coverage, method),
+                };
+            }
+            WidthAnswer::Unknown(stop, _) if self.unearned_permission.is_some() => {
+                return Decision::Unknown(stop, WidthSet::default());
+            }
+            WidthAnswer::Unknown(stop, proved) => return Decision::Unknown(stop, proved),
+        };
+        let exact = self.exactly_violated();
+        if exact != self.violated {
+            match self.ask(exact, budget) {
+                WidthAnswer::Sat(exact_model, exact_method) => {
+                    (model, method) = (exact_model, exact_method)
+                }
+                _ => return Decision::Unsupported(self.approximation_in(&model)),
+            }
+        }
+        let model = self.simplest(exact, model, budget);
+        match Witness::replay(self, exact, model, method) {
+            Some(witness) => Decision::Refuted(witness),
+            None => {
+                let stop =
+                    Stop::Failed("internal error: its counterexample does not replay".into());
+                Decision::Unknown(stop, WidthSet::default())
+            }
+        }
+    }
+
+    fn approximation_in(&self, model: &Model) -> Diagnostic {
+        let in_play =
+            |(condition, _): &&(Term, Diagnostic)| self.machine.terms.holds(*condition, model);
+        self.approximations.iter().find(in_play).unwrap_or(&self.approximations[0]).1.clone()
+    }
+}

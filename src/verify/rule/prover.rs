@@ -1,0 +1,331 @@
+//! Decides each setting of a rule, and sums the answers up.
+//!
+//! A setting is first encoded once for all widths and vector lengths. Where an operation needs to
+//! know one of them, they are enumerated.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::encode::Trace;
+use super::setting::MAX_SETTINGS;
+use super::stored::counterexample;
+use super::{Encoder, Setting};
+use crate::ir::{Diagnostic, Type, WidthSet};
+use crate::rule::Rule;
+use crate::semantics::{LaneModel, Unmodelled};
+use crate::solve::{self, Budget, Coverage, Method, Stop, WidthAnswer, WidthSpace};
+use crate::term::{Simplification, Term, Terms, WidthAssignment};
+use crate::verify::{
+    Assumptions, Counterexample, Decision, Options, Outcome, Refinement, SmtScript, Verdict,
+};
+
+/// The values of `vscale` and of lane variables at which a counterexample is looked for.
+const LENGTHS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
+
+/// The widths that are enumerated when none are listed, and those for a rule that needs wider ones.
+const DEFAULT_WIDTHS: [&str; 2] = ["1-64", "1-129,256"];
+
+/// The widths of `--emit-smt` when none are listed, and the most scripts of one setting.
+const SCRIPT_WIDTHS: &str = "1-8,16,32,64";
+const MAX_SCRIPTS: usize = 256;
+
+/// The part of the remaining budget for finding inputs that the rule applies to.
+const APPLICABILITY_SHARE: f64 = 0.25;
+
+/// How far a rule is known to apply to anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Applicability {
+    NoTypes,
+    NoConstants,
+    SourceNeverDefined,
+    /// Or the search for inputs gave up.
+    Applies,
+}
+
+struct Prover<'a> {
+    rule: &'a Rule,
+    options: &'a Options,
+    coverage: Coverage,
+    method: Option<Method>,
+    applicability: Applicability,
+    /// The first reason why the rule is not proved, short of a counterexample.
+    undecided: Option<(Verdict, Diagnostic)>,
+    assumptions: Assumptions,
+    scripts: Vec<SmtScript>,
+}
+
+/// Breaks with a counterexample.
+type Search = ControlFlow<Box<(Counterexample, Method)>>;
+
+pub(super) fn prove(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
+    if settings.len() > MAX_SETTINGS {
+        let reason =
+            format!("the rule has more than {MAX_SETTINGS} combinations of types and flags");
+        return Outcome::because(Verdict::Unknown, Diagnostic::new(rule.span, reason));
+    }
+    let budget = Budget::new(options.limit);
+    let mut prover = Prover {
+        rule,
+        options,
+        coverage: Coverage::Fixed,
+        method: None,
+        applicability: Applicability::NoTypes,
+        undecided: None,
+        assumptions: Assumptions::default(),
+        scripts: Vec::new(),
+    };
+    let search = settings.iter().zip(1..).try_for_each(|(setting, count)| {
+        // A hard setting leaves a little time, since a later one may have a counterexample.
+        prover.decide(setting, &budget.share(if count < settings.len() { 0.9 } else { 1.0 }))
+    });
+    prover.outcome(search)
+}
+
+fn greatest(space: &WidthSpace, widths: &WidthAssignment) -> u32 {
+    space.variables.iter().filter_map(|var| widths.get(var)).copied().max().unwrap_or(0)
+}
+
+impl Prover<'_> {
+    fn outcome(self, search: Search) -> Outcome {
+        let Prover { rule, coverage, method, assumptions, scripts, .. } = self;
+        let at_precondition = |message| {
+            Diagnostic::new(rule.precondition.as_ref().map_or(rule.span, |pre| pre.span), message)
+        };
+        let outcome = match (search, self.undecided, self.applicability) {
+            (Break(found), ..) => Outcome {
+                counterexample: Some(found.0),
+                method: Some(found.1),
+                ..Outcome::new(Verdict::Refuted)
+            },
+            (_, Some((verdict, reason)), _) => {
+                let is_partial =
+                    matches!(&coverage, Coverage::Widths(proved) if !proved.is_empty());
+                let coverage = (verdict == Verdict::Unknown && is_partial).then_some(coverage);
+                Outcome { coverage, ..Outcome::because(verdict, reason) }
+            }
+            (.., Applicability::NoTypes) => Outcome::because(
+                Verdict::Vacuous,
+                Diagnostic::new(rule.span, "no types fit the rule at these widths"),
+            ),
+            (.., Applicability::NoConstants) => Outcome::because(
+                Verdict::Vacuous,
+                at_precondition("nothing satisfies the precondition at these widths"),
+            ),
+            (.., applicability) => {
+                let never_defined =
+                    Diagnostic::new(rule.span, "the source always has undefined behaviour");
+                let warnings =
+                    (applicability == Applicability::SourceNeverDefined).then_some(never_defined);
+                Outcome {
+                    coverage: Some(coverage),
+                    method,
+                    warnings: Vec::from_iter(warnings),
+                    ..Outcome::new(Verdict::Proved)
+                }
+            }
+        };
+        Outcome { assumptions, scripts, ..outcome }
+    }
+
+    fn cover(&mut self, coverage: Coverage) {
+        self.coverage = match (&self.coverage, coverage) {
+            (Coverage::Widths(known), Coverage::Widths(new)) => {
+                Coverage::Widths(known.iter().filter(|&width| new.contains(width)).collect())
+            }
+            (Coverage::Fixed, new) | (_, new @ Coverage::Widths(_)) => new,
+            (known, _) => known.clone(),
+        };
+    }
+
+    fn give_up(&mut self, verdict: Verdict, reason: Diagnostic) {
+        self.cover(Coverage::Widths(WidthSet::default()));
+        self.undecided.get_or_insert((verdict, reason));
+    }
+
+    fn stop(&mut self, stop: &Stop, proved: WidthSet) {
+        self.cover(Coverage::Widths(proved));
+        self.undecided
+            .get_or_insert((Verdict::Unknown, Diagnostic::new(self.rule.span, stop.to_string())));
+    }
+
+    /// The free widths of a setting, with a list of them that has an admissible assignment.
+    fn listed_space(&self, setting: &Setting, terms: &mut Terms) -> Option<WidthSpace> {
+        let space = setting.width_space(self.rule, terms, self.options.widths.as_ref());
+        let lists = match &space.listed {
+            Some(listed) => vec![listed.clone()],
+            None => DEFAULT_WIDTHS.iter().filter_map(|list| list.parse().ok()).collect(),
+        };
+        let mut spaces =
+            lists.into_iter().map(|list| WidthSpace { listed: Some(list), ..space.clone() });
+        spaces.find(|space| space.assignments(terms).next().is_some())
+    }
+
+    fn decide(&mut self, setting: &Setting, budget: &Budget) -> Search {
+        let mut terms = Terms::default();
+        let Some(space) = self.listed_space(setting, &mut terms) else { return Continue(()) };
+        let mut setting = setting.clone();
+        let mut options = self.options.clone();
+        if space.variables.is_empty() {
+            self.rule.types.complete(&mut setting.typing);
+        } else if space
+            .listed
+            .as_ref()
+            .is_some_and(|listed| listed.to_string() == DEFAULT_WIDTHS[1])
+        {
+            options.widths = space.listed.clone();
+        }
+        let encoder = Encoder::new(self.rule, &setting, &options, Simplification::Local);
+        match encoder.encode(&options) {
+            Ok((refinement, trace)) => self.solve(&setting, refinement, &trace, budget),
+            Err(Unmodelled::NeedsFixedWidths) if !space.variables.is_empty() => {
+                self.decide_each_width(&setting, &space, &terms, budget)
+            }
+            Err(Unmodelled::NeedsLaneCount) if setting.lanes == LaneModel::Symbolic => {
+                self.search_lengths(&setting, budget)
+            }
+            Err(Unmodelled::Unsupported(reason)) => {
+                Continue(self.give_up(Verdict::Unsupported, reason))
+            }
+            Err(Unmodelled::TooLarge(reason)) => {
+                self.give_up(Verdict::Unknown, reason);
+                self.search_without_undef(&setting, budget)
+            }
+            Err(Unmodelled::NeedsFixedWidths | Unmodelled::NeedsLaneCount) => {
+                let reason =
+                    Diagnostic::new(self.rule.span, "the rule has a type whose size is not known");
+                Continue(self.give_up(Verdict::Unsupported, reason))
+            }
+        }
+    }
+
+    fn solve(
+        &mut self,
+        setting: &Setting,
+        mut refinement: Refinement,
+        trace: &Trace,
+        budget: &Budget,
+    ) -> Search {
+        self.assumptions.facts.extend(refinement.machine.facts.iter().map(|fact| fact.to_string()));
+        if self.options.emit_smt {
+            self.emit(setting);
+        }
+        match refinement.decide(budget) {
+            Decision::Refuted(witness) => {
+                return Break(Box::new((
+                    counterexample(self.rule, setting, &witness, trace),
+                    witness.method,
+                )));
+            }
+            Decision::Suspected(_) => return self.search_lengths(setting, budget),
+            Decision::Unsupported(reason) => self.give_up(Verdict::Unsupported, reason),
+            Decision::Unknown(stop, proved) => self.stop(&stop, proved),
+            Decision::Proved(coverage, method) => {
+                self.cover(coverage);
+                self.method = self.method.max(Some(method));
+                if self.applicability != Applicability::Applies {
+                    let found = applicability(&mut refinement, &budget.share(APPLICABILITY_SHARE));
+                    self.applicability = self.applicability.max(found);
+                }
+            }
+        }
+        Continue(())
+    }
+
+    fn decide_each_width(
+        &mut self,
+        setting: &Setting,
+        space: &WidthSpace,
+        terms: &Terms,
+        budget: &Budget,
+    ) -> Search {
+        let listed = space.listed.clone().unwrap_or_default();
+        // An answer at one assignment says nothing of the others, so coverage is counted here.
+        let coverage = self.coverage.clone();
+        let undecided = self.undecided.take();
+        let mut proved_below = u32::MAX;
+        for widths in space.assignments(terms) {
+            match budget.check() {
+                Ok(()) => self.decide(&setting.at_widths(&widths), budget)?,
+                Err(stop) => self.stop(&stop, WidthSet::default()),
+            }
+            if self.undecided.is_some() {
+                proved_below = proved_below.min(greatest(space, &widths));
+                if budget.check().is_err()
+                    || matches!(self.undecided, Some((Verdict::Unsupported, _)))
+                {
+                    break;
+                }
+            }
+        }
+        self.undecided = undecided.or(self.undecided.take());
+        self.coverage = coverage;
+        self.cover(Coverage::Widths(listed.iter().filter(|&width| width < proved_below).collect()));
+        Continue(())
+    }
+
+    /// No proof for every length was found, so the best that is left is a counterexample.
+    fn search_lengths(&mut self, setting: &Setting, budget: &Budget) -> Search {
+        for length in LENGTHS {
+            self.decide(&setting.at_length(self.rule, length), budget)?;
+            if self.undecided.is_some() {
+                self.cover(Coverage::Widths(WidthSet::default()));
+                return Continue(());
+            }
+        }
+        let lengths = LENGTHS.map(|length| length.to_string()).join(", ");
+        let reason = format!(
+            "there is no proof for every vector length, and no counterexample at {lengths}"
+        );
+        Continue(self.give_up(Verdict::Bounded, Diagnostic::new(self.rule.span, reason)))
+    }
+
+    /// A counterexample needs no undef to be one.
+    fn search_without_undef(&mut self, setting: &Setting, budget: &Budget) -> Search {
+        let options = Options { undef_inputs: false, ..self.options.clone() };
+        let encoder = Encoder::new(self.rule, setting, &options, Simplification::Local);
+        match encoder.encode(&options) {
+            Ok((refinement, trace)) if !refinement.machine.has_symbolic_length() => {
+                self.solve(setting, refinement, &trace, budget)
+            }
+            _ => Continue(()),
+        }
+    }
+
+    fn emit(&mut self, setting: &Setting) {
+        let encoder = Encoder::new(self.rule, setting, self.options, Simplification::ConstantsOnly);
+        let Ok((mut refinement, _)) = encoder.encode(self.options) else { return };
+        let listed = self.options.widths.clone().or(SCRIPT_WIDTHS.parse().ok());
+        let space = setting.width_space(self.rule, &mut refinement.machine.terms, listed.as_ref());
+        let assignments: Vec<_> =
+            space.assignments(&refinement.machine.terms).take(MAX_SCRIPTS).collect();
+        for widths in assignments {
+            let query = refinement.query_at(refinement.violated, &widths);
+            let types = setting.at_widths(&widths).typing.types;
+            let types = types.values().filter(|ty| matches!(ty, Type::Int(_) | Type::Float(_)));
+            let label =
+                types.fold(self.scripts.len().to_string(), |label, ty| format!("{label}-{ty}"));
+            self.scripts.push(SmtScript {
+                label,
+                text: solve::smt_script(&refinement.machine.terms, &query),
+            });
+        }
+    }
+}
+
+/// Poison satisfies every analysis, so only plain inputs count.
+fn applicability(refinement: &mut Refinement, budget: &Budget) -> Applicability {
+    let (undef, poison) = refinement.exotic_inputs();
+    let plain = [undef, poison].concat();
+    let (assumed, source_defined) = (refinement.assumed, refinement.source_defined);
+    let mut is_possible = |condition: Term| {
+        let condition = refinement.with_plain_inputs(condition, &plain);
+        condition == Term::TRUE
+            || !matches!(refinement.ask(condition, budget), WidthAnswer::Unsat(..))
+    };
+    if is_possible(source_defined) {
+        Applicability::Applies
+    } else if is_possible(assumed) {
+        Applicability::SourceNeverDefined
+    } else {
+        Applicability::NoConstants
+    }
+}

@@ -1,0 +1,242 @@
+//! A replayed model, read as the values that a person wants to see.
+
+use super::{Concrete, Counterexample, Mismatch, Refinement, Step, TypedValue};
+use crate::ir::{Bits, Span, Type};
+use crate::semantics::{Machine, Side, Value};
+use crate::solve::Method;
+use crate::term::{Model, Term, Width};
+
+/// An instruction that was encoded.
+#[derive(Clone, Debug)]
+pub struct Executed {
+    pub span: Span,
+    pub block: Option<String>,
+    pub reached: Term,
+    pub value: Value,
+    /// How many conditions of undefined behaviour its side had, with its own.
+    pub checks: usize,
+}
+
+impl Executed {
+    /// The instruction that the machine has just executed.
+    pub fn last(machine: &mut Machine, value: &Value) -> Executed {
+        let span = machine.span;
+        let run = machine.run();
+        Executed {
+            span,
+            block: None,
+            reached: run.reached,
+            value: value.clone(),
+            checks: run.undefined.len(),
+        }
+    }
+}
+
+/// A counterexample that the evaluator has confirmed.
+pub struct Witness<'a> {
+    refinement: &'a Refinement,
+    /// It also has values for the source's choices and for every placeholder.
+    pub model: Model,
+    pub kind: Mismatch,
+    pub method: Method,
+}
+
+impl<'a> Witness<'a> {
+    /// Evaluates `formula` with the source's likeliest picks. The solver has shown that no others
+    /// do better. Absent if the evaluator disagrees.
+    pub(super) fn replay(
+        refinement: &'a Refinement,
+        formula: Term,
+        mut model: Model,
+        method: Method,
+    ) -> Option<Witness<'a>> {
+        let terms = &refinement.machine.terms;
+        let picks =
+            refinement.choices.iter().map(|choice| (choice.var, choice.candidates[0])).collect();
+        let placeholders = [&refinement.resolution.reads, &refinement.resolution.analyses];
+        let [reads, analyses] =
+            placeholders.map(|map| map.iter().map(|(&key, &value)| (key, value)).collect());
+        let layers: [Vec<(Term, Term)>; 3] = [picks, reads, analyses];
+        for layer in layers {
+            let (variables, meanings): (Vec<Term>, Vec<Term>) = layer.into_iter().unzip();
+            let values = terms.evaluate(&meanings, &model);
+            model.variables.extend(
+                variables.iter().filter_map(|&variable| refinement.symbol_of(variable)).zip(values),
+            );
+        }
+        let &(kind, _) =
+            refinement.violations.iter().find(|(_, condition)| terms.holds(*condition, &model))?;
+        terms.holds(formula, &model).then_some(Witness { refinement, model, kind, method })
+    }
+
+    pub fn machine(&self) -> &'a Machine {
+        &self.refinement.machine
+    }
+
+    pub fn bits(&self, term: Term) -> Bits {
+        self.machine().terms.evaluate(&[term], &self.model).remove(0)
+    }
+
+    pub fn holds(&self, condition: Term) -> bool {
+        self.machine().terms.holds(condition, &self.model)
+    }
+
+    /// `ty` at the model's widths.
+    pub fn fixed_type(&self, ty: &Type) -> Type {
+        let types =
+            self.model.widths.iter().map(|(&var, &width)| (var, Type::Int(width))).collect();
+        crate::rule::Typing { types, ..Default::default() }.resolve(ty)
+    }
+
+    pub fn width(&self, width: Width) -> u32 {
+        width.under(&self.model.widths)
+    }
+
+    pub fn value(&self, value: &Value) -> TypedValue {
+        let evaluated = self.machine().terms.evaluate(&value.terms(), &self.model);
+        self.shaped(&value.ty, |position, ty| match evaluated[2 * position + 1].is_zero() {
+            true => self.scalar(ty, evaluated[2 * position].clone()),
+            false => Concrete::Poison,
+        })
+    }
+
+    /// The value of type `ty` that has `bits` in every lane.
+    pub fn constant(&self, ty: &Type, bits: Term) -> TypedValue {
+        self.shaped(ty, |_, ty| self.scalar(ty, self.bits(bits)))
+    }
+
+    fn scalar(&self, ty: &Type, bits: Bits) -> Concrete {
+        match ty {
+            Type::Float(kind) => Concrete::Float(*kind, bits),
+            Type::Ptr(space) => {
+                let (block, offset) = self.machine().pointer_parts(*space, &bits);
+                Concrete::Pointer { block, offset }
+            }
+            _ => Concrete::Int(bits),
+        }
+    }
+
+    /// A value of type `ty`, from its scalars by position.
+    fn shaped(&self, ty: &Type, mut scalar: impl FnMut(usize, &Type) -> Concrete) -> TypedValue {
+        let ty = self.fixed_type(ty);
+        let mut positions = 0..;
+        let value = self.nested(&ty, &mut |ty| scalar(positions.next().unwrap_or_default(), ty));
+        TypedValue { ty, value }
+    }
+
+    fn nested(&self, ty: &Type, next: &mut impl FnMut(&Type) -> Concrete) -> Concrete {
+        let count = self.machine().scalar_count(ty).unwrap_or(0);
+        Concrete::Members(match ty {
+            _ if count == 0 => Vec::new(),
+            Type::Vector(_, element) => (0..count).map(|_| next(element)).collect(),
+            Type::Array(length, element) => {
+                (0..*length).map(|_| self.nested(element, next)).collect()
+            }
+            Type::Struct { fields, .. } => {
+                fields.iter().map(|field| self.nested(field, next)).collect()
+            }
+            scalar => return next(scalar),
+        })
+    }
+
+    fn input(&self, index: usize) -> (String, TypedValue) {
+        let input = &self.machine().inputs[index];
+        let value = self.shaped(&input.ty, |position, ty| {
+            if self.holds(input.scalars[position].poison) {
+                return Concrete::Poison;
+            }
+            if self.holds(input.undef[position]) {
+                return Concrete::Undef;
+            }
+            // A parameter that is not undef has only its first value.
+            let is_whole = input.undef[position] != Term::FALSE;
+            let variables = self.refinement.values_of(index, position);
+            let mut values = Vec::new();
+            for &variable in &variables[..if is_whole { 1 } else { variables.len() }] {
+                let value = self.scalar(ty, self.bits(variable));
+                if !values.contains(&value) {
+                    values.push(value);
+                }
+            }
+            if values.len() == 1 { values.remove(0) } else { Concrete::OneOf(values) }
+        });
+        (input.name.clone(), value)
+    }
+
+    /// The instructions that ran on one side, up to its first undefined behaviour.
+    pub fn steps(&self, side: Side, executed: &[Executed]) -> Vec<Step> {
+        let checks = &self.machine().run_of(side).undefined;
+        let conditions: Vec<Term> = checks.iter().map(|check| check.condition).collect();
+        let failed = self
+            .machine()
+            .terms
+            .evaluate(&conditions, &self.model)
+            .iter()
+            .position(|bit| !bit.is_zero());
+        let mut steps = Vec::new();
+        for step in executed {
+            let (span, block) = (step.span, step.block.clone());
+            if let Some(failed) = failed.filter(|&failed| failed < step.checks) {
+                let undefined_behaviour = Some(checks[failed].reason.to_owned());
+                steps.push(Step {
+                    span: checks[failed].span,
+                    block,
+                    value: None,
+                    undefined_behaviour,
+                });
+                break;
+            }
+            if self.holds(step.reached) {
+                let value = (step.value.ty != Type::Void).then(|| self.value(&step.value));
+                steps.push(Step { span, block, value, undefined_behaviour: None });
+            }
+        }
+        steps
+    }
+
+    /// The parts of a counterexample that rules and functions share, given what each side executed
+    /// and the results that were compared.
+    pub fn counterexample(
+        &self,
+        (source, target): (&[Executed], &[Executed]),
+        results: Option<&(Value, Value)>,
+    ) -> Counterexample {
+        let results = results.filter(|(source, _)| source.ty != Type::Void);
+        let is_defined = self.kind != Mismatch::UndefinedBehaviour;
+        let mut counterexample = Counterexample {
+            kind: self.kind,
+            setting: Vec::new(),
+            inputs: (0..self.machine().inputs.len()).map(|index| self.input(index)).collect(),
+            precondition: Vec::new(),
+            source: self.steps(Side::Source, source),
+            target: self.steps(Side::Target, target),
+            source_result: results.map(|(source, _)| self.value(source)),
+            target_result: results.filter(|_| is_defined).map(|(_, target)| self.value(target)),
+            memory: Vec::new(),
+            explanation: String::new(),
+        };
+        let source_chooses = results.is_some_and(|(source, _)| self.could_differ(source));
+        counterexample.explanation = counterexample.explain(source_chooses);
+        counterexample
+    }
+
+    /// Whether some other pick of the source would show in this value.
+    fn could_differ(&self, value: &Value) -> bool {
+        let terms = &self.machine().terms;
+        let value_terms = value.terms();
+        let shown = terms.evaluate(&value_terms, &self.model);
+        let (placeholders, meanings): (Vec<Term>, Vec<Term>) =
+            self.refinement.resolution.reads.iter().unzip();
+        let mut other = self.model.clone();
+        for choice in &self.refinement.choices {
+            other.variables.extend(
+                self.refinement.symbol_of(choice.var).zip(Some(self.bits(choice.var).not())),
+            );
+        }
+        let values = terms.evaluate(&meanings, &other);
+        other.variables.extend(
+            placeholders.iter().filter_map(|&read| self.refinement.symbol_of(read)).zip(values),
+        );
+        terms.evaluate(&value_terms, &other) != shown
+    }
+}

@@ -1,10 +1,14 @@
 //! The command line: one file for each command, and the parts that they share.
 
+mod infer;
 mod opt;
 mod options;
 mod output;
 mod parallel;
+mod proofs;
+mod rules;
 mod tv;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -18,7 +22,7 @@ type Result<T> = std::result::Result<T, String>;
 
 /// Proves LLVM peephole rewrites, and runs the same rules on LLVM IR.
 #[derive(Parser)]
-#[command(name = "alive-rs", version, args_override_self = true, after_help = EXIT_STATUS)]
+#[command(name = "alive-rs", version = version(), args_override_self = true, after_help = EXIT_STATUS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,12 +37,20 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Prove the rules in files or folders
+    Verify(verify::Args),
     /// Check that each target function refines its source
     Tv(tv::Args),
     /// Apply proved rules to LLVM IR
     Opt(opt::Args),
+    /// Propose proved repairs for refuted rules, and improvements for proved ones
+    Infer(infer::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+fn version() -> &'static str {
+    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::solve::z3_version()).leak()
 }
 
 /// Runs the `alive-rs` program on the arguments of this process.
@@ -58,8 +70,10 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Status> {
     match command {
+        Command::Verify(args) => verify::run(&args),
         Command::Tv(args) => tv::run(&args),
         Command::Opt(args) => opt::run(&args),
+        Command::Infer(args) => infer::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "alive-rs", &mut script);

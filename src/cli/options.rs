@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Result, output};
 use crate::files::{create_folder, write_atomically};
-use crate::report::{self, Entry, Format, Status};
+use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
 use crate::verify::Options;
 
@@ -40,7 +40,7 @@ pub struct ProverArgs {
 pub struct ReportArgs {
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// Leave out of the text what went as expected
+    /// Show only what did not go as expected
     #[arg(long, short)]
     pub quiet: bool,
 }
@@ -80,13 +80,18 @@ impl ProverArgs {
 impl ReportArgs {
     /// Prints the diagnostics and the report, and gives the worst status in it.
     pub fn print(&self, entries: &[Entry]) -> Result<Status> {
-        output::eprint(&report::render_diagnostics(entries));
-        let text = report::render(entries, self.format, self.quiet);
+        self.print_report(Report { entries, problems: &[] }, false)
+    }
+
+    pub fn print_report(&self, report: Report, whole_repairs: bool) -> Result<Status> {
+        output::eprint(&report::render_diagnostics(report.entries));
+        let text = report::render(report, self.format, Detail { brief: self.quiet, whole_repairs });
         match self.format {
             Format::Text => output::print_coloured(&text)?,
             _ => output::print(text.as_bytes())?,
         }
-        Ok(Status::of(entries))
+        report.problems.iter().for_each(|problem| output::error(&problem.message));
+        Ok(report.status())
     }
 }
 

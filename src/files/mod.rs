@@ -3,6 +3,8 @@
 mod atomic;
 mod decode;
 mod source;
+mod walk;
 
 pub use atomic::*;
 pub use source::*;
+pub use walk::*;

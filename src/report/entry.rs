@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Span};
 use crate::solve::Coverage;
-use crate::verify::{Outcome, Verdict};
+use crate::verify::{Outcome, Repair, Verdict};
 
 /// The rule or the pair of functions that a result is about.
 #[derive(Clone, Debug)]
@@ -27,6 +27,24 @@ pub struct Entry {
     /// The span of the outcome's reason lies in the target's file.
     pub reason_in_target: bool,
     pub time: Duration,
+    /// The proof was read from a ledger.
+    pub reused: bool,
+    /// Repairs of a refuted rule, or improvements of a proved one. Absent if none was sought.
+    pub repairs: Option<Vec<Repair>>,
+}
+
+/// A fault of the run that belongs to no result, such as an unreadable file.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub message: String,
+    pub status: Status,
+}
+
+/// All that a run found.
+#[derive(Clone, Copy, Debug)]
+pub struct Report<'a> {
+    pub entries: &'a [Entry],
+    pub problems: &'a [Problem],
 }
 
 /// What a result means for the run, from best to worst.
@@ -57,7 +75,14 @@ impl Subject {
 
 impl Entry {
     pub fn new(subject: Subject, outcome: Outcome) -> Entry {
-        Entry { subject, outcome, reason_in_target: false, time: Duration::ZERO }
+        Entry {
+            subject,
+            outcome,
+            reason_in_target: false,
+            time: Duration::ZERO,
+            reused: false,
+            repairs: None,
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -74,6 +99,14 @@ impl Entry {
         let Subject { file, target_file, .. } = &self.subject;
         let file = if self.reason_in_target { target_file } else { file };
         self.outcome.reason.as_ref().map(|reason| (&**file, reason))
+    }
+
+    /// The verdict and the remark.
+    pub fn sentence(&self) -> String {
+        match self.remark() {
+            remark if remark.is_empty() => self.outcome.verdict.to_string(),
+            remark => format!("{}: {remark}", self.outcome.verdict),
+        }
     }
 
     /// What follows the verdict in a list: the widths, the expectation or the reason.
@@ -94,15 +127,50 @@ impl Entry {
             });
         }
         let partly = if self.outcome.verdict == Verdict::Proved { "" } else { "proved for " };
-        match &self.outcome.coverage {
-            Some(Coverage::All) => parts.push(format!("{partly}every width")),
-            Some(Coverage::Widths(widths)) if !widths.is_empty() => {
-                parts.push(format!("{partly}widths {widths}"));
-            }
-            _ => {}
-        }
+        let widths = self.outcome.coverage.as_ref().and_then(describe_coverage);
+        parts.extend(widths.map(|widths| format!("{partly}{widths}")));
+        parts.extend(self.reused.then(|| "unchanged".to_string()));
         parts.extend(self.outcome.method.map(|method| format!("by {method}")));
         parts.join(", ")
+    }
+}
+
+/// The free widths that a proof covers, if there are any.
+pub(super) fn describe_coverage(coverage: &Coverage) -> Option<String> {
+    match coverage {
+        Coverage::All => Some("every width".into()),
+        Coverage::Widths(widths) if !widths.is_empty() => Some(format!("widths {widths}")),
+        _ => None,
+    }
+}
+
+impl Problem {
+    pub fn error(message: String) -> Problem {
+        Problem { message, status: Status::Error }
+    }
+}
+
+impl Report<'_> {
+    pub fn status(&self) -> Status {
+        self.problems.iter().map(|problem| problem.status).fold(Status::of(self.entries), Ord::max)
+    }
+
+    /// One word for the whole run.
+    pub(super) fn conclusion(&self) -> &'static str {
+        match self.status() {
+            Status::Passed => "ok",
+            Status::Undecided => "undecided",
+            Status::Failed | Status::Error => "failed",
+        }
+    }
+
+    /// One line such as `12 proved (9 for every width), 3 refuted (3 as expected)`.
+    pub(super) fn summary(&self) -> String {
+        match self.problems.len() {
+            0 => tally(self.entries),
+            1 => format!("{}; 1 other problem", tally(self.entries)),
+            count => format!("{}; {count} other problems", tally(self.entries)),
+        }
     }
 }
 
@@ -149,8 +217,7 @@ pub(super) fn by_file(entries: &[Entry]) -> impl Iterator<Item = (&str, &[Entry]
         .map(|group| (group[0].subject.file.name(), group))
 }
 
-/// One line such as `12 proved (9 for every width), 3 refuted (3 as expected)`.
-pub(super) fn summary(entries: &[Entry]) -> String {
+fn tally(entries: &[Entry]) -> String {
     let part = |verdict: Verdict| {
         let those = || entries.iter().filter(move |entry| entry.outcome.verdict == verdict);
         let general = those().filter(|entry| entry.outcome.coverage == Some(Coverage::All));

@@ -2,17 +2,20 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Entry;
 use super::trace::one_line;
+use super::{Entry, Report};
 use crate::files::SourceFile;
-use crate::solve::Coverage;
-use crate::verify::{Counterexample, Step};
+use crate::verify::{Counterexample, Repair, Step, Verdict};
 
 const SCHEMA: u32 = 1;
 
-pub fn render(entries: &[Entry]) -> String {
-    let results: Vec<Value> = entries.iter().map(result).collect();
-    format!("{:#}\n", json!({ "schema": SCHEMA, "results": results }))
+pub fn render(report: Report) -> String {
+    let results: Vec<Value> = report.entries.iter().map(result).collect();
+    let mut object = json!({ "schema": SCHEMA, "results": results });
+    if !report.problems.is_empty() {
+        object["problems"] = report.problems.iter().map(|problem| &*problem.message).collect();
+    }
+    format!("{object:#}\n")
 }
 
 /// Drops the fields that say nothing.
@@ -26,29 +29,35 @@ fn sparse(mut object: Value) -> Value {
 
 fn result(entry: &Entry) -> Value {
     let Entry { subject, outcome, .. } = entry;
-    let widths = outcome.coverage.as_ref().map(|coverage| match coverage {
-        Coverage::Fixed => "fixed".to_string(),
-        Coverage::All => "all".to_string(),
-        Coverage::Widths(widths) => widths.to_string(),
-    });
     let warnings = outcome.warnings.iter().map(|warning| &warning.message);
-    sparse(json!({
+    let mut object = sparse(json!({
         "file": subject.file.name(),
         "line": subject.line(),
         "name": subject.name,
         "verdict": outcome.verdict.to_string(),
         "expected": subject.expects_refutation.then_some("refuted"),
-        "widths": widths,
+        "widths": outcome.coverage.as_ref().map(ToString::to_string),
         "index_widths": outcome.assumptions.index_widths.as_ref().map(ToString::to_string),
         "assumed_facts": outcome.assumptions.facts,
         "method": outcome.method.map(|method| method.to_string()),
+        "reused": entry.reused.then_some(true),
         "seconds": entry.time.as_micros() as f64 / 1e6,
         "reason": entry.reason().map(|(_, reason)| &reason.message),
         "reason_file": entry.reason().map(|(file, _)| file.name()),
         "reason_line": entry.reason().map(|(file, reason)| file.line(reason.span)),
         "warnings": warnings.collect::<Vec<_>>(),
         "counterexample": outcome.counterexample.as_ref().map(|found| counterexample(entry, found)),
-    }))
+    }));
+    if let Some(repairs) = &entry.repairs {
+        let field = if outcome.verdict == Verdict::Proved { "improvements" } else { "repairs" };
+        object["repairs"] = json!([]);
+        object[field] = repairs.iter().map(repair).collect();
+    }
+    object
+}
+
+fn repair(repair: &Repair) -> Value {
+    json!({ "rule": repair.rule, "change": repair.change, "widths": repair.coverage.to_string() })
 }
 
 fn by_name(pairs: &[(String, impl ToString)]) -> Map<String, Value> {

@@ -2,7 +2,11 @@
 
 mod diagnostic;
 mod entry;
+mod github;
+mod html;
 mod json;
+mod junit;
+mod markdown;
 mod style;
 mod text;
 mod trace;
@@ -17,13 +21,40 @@ pub enum Format {
     Text,
     /// One object, for programs
     Json,
+    /// One self-contained page
+    Html,
+    /// For a review comment
+    Markdown,
+    /// Test results for a CI server
+    Junit,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
-/// The whole report. `brief` leaves out of the text what went as expected.
+/// How much a format for people shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// Leave out of text and Markdown what went as expected.
+    pub brief: bool,
+    /// Show each repaired rule in full, and not only the change.
+    pub whole_repairs: bool,
+}
+
+impl Detail {
+    fn shows(self, entry: &Entry) -> bool {
+        let has_repairs = entry.repairs.as_ref().is_some_and(|repairs| !repairs.is_empty());
+        !self.brief || entry.status() != Status::Passed || has_repairs
+    }
+}
+
 /// The text format holds colours, for the output stream to keep or strip.
-pub fn render(entries: &[Entry], format: Format, brief: bool) -> String {
+pub fn render(report: Report, format: Format, detail: Detail) -> String {
     match format {
-        Format::Text => text::render(entries, brief),
-        Format::Json => json::render(entries),
+        Format::Text => text::render(report, detail),
+        Format::Json => json::render(report),
+        Format::Html => html::render(report),
+        Format::Markdown => markdown::render(report, detail),
+        Format::Junit => junit::render(report, detail),
+        Format::Github => github::render(report, detail),
     }
 }

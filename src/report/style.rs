@@ -1,4 +1,4 @@
-//! Colours. They are always written; the output stream strips them where they are not wanted.
+//! Colours and escapes. Colours are always written; the output stream strips them if unwanted.
 
 use std::fmt::Display;
 
@@ -35,4 +35,10 @@ pub fn printable(text: &str) -> String {
         _ => character,
     };
     text.chars().map(replace).collect()
+}
+
+/// `text` as character data or an attribute's value, in HTML and XML alike.
+pub fn escape_markup(text: &str) -> String {
+    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+    entities.iter().fold(printable(text), |text, (plain, entity)| text.replace(plain, entity))
 }

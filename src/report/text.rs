@@ -6,16 +6,18 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
-use super::entry::{by_file, count, summary, verdicts};
-use super::style::{BAD, FAINT, FRAME, STRONG, of_status, paint, printable};
+use super::entry::{by_file, count, describe_coverage, verdicts};
+use super::style::{BAD, FAINT, FRAME, GOOD, STRONG, of_status, paint, printable};
 use super::trace::{self, Row, Shown};
-use super::{Entry, Status};
+use super::{Detail, Entry, Report, Status};
+use crate::verify::{Repair, Verdict};
 
 /// Text longer than this does not push the other rows' next column to the right.
 const MAX_COLUMN: usize = 56;
 
-pub fn render(entries: &[Entry], brief: bool) -> String {
-    let is_shown = |entry: &&Entry| !brief || entry.status() != Status::Passed;
+pub fn render(report: Report, detail: Detail) -> String {
+    let entries = report.entries;
+    let is_shown = |entry: &&Entry| detail.shows(entry);
     let mut paragraphs = Vec::new();
     // A lone counterexample has a heading that says all that the list would.
     if !matches!(entries, [only] if only.outcome.counterexample.is_some()) {
@@ -27,7 +29,7 @@ pub fn render(entries: &[Entry], brief: bool) -> String {
     let mut detailed: Vec<&Entry> = entries.iter().filter(is_shown).collect();
     detailed.sort_by_key(|entry| entry.status() != Status::Passed);
     for entry in detailed {
-        let details = details(entry);
+        let details = counterexample(entry) + &repairs(entry, detail);
         if !details.is_empty() {
             paragraphs.push(heading(entry) + &details);
         }
@@ -35,13 +37,8 @@ pub fn render(entries: &[Entry], brief: bool) -> String {
     if entries.len() > 1 {
         paragraphs.push(table(entries));
     }
-    let status = Status::of(entries);
-    let word = match status {
-        Status::Passed => "ok",
-        Status::Undecided => "undecided",
-        Status::Failed | Status::Error => "failed",
-    };
-    paragraphs.push(format!("{}: {}\n", paint(of_status(status), word), summary(entries)));
+    let conclusion = paint(of_status(report.status()), report.conclusion());
+    paragraphs.push(format!("{conclusion}: {}\n", report.summary()));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n")
 }
@@ -78,8 +75,42 @@ fn heading(entry: &Entry) -> String {
     )
 }
 
-/// The counterexample, if there is one.
-pub fn details(entry: &Entry) -> String {
+/// The counterexample and repairs without colours, for formats that quote them.
+pub fn plain_details(entry: &Entry, detail: Detail) -> String {
+    let text = counterexample(entry) + &repairs(entry, detail);
+    anstream::adapter::strip_str(&text).to_string()
+}
+
+/// What to call the changes that are proposed for `entry`.
+pub fn repair_label(entry: &Entry) -> &'static str {
+    if entry.outcome.verdict == Verdict::Proved { "better" } else { "repair" }
+}
+
+/// A change, and what was proved of the changed rule.
+pub fn describe_repair(repair: &Repair) -> String {
+    match describe_coverage(&repair.coverage) {
+        Some(widths) => format!("{} (proved for {widths})", repair.change),
+        None => format!("{} (proved)", repair.change),
+    }
+}
+
+fn repairs(entry: &Entry, detail: Detail) -> String {
+    let Some(repairs) = &entry.repairs else { return String::new() };
+    let label = paint(GOOD, repair_label(entry));
+    let mut text = String::new();
+    for repair in repairs {
+        let _ = writeln!(text, "  {label}  {}", printable(&describe_repair(repair)));
+        for line in repair.rule.lines().filter(|_| detail.whole_repairs) {
+            let _ = writeln!(text, "            {}", printable(line));
+        }
+    }
+    if repairs.is_empty() && entry.outcome.verdict == Verdict::Refuted {
+        text += "  No repair was found.\n";
+    }
+    text
+}
+
+fn counterexample(entry: &Entry) -> String {
     let mut text = String::new();
     if let Some(example) = &entry.outcome.counterexample {
         text += &aligned(&trace::rows(&entry.subject, example));

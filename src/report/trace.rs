@@ -42,7 +42,11 @@ pub enum Shown<'a> {
 pub fn rows<'a>(subject: &Subject, example: &'a Counterexample) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
     let mut add = |section, text: String, shown| rows.push(Row { section, text, shown });
-    for (name, value) in &example.setting {
+    let is_input = |text: &str| example.inputs.iter().any(|(name, _)| name == text);
+    // A type that is named after a value is shown with that value.
+    for (name, value) in
+        example.setting.iter().filter(|(name, _)| !name.starts_with('%') && !is_input(name))
+    {
         add(Section::Setting, name.clone(), Shown::Word(value));
     }
     for (name, value) in &example.inputs {
@@ -57,8 +61,7 @@ pub fn rows<'a>(subject: &Subject, example: &'a Counterexample) -> Vec<Row<'a>> 
         for (span, value) in &clause.parts {
             let text = one_line(&subject.file, *span);
             // Inputs are shown above, and a literal speaks for itself.
-            let is_input = example.inputs.iter().any(|(name, _)| *name == text);
-            if !is_input && text.parse::<f64>().is_err() {
+            if !is_input(&text) && text.parse::<f64>().is_err() {
                 add(Section::Pre, format!("  {text}"), Shown::Value(value));
             }
         }

@@ -5,6 +5,7 @@
 
 mod binding;
 mod check;
+mod choose;
 mod draft;
 mod infer;
 mod precondition;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Counterexample;
 use crate::ir::{Diagnostic, WidthSet};
+use crate::rule::RuleError;
 use crate::solve::{Coverage, Limit, Method};
 
 #[derive(Clone, Debug)]
@@ -80,6 +81,17 @@ pub struct Outcome {
     pub counterexample: Option<Counterexample>,
     pub assumptions: Assumptions,
     pub scripts: Vec<SmtScript>,
+}
+
+impl From<&RuleError> for Outcome {
+    fn from(error: &RuleError) -> Outcome {
+        match error {
+            RuleError::Malformed(reason) => Outcome::because(Verdict::Error, reason.clone()),
+            RuleError::Unsupported(reason) => {
+                Outcome::because(Verdict::Unsupported, reason.clone())
+            }
+        }
+    }
 }
 
 impl Outcome {

@@ -103,6 +103,11 @@ impl<'a> Encoder<'a> {
         Ok((Refinement::new(self.machine, obligations, Some(space)), trace))
     }
 
+    /// Runs both sides, after which [`Encoder::value`] knows every node.
+    pub fn obligations(&mut self) -> Encoded<Obligations> {
+        Ok(self.run()?.0)
+    }
+
     fn run(&mut self) -> Encoded<(Obligations, Trace)> {
         let rule = self.rule;
         let mut trace = Trace::default();

@@ -78,6 +78,19 @@ pub fn replay_rule(
     Setting::with_tested_flags(vec![fixed], rule).iter().any(|fixed| refutes(fixed) == Some(true))
 }
 
+impl Counterexample {
+    /// The types at which this refutes `rule`. An element type is an array of its size.
+    pub(crate) fn typing(&self, rule: &Rule) -> Option<Typing> {
+        let mut typing = stored_setting(rule, &self.setting)?.typing;
+        for (var, _) in classes(rule).filter(|&(_, class)| class == TypeClass::Sized) {
+            let name = format!("sizeof({})", rule.types.variables[var.0 as usize].name);
+            let size = lookup(&self.setting, &name)?.parse().ok()?;
+            typing.types.insert(var, Type::Array(size, Type::Int(8).into()));
+        }
+        Some(typing)
+    }
+}
+
 fn lookup<'a>(pairs: &'a [(String, String)], name: &str) -> Option<&'a str> {
     pairs.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
 }

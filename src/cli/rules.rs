@@ -1,0 +1,186 @@
+//! Finds, reads and selects the rules that a command was given.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::Result;
+use super::options::ProverArgs;
+use crate::files::{SourceFile, describe, files_below};
+use crate::ir::WidthSet;
+use crate::report::{Problem, Subject};
+use crate::syntax::{ParsedRule, parse_rules};
+use crate::verify::{Options, Outcome, verify_rule};
+
+/// A part of a folder with this name has the same place in a ledger as it has in the whole.
+const RULES_FOLDER: &str = "rewrites";
+
+#[derive(clap::Args)]
+pub struct RuleArgs {
+    /// Rule files, folders to search for *.opt, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Widths to prove, as in 1-8,16,32,64 [default: every width if possible, else 1-64]
+    #[arg(long, value_name = "LIST")]
+    widths: Option<WidthSet>,
+    /// Only the rules whose name contains TEXT; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Only every Nth rule, starting with the Ith
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+#[derive(Clone, Copy)]
+struct Shard {
+    /// From 1.
+    index: usize,
+    count: usize,
+}
+
+pub struct RuleFile {
+    pub source: Arc<SourceFile>,
+    /// Its path below the folder of rules.
+    pub place: PathBuf,
+    pub rules: Vec<ParsedRule>,
+}
+
+#[derive(Default)]
+pub struct RuleSet {
+    pub files: Vec<RuleFile>,
+    /// The places of the folders that were searched.
+    pub folders: Vec<PathBuf>,
+    /// What could not be read.
+    pub problems: Vec<Problem>,
+}
+
+/// A rule that is to be checked.
+#[derive(Clone, Copy)]
+pub struct Selected<'a> {
+    pub file: &'a RuleFile,
+    pub parsed: &'a ParsedRule,
+    /// In its file, from 0.
+    pub position: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Shard, Self::Err> {
+        let numbers = text.split_once('/').map(|(index, count)| (index.parse(), count.parse()));
+        match numbers {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Shard { index, count })
+            }
+            _ => Err("expected I/N with I from 1 to N, as in 2/4"),
+        }
+    }
+}
+
+impl RuleArgs {
+    pub fn options(&self, prover: &ProverArgs) -> Options {
+        Options { widths: self.widths.clone(), ..prover.options() }
+    }
+
+    /// The rules that `--filter` and `--shard` leave. A shard may be empty; the rest may not.
+    pub fn select<'a>(&self, set: &'a RuleSet) -> Result<Vec<Selected<'a>>> {
+        let mut rules: Vec<Selected> = set.files.iter().flat_map(RuleFile::selected).collect();
+        if rules.is_empty() {
+            let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
+            let causes: Vec<_> = set.problems.iter().map(|problem| &*problem.message).collect();
+            return Err(match causes.is_empty() {
+                true => format!("no rule found in {}", paths.join(", ")),
+                false => causes.join("\n       "),
+            });
+        }
+        if !self.filter.is_empty() {
+            rules.retain(|rule| self.filter.iter().any(|text| rule.name().contains(text)));
+            if rules.is_empty() {
+                return Err(format!("no rule's name contains `{}`", self.filter.join("` or `")));
+            }
+        }
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        Ok(rules.into_iter().skip(index - 1).step_by(count).collect())
+    }
+}
+
+impl RuleSet {
+    /// Reads every file once. One that cannot be read does not hide the others.
+    pub fn read(paths: &[PathBuf]) -> RuleSet {
+        let mut set = RuleSet::default();
+        let mut seen = HashSet::new();
+        for path in paths {
+            for (file, place) in set.expand(path) {
+                if !seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+                    continue;
+                }
+                match SourceFile::read(&file) {
+                    Ok(source) => set.files.push(RuleFile::parse(source, place)),
+                    Err(message) => set.problems.push(Problem::error(message)),
+                }
+            }
+        }
+        set
+    }
+
+    /// The files that an argument names, with their places.
+    fn expand(&mut self, path: &Path) -> Vec<(PathBuf, PathBuf)> {
+        if !path.is_dir() {
+            let name = path.file_name().filter(|&name| name != "-").unwrap_or("stdin".as_ref());
+            let place = below_rules_folder(path).unwrap_or_else(|| name.into());
+            return vec![(path.to_path_buf(), place)];
+        }
+        let mut files = files_below(path).unwrap_or_else(|error| {
+            let message = format!("cannot read {}: {}", path.display(), describe(&error));
+            self.problems.push(Problem::error(message));
+            Vec::new()
+        });
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "opt"));
+        let folder = below_rules_folder(path).unwrap_or_default();
+        let place = |file: &Path| folder.join(file.strip_prefix(path).unwrap_or(file));
+        let placed = files.iter().map(|file| (file.clone(), place(file))).collect();
+        self.folders.push(folder);
+        placed
+    }
+}
+
+/// What follows the last `rewrites` in `path`, unless that leads out of it again.
+fn below_rules_folder(path: &Path) -> Option<PathBuf> {
+    let root = path.ancestors().find(|folder| folder.ends_with(RULES_FOLDER))?;
+    let below = path.strip_prefix(root).ok()?;
+    below.iter().all(|part| part != "..").then(|| below.to_path_buf())
+}
+
+impl RuleFile {
+    pub fn parse(source: SourceFile, place: PathBuf) -> RuleFile {
+        RuleFile { rules: parse_rules(source.text()), source: Arc::new(source), place }
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = Selected<'_>> {
+        let select = move |(position, parsed)| Selected { file: self, parsed, position };
+        self.rules.iter().enumerate().map(select)
+    }
+}
+
+impl<'a> Selected<'a> {
+    pub fn name(&self) -> String {
+        self.parsed.name.clone().unwrap_or_else(|| format!("rule {}", self.position + 1))
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.file.source.slice(self.parsed.span)
+    }
+
+    pub fn verify(&self, options: &Options) -> Outcome {
+        match &self.parsed.rule {
+            Ok(rule) => verify_rule(rule, options),
+            Err(error) => Outcome::from(error),
+        }
+    }
+
+    pub fn subject(&self) -> Subject {
+        let subject = Subject::new(self.name(), &self.file.source, self.parsed.span);
+        Subject { expects_refutation: self.parsed.expects_refutation, ..subject }
+    }
+}

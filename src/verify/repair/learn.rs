@@ -1,0 +1,255 @@
+//! Searches for a formula that is false on every bad example and true on many good ones.
+
+use std::time::Instant;
+
+use rustc_hash::FxHashSet;
+
+use super::examples::{Examples, Point};
+use super::features::{Feature, Language};
+
+/// Examples are evaluated a word at a time.
+const BLOCK: usize = 64;
+const FIRST_BAD_EXAMPLES: usize = 6 * BLOCK;
+const BEAM: usize = 5;
+const MAX_CONJUNCTS: usize = 4;
+const MAX_DISJUNCTS: usize = 2;
+/// The share of the good examples that one more unit of text must win.
+const PRICE: f64 = 0.02;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Any,
+    OneTest,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Literal {
+    feature: usize,
+    negated: bool,
+}
+
+/// A disjunction of conjunctions.
+#[derive(Clone)]
+pub struct Formula {
+    alternatives: Vec<Vec<Literal>>,
+    good: Set,
+}
+
+/// A bit for each example.
+type Set = Vec<u64>;
+
+/// A conjunction, and the examples that it lets through.
+#[derive(Clone)]
+struct Conjunction {
+    literals: Vec<Literal>,
+    cost: u32,
+    good: Set,
+    bad: Set,
+}
+
+/// The examples of one kind, and where each feature holds on them.
+#[derive(Default)]
+struct Table {
+    all: Set,
+    /// For each block of examples, a word for each feature.
+    blocks: Vec<Vec<u64>>,
+}
+
+pub struct Learner<'a> {
+    language: Language<'a>,
+    good: Table,
+    bad: Table,
+    /// More bad examples, which cost less to consult than the prover.
+    reserve: Vec<Point>,
+    /// A formula that is true on exactly such a set of good examples is not proposed again.
+    banned: FxHashSet<Set>,
+}
+
+fn size(set: &[u64]) -> u32 {
+    set.iter().map(|word| word.count_ones()).sum()
+}
+
+fn common(a: &[u64], b: &[u64]) -> u32 {
+    a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum()
+}
+
+fn intersection(a: &[u64], b: &[u64]) -> Set {
+    a.iter().zip(b).map(|(a, b)| a & b).collect()
+}
+
+impl Table {
+    fn add(&mut self, language: &Language, points: &[Point]) {
+        for block in points.chunks(BLOCK) {
+            self.all.push(u64::MAX >> (BLOCK - block.len()));
+            self.blocks.push(language.evaluate(&language.features, block));
+        }
+    }
+
+    fn set(&self, literal: Literal) -> Set {
+        let flip = if literal.negated { u64::MAX } else { 0 };
+        let words = self.blocks.iter().zip(&self.all);
+        words.map(|(block, all)| (block[literal.feature] ^ flip) & all).collect()
+    }
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(language: Language<'a>, examples: Examples) -> Learner<'a> {
+        let (mut good, mut bad) = (Table::default(), Table::default());
+        let mut first = examples.bad;
+        let reserve = first.split_off(first.len().min(FIRST_BAD_EXAMPLES));
+        good.add(&language, &examples.good);
+        bad.add(&language, &first);
+        Learner { language, good, bad, reserve, banned: FxHashSet::default() }
+    }
+
+    pub fn ban(&mut self, formula: &Formula) {
+        self.banned.insert(formula.good.clone());
+    }
+
+    /// The prover refuted `formula`. Where no example explains that, it is not proposed again.
+    pub fn reject(&mut self, formula: &Formula, example: Option<Point>) {
+        match self.admitted(formula, example.as_slice()) {
+            explained if explained.is_empty() => self.ban(formula),
+            explained => self.bad.add(&self.language, &explained),
+        }
+    }
+
+    /// The best formula that lets no known bad example through.
+    pub fn propose(&mut self, shape: Shape, deadline: Instant) -> Option<Formula> {
+        while Instant::now() < deadline {
+            let formula = self.search(shape)?;
+            let leaks = self.admitted(&formula, &self.reserve);
+            if leaks.is_empty() {
+                return Some(formula);
+            }
+            self.bad.add(&self.language, &leaks);
+        }
+        None
+    }
+
+    pub fn text(&self, formula: &Formula) -> String {
+        let test = |literal: &Literal| self.language.text(self.feature(literal), literal.negated);
+        let conjunction = |literals: &Vec<Literal>| {
+            let text = literals.iter().map(test).collect::<Vec<_>>().join(" && ");
+            let is_nested = literals.len() > 1 && formula.alternatives.len() > 1;
+            if is_nested { format!("({text})") } else { text }
+        };
+        formula.alternatives.iter().map(conjunction).collect::<Vec<_>>().join(" || ")
+    }
+
+    fn feature(&self, literal: &Literal) -> Feature {
+        self.language.features[literal.feature]
+    }
+
+    /// Up to a block of the points at which `formula` is true.
+    fn admitted(&self, formula: &Formula, points: &[Point]) -> Vec<Point> {
+        let in_block = |block: &[Point]| {
+            let holds = |literals: &Vec<Literal>| {
+                let features: Vec<Feature> = literals.iter().map(|it| self.feature(it)).collect();
+                let words = self.language.evaluate(&features, block).into_iter().zip(literals);
+                words.fold(u64::MAX, |all, (word, it)| all & if it.negated { !word } else { word })
+            };
+            let word = formula.alternatives.iter().map(holds).fold(0, |any, word| any | word);
+            let rows = block.iter().enumerate().filter(|(row, _)| word >> row & 1 == 1);
+            rows.map(|(_, point)| point.clone()).collect::<Vec<_>>()
+        };
+        points.chunks(BLOCK).flat_map(in_block).take(BLOCK).collect()
+    }
+
+    /// The literals that tell some examples apart; of those that agree, the cheapest.
+    fn useful_literals(&self) -> Vec<Conjunction> {
+        let (mut useful, mut seen) = (Vec::new(), FxHashSet::default());
+        for (position, &feature) in self.language.features.iter().enumerate() {
+            for negated in [false, true] {
+                if negated && !feature.can_be_negated() {
+                    continue;
+                }
+                let literal = Literal { feature: position, negated };
+                let good = self.good.set(literal);
+                if size(&good) == 0 {
+                    continue;
+                }
+                let bad = self.bad.set(literal);
+                if bad != self.bad.all && seen.insert([&good[..], &bad[..]].concat()) {
+                    let cost = self.language.cost(feature);
+                    useful.push(Conjunction { literals: vec![literal], cost, good, bad });
+                }
+            }
+        }
+        useful
+    }
+
+    /// Covers the good examples with one conjunction after another, while that pays.
+    fn search(&self, shape: Shape) -> Option<Formula> {
+        let literals = self.useful_literals();
+        let (depth, count) =
+            if shape == Shape::Any { (MAX_CONJUNCTS, MAX_DISJUNCTS) } else { (1, 1) };
+        let mut formula = Formula { alternatives: Vec::new(), good: vec![0; self.good.all.len()] };
+        for _ in 0..count {
+            match self.best_conjunction(&literals, &formula.good, depth) {
+                Some((worth, best)) if worth > PRICE || formula.alternatives.is_empty() => {
+                    formula.good.iter_mut().zip(&best.good).for_each(|(all, more)| *all |= more);
+                    formula.alternatives.push(best.literals);
+                }
+                _ => break,
+            }
+        }
+        (!formula.alternatives.is_empty()).then_some(formula)
+    }
+
+    /// A beam search, guided by how far each literal raises the share of good examples.
+    fn best_conjunction(
+        &self,
+        literals: &[Conjunction],
+        covered: &[u64],
+        depth: usize,
+    ) -> Option<(f64, Conjunction)> {
+        let total = f64::from(size(&self.good.all));
+        let worth = |good: u32, cost: u32| f64::from(good) / total - PRICE * f64::from(cost);
+        let information = |good: u32, bad: u32| (f64::from(good) / f64::from(good + bad)).ln();
+        let good: Set = self.good.all.iter().zip(covered).map(|(all, done)| all & !done).collect();
+        let start = Conjunction { literals: Vec::new(), cost: 0, good, bad: self.bad.all.clone() };
+        let baseline = information(size(&start.good), size(&start.bad));
+
+        let mut best: Option<(f64, Conjunction)> = None;
+        let mut beam = vec![start];
+        for _ in 0..depth {
+            let mut open: Vec<(f64, &Conjunction, &Conjunction)> = Vec::new();
+            for (base, next) in
+                beam.iter().flat_map(|base| literals.iter().map(move |it| (base, it)))
+            {
+                let (good, cost) = (common(&base.good, &next.good), base.cost + next.cost);
+                if good == 0 || best.as_ref().is_some_and(|best| worth(good, cost) <= best.0) {
+                    continue;
+                }
+                let bad = common(&base.bad, &next.bad);
+                if bad == 0 {
+                    let whole = base.and(next);
+                    let union: Set = whole.good.iter().zip(covered).map(|(a, b)| a | b).collect();
+                    if !self.banned.contains(&union) {
+                        best = Some((worth(good, cost), whole));
+                    }
+                } else if bad < size(&base.bad) {
+                    let gain = f64::from(good) * (information(good, bad) - baseline);
+                    open.push((gain / (1.0 + 3.0 * PRICE * f64::from(cost)), base, next));
+                }
+            }
+            if open.len() > BEAM {
+                open.select_nth_unstable_by(BEAM, |a, b| b.0.total_cmp(&a.0));
+            }
+            beam = open.iter().take(BEAM).map(|(_, base, next)| base.and(next)).collect();
+        }
+        best
+    }
+}
+
+impl Conjunction {
+    fn and(&self, other: &Conjunction) -> Conjunction {
+        Conjunction {
+            literals: [&self.literals[..], &other.literals[..]].concat(),
+            cost: self.cost + other.cost,
+            good: intersection(&self.good, &other.good),
+            bad: intersection(&self.bad, &other.bad),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Proposes changes to rules: repairs of refuted ones, and improvements of proved ones.
+//!
+//! Nothing here is trusted. Each proposal is a new text, which is parsed and proved like any rule
+//! before it is shown.
+
+mod candidates;
+mod edit;
+mod examples;
+mod features;
+mod learn;
+mod precondition;
+mod runner;
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use edit::{Edit, Written};
+
+use super::{Counterexample, Options, Outcome, Verdict, verify_rule};
+use crate::ir::Type;
+use crate::rule::{Node, NodeId, NodeKind, Rule, Side};
+use crate::solve::{Coverage, Limit};
+
+const MAX_REPAIRS: usize = 4;
+
+/// A changed rule that was proved and is not vacuous.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Repair {
+    /// What was changed, as an instruction to the rule's author.
+    pub change: String,
+    /// The whole text of the changed rule.
+    pub rule: String,
+    pub(crate) coverage: Coverage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    One,
+    Several,
+}
+
+/// Repairs of the rule in `text`, which `example` refutes. Those that fire most often come first.
+pub fn repair_rule(
+    text: &str,
+    example: &Counterexample,
+    options: &Options,
+    time: Duration,
+    wanted: Wanted,
+) -> Vec<Repair> {
+    let Some(written) = Written::parse(text.to_string()) else { return Vec::new() };
+    let mut search = Search::new(&written, options, time, wanted);
+    search.repair(example);
+    let mut found = search.found;
+    if found.len() > 1 {
+        found.sort_by_cached_key(|found| Reverse(examples::reach(&found.changed.rule)));
+    }
+    found.truncate(if wanted == Wanted::One { 1 } else { MAX_REPAIRS });
+    found.into_iter().map(|found| found.into_repair(&written)).collect()
+}
+
+/// Changes to a proved rule that keep it proved for `coverage`. Each holds alone.
+pub fn improve_rule(
+    text: &str,
+    coverage: &Coverage,
+    options: &Options,
+    time: Duration,
+) -> Vec<Repair> {
+    let Some(written) = Written::parse(text.to_string()) else { return Vec::new() };
+    let mut search = Search::new(&written, options, time, Wanted::Several);
+    search.each(candidates::improvements(&written));
+    let covers = |found: &Found| match (coverage, &found.coverage) {
+        (Coverage::Widths(old), Coverage::Widths(new)) => {
+            old.iter().all(|width| new.contains(width))
+        }
+        _ => true,
+    };
+    search.found.into_iter().filter(covers).map(|found| found.into_repair(&written)).collect()
+}
+
+/// A source that is always poison or undefined may be replaced by anything, which repairs nothing.
+fn can_give_a_value(rule: &Rule, options: &Options) -> bool {
+    let root = &rule[rule.source.root];
+    let mut spoiled = rule.clone();
+    spoiled.target = Side { statements: Vec::new(), root: NodeId(rule.nodes.len() as u32) };
+    spoiled.nodes.push(Node { kind: NodeKind::Poison, ..root.clone() });
+    root.ty == Type::Void || verify_rule(&spoiled, options).verdict == Verdict::Refuted
+}
+
+struct Found {
+    edits: Vec<Edit>,
+    changed: Written,
+    coverage: Coverage,
+}
+
+enum Attempt {
+    Proved(Box<Found>),
+    Refuted(Box<Counterexample>),
+    /// Time ran out.
+    Undecided,
+    /// The edited rule is malformed, vacuous or not modelled.
+    Useless,
+}
+
+struct Search<'a> {
+    written: &'a Written,
+    options: &'a Options,
+    deadline: Instant,
+    /// The time for one attempt, so that a hard one does not starve the rest.
+    slice: Duration,
+    wanted: Wanted,
+    found: Vec<Found>,
+    /// Attempts that get the time that is left at the end.
+    postponed: Vec<Vec<Edit>>,
+}
+
+impl Found {
+    fn into_repair(self, original: &Written) -> Repair {
+        let changes: Vec<String> = self.edits.iter().map(|edit| original.describe(edit)).collect();
+        Repair { change: changes.join(", and "), rule: self.changed.text, coverage: self.coverage }
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(written: &'a Written, options: &'a Options, time: Duration, wanted: Wanted) -> Self {
+        let (deadline, slice) = (Instant::now() + time, time / 4);
+        let (found, postponed) = (Vec::new(), Vec::new());
+        Search { written, options, deadline, slice, wanted, found, postponed }
+    }
+
+    fn repair(&mut self, example: &Counterexample) {
+        let (written, rule) = (self.written, &self.written.rule);
+        let weaker = candidates::weaker_target(rule);
+        self.each(weaker.clone());
+        self.together(&weaker);
+
+        let typing = example.typing(rule).unwrap_or_default();
+        let width = |node| match typing.resolve(rule[node].ty.scalar()) {
+            Type::Int(width) => Some(width),
+            _ => None,
+        };
+        let limits = candidates::width_limits(written, width);
+        for kind in &limits {
+            kind.iter().any(|edit| self.keep_if_proved(vec![edit.clone()]));
+        }
+        let (required, guarantees) =
+            (candidates::required_flags(rule), candidates::guarantees(written));
+        self.each(required.clone());
+        self.learn_preconditions(example);
+        self.each(guarantees.clone());
+
+        for more in [required, guarantees, limits.into_iter().flatten().take(1).collect()] {
+            if !more.is_empty() {
+                self.together(&[weaker.clone(), more].concat());
+            }
+        }
+        self.slice = Duration::MAX;
+        for edits in std::mem::take(&mut self.postponed) {
+            if self.found.is_empty() {
+                self.keep_if_proved(edits);
+            }
+        }
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_out_of_time() || self.wanted == Wanted::One && !self.found.is_empty()
+    }
+
+    fn attempt(&mut self, edits: &[Edit]) -> Attempt {
+        let time = self.deadline.saturating_duration_since(Instant::now()).min(self.slice);
+        if time.is_zero() {
+            return Attempt::Undecided;
+        }
+        let Some(changed) = self.written.edited(edits) else { return Attempt::Useless };
+        let options = Options { limit: Limit::Time(time), emit_smt: false, ..self.options.clone() };
+        match verify_rule(&changed.rule, &options) {
+            Outcome { verdict: Verdict::Proved, coverage: Some(coverage), .. }
+                if can_give_a_value(&changed.rule, &options) =>
+            {
+                Attempt::Proved(Box::new(Found { edits: edits.to_vec(), changed, coverage }))
+            }
+            Outcome { counterexample: Some(example), .. } => Attempt::Refuted(Box::new(example)),
+            Outcome { verdict: Verdict::Unknown, .. } => {
+                self.postponed.push(edits.to_vec());
+                Attempt::Undecided
+            }
+            _ => Attempt::Useless,
+        }
+    }
+
+    fn keep_if_proved(&mut self, edits: Vec<Edit>) -> bool {
+        if self.is_over() {
+            return false;
+        }
+        let Attempt::Proved(found) = self.attempt(&edits) else { return false };
+        let found = self.minimise(*found);
+        self.found.push(found);
+        true
+    }
+
+    /// Tries each edit alone.
+    fn each(&mut self, edits: Vec<Edit>) {
+        for edit in edits {
+            self.keep_if_proved(vec![edit]);
+        }
+    }
+
+    /// Where no repair is known yet, tries all the edits at once.
+    fn together(&mut self, edits: &[Edit]) {
+        if self.found.is_empty() && edits.len() > 1 {
+            self.keep_if_proved(edits.to_vec());
+        }
+    }
+
+    /// Leaves out the edits that are not needed, the last first.
+    fn minimise(&mut self, mut found: Found) -> Found {
+        for position in (0..found.edits.len()).rev() {
+            let mut fewer = found.edits.clone();
+            fewer.remove(position);
+            if !fewer.is_empty()
+                && let Attempt::Proved(smaller) = self.attempt(&fewer)
+            {
+                found = *smaller;
+            }
+        }
+        found
+    }
+}

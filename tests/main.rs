@@ -1,3 +1,4 @@
 //! Tests that run the binary as a user would.
 
+mod semantics;
 mod support;

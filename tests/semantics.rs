@@ -44,7 +44,8 @@ fn a_partly_undef_input_shows_its_values() {
 
 #[test]
 fn each_kind_of_input_can_be_switched_off() {
-    let status = |rule, flag| alive_with_input(&["verify", "-", "--timeout=120", flag], rule).status;
+    let status =
+        |rule, flag| alive_with_input(&["verify", "-", "--timeout=120", flag], rule).status;
     let (undef, poison) = ("--disable-undef-input", "--disable-poison-input");
     let reads_twice = "%r = and %x, 0\n=>\n%r = xor %x, %x";
     let leaks_poison = "%r = select %c, i1 %x, false\n=>\n%r = and %c, %x";

@@ -44,6 +44,15 @@ pub struct CallSite {
     pub bundles: Vec<Bundle>,
 }
 
+impl CallSite {
+    /// Whether it has no attribute and no bundle.
+    pub fn is_plain(&self) -> bool {
+        let SignatureAttributes { function, result, parameters } = &self.attributes;
+        self.bundles.is_empty()
+            && parameters.iter().chain([function, result]).all(|set| set.0.is_empty())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     /// Without the `%`; a value that has only a number has that number. Absent for `void`.

@@ -139,6 +139,11 @@ pub enum Intrinsic {
     ReduceFMaximum,
     #[strum(to_string = "vector.reduce.fminimum")]
     ReduceFMinimum,
+    /// Alive2's `reduce_fmax`, which reduces with C's `fmax`.
+    #[strum(to_string = "reduce.fmax")]
+    ReduceCMax,
+    #[strum(to_string = "reduce.fmin")]
+    ReduceCMin,
 
     Assume,
     Trap,
@@ -163,12 +168,18 @@ pub enum Intrinsic {
 }
 
 impl Intrinsic {
+    /// False for those that only Alive2's rule dialect has.
+    pub fn is_llvms(self) -> bool {
+        use Intrinsic::*;
+        !matches!(self, Ffs | FMin | FMax | ReduceCMin | ReduceCMax)
+    }
+
     /// The intrinsic that a function name such as `llvm.umax.v4i32` stands for.
     pub fn from_function_name(name: &str) -> Option<Intrinsic> {
         let mut stem = name.strip_prefix("llvm.")?;
         loop {
             match stem.parse() {
-                Ok(Intrinsic::Ffs | Intrinsic::FMin | Intrinsic::FMax) => return None,
+                Ok(intrinsic) if !Intrinsic::is_llvms(intrinsic) => return None,
                 Ok(intrinsic) => return Some(intrinsic),
                 Err(_) => {}
             }

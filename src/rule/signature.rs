@@ -248,9 +248,10 @@ impl Inference<'_> {
             | (ReduceSMax | ReduceSMin | ReduceUMax | ReduceUMin, &[a]) => {
                 self.lane_of(id, a, INTEGER)
             }
-            (ReduceFMax | ReduceFMin | ReduceFMaximum | ReduceFMinimum, &[a]) => {
-                self.lane_of(id, a, FLOAT)
-            }
+            (
+                ReduceFMax | ReduceFMin | ReduceCMax | ReduceCMin | ReduceFMaximum | ReduceFMinimum,
+                &[a],
+            ) => self.lane_of(id, a, FLOAT),
             (ReduceFAdd | ReduceFMul, &[start, a]) => {
                 self.lane_of(start, a, FLOAT)?;
                 self.expect(id, self.ty(start))

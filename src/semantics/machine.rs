@@ -216,7 +216,7 @@ impl Machine {
         let operands: Vec<Value> =
             operands.iter().map(|operand| self.read(operand)).collect::<Encoded<_>>()?;
         match operation.call {
-            Some(call) if *call != CallSite::default() => self.execute_call(operation, &operands),
+            Some(call) if !call.is_plain() => self.execute_call(operation, &operands),
             _ => self.dispatch(operation, &operands),
         }
     }
@@ -282,7 +282,7 @@ impl Machine {
             VScale | StepVector | Reverse | VectorInsert | VectorExtract | ReduceAdd
             | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceSMax | ReduceSMin
             | ReduceUMax | ReduceUMin | ReduceFAdd | ReduceFMul | ReduceFMax | ReduceFMin
-            | ReduceFMaximum | ReduceFMinimum => {
+            | ReduceCMax | ReduceCMin | ReduceFMaximum | ReduceFMinimum => {
                 self.vector_intrinsic(intrinsic, operation, operands)?
             }
             Assume => {

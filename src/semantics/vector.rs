@@ -176,6 +176,8 @@ impl Machine {
                 ReduceFMul => self.float_op(FloatOp::FMul, self.float_kind(ty)?, flags, &pair)?,
                 ReduceFMax => self.min_or_max(MaxNum, self.float_kind(ty)?, flags, &pair)?,
                 ReduceFMin => self.min_or_max(MinNum, self.float_kind(ty)?, flags, &pair)?,
+                ReduceCMax => self.min_or_max(FMax, self.float_kind(ty)?, flags, &pair)?,
+                ReduceCMin => self.min_or_max(FMin, self.float_kind(ty)?, flags, &pair)?,
                 ReduceFMaximum => self.min_or_max(Maximum, self.float_kind(ty)?, flags, &pair)?,
                 ReduceFMinimum => self.min_or_max(Minimum, self.float_kind(ty)?, flags, &pair)?,
                 other => return Err(self.unsupported(format!("`llvm.{other}` on vectors"))),

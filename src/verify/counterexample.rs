@@ -85,7 +85,16 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// One sentence on what differs. `source_chooses` says that the source has other results too.
-    pub(super) fn explain(&self, source_chooses: bool) -> String {
+    pub(super) fn explain(
+        &self,
+        source_chooses: bool,
+        target_reads: Option<[TypedValue; 2]>,
+    ) -> String {
+        if let (Mismatch::Undef, Some([first, second])) = (self.kind, target_reads) {
+            return format!(
+                "The target can give {first} at one read and {second} at the next, and the source cannot."
+            );
+        }
         let undefined = self.target.last().and_then(|step| step.undefined_behaviour.as_deref());
         match (self.kind, &self.source_result, &self.target_result) {
             (Mismatch::UndefinedBehaviour, ..) => {
@@ -98,12 +107,14 @@ impl Counterexample {
             (Mismatch::Value | Mismatch::Poison, Some(source), Some(target)) => {
                 format!("The source gives {source}, but the target gives {target}.")
             }
-            (Mismatch::Value, ..) => "The target gives another value than the source.".into(),
-            (Mismatch::Poison, ..) => "The target is poison where the source is not.".into(),
-            (Mismatch::Undef, ..) => {
-                "The target's result can change from one read to the next in a way that the source's cannot.".into()
+            (Mismatch::Value | Mismatch::Undef, ..) => {
+                "The target gives another value than the source.".into()
             }
-            (Mismatch::Memory, ..) => "The target leaves other contents in memory than the source.".into(),
+            (Mismatch::Poison, ..) => "The target is poison where the source is not.".into(),
+
+            (Mismatch::Memory, ..) => {
+                "The target leaves other contents in memory than the source.".into()
+            }
             (Mismatch::Effects, ..) => "The target does not have the effects of the source.".into(),
         }
     }

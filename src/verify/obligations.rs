@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Mismatch;
 use crate::ir::Type;
-use crate::semantics::{Encoded, Machine, Origin, Side, Value};
+use crate::semantics::{Encoded, Machine, Origin, Side, Value, Variable};
 use crate::term::Term;
 
 /// One scalar that both sides give, and that must agree.
@@ -24,6 +24,8 @@ pub struct Obligations {
     pub(super) observed: Vec<Observed>,
     /// The part of the violations that is about symbolic lanes.
     pub(super) symbolic_lanes: Vec<Term>,
+    /// The two reads of each value of the target that is read twice.
+    pub(super) read_twice: Vec<[Value; 2]>,
 }
 
 impl Obligations {
@@ -48,9 +50,10 @@ impl Obligations {
         if let Some(renewed) = variables_of_second_read(machine, &source, &target) {
             let source =
                 machine.as_side(Side::Source, |machine| machine.renew(&source, &renewed))?;
-            let target =
+            let again =
                 machine.as_side(Side::Target, |machine| machine.renew(&target, &target.reads))?;
-            self.compare_reads(machine, guard, (&source, &target), kind.or(Some(Mismatch::Undef)))?;
+            self.compare_reads(machine, guard, (&source, &again), Some(Mismatch::Undef))?;
+            self.read_twice.push([target.clone(), again]);
         }
         Ok((source, target))
     }
@@ -113,11 +116,17 @@ fn variables_of_second_read(
     if varying.is_empty() {
         return None;
     }
-    // An operation on an undef operand gives a NaN anew with each read of that operand.
-    if !varying.contains(&Origin::Undef) && varying.is_subset(&origins(source)) {
-        let of_operations =
-            own.iter().filter(|(_, own)| matches!(own.origin, Origin::Float | Origin::Unspecified));
-        renewed.extend(of_operations.map(|(term, _)| *term));
+    // An operation on an undef operand chooses anew with each read of that operand.
+    let read = origins(source);
+    if read.contains(&Origin::Undef) || varying.is_subset(&read) {
+        let follows_undef = |variable: &Variable| match variable.origin {
+            Origin::Float => {
+                let operands = machine.variables_in(&[variable.offer]);
+                operands.iter().any(|(_, operand)| read.contains(&operand.origin))
+            }
+            origin => origin == Origin::Unspecified,
+        };
+        renewed.extend(own.iter().filter(|(_, own)| follows_undef(own)).map(|(term, _)| *term));
     }
     own.iter().any(|(term, _)| !renewed.contains(term)).then(|| renewed.into_iter().collect())
 }

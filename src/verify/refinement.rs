@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::choices::source_choices;
 use super::{Mismatch, Obligations, Witness};
 use crate::ir::{Diagnostic, WidthSet};
-use crate::semantics::{Machine, Resolution, Side};
+use crate::semantics::{Machine, Resolution, Side, Value};
 use crate::solve::{
     self, Answer, Budget, Choice, Coverage, Method, Query, Stop, WidthAnswer, WidthSpace,
 };
@@ -31,6 +31,7 @@ pub struct Refinement {
     pub(super) resolution: Resolution,
     pub(super) choices: Vec<Choice>,
     pub(super) violations: Vec<(Mismatch, Term)>,
+    pub(super) read_twice: Vec<[Value; 2]>,
     /// What is assumed of the inputs holds.
     pub assumed: Term,
     /// That, and the source has no undefined behaviour.
@@ -48,7 +49,7 @@ impl Refinement {
         obligations: Obligations,
         space: Option<WidthSpace>,
     ) -> Refinement {
-        let Obligations { mut violations, observed, symbolic_lanes } = obligations;
+        let Obligations { mut violations, observed, symbolic_lanes, read_twice } = obligations;
         let unearned_permission = machine.unearned_permission();
         violations.insert(0, (Mismatch::UndefinedBehaviour, machine.is_undefined(Side::Target)));
         let assumed = machine.terms.all(machine.assumptions.clone());
@@ -99,6 +100,7 @@ impl Refinement {
             resolution,
             choices: choices.into_iter().map(|(choice, _)| choice).collect(),
             violations,
+            read_twice,
             assumed,
             source_defined,
             violated,
@@ -178,7 +180,15 @@ impl Refinement {
             }
         }
         let model = self.simplest(exact, model, budget);
+        let one_read_suffices = self.read_twice.is_empty() || {
+            let at_first_read = self.violations.iter().filter(|(kind, _)| *kind != Mismatch::Undef);
+            let differs = self.machine.terms.any(at_first_read.map(|(_, condition)| *condition));
+            self.holds_for_every_choice(differs, &model, budget)
+        };
         match Witness::replay(self, exact, model, method) {
+            Some(witness) if !one_read_suffices && witness.differing_reads().is_some() => {
+                Decision::Refuted(witness.of_kind(Mismatch::Undef))
+            }
             Some(witness) => Decision::Refuted(witness),
             None => {
                 let stop =

@@ -179,7 +179,12 @@ impl Refinement {
         }
     }
 
-    fn holds_for_every_choice(&mut self, formula: Term, model: &Model, budget: &Budget) -> bool {
+    pub(super) fn holds_for_every_choice(
+        &mut self,
+        formula: Term,
+        model: &Model,
+        budget: &Budget,
+    ) -> bool {
         if !self.machine.terms.holds(formula, model) {
             return false;
         }

@@ -69,6 +69,20 @@ impl<'a> Witness<'a> {
         terms.holds(formula, &model).then_some(Witness { refinement, model, kind, method })
     }
 
+    pub(super) fn of_kind(self, kind: Mismatch) -> Self {
+        Witness { kind, ..self }
+    }
+
+    /// Two reads of one value of the target that differ.
+    pub(super) fn differing_reads(&self) -> Option<[TypedValue; 2]> {
+        let mut pairs = self
+            .refinement
+            .read_twice
+            .iter()
+            .map(|reads| reads.each_ref().map(|read| self.value(read)));
+        pairs.find(|[first, second]| first != second)
+    }
+
     pub fn machine(&self) -> &'a Machine {
         &self.refinement.machine
     }
@@ -216,7 +230,7 @@ impl<'a> Witness<'a> {
             explanation: String::new(),
         };
         let source_chooses = results.is_some_and(|(source, _)| self.could_differ(source));
-        counterexample.explanation = counterexample.explain(source_chooses);
+        counterexample.explanation = counterexample.explain(source_chooses, self.differing_reads());
         counterexample
     }
 

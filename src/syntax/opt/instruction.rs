@@ -31,6 +31,7 @@ pub fn operation(opcode: &str) -> Option<Op> {
 fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
     let name = match opcode {
         "fmaximum" | "fminimum" | "fmaximumnum" | "fminimumnum" => opcode[1..].to_string(),
+        "reduce_fmax" | "reduce_fmin" => opcode.to_string(),
         _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
     };
     name.replace('_', ".").parse().ok()

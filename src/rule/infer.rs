@@ -268,7 +268,7 @@ impl<'a> Inference<'a> {
             Log2 | CountLeadingZeros | CountTrailingZeros | PopCount | ComputeNumSignBits => {
                 (Shape::Open, INTEGER)
             }
-            Width => (Shape::Open, Kinds::NUMBER),
+            Width => (Shape::Open, Kinds::LANE),
             FpMantissaWidth => (Shape::Open, FLOAT),
             MaxLanes => {
                 let result = self.written(&Written::Element(Type::Int(64)));
@@ -288,7 +288,7 @@ impl<'a> Inference<'a> {
             }
             PredicateKind::CompareWidths(_, left, right) => {
                 [left, right].into_iter().try_for_each(|operand| match operand {
-                    WidthOperand::Of(id) => self.require(*id, Shape::Open, Kinds::NUMBER),
+                    WidthOperand::Of(id) => self.require(*id, Shape::Open, Kinds::LANE),
                     WidthOperand::Literal(_) => Ok(()),
                 })
             }
@@ -310,6 +310,7 @@ impl<'a> Inference<'a> {
                 }
                 _ => Kinds::FLOAT,
             },
+            IsKnownNonZero => Kinds::INTEGER | Kinds::POINTER,
             FeedsGatherOrScatter => {
                 return self.require(arguments[0], Shape::Vector, Kinds::POINTER);
             }

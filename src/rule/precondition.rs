@@ -209,7 +209,7 @@ pub enum ConstFunction {
     CountTrailingZeros,
     #[strum(to_string = "popcount", serialize = "ctpop")]
     PopCount,
-    /// Of any value: the width of its scalar type.
+    /// Of any value: the width of its scalar type, or the index width of a pointer.
     Width,
     #[strum(to_string = "zext")]
     ZExt,

@@ -350,7 +350,11 @@ impl<'a> RuleParser<'a> {
         if !named && written.as_ref().is_some_and(|ty| *ty != Type::Void) {
             return Err(Diagnostic::new(callee.span, "a call that gives a value needs a name"));
         }
-        let call = Some(Box::new(CallSite { attributes, bundles: Vec::new() }));
+        // `call @llvm.umax(%x, %y)` and Alive2's `umax %x, %y` are the same template.
+        let SignatureAttributes { function, result, parameters } = &attributes;
+        let is_bare = matches!(op, Op::Intrinsic(_))
+            && parameters.iter().chain([function, result]).all(|list| list.0.is_empty());
+        let call = (!is_bare).then(|| Box::new(CallSite { attributes, bundles: Vec::new() }));
         Ok((Template { op, flags, operands, call }, written.or((!named).then_some(Type::Void))))
     }
 }

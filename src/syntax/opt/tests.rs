@@ -118,7 +118,7 @@ fn types_are_inferred() {
         ("%r = and %x, -1 / => / %r = %x", "%x Ty0, %r Ty0, %r Ty0; [Integer] []"),
         (
             "Pre: width(%x) < 100 / %r = freeze %x / => / %r = %x",
-            "%x Ty0, %r Ty0, %r Ty0; [IntegerOrFloat] []",
+            "%x Ty0, %r Ty0, %r Ty0; [Any] []",
         ),
         ("%r = select %c, %x, %x / => / %r = %x", "%c i1, %x Ty0, %r Ty0, %r Ty0; [Any] []"),
         (

@@ -1,1 +1,24 @@
-//! Facts about real IR: dominators, known bits and the like.
+//! Facts about real IR.
+//!
+//! A fact about a value holds at every read of it, in every lane, unless that lane is poison. Facts
+//! are never cached: a rewrite may turn poison into a value that breaks them.
+
+mod defined;
+mod disjoint;
+mod float;
+mod graph;
+mod integer;
+mod query;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod view;
+
+pub use float::Classes;
+pub use graph::{Graph, Kind, ValueId};
+pub use integer::IntFacts;
+pub use query::Analysis;
+pub use scope::Scopes;
+pub use transfer::Facts;
+pub use view::{Reading, View, swapped};

@@ -31,6 +31,11 @@ impl Flags {
     pub const FAST: Flags =
         Flags::PERMISSIONS.union(Flags::NNAN).union(Flags::NINF).union(Flags::NSZ);
 
+    /// `inbounds` implies `nusw`.
+    pub fn with_implied(self) -> Flags {
+        if self.contains(Flags::INBOUNDS) { self | Flags::NUSW } else { self }
+    }
+
     pub fn from_keyword(word: &str) -> Option<Flags> {
         Some(match word {
             "inbounds" => Flags::INBOUNDS,

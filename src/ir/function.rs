@@ -70,6 +70,19 @@ pub struct Instruction {
     pub span: Span,
 }
 
+impl Instruction {
+    /// Whether it has attributes or metadata that could bear on its value.
+    pub fn is_annotated(&self) -> bool {
+        let has_attributes = self.call.as_ref().is_some_and(|call| {
+            let mut sets = call.attributes.parameters.iter().chain([&call.attributes.result]);
+            let mut own = call.attributes.function.0.iter();
+            sets.any(|set| !set.0.is_empty())
+                || own.any(|attribute| !matches!(&*attribute.name, "tail" | "nounwind"))
+        });
+        has_attributes || self.metadata.iter().any(|attachment| &*attachment.kind != "dbg")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub name: Arc<str>,

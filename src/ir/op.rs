@@ -192,6 +192,19 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether this gives a value from its operands alone: no memory, no effect, no control flow.
+    pub fn computes_only(&self) -> bool {
+        use Intrinsic::*;
+        match self {
+            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => false,
+            Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => false,
+            Op::Intrinsic(Assume | Trap | LifetimeStart | LifetimeEnd) => false,
+            Op::Intrinsic(Memcpy | Memmove | Memset) => false,
+            Op::Intrinsic(MaskedLoad | MaskedStore | MaskedGather | MaskedScatter) => false,
+            _ => true,
+        }
+    }
+
     /// The flags that LLVM accepts on this operation. Fast-math flags also need a float type.
     pub fn allowed_flags(&self) -> Flags {
         use IntOp::*;

@@ -47,10 +47,14 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str, dialect: Dialect) -> Cursor<'a> {
+        Cursor::starting_at(source, dialect, 0)
+    }
+
+    pub fn starting_at(source: &'a str, dialect: Dialect, offset: u32) -> Cursor<'a> {
         let token =
             Token { kind: TokenKind::End, text: "", span: Span::default(), starts_line: true };
         let mut cursor = Cursor { source, dialect, token, previous_end: 0, depth: 0 };
-        cursor.seek(0);
+        cursor.seek(offset);
         cursor
     }
 

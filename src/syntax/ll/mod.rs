@@ -15,6 +15,7 @@ mod locals;
 mod metadata;
 mod module;
 mod signature;
+pub mod spelling;
 #[cfg(test)]
 mod tests;
 mod typing;
@@ -30,6 +31,7 @@ use super::lexer::{Dialect, TokenKind};
 use crate::ir::{Attributes, Constant, Diagnostic, Module, Span, Type};
 use index::Index;
 use locals::Locals;
+pub use locals::number_in;
 
 /// How many parts a named type may have once the names in it are replaced by their bodies.
 const MAX_TYPE_SIZE: usize = 1 << 18;
@@ -179,10 +181,14 @@ fn bounded(ty: Type) -> Option<Type> {
         return Some(ty);
     }
     let Type::Struct { packed: false, fields } = ty else { return None };
-    let first =
-        fields.first().filter(|first| matches!(first, Type::Struct { packed: false, .. }))?;
+    let first = fields.first()?;
+    let mut innermost = first;
+    while let Type::Array(_, element) = innermost {
+        innermost = element;
+    }
     let array = Type::Array(fields.len() as u64, Arc::new(first.clone()));
-    let uniform = fields.iter().all(|field| field == first);
+    let uniform = matches!(innermost, Type::Struct { packed: false, .. })
+        && fields.iter().all(|field| field == first);
     (uniform && fits(&array, MAX_DEPTH, &mut { MAX_TYPE_SIZE })).then_some(array)
 }
 

@@ -205,7 +205,11 @@ impl<'a> ModuleParser<'a> {
         while self.cursor.eat(',') {
             if self.cursor.eat_word("align") {
                 align = Some(alignment(&mut self.cursor)?);
-            } else if self.cursor.eat_kind(TokenKind::Metadata).is_some() {
+            } else if let Some(kind) = self.cursor.eat_kind(TokenKind::Metadata) {
+                // Such a symbol's address may be any number, even null.
+                if kind.text == "!absolute_symbol" {
+                    keywords.push(kind.name().into());
+                }
                 self.skip_metadata()?;
             } else {
                 self.placement()?;

@@ -1,0 +1,169 @@
+//! Whether a value can be undef or poison.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::graph::{Kind, ValueId};
+use super::query::{Analysis, MAX_BREADTH};
+use super::transfer::Facts;
+use crate::ir::{
+    AttributeArgument, Attributes, CastOp, Constant, Flags, IntOp, Intrinsic, Lanes, Op, Type,
+};
+
+/// How many values one query may look at.
+const MAX_VALUES: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Defect {
+    Undef,
+    Poison,
+}
+
+impl Analysis<'_> {
+    /// Every read gives the same value, or it is poison.
+    pub fn is_never_undef(&self, id: ValueId) -> bool {
+        self.lacks(Defect::Undef, id)
+    }
+
+    pub fn is_never_poison(&self, id: ValueId) -> bool {
+        self.lacks(Defect::Poison, id)
+    }
+
+    pub fn is_well_defined(&self, id: ValueId) -> bool {
+        self.is_never_undef(id) && self.is_never_poison(id)
+    }
+
+    /// A defect must start somewhere, so a value is free of it if nothing that it is made from
+    /// creates it. That holds around loops too.
+    fn lacks(&self, defect: Defect, id: ValueId) -> bool {
+        let mut seen: SmallVec<[ValueId; MAX_VALUES]> = smallvec![id];
+        let mut next = 0;
+        while let Some(&id) = seen.get(next) {
+            next += 1;
+            let value = &self.graph[id];
+            let mut sources: SmallVec<[ValueId; 4]> = SmallVec::new();
+            let clean = match &value.kind {
+                Kind::Constant(constant) => constant_lacks(defect, constant),
+                Kind::Parameter(position) => {
+                    let attributes = &self.graph.function.attributes.parameters;
+                    attributes.get(*position as usize).is_some_and(says_defined)
+                }
+                Kind::Instruction(Op::Freeze | Op::Alloca { .. }) => true,
+                Kind::Instruction(op) if value.pure || *op == Op::Phi => {
+                    match self.graph.splat_lane(id) {
+                        Some(lane) => sources.push(lane),
+                        None if value.operands.len() > MAX_BREADTH => return false,
+                        None if *op == Op::Phi => sources.extend(self.live_entries(id)),
+                        None => sources.extend_from_slice(&value.operands),
+                    }
+                    defect == Defect::Undef || !self.creates_poison(id, op)
+                }
+                Kind::Instruction(_) => self.graph.original(id).is_some_and(|own| {
+                    own.metadata.iter().any(|attachment| &*attachment.kind == "noundef")
+                        || self.result_attributes(own).any(says_defined)
+                }),
+            };
+            for source in sources {
+                if !seen.contains(&source) {
+                    seen.push(source);
+                }
+            }
+            if !clean || seen.len() > MAX_VALUES {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn creates_poison(&self, id: ValueId, op: &Op) -> bool {
+        let (graph, value) = (self.graph, &self.graph[id]);
+        let lanes = value.operands.first().and_then(|&first| graph[first].ty.lanes());
+        // Only constants count, since a fuller analysis would come back here through `freeze`.
+        let last = value.operands.last().and_then(|&last| graph.number_value(last));
+        let last = last.and_then(|last| Facts::of(&graph[last].ty, graph[last].constant()?).int());
+        value.annotated
+            || creates_poison(op, value.flags, &value.ty, lanes, last.and_then(|l| l.value()))
+    }
+}
+
+/// Whether an operation can give poison though no operand is. `lanes` are those of the first
+/// operand, and `last` is the last operand if it is a constant.
+pub(super) fn creates_poison(
+    op: &Op,
+    flags: Flags,
+    ty: &Type,
+    lanes: Option<Lanes>,
+    last: Option<u64>,
+) -> bool {
+    use Intrinsic::*;
+    let below = |limit: u32| last.is_some_and(|last| last < limit.into());
+    let safe = match (op, ty.scalar(), lanes) {
+        (Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr), Type::Int(width), _) => below(*width),
+        (Op::ExtractElement | Op::InsertElement, _, Some(Lanes::Fixed(n) | Lanes::Scalable(n))) => {
+            below(n)
+        }
+        (Op::Intrinsic(Abs | Ctlz | Cttz), ..) => below(1),
+        (Op::Cast(cast), ..) => {
+            !matches!(cast, CastOp::FpToSi | CastOp::FpToUi | CastOp::AddrSpaceCast)
+        }
+        (Op::Intrinsic(intrinsic), ..) => matches!(
+            intrinsic,
+            SMax | SMin
+                | UMax
+                | UMin
+                | SCmp
+                | UCmp
+                | Ctpop
+                | Bswap
+                | BitReverse
+                | Fshl
+                | Fshr
+                | SAddSat
+                | UAddSat
+                | SSubSat
+                | USubSat
+                | SAddOverflow
+                | UAddOverflow
+                | SSubOverflow
+                | USubOverflow
+                | SMulOverflow
+                | UMulOverflow
+                | Expect
+                | FAbs
+                | CopySign
+                | IsFpClass
+                | FpToSiSat
+                | FpToUiSat
+        ),
+        _ => matches!(
+            op,
+            Op::Int(_)
+                | Op::Float(_)
+                | Op::FNeg
+                | Op::ICmp(_)
+                | Op::FCmp(_)
+                | Op::Select
+                | Op::Phi
+                | Op::Gep(_)
+                | Op::ExtractValue(_)
+                | Op::InsertValue(_)
+                | Op::ShuffleVector
+        ),
+    };
+    // A mask lane that is undef gives poison.
+    !safe || !flags.is_empty() || *op == Op::ShuffleVector && last.is_none()
+}
+
+fn says_defined(attributes: &Attributes) -> bool {
+    attributes.get("noundef") == Some(&AttributeArgument::None)
+}
+
+fn constant_lacks(defect: Defect, constant: &Constant) -> bool {
+    match constant {
+        Constant::Bits(_) | Constant::Zero | Constant::Global(_) => true,
+        Constant::Undef => defect != Defect::Undef,
+        Constant::Poison => defect != Defect::Poison,
+        Constant::Splat(lane) => constant_lacks(defect, lane),
+        Constant::Aggregate(members) => members.iter().all(|member| constant_lacks(defect, member)),
+        Constant::Expression(_) | Constant::Other(_) => false,
+    }
+}

@@ -1,0 +1,240 @@
+//! Answers the questions of a rule's precondition and constants about one match.
+
+use smallvec::SmallVec;
+
+use super::matcher::{Instance, MAX_USERS, Match};
+use super::outcome::Miss;
+use super::pattern::{same_operation, unaliased};
+use super::target::Target;
+use crate::analysis::{Analysis, Classes, Facts, IntFacts, Reading, ValueId};
+use crate::ir::{
+    AddressSpace, Bits, CastOp, Constant, Diagnostic, Flags, IntOp, Intrinsic, Op, Type,
+};
+use crate::rule::{ConstFunction, NodeId, NodeKind, PredicateKind, Test};
+use crate::semantics::precondition::{Argument, Bindings, Conditions, Truth};
+use crate::semantics::{Encoded, Unmodelled};
+use crate::term::{Term, Terms, Width};
+
+/// How far the facts of a matched instruction are followed through the template.
+const MAX_DEPTH: u32 = 6;
+
+pub struct Answers<'a> {
+    pub matched: &'a Match<'a>,
+    pub instance: &'a Instance,
+    pub analysis: Analysis<'a>,
+    pub target: &'a Target<'a>,
+    pub terms: &'a mut Terms,
+    /// The flags that the precondition asked for and found, which are thus part of the match.
+    pub tested_flags: SmallVec<[(NodeId, Flags); 2]>,
+}
+
+impl<'a> Answers<'a> {
+    fn conditions(&mut self) -> Conditions<'_, Answers<'a>> {
+        Conditions { rule: self.matched.rule, typing: &self.instance.typing, bindings: self }
+    }
+
+    /// The value of a constant node, in every lane.
+    pub fn number(&mut self, node: NodeId) -> Result<Bits, Miss> {
+        let value =
+            self.conditions().constant(node).ok().filter(|value| value.defined == Term::TRUE);
+        let bits = value.and_then(|value| self.terms.as_bits(value.bits).cloned());
+        bits.ok_or(Miss::UndefinedConstant(self.matched.rule[node].span))
+    }
+
+    /// Checks the numbers that the source spells out, and then the precondition.
+    pub fn check(&mut self) -> Result<(), Miss> {
+        use NodeKind::*;
+        let (matched, rule) = (self.matched, self.matched.rule);
+        for (position, (node, value)) in matched.pairs().enumerate() {
+            if matches!(rule[node].kind, Integer { .. } | Float(_) | Function(..) | SizeOf(_))
+                && matched.graph.number(value) != Some(&self.number(node)?)
+            {
+                return Err(Miss::Shape(position, rule[node].span));
+            }
+        }
+        let Some(precondition) = &rule.precondition else { return Ok(()) };
+        let clauses = match &precondition.kind {
+            PredicateKind::All(clauses) => clauses,
+            _ => std::slice::from_ref(precondition),
+        };
+        for clause in clauses {
+            if !self.conditions().predicate(clause).is_ok_and(|truth| truth.holds == Term::TRUE) {
+                return Err(Miss::Precondition(clause.span));
+            }
+        }
+        Ok(())
+    }
+
+    /// The facts of a node as the template has it: a matched instruction lacks its other flags.
+    fn facts(&self, node: NodeId, depth: u32) -> Facts {
+        let (rule, graph) = (self.matched.rule, self.matched.graph);
+        let Some(bound) = self.matched.bound(node) else { return Facts::Unknown };
+        match &rule[unaliased(rule, node)].kind {
+            _ if depth > MAX_DEPTH => Facts::unknown(&graph[bound.value].ty),
+            NodeKind::Splat(lane) => self.facts(*lane, depth + 1),
+            NodeKind::Instruction(template) => {
+                self.analysis.operation(bound.value, template.flags, &mut |position| {
+                    let swapped = bound.reading == Reading::Swapped && position < 2;
+                    self.facts(template.operands[position ^ usize::from(swapped)], depth + 1)
+                })
+            }
+            _ => self.analysis.facts(bound.value),
+        }
+    }
+
+    fn argument_facts(&self, argument: &Argument) -> Facts {
+        match argument.constant.and_then(|term| self.terms.as_bits(term)) {
+            Some(bits) => {
+                let ty = self.instance.typing.resolve(&self.matched.rule[argument.node].ty);
+                Facts::of(&ty, &Constant::Bits(bits.clone()))
+            }
+            None => self.facts(argument.node, 0),
+        }
+    }
+
+    /// Absent if an argument is a value that the match does not give.
+    fn answer(&mut self, test: Test, arguments: &[Argument]) -> Option<bool> {
+        use Test::*;
+        let (first, last) = (arguments.first()?, arguments.last()?);
+        let (graph, analysis) = (self.matched.graph, self.analysis);
+        let (a, b) = (self.matched.value(first.node), self.matched.value(last.node));
+        if a.is_none() && first.constant.is_none() || b.is_none() && last.constant.is_none() {
+            return None;
+        }
+        let constant = first.constant.is_some() || a.is_some_and(|a| graph[a].constant().is_some());
+        let one = |holds: fn(IntFacts) -> bool| self.argument_facts(first).int().is_some_and(holds);
+        let two = || self.argument_facts(first).int().zip(self.argument_facts(last).int());
+        let fits = |op, signed| two().is_some_and(|(a, b)| a.never_overflows(op, signed, &b));
+        let never = |classes| matches!(self.argument_facts(first), Facts::Float(may_be) if !may_be.intersects(classes));
+        Some(match test {
+            IsPowerOf2 => one(|a| a.single_bit && a.is_nonzero()),
+            IsPowerOf2OrZero => one(|a| a.single_bit),
+            IsKnownNonZero => match self.argument_facts(first) {
+                Facts::Int(a) => a.is_nonzero(),
+                facts => facts == Facts::NonNull,
+            },
+            IsKnownNonNegative => one(|a| a.bounds(true).0 >= 0),
+            IsKnownNegative => one(|a| a.bounds(true).1 < 0),
+            MaskedValueIsZero | HaveNoCommonBitsSet => {
+                two().is_some_and(|(a, b)| (a.zero | b.zero).count_ones() == a.width)
+                    || a.zip(b).is_some_and(|(a, b)| analysis.are_complementary(a, b))
+            }
+            NoSignedAddOverflow => fits(IntOp::Add, true),
+            NoUnsignedAddOverflow => fits(IntOp::Add, false),
+            NoSignedSubOverflow => fits(IntOp::Sub, true),
+            NoUnsignedSubOverflow => fits(IntOp::Sub, false),
+            NoSignedMulOverflow => fits(IntOp::Mul, true),
+            NoUnsignedMulOverflow => fits(IntOp::Mul, false),
+            NoSignedShlOverflow => fits(IntOp::Shl, true),
+            NoUnsignedShlOverflow => fits(IntOp::Shl, false),
+            IsGuaranteedNotToBeUndef => analysis.is_never_undef(a?),
+            IsGuaranteedNotToBePoison => analysis.is_never_poison(a?),
+            IsGuaranteedNotToBeUndefOrPoison => analysis.is_well_defined(a?),
+            CannotBeNegativeZero => never(Classes::NEGATIVE_ZERO),
+            IsKnownNeverNan => never(Classes::NAN),
+            IsKnownNeverInfinity => never(Classes::INFINITY),
+            SignBitMustBeZero => never(Classes::SIGN_SET) || one(|a| a.bounds(true).0 >= 0),
+            // No analysis finds these of a value that is not constant.
+            IsSignBit | IsShiftedMask | IsMask | FpSame | FpIdentical | FpInteger => false,
+            HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz => {
+                return Some(self.has_flag(first.node, test.flag()?));
+            }
+            HasOneUse => constant || graph[a?].users.len() == 1,
+            IsConstant => constant,
+            Dominates => constant || graph.dominates(a?, b?),
+            FeedsGatherOrScatter => self.feeds(a?, &[CastOp::Bitcast], |op, position| {
+                matches!(
+                    (op, position),
+                    (Op::Intrinsic(Intrinsic::MaskedGather), 0)
+                        | (Op::Intrinsic(Intrinsic::MaskedScatter), 1)
+                )
+            }),
+            FeedsAddress => self.feeds(a?, &[CastOp::ZExt, CastOp::SExt], |op, position| {
+                matches!(op, Op::Gep(_)) && position > 0
+            }),
+        })
+    }
+
+    fn has_flag(&mut self, node: NodeId, flag: Flags) -> bool {
+        let (rule, graph) = (self.matched.rule, self.matched.graph);
+        let found = matches!(&rule[node].kind, NodeKind::Instruction(template) if template.op.allowed_flags().contains(flag))
+            && self.matched.value(node).is_some_and(|value| graph[value].flags.contains(flag));
+        if found {
+            self.tested_flags.push((node, flag));
+        }
+        found
+    }
+
+    /// Whether every use, looking through the casts `through`, is one that `wanted` accepts.
+    fn feeds(&self, value: ValueId, through: &[CastOp], wanted: fn(&Op, u32) -> bool) -> bool {
+        let graph = self.matched.graph;
+        let (mut pending, mut seen) = (vec![value], 0);
+        while let Some(value) = pending.pop() {
+            for used in &graph[value].users {
+                seen += 1;
+                match graph[used.user].op() {
+                    _ if seen > MAX_USERS => return false,
+                    Some(Op::Cast(cast)) if through.contains(cast) => pending.push(used.user),
+                    Some(op) if wanted(op, used.position) => {}
+                    _ => return false,
+                }
+            }
+        }
+        seen > 0
+    }
+
+    fn unknown(&self, node: NodeId) -> Unmodelled {
+        let span = self.matched.rule[node].span;
+        Unmodelled::Unsupported(Diagnostic::new(span, "the match does not give this"))
+    }
+}
+
+impl Bindings for Answers<'_> {
+    fn terms(&mut self) -> &mut Terms {
+        self.terms
+    }
+
+    fn index_width(&self, space: AddressSpace) -> u32 {
+        self.matched.graph.module.layout.index_width(space)
+    }
+
+    fn symbol(&mut self, node: NodeId) -> Encoded<Term> {
+        let bits = self.matched.value(node).and_then(|value| self.matched.graph.number(value));
+        let bits = bits.ok_or_else(|| self.unknown(node))?;
+        Ok(self.terms.constant(bits.clone()))
+    }
+
+    fn size_of(&mut self, ty: &Type, width: Width) -> Encoded<Term> {
+        let size = self.matched.graph.module.layout.alloc_size(ty);
+        let size = size.ok_or_else(|| self.unknown(self.matched.rule.source.root))?;
+        Ok(self.terms.int(width, size.into()))
+    }
+
+    fn analyse(&mut self, test: Test, arguments: &[Argument]) -> Encoded<Truth> {
+        self.answer(test, arguments)
+            .map(Truth::known)
+            .ok_or_else(|| self.unknown(arguments[0].node))
+    }
+
+    fn is_operation(&mut self, node: NodeId, operations: &[Op]) -> Truth {
+        let real = self.matched.value(node).and_then(|value| self.matched.graph[value].op());
+        Truth::known(real.is_some_and(|real| operations.iter().any(|op| same_operation(op, real))))
+    }
+
+    fn measure(&mut self, function: ConstFunction, argument: NodeId) -> Encoded<Option<Term>> {
+        let ty = self.instance.real_type(&self.matched.rule[argument].ty, false);
+        if function == ConstFunction::MaxLanes {
+            let lanes = ty.lanes().and_then(|lanes| self.target.max_lanes(lanes));
+            return Ok(lanes.map(|lanes| self.terms.constant(Bits::new(64, lanes))));
+        }
+        let answer = match (function, self.facts(argument, 0).int()) {
+            (ConstFunction::ComputeKnownZeroBits, Some(facts)) => facts.zero,
+            (ConstFunction::ComputeKnownOneBits, Some(facts)) => facts.one,
+            (_, Some(facts)) => facts.sign_bits().into(),
+            // Of a constant the answer must be exact.
+            _ if self.matched.rule.is_constant(argument) => return Ok(None),
+            _ => (function == ConstFunction::ComputeNumSignBits).into(),
+        };
+        Ok(Some(self.terms.constant(Bits::new(64, answer))))
+    }
+}

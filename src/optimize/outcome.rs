@@ -1,0 +1,82 @@
+//! What the optimizer did to a function, and why a rule did not fire.
+
+use super::RuleId;
+use super::print::Rewritten;
+use crate::ir::{InstId, Span};
+
+#[derive(Default)]
+pub struct Optimized {
+    /// The number of instructions.
+    pub before: usize,
+    pub after: usize,
+    /// In the order in which they were made. A change is placed at the instruction of the text
+    /// that it replaced, or that led to it.
+    pub changes: Vec<(InstId, Cause)>,
+    pub cycles: Vec<Cycle>,
+    /// Where a watched rule did not fire on an instruction of its kind, in the final function.
+    pub misses: Vec<(InstId, RuleId, Miss)>,
+    pub(super) rewritten: Option<Rewritten>,
+}
+
+impl Optimized {
+    pub fn is_changed(&self) -> bool {
+        self.rewritten.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Rule(RuleId),
+    Folded,
+    Merged,
+    Reordered,
+    Unused,
+}
+
+/// Rules that kept firing without settling.
+#[derive(Clone, Debug)]
+pub struct Cycle {
+    /// In order, and not empty.
+    pub rules: Vec<RuleId>,
+    /// The one that the function was then optimized without.
+    pub dropped: RuleId,
+    pub place: InstId,
+}
+
+/// Why a rule did not fire. The later ones come closer to firing. Spans are in the rule's file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Miss {
+    InCycle,
+    Requirement,
+    /// The match failed at this step, which is this part of the rule.
+    Shape(usize, Span),
+    Types,
+    FloatMode,
+    Precondition(Span),
+    UndefinedConstant(Span),
+    SharedChoice(Span),
+    Unwritable(Span),
+    NoChange,
+    Unproved,
+}
+
+impl Miss {
+    /// The reason, with `quote` for a part of the rule.
+    pub fn describe(self, quote: impl Fn(Span) -> String) -> String {
+        match self {
+            Miss::InCycle => "it is part of a cycle in this function".into(),
+            Miss::Requirement => "the target machine does not meet its `Requires:`".into(),
+            Miss::Shape(_, part) => format!("nothing matches {}", quote(part)),
+            Miss::Types => "the types are outside the rule".into(),
+            Miss::FloatMode => "the function is `strictfp` or flushes denormals".into(),
+            Miss::Precondition(clause) => format!("{} is not known to hold", quote(clause)),
+            Miss::UndefinedConstant(part) => format!("{} has no value", quote(part)),
+            Miss::SharedChoice(part) => {
+                format!("{} depends on a choice that other code can see", quote(part))
+            }
+            Miss::Unwritable(part) => format!("{} cannot be written in this module", quote(part)),
+            Miss::NoChange => "it would change nothing".into(),
+            Miss::Unproved => "it is not proved at these types".into(),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! A rule's source as a list of steps, each of which pairs one node with one value.
+
+use crate::analysis::swapped;
+use crate::ir::{CallSite, CastOp, Diagnostic, Intrinsic, Op, Type};
+use crate::rule::{NodeId, NodeKind, Rule};
+
+/// The most nodes of a rule that is run. It bounds every recursion over a rule.
+const MAX_NODES: usize = 500;
+
+/// Where a step gets its value.
+#[derive(Debug)]
+pub enum Place {
+    Root,
+    Operand {
+        step: usize,
+        position: usize,
+    },
+    /// An instruction beside the root's operands. It is sought among the users of the value of the
+    /// step `anchor`, and theirs, which `path` lists up to the instruction itself.
+    Context {
+        anchor: usize,
+        path: Vec<NodeId>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub node: NodeId,
+    pub place: Place,
+    /// An operand that stays a scalar when its instruction works on vectors.
+    pub immediate: bool,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    /// The root's tree in preorder, and then that of each context. The operands of a node follow
+    /// only its first step.
+    pub steps: Vec<Step>,
+    /// For each node, its first step.
+    first: Vec<Option<usize>>,
+    /// The rule is about scalars, and holds for each lane of vectors alike.
+    pub liftable: bool,
+}
+
+impl Pattern {
+    pub fn new(rule: &Rule) -> Result<Pattern, Diagnostic> {
+        if rule.nodes.len() > MAX_NODES {
+            return Err(Diagnostic::new(rule.span, format!("it has more than {MAX_NODES} parts")));
+        }
+        if let Some(obstacle) = rule.obstacle().or_else(|| unrunnable_part(rule)) {
+            return Err(obstacle);
+        }
+        let liftable = rule.nodes.iter().all(|node| {
+            let lanewise = match &node.kind {
+                NodeKind::Instruction(template) => is_lanewise(&template.op),
+                NodeKind::Members(_) | NodeKind::Splat(_) => false,
+                _ => true,
+            };
+            lanewise && !node.ty.contains(&|ty| matches!(ty, Type::Vector(..) | Type::Array(..)))
+        });
+        let mut pattern =
+            Pattern { steps: Vec::new(), first: vec![None; rule.nodes.len()], liftable };
+        pattern.add(rule, rule.source.root, Place::Root, false);
+
+        let is_context = |&node: &NodeId| is_code(&rule[node].kind) && !rule.is_constant(node);
+        let contexts: Vec<NodeId> =
+            rule.source.statements.iter().copied().filter(is_context).collect();
+        while let Some(&open) = contexts.iter().find(|&&node| pattern.step_of(node).is_none()) {
+            let mut unplaced =
+                contexts.iter().rev().filter(|&&node| pattern.step_of(node).is_none());
+            let found = unplaced.find_map(|&node| Some((node, pattern.anchor(rule, node)?)));
+            let Some((node, (anchor, path))) = found else {
+                let message = "this shares no value with the result, so it cannot be found";
+                return Err(Diagnostic::new(rule[open].span, message));
+            };
+            pattern.add(rule, node, Place::Context { anchor, path }, false);
+        }
+        Ok(pattern)
+    }
+
+    pub fn step_of(&self, node: NodeId) -> Option<usize> {
+        self.first[node.index()]
+    }
+
+    /// Whether the root is this kind of operation.
+    pub fn may_start_at(&self, rule: &Rule, op: &Op) -> bool {
+        match &rule[self.steps[0].node].kind {
+            NodeKind::Instruction(root) => {
+                same_operation(&root.op, op) || swapped(op).as_ref() == Some(&root.op)
+            }
+            _ => *op == Op::ShuffleVector,
+        }
+    }
+
+    fn add(&mut self, rule: &Rule, node: NodeId, place: Place, immediate: bool) {
+        let (node, step) = (unaliased(rule, node), self.steps.len());
+        self.steps.push(Step { node, place, immediate });
+        if *self.first[node.index()].get_or_insert(step) != step {
+            return;
+        }
+        let kind = &rule[node].kind;
+        for (position, &operand) in matched_operands(kind).iter().enumerate() {
+            self.add(
+                rule,
+                operand,
+                Place::Operand { step, position },
+                is_immediate(kind, position),
+            );
+        }
+    }
+
+    /// The nearest value below `top` that has a step, and the nodes from there up to `top`.
+    fn anchor(&self, rule: &Rule, top: NodeId) -> Option<(usize, Vec<NodeId>)> {
+        let mut seen = vec![false; rule.nodes.len()];
+        let mut paths = std::collections::VecDeque::from([vec![top]]);
+        while let Some(path) = paths.pop_front() {
+            let NodeKind::Instruction(template) = &rule[path[0]].kind else { continue };
+            for operand in template.operands.iter().map(|&operand| unaliased(rule, operand)) {
+                if rule.is_constant(operand) || std::mem::replace(&mut seen[operand.index()], true)
+                {
+                    continue;
+                }
+                match self.step_of(operand) {
+                    Some(step) => return Some((step, path)),
+                    None => paths.push_back([&[operand], &path[..]].concat()),
+                }
+            }
+        }
+        None
+    }
+}
+
+/// What `%a = %b` stands for.
+pub fn unaliased(rule: &Rule, mut node: NodeId) -> NodeId {
+    while let NodeKind::Copy(inner) = rule[node].kind {
+        node = inner;
+    }
+    node
+}
+
+/// The inside of a constant expression is computed, not matched.
+pub fn matched_operands(kind: &NodeKind) -> &[NodeId] {
+    if matches!(kind, NodeKind::Function(..)) { &[] } else { kind.operands() }
+}
+
+/// Whether instructions compute the node.
+pub fn is_code(kind: &NodeKind) -> bool {
+    matches!(kind, NodeKind::Instruction(_) | NodeKind::Splat(_))
+}
+
+pub fn is_immediate(user: &NodeKind, position: usize) -> bool {
+    use Intrinsic::*;
+    let NodeKind::Instruction(template) = user else { return false };
+    matches!(
+        (&template.op, position),
+        (Op::Intrinsic(Abs | Ctlz | Cttz | IsFpClass), 1)
+            | (Op::Intrinsic(SMulFix | UMulFix | SMulFixSat | UMulFixSat), 2)
+    )
+}
+
+/// Whether a real operation is the template's, apart from the type that `getelementptr` steps over.
+pub fn same_operation(template: &Op, real: &Op) -> bool {
+    match (template, real) {
+        (Op::Gep(_), Op::Gep(_))
+        | (Op::Cast(CastOp::ZExtOrTrunc), Op::Cast(CastOp::ZExt | CastOp::Trunc))
+        | (Op::Cast(CastOp::SExtOrTrunc), Op::Cast(CastOp::SExt | CastOp::Trunc)) => true,
+        _ => template == real,
+    }
+}
+
+/// Given that no type of the rule is a vector.
+fn is_lanewise(op: &Op) -> bool {
+    use Intrinsic::*;
+    !matches!(
+        op,
+        Op::Gep(_)
+            | Op::Intrinsic(VScale | AmdgcnRcp | AmdgcnRcpLegacy | AmdgcnSin | AmdgcnFMulLegacy)
+    )
+}
+
+fn unrunnable_part(rule: &Rule) -> Option<Diagnostic> {
+    let is_literal = |&member: &NodeId| {
+        let kind = &rule[unaliased(rule, member)].kind;
+        !matches!(kind, NodeKind::Input | NodeKind::Instruction(_) | NodeKind::Splat(_))
+    };
+    rule.nodes.iter().find_map(|node| {
+        let message = match &node.kind {
+            NodeKind::Instruction(template) if !template.op.computes_only() => {
+                "the optimizer does not match or make memory accesses, calls or assumptions"
+            }
+            NodeKind::Instruction(template)
+                if template.call.as_deref().is_some_and(has_attributes) =>
+            {
+                "the optimizer does not match or make attributes"
+            }
+            NodeKind::Members(members) if !members.iter().all(is_literal) => {
+                "the members of this literal are not all constants"
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::new(node.span, message))
+    })
+}
+
+fn has_attributes(call: &CallSite) -> bool {
+    let attributes = &call.attributes;
+    let mut sets = attributes.parameters.iter().chain([&attributes.result, &attributes.function]);
+    !call.bundles.is_empty() || sets.any(|set| !set.0.is_empty())
+}

@@ -1,0 +1,91 @@
+//! The names of values in the output. Numbers run without gaps, as LLVM before 18 demands.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::{Graph, Kind, ValueId};
+use crate::syntax::ll::number_in;
+
+#[derive(Default)]
+pub struct Names {
+    /// The new number for each old one.
+    pub numbers: FxHashMap<u32, u32>,
+    new: FxHashMap<ValueId, String>,
+    /// Every name in the function, once a fresh one has been needed.
+    taken: FxHashSet<String>,
+    /// For each stem, the last suffix that was tried.
+    suffixes: FxHashMap<String, u32>,
+    next_number: u32,
+}
+
+impl Names {
+    pub fn new(graph: &Graph) -> Names {
+        let (mut names, function) = (Names::default(), graph.function);
+        function.parameters.iter().for_each(|parameter| names.keep(&parameter.name));
+        for (block, instructions) in function.blocks.iter().zip(&graph.blocks) {
+            names.keep(&block.name);
+            for &id in instructions.iter().filter(|&&id| !graph[id].erased) {
+                let origin = graph[id].origin;
+                let Some(name) = &function.instruction(origin).name else { continue };
+                let new = match number_in(name) {
+                    _ if graph.original(id).is_some() => {
+                        names.keep(name);
+                        continue;
+                    }
+                    Some(_) => names.number().to_string(),
+                    None if graph.current(origin.into()) == id => name.to_string(),
+                    None => names.fresh(graph, name),
+                };
+                names.new.insert(id, new);
+            }
+        }
+        names
+    }
+
+    fn number(&mut self) -> u32 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
+
+    fn keep(&mut self, name: &str) {
+        if let Some(old) = number_in(name) {
+            let new = self.number();
+            self.numbers.insert(old, new);
+        }
+    }
+
+    /// A name like `stem` that nothing else has.
+    pub fn fresh(&mut self, graph: &Graph, stem: &str) -> String {
+        if self.taken.is_empty() {
+            let function = graph.function;
+            let values = function.instructions.iter().filter_map(|own| own.name.as_ref());
+            let parameters = function.parameters.iter().map(|parameter| &parameter.name);
+            let blocks = function.blocks.iter().map(|block| &block.name);
+            self.taken =
+                values.chain(parameters).chain(blocks).map(|name| name.to_string()).collect();
+        }
+        let suffix = self.suffixes.entry(stem.to_string()).or_default();
+        loop {
+            *suffix += 1;
+            let name = match stem.strip_suffix('"') {
+                Some(open) => format!("{open}.{suffix}\""),
+                None => format!("{stem}.{suffix}"),
+            };
+            if self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+
+    /// A parameter or an instruction, with its `%`.
+    pub fn of(&self, graph: &Graph, id: ValueId) -> String {
+        let name = match (&graph[id].kind, graph.original(id)) {
+            (Kind::Parameter(position), _) => &*graph.function.parameters[*position as usize].name,
+            (_, Some(written)) => written.name.as_deref().unwrap_or_default(),
+            _ => return format!("%{}", self.new[&id]),
+        };
+        match number_in(name) {
+            Some(old) => format!("%{}", self.numbers[&old]),
+            None => format!("%{name}"),
+        }
+    }
+}

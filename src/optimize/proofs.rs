@@ -1,0 +1,105 @@
+//! Whether a rule is proved at some types: by its recorded proof, or else by one made now.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{LoadedRule, RuleId};
+use crate::ir::{CastOp, DataLayout, Op, Type};
+use crate::ledger::Proof;
+use crate::rule::{NodeKind, Rule, Template, TypeClass, Typing};
+use crate::solve::{Coverage, Limit};
+use crate::verify::{Options, Verdict, verify_rule_at};
+
+/// Steps and not seconds, so that the output does not depend on the machine.
+const STEPS: u64 = 2_000_000;
+
+/// A rule that matched, and has no proof at these types.
+#[derive(Clone, Debug)]
+pub struct Unproved {
+    pub rule: RuleId,
+    pub types: Vec<Type>,
+    pub verdict: Verdict,
+}
+
+pub struct Proofs<'a> {
+    layout: &'a DataLayout,
+    on_demand: Mutex<FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>>,
+}
+
+impl<'a> Proofs<'a> {
+    pub fn new(layout: &'a DataLayout) -> Proofs<'a> {
+        Proofs { layout, on_demand: Mutex::default() }
+    }
+
+    pub fn permit(&self, id: RuleId, loaded: &LoadedRule, typing: &Typing) -> bool {
+        let rule = &loaded.rule;
+        if loaded.proof.as_ref().is_some_and(|proof| covers(proof, rule, typing, self.layout)) {
+            return true;
+        }
+        let verdict = self.entries().entry((id, typing.clone())).or_default().clone();
+        let options = Options { limit: Limit::Steps(STEPS), ..Options::default() };
+        *verdict.get_or_init(|| verify_rule_at(rule, typing, self.layout, &options).verdict)
+            == Verdict::Proved
+    }
+
+    fn entries(
+        &self,
+    ) -> impl std::ops::DerefMut<Target = FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>> {
+        self.on_demand.lock().expect("nothing panics under this lock")
+    }
+
+    pub fn failures(&self) -> Vec<Unproved> {
+        let failure = |((rule, typing), verdict): (&(RuleId, Typing), &Arc<OnceLock<Verdict>>)| {
+            let verdict = verdict.get().copied().filter(|&verdict| verdict != Verdict::Proved)?;
+            Some(Unproved { rule: *rule, types: typing.types.values().cloned().collect(), verdict })
+        };
+        let mut failures: Vec<Unproved> = self.entries().iter().filter_map(failure).collect();
+        failures.sort_by_cached_key(|failure| {
+            (failure.rule, failure.types.clone(), failure.verdict.to_string())
+        });
+        failures
+    }
+}
+
+/// A recorded proof is for integers of its widths, and for plain little-endian layouts.
+fn covers(proof: &Proof, rule: &Rule, typing: &Typing, layout: &DataLayout) -> bool {
+    let class = |ty: &Type| match ty {
+        Type::Var(var) => Some(rule.types.variables[var.0 as usize].class),
+        _ => None,
+    };
+    let types_covered = typing.types.iter().all(|(&var, ty)| match (class(&Type::Var(var)), ty) {
+        (Some(TypeClass::Sized | TypeClass::Widest), _) => true,
+        (Some(TypeClass::Float | TypeClass::IntegerOrFloat), Type::Float(_)) => true,
+        (Some(TypeClass::Pointer), _) => *ty == Type::PTR,
+        (_, Type::Int(width)) => match &proof.coverage {
+            Coverage::All => true,
+            Coverage::Widths(widths) => widths.contains(*width),
+            Coverage::Fixed => false,
+        },
+        _ => false,
+    });
+    let width = layout.index_width(Default::default());
+    let proved_width =
+        proof.assumptions.index_widths.as_ref().is_some_and(|set| set.contains(width));
+    let unusual_pointer = |ty: &Type| {
+        matches!(*ty, Type::Ptr(space) if !proved_width
+            || layout.pointer_width(space) != width
+            || layout.index_width(space) != width
+            || layout.is_non_integral(space))
+    };
+    let layout_covered = rule.nodes.iter().all(|node| {
+        let independent = match &node.kind {
+            NodeKind::SizeOf(element)
+            | NodeKind::Instruction(Template { op: Op::Gep(element), .. }) => {
+                *element == Type::Int(8) || class(element) == Some(TypeClass::Sized)
+            }
+            NodeKind::Instruction(Template { op: Op::Cast(CastOp::Bitcast), .. }) => {
+                !layout.big_endian
+            }
+            _ => true,
+        };
+        independent && !typing.resolve(&node.ty).contains(&unusual_pointer)
+    });
+    types_covered && layout_covered
+}

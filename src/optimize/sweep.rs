@@ -1,0 +1,299 @@
+//! Visits a function's instructions, each after those that dominate it, until nothing changes.
+
+use super::conditions::Answers;
+use super::fold::fold;
+use super::matcher::Match;
+use super::merge::{Available, only_entry};
+use super::outcome::{Cause, Cycle, Miss, Optimized};
+use super::plan::Plan;
+use super::target::Target;
+use super::{Optimizer, RuleId, print};
+use crate::analysis::{Analysis, Graph, Scopes, ValueId, swapped};
+use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
+use crate::term::Terms;
+
+/// Real code settles in three or four.
+const MAX_SWEEPS: usize = 32;
+// Progress is the removal of an instruction of the text, which can happen only so often.
+/// How many rules may fire at one place without progress.
+const MAX_STALLED_FIRINGS: usize = 128;
+/// How many sweeps may change the function without progress.
+const MAX_STALLED_SWEEPS: usize = 8;
+/// How many changes there may be for each instruction of the text.
+const CHANGES_PER_INSTRUCTION: usize = 32;
+/// The constants that preconditions have computed are forgotten when there are this many.
+const MAX_TERMS: usize = 1 << 14;
+
+pub struct Sweeper<'a> {
+    optimizer: &'a Optimizer<'a>,
+    graph: Graph<'a>,
+    target: Target<'a>,
+    dropped: Vec<RuleId>,
+    /// For a block with one way in: the conditional branch, and which way it went.
+    branches: Vec<Option<(InstId, bool)>>,
+    scopes: Scopes,
+    available: Available,
+    terms: Terms,
+    changes: Vec<(InstId, Cause)>,
+    misses: Vec<(InstId, RuleId, Miss)>,
+}
+
+impl<'a> Sweeper<'a> {
+    pub fn new(optimizer: &'a Optimizer<'a>, graph: Graph<'a>, cycles: &[Cycle]) -> Sweeper<'a> {
+        Sweeper {
+            optimizer,
+            target: Target::new(graph.module, graph.function),
+            dropped: cycles.iter().map(|cycle| cycle.dropped).collect(),
+            branches: sole_branches(graph.function),
+            graph,
+            scopes: Scopes::default(),
+            available: Available::default(),
+            terms: Terms::default(),
+            changes: Vec::new(),
+            misses: Vec::new(),
+        }
+    }
+
+    pub fn run(&mut self) -> Result<(), Cycle> {
+        // Dead users would spoil counts of uses.
+        for id in (0..self.graph.function.instructions.len() as u32).map(InstId) {
+            if self.graph.erase_if_unused(id.into()) {
+                self.changes.push((id, Cause::Unused));
+            }
+        }
+        let (mut stalled, mut stalled_from) = (0, 0);
+        for _ in 0..MAX_SWEEPS {
+            let (changes, erased) = (self.changes.len(), self.graph.originals_erased);
+            self.sweep()?;
+            if self.changes.len() == changes {
+                break;
+            }
+            stalled += 1;
+            if self.graph.originals_erased > erased {
+                (stalled, stalled_from) = (0, self.changes.len());
+            } else if stalled > MAX_STALLED_SWEEPS {
+                self.blame(stalled_from)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, optimized: Optimized) -> Optimized {
+        let instructions = self.graph.blocks.iter().flatten();
+        let changed = !self.changes.is_empty();
+        Optimized {
+            after: instructions.filter(|&&id| !self.graph[id].erased).count(),
+            rewritten: changed.then(|| print::function(&self.graph, self.optimizer.spelling)),
+            changes: self.changes,
+            misses: self.misses,
+            ..optimized
+        }
+    }
+
+    /// Fails with the rules that fired in the later half of the changes from `first` on, if any did.
+    fn blame(&self, first: usize) -> Result<(), Cycle> {
+        let recent = &self.changes[first.midpoint(self.changes.len())..];
+        let firings = recent.iter().filter_map(|&(place, cause)| match cause {
+            Cause::Rule(rule) => Some((rule, place)),
+            _ => None,
+        });
+        let Some((dropped, place)) = firings.clone().max() else { return Ok(()) };
+        let mut rules: Vec<RuleId> = firings.map(|(rule, _)| rule).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        Err(Cycle { rules, dropped, place })
+    }
+
+    fn sweep(&mut self) -> Result<(), Cycle> {
+        self.graph.start_sweep();
+        self.misses.clear();
+        (self.scopes, self.available) = Default::default();
+        let budget = CHANGES_PER_INSTRUCTION
+            * (self.graph.function.instructions.len() + MAX_STALLED_FIRINGS);
+        let mut pending = Vec::new();
+        for &block in self.graph.dominators.preorder() {
+            if let Some((branch, taken)) = self.branches[block.0 as usize] {
+                let condition = self.graph[branch.into()].operands[0];
+                self.scopes.learn(&self.graph, block, condition, taken);
+            }
+            let listed = std::mem::take(&mut self.graph.blocks[block.0 as usize]);
+            let mut settled = Vec::with_capacity(listed.len());
+            for first in listed {
+                let (mut stalled, mut stalled_from) = (0, self.changes.len());
+                pending.push(first);
+                while let Some(id) = pending.pop() {
+                    let erased = self.graph.originals_erased;
+                    let Some(cause) = self.visit(id, &mut pending) else {
+                        settled.extend(Some(id).filter(|&id| !self.graph[id].erased));
+                        continue;
+                    };
+                    self.changes.push((self.graph[id].origin, cause));
+                    stalled += usize::from(matches!(cause, Cause::Rule(_)));
+                    if self.graph.originals_erased > erased {
+                        (stalled, stalled_from) = (0, self.changes.len());
+                    } else if stalled > MAX_STALLED_FIRINGS {
+                        self.blame(stalled_from)?;
+                    } else if self.changes.len() > budget {
+                        self.blame(0)?;
+                    }
+                }
+            }
+            self.graph.blocks[block.0 as usize] = settled;
+        }
+        Ok(())
+    }
+
+    fn analysis(&self, id: ValueId) -> Analysis<'_> {
+        Analysis { graph: &self.graph, scopes: &self.scopes, block: self.graph[id].block }
+    }
+
+    /// Makes at most one change to an instruction. What is to be visited in its place, which may
+    /// be the instruction again, goes on `pending`.
+    fn visit(&mut self, id: ValueId, pending: &mut Vec<ValueId>) -> Option<Cause> {
+        if self.graph[id].erased {
+            return None;
+        }
+        if self.graph.erase_if_unused(id) {
+            return Some(Cause::Unused);
+        }
+        self.graph.visit(id);
+        match self.graph[id].op()? {
+            Op::Intrinsic(Intrinsic::Assume) => return self.assume(id),
+            Op::Phi => {
+                if let Some(only) = only_entry(&self.analysis(id), id) {
+                    self.graph.replace(id, only);
+                    return Some(Cause::Merged);
+                }
+            }
+            _ if !self.graph[id].pure || self.is_pointee_change(id) => return None,
+            _ if self.target.ieee_floats || !self.has_floats(id) => {
+                if let Some(cause) = self.simplify(id, pending) {
+                    return Some(cause);
+                }
+            }
+            _ => {
+                self.record_misses(id);
+                return None;
+            }
+        }
+        if self.available.merge(&mut self.graph, id) {
+            return Some(Cause::Merged);
+        }
+        if self.graph[id].pure {
+            for rule in self.optimizer.library.index.candidates(&self.graph, id) {
+                if let Ok(plan) = self.try_rule(rule, id) {
+                    pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
+                    return Some(Cause::Rule(rule));
+                }
+            }
+            self.record_misses(id);
+        }
+        self.available.insert(&self.graph, id);
+        None
+    }
+
+    /// With typed pointers, a cast to a pointer says what it points to, which types here do not.
+    fn is_pointee_change(&self, id: ValueId) -> bool {
+        let value = &self.graph[id];
+        self.optimizer.spelling.typed_pointers
+            && matches!((value.op(), value.ty.scalar()), (Some(Op::Cast(_)), Type::Ptr(_)))
+    }
+
+    fn has_floats(&self, id: ValueId) -> bool {
+        self.graph[id].operands.iter().chain([&id]).any(|&value| has_floats(&self.graph[value].ty))
+    }
+
+    fn assume(&mut self, id: ValueId) -> Option<Cause> {
+        let (condition, block) = (self.graph[id].operands[0], self.graph[id].block);
+        let known =
+            self.analysis(id).facts(condition).int().is_some_and(|facts| facts.is_nonzero());
+        let call = self.graph.original(id).and_then(|own| own.call.as_ref());
+        if known && call.is_none_or(|call| call.bundles.is_empty()) {
+            self.graph.erase(id);
+            return Some(Cause::Unused);
+        }
+        self.scopes.learn(&self.graph, block, condition, true);
+        None
+    }
+
+    /// Folds constants, or moves a constant to the right.
+    fn simplify(&mut self, id: ValueId, pending: &mut Vec<ValueId>) -> Option<Cause> {
+        let graph = &mut self.graph;
+        if let Some(constant) = fold(graph, id) {
+            let folded = graph.constant(&graph[id].ty.clone(), &constant);
+            graph.replace(id, folded);
+            return Some(Cause::Folded);
+        }
+        let is_constant =
+            |position| graph[id].operands.get(position).map(|&o| graph[o].constant().is_some());
+        // An attribute belongs to the operand at its position.
+        if (is_constant(0), is_constant(1)) != (Some(true), Some(false)) || graph[id].annotated {
+            return None;
+        }
+        graph.swap_operands(id, swapped(graph[id].op()?)?);
+        pending.push(id);
+        Some(Cause::Reordered)
+    }
+
+    fn try_rule(&mut self, id: RuleId, root: ValueId) -> Result<Plan, Miss> {
+        let (optimizer, target, terms) = (self.optimizer, &self.target, &mut self.terms);
+        let loaded = &optimizer.library[id];
+        if self.dropped.contains(&id) {
+            return Err(Miss::InCycle);
+        }
+        if loaded.rule.requires.as_ref().is_some_and(|requirement| !target.meets(requirement)) {
+            return Err(Miss::Requirement);
+        }
+        if terms.node_count() > MAX_TERMS {
+            *terms = Terms::default();
+        }
+        let analysis =
+            Analysis { graph: &self.graph, scopes: &self.scopes, block: self.graph[root].block };
+        Match::find(&self.graph, &loaded.rule, &loaded.pattern, root, &mut |matched| {
+            let instance = &matched.instance().ok_or(Miss::Types)?;
+            let mut types = loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
+            if !target.ieee_floats && types.any(|ty| has_floats(&ty)) {
+                return Err(Miss::FloatMode);
+            }
+            let tested_flags = Default::default();
+            let mut answers = Answers { matched, instance, analysis, target, terms, tested_flags };
+            answers.check()?;
+            let plan = Plan::new(&mut answers, optimizer.spelling)?;
+            optimizer
+                .proofs
+                .permit(id, loaded, &instance.typing)
+                .then_some(plan)
+                .ok_or(Miss::Unproved)
+        })
+    }
+
+    /// Notes why each watched rule whose root is of this kind did not fire.
+    fn record_misses(&mut self, id: ValueId) {
+        for &rule in &self.optimizer.watched {
+            let loaded = &self.optimizer.library[rule];
+            if self.graph[id].op().is_some_and(|op| loaded.pattern.may_start_at(&loaded.rule, op))
+                && let Err(miss) = self.try_rule(rule, id)
+            {
+                self.misses.push((self.graph[id].origin, rule, miss));
+            }
+        }
+    }
+}
+
+fn has_floats(ty: &Type) -> bool {
+    ty.contains(&|part| matches!(part, Type::Float(_)))
+}
+
+fn sole_branches(function: &Function) -> Vec<Option<(InstId, bool)>> {
+    let mut branches = vec![None; function.blocks.len()];
+    let mut entered = vec![false; function.blocks.len()];
+    for &last in function.blocks.iter().filter_map(|block| block.instructions.last()) {
+        let terminator = function.instruction(last);
+        let conditional = terminator.op == Op::Br && terminator.blocks.len() == 2;
+        for (position, &BlockId(block)) in terminator.blocks.iter().enumerate() {
+            let first = !std::mem::replace(&mut entered[block as usize], true);
+            branches[block as usize] = (conditional && first).then_some((last, position == 0));
+        }
+    }
+    branches
+}

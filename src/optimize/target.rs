@@ -1,0 +1,77 @@
+//! What a function says about the machine that it runs on.
+
+use crate::ir::{AttributeArgument, Attributes, Function, Lanes, Module};
+use crate::rule::Requirement;
+
+pub struct Target<'a> {
+    architecture: &'a str,
+    attributes: &'a Attributes,
+    /// Floats behave as the proofs assume: no traps, default rounding, denormals kept.
+    pub ieee_floats: bool,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(module: &'a Module, function: &'a Function) -> Target<'a> {
+        let attributes = &function.attributes.function;
+        let unusual = attributes.0.iter().any(|attribute| match &attribute.argument {
+            AttributeArgument::String(modes) | AttributeArgument::Text(modes)
+                if attribute.name.starts_with("denormal") =>
+            {
+                !modes.split(',').all(|mode| matches!(mode.trim(), "ieee" | ""))
+            }
+            _ => &*attribute.name == "strictfp",
+        });
+        let triple = module.triple.as_deref().unwrap_or_default();
+        let architecture = triple.split('-').next().unwrap_or_default();
+        Target { architecture, attributes, ieee_floats: !unusual }
+    }
+
+    pub fn meets(&self, requirement: &Requirement) -> bool {
+        match requirement {
+            Requirement::Architecture(name) => {
+                name == self.architecture || family(self.architecture) == Some(name)
+            }
+            Requirement::Feature(name) => self.has_feature(name),
+            Requirement::Not(inner) => !self.meets(inner),
+            Requirement::All(parts) => parts.iter().all(|part| self.meets(part)),
+            Requirement::Any(parts) => parts.iter().any(|part| self.meets(part)),
+        }
+    }
+
+    /// The last mention of a feature counts.
+    fn has_feature(&self, name: &str) -> bool {
+        let Some(AttributeArgument::String(features)) = self.attributes.get("target-features")
+        else {
+            return false;
+        };
+        let last = features.rsplit(',').find(|feature| feature.get(1..) == Some(name));
+        last.is_some_and(|feature| feature.starts_with('+'))
+    }
+
+    pub fn max_lanes(&self, lanes: Lanes) -> Option<u64> {
+        match (lanes, self.attributes.get("vscale_range")) {
+            (Lanes::Fixed(count), _) => Some(count.into()),
+            // One number is both bounds, and an upper bound of zero is none.
+            (Lanes::Scalable(count), Some(AttributeArgument::Integers(bounds))) => {
+                bounds.last().filter(|&&most| most > 0)?.checked_mul(count.into())
+            }
+            _ => None,
+        }
+    }
+}
+
+fn family(architecture: &str) -> Option<&'static str> {
+    const FAMILIES: [(&str, &[&str]); 9] = [
+        ("x86", &["x86_64", "amd64", "i386", "i486", "i586", "i686"]),
+        ("aarch64", &["aarch64", "arm64"]),
+        ("arm", &["arm", "thumb"]),
+        ("amdgpu", &["amdgcn", "r600"]),
+        ("riscv", &["riscv"]),
+        ("wasm", &["wasm"]),
+        ("nvptx", &["nvptx"]),
+        ("powerpc", &["powerpc", "ppc"]),
+        ("mips", &["mips"]),
+    ];
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| architecture.starts_with(prefix));
+    FAMILIES.iter().find(|(_, prefixes)| starts(prefixes)).map(|(name, _)| *name)
+}

@@ -1,0 +1,198 @@
+//! How a given version of LLVM spells types, constants and intrinsics, and what it lacks.
+
+use super::instruction::value_operation;
+use super::{float, typing};
+use crate::ir::{
+    CastOp, Constant, Flags, Instruction, Intrinsic, Lanes, Module, Op, Operand, Span, Type,
+};
+use crate::syntax::cursor::Cursor;
+use crate::syntax::lexer::{Dialect, TokenKind};
+
+const NEWEST: u32 = 22;
+/// The last version whose default was typed pointers.
+const TYPED: u32 = 14;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spelling {
+    pub typed_pointers: bool,
+    version: u32,
+}
+
+impl Spelling {
+    /// A module that does not show its age is taken to be for the newest LLVM.
+    pub fn of(module: &Module) -> Spelling {
+        let typed_pointers = module.text.typed_pointers;
+        let version = if typed_pointers { TYPED } else { module.text.producer.unwrap_or(NEWEST) };
+        Spelling { typed_pointers, version }
+    }
+
+    /// The flags that this version accepts on an operation.
+    pub fn flags(self, op: &Op) -> Flags {
+        let since = match op {
+            Op::Cast(CastOp::ZExt) | Op::Int(crate::ir::IntOp::Or) => 18,
+            Op::Cast(CastOp::Trunc | CastOp::UiToFp) => 19,
+            Op::Cast(CastOp::FpTrunc | CastOp::FpExt) | Op::ICmp(_) => 20,
+            Op::Gep(_) if self.version < 19 => return Flags::INBOUNDS,
+            _ => 0,
+        };
+        if self.version >= since { op.allowed_flags() } else { Flags::empty() }
+    }
+
+    pub fn has(self, op: &Op) -> bool {
+        use Intrinsic::*;
+        let since = match op {
+            Op::Intrinsic(Ffs | FMin | FMax) => return false,
+            Op::Intrinsic(PtrMask) => return !self.typed_pointers,
+            Op::Intrinsic(IsFpClass) => 15,
+            Op::Intrinsic(Ldexp | Frexp | ReduceFMaximum | ReduceFMinimum) => 17,
+            Op::Intrinsic(SCmp | UCmp) => 19,
+            Op::Intrinsic(MinimumNum | MaximumNum) => 20,
+            Op::Cast(CastOp::PtrToAddr) => 22,
+            _ => 0,
+        };
+        self.version >= since
+    }
+
+    /// With typed pointers, a pointer is taken to point to bytes.
+    pub fn ty(self, ty: &Type) -> String {
+        let text = ty.to_string();
+        if !self.typed_pointers {
+            return text;
+        }
+        let mut typed = String::new();
+        let mut rest = text.as_str();
+        while let Some((before, after)) = rest.split_once("ptr") {
+            let space = after.strip_prefix(" addrspace").and_then(|_| after.find(')'));
+            let (space, after) = after.split_at(space.map_or(0, |close| close + 1));
+            typed += &format!("{before}i8{space}*");
+            rest = after;
+        }
+        typed + rest
+    }
+
+    /// A constant without its type. Absent for one that only its own text can spell.
+    pub fn constant(self, ty: &Type, constant: &Constant) -> Option<String> {
+        let typed =
+            |ty: &Type, member| Some(format!("{} {}", self.ty(ty), self.constant(ty, member)?));
+        Some(match (constant, ty) {
+            (Constant::Undef, _) => "undef".into(),
+            (Constant::Poison, _) => "poison".into(),
+            (Constant::Zero, Type::Ptr(_)) => "null".into(),
+            (Constant::Zero, _) => "zeroinitializer".into(),
+            (Constant::Bits(bits), Type::Float(kind)) => float::literal(bits, *kind),
+            (Constant::Bits(bits), Type::Int(1)) => (!bits.is_zero()).to_string(),
+            (Constant::Bits(bits), _) => bits.signed().to_string(),
+            (Constant::Splat(lane), _) if matches!(&**lane, Constant::Bits(b) if b.is_zero()) => {
+                "zeroinitializer".into()
+            }
+            (Constant::Splat(lane), _) => self.splat(ty, &typed(ty.scalar(), lane)?),
+            (Constant::Aggregate(members), _) => {
+                let members = members
+                    .iter()
+                    .zip(0..)
+                    .map(|(member, index)| typed(ty.member(index).unwrap_or(ty.scalar()), member));
+                let members = members.collect::<Option<Vec<_>>>()?.join(", ");
+                match ty {
+                    Type::Vector(..) => format!("<{members}>"),
+                    Type::Array(..) => format!("[{members}]"),
+                    Type::Struct { packed: true, .. } => format!("<{{ {members} }}>"),
+                    _ => format!("{{ {members} }}"),
+                }
+            }
+            (Constant::Global(name), _) => format!("@{name}"),
+            (Constant::Other(text), _) => text.to_string(),
+            (Constant::Expression(_), _) => return None,
+        })
+    }
+
+    fn splat(self, ty: &Type, lane: &str) -> String {
+        match ty.lanes() {
+            _ if self.version >= 18 => format!("splat ({lane})"),
+            Some(Lanes::Fixed(count)) => format!("<{}>", vec![lane; count as usize].join(", ")),
+            _ => {
+                let (vector, mask) = (self.ty(ty), ty.with_scalar(Type::Int(32)));
+                let first = format!("insertelement ({vector} poison, {lane}, i32 0)");
+                format!("shufflevector ({vector} {first}, {vector} poison, {mask} zeroinitializer)")
+            }
+        }
+    }
+
+    /// The name of an intrinsic at these types, without the `@`.
+    pub fn intrinsic(self, intrinsic: Intrinsic, arguments: &[&Type], result: &Type) -> String {
+        use Intrinsic::*;
+        let (first, last) = (arguments.first().copied(), arguments.last().copied());
+        let overloads = match intrinsic {
+            AmdgcnRcpLegacy | AmdgcnFMulLegacy => [None, None],
+            SCmp | UCmp | FpToSiSat | FpToUiSat | VectorExtract => [Some(result), first],
+            Ldexp | PtrMask | VectorInsert => [Some(result), arguments.get(1).copied()],
+            Frexp => [result.member(0), result.member(1)],
+            IsFpClass | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
+            | SMulOverflow | UMulOverflow => [first, None],
+            _ if result.lanes().is_none() && last.is_some_and(|ty| ty.lanes().is_some()) => {
+                [last, None]
+            }
+            _ => [Some(result), None],
+        };
+        let stable_since = match intrinsic {
+            VectorInsert | VectorExtract => 15,
+            Reverse => 19,
+            StepVector => 20,
+            _ => 0,
+        };
+        let prefix = if self.version < stable_since { "experimental." } else { "" };
+        let suffixes: String =
+            overloads.into_iter().flatten().map(|ty| format!(".{}", mangle(ty))).collect();
+        format!("llvm.{prefix}{intrinsic}{suffixes}")
+    }
+}
+
+fn mangle(ty: &Type) -> String {
+    match ty {
+        Type::Vector(Lanes::Scalable(count), lane) => format!("nxv{count}{}", mangle(lane)),
+        Type::Vector(count, lane) => format!("v{count}{}", mangle(lane)),
+        Type::Float(crate::ir::FloatKind::BFloat) => "bf16".into(),
+        Type::Float(kind) => format!("f{}", kind.width()),
+        Type::Ptr(space) => format!("p{}", space.0),
+        other => other.to_string(),
+    }
+}
+
+/// The opcode, the flags and the predicate of an operation on values. A call has no such head.
+pub fn head(op: &Op, flags: Flags) -> String {
+    let (opcode, predicate) = match op {
+        Op::Int(op) => (op.to_string(), None),
+        Op::Float(op) => (op.to_string(), None),
+        Op::Cast(op) => (op.to_string(), None),
+        Op::ICmp(predicate) => ("icmp".into(), Some(predicate.to_string())),
+        Op::FCmp(predicate) => ("fcmp".into(), Some(predicate.to_string())),
+        Op::FNeg => ("fneg".into(), None),
+        Op::Select => ("select".into(), None),
+        Op::Freeze => ("freeze".into(), None),
+        Op::ExtractElement => ("extractelement".into(), None),
+        Op::InsertElement => ("insertelement".into(), None),
+        Op::ShuffleVector => ("shufflevector".into(), None),
+        Op::ExtractValue(_) => ("extractvalue".into(), None),
+        Op::InsertValue(_) => ("insertvalue".into(), None),
+        Op::Gep(_) => ("getelementptr".into(), None),
+        _ => ("call".into(), None),
+    };
+    let flags = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
+    let flags = (!flags.is_empty()).then(|| flags.to_string());
+    [Some(opcode), flags, predicate].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// Where the [`head`] of an instruction is written.
+pub fn head_span(source: &str, instruction: &Instruction) -> Option<Span> {
+    let mut cursor = Cursor::starting_at(source, Dialect::Module, instruction.span.start);
+    if cursor.eat_kind(TokenKind::Local).is_some() {
+        cursor.advance();
+    }
+    let start = cursor.offset();
+    value_operation(&mut cursor).ok()??;
+    Some(cursor.span_from(start))
+}
+
+/// Whether LLVM accepts this operation on these operands, with a result of type `ty`.
+pub fn is_well_typed(op: &Op, flags: Flags, operands: &[Operand], ty: &Type) -> bool {
+    typing::result_type(op, flags, operands, ty).is_ok_and(|result| result == *ty)
+}

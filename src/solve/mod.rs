@@ -1,13 +1,22 @@
 //! Decides queries, by cheap methods first. This is the only module that names Z3.
 
+mod automaton;
 mod budget;
 mod choices;
 mod fixed;
+mod floats;
+mod general;
+mod integers;
+mod lemmas;
+mod masked;
+mod normalise;
 mod query;
 mod sampling;
 mod sat;
 mod smt;
 mod space;
+#[cfg(test)]
+mod tests;
 mod widths;
 
 pub use budget::*;

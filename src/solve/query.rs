@@ -1,13 +1,32 @@
 //! What the solvers are asked, and what they answer.
 
 use crate::ir::{TypeVar, WidthSet};
-use crate::term::{Model, Term};
+use crate::term::{Model, Term, Terms, WidthAssignment};
 
 /// Are there values of the other variables that make `formula` true for all values of `choices`?
 #[derive(Clone, Debug)]
 pub struct Query {
     pub formula: Term,
     pub choices: Vec<Choice>,
+}
+
+impl Query {
+    /// The query at these widths.
+    pub fn instantiate(&self, terms: &mut Terms, widths: &WidthAssignment) -> Query {
+        let mut roots = vec![self.formula];
+        for choice in &self.choices {
+            roots.push(choice.var);
+            roots.extend(&choice.candidates);
+        }
+        let images = terms.instantiate(&roots, widths);
+        let mut rest = &images[1..];
+        let choices = self.choices.iter().map(|choice| {
+            let own;
+            (own, rest) = rest.split_at(1 + choice.candidates.len());
+            Choice { var: own[0], candidates: own[1..].to_vec() }
+        });
+        Query { formula: images[0], choices: choices.collect() }
+    }
 }
 
 /// A variable whose value the source program picks.

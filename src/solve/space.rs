@@ -1,8 +1,10 @@
 //! The width assignments of a [`WidthSpace`].
 
+use std::collections::BTreeSet;
+
 use super::WidthSpace;
-use crate::ir::WidthSet;
-use crate::term::{Model, Term, Terms, Width, WidthAssignment};
+use crate::ir::{TypeVar, WidthSet};
+use crate::term::{Model, Term, TermOp, Terms, Width, WidthAssignment};
 
 /// Without a list, and without a general proof, widths up to this are covered.
 pub const DEFAULT_BOUND: u32 = 64;
@@ -58,8 +60,43 @@ impl WidthSpace {
         assignment
     }
 
+    /// The formula together with all that is known of its widths, but for the list.
+    pub(super) fn constrain(&self, terms: &mut Terms, formula: Term) -> Term {
+        let mut formula = terms.and(self.admissible, formula);
+        let Some((widest, least)) = self.widest else { return formula };
+        if !free_widths(terms, formula).contains(&widest) {
+            return formula;
+        }
+        let mut exceeds_all = Term::TRUE;
+        for width in self.variables.iter().map(|&var| Width::Free(var)).chain([Width::Fixed(least)])
+        {
+            let falls_short = terms.width_less(Width::Free(widest), width);
+            let exceeds = terms.width_less(width, Width::Free(widest));
+            formula = terms.and_not(formula, falls_short);
+            exceeds_all = terms.and(exceeds_all, exceeds);
+        }
+        terms.and_not(formula, exceeds_all)
+    }
+
     /// The greatest width of a variable.
     pub(super) fn level(&self, widths: &WidthAssignment) -> u32 {
         self.variables.iter().map(|&var| Width::Free(var).under(widths)).max().unwrap_or(1)
     }
+}
+
+/// The free widths that a formula depends on.
+pub fn free_widths(terms: &Terms, formula: Term) -> BTreeSet<TypeVar> {
+    let mut widths = Vec::new();
+    for term in terms.cone(&[formula]) {
+        widths.push(terms.width(term));
+        match *terms.op(term) {
+            TermOp::WidthOf(width) | TermOp::WidthMultiple(width, _) => widths.push(width),
+            TermOp::WidthLess(a, b) => widths.extend([a, b]),
+            _ => {}
+        }
+    }
+    widths
+        .into_iter()
+        .filter_map(|width| if let Width::Free(var) = width { Some(var) } else { None })
+        .collect()
 }

@@ -13,6 +13,18 @@ macro_rules! binary {
     )*};
 }
 
+/// Builds a term from constructors in prefix form, such as `(eq (and x y) zero)`.
+macro_rules! term {
+    (@call $terms:expr, $op:ident, [$($built:ident)*]) => { $terms.$op($($built),*) };
+    (@call $terms:expr, $op:ident, [$($built:ident)*] $next:tt $($rest:tt)*) => {{
+        let arg = term!($terms, $next);
+        term!(@call $terms, $op, [$($built)* arg] $($rest)*)
+    }};
+    ($terms:expr, ($op:ident $($arg:tt)*)) => { term!(@call $terms, $op, [] $($arg)*) };
+    ($terms:expr, $leaf:expr) => { $leaf };
+}
+pub(crate) use term;
+
 impl Terms {
     binary!(and => And, or => Or, xor => Xor, add => Add, sub => Sub, mul => Mul);
     binary!(udiv => UDiv, sdiv => SDiv, urem => URem, srem => SRem);

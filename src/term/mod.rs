@@ -9,6 +9,7 @@ mod graph;
 mod op;
 mod simplify;
 
+pub(crate) use build::term;
 pub use evaluate::*;
 pub use float::*;
 pub use graph::*;

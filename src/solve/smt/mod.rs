@@ -2,7 +2,7 @@
 
 mod float;
 mod print;
-mod worker;
+pub(super) mod worker;
 
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ pub fn decide(terms: &Terms, formula: Term, choices: &[Term], budget: &Budget) -
         "QF_UFBV" => "(check-sat-using qfufbv)",
         _ => "(check-sat)",
     };
-    let names: Vec<&str> = problem.unknowns.iter().map(|(_, name)| name.as_str()).collect();
+    let names: Vec<String> = problem.unknowns.iter().map(|(_, name)| name.clone()).collect();
     let Some(values) = ask(&problem.text, check, &names, budget)? else { return Ok(None) };
     let values: FxHashMap<Term, BigInt> =
         problem.unknowns.iter().map(|(term, _)| *term).zip(values).collect();
@@ -55,7 +55,7 @@ pub fn decide(terms: &Terms, formula: Term, choices: &[Term], budget: &Budget) -
 pub fn ask(
     problem: &str,
     check: &str,
-    names: &[&str],
+    names: &[String],
     budget: &Budget,
 ) -> Result<Option<Vec<BigInt>>, Stop> {
     budget.spend(STARTING_STEPS + problem.len() / 20)?;
@@ -95,7 +95,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || c == '(' || c == ')').filter(|word| !word.is_empty())
 }
 
-/// The Booleans, bit-vectors and natural numbers in a reply to `get-value`.
+/// The Booleans, bit-vectors and integers in a reply to `get-value`.
 fn read_values(reply: &str) -> Vec<BigInt> {
     let value = |word: &str| match word.split_at_checked(2) {
         _ if word == "true" || word == "false" => Some(u8::from(word == "true").into()),
@@ -103,5 +103,5 @@ fn read_values(reply: &str) -> Vec<BigInt> {
         Some(("#x", digits)) => BigInt::parse_bytes(digits.as_bytes(), 16),
         _ => word.parse().ok(),
     };
-    words(reply).filter_map(value).collect()
+    words(&reply.replace("(- ", "(-")).filter_map(value).collect()
 }

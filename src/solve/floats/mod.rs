@@ -1,0 +1,270 @@
+//! Float operations as operations on bit-vectors.
+//!
+//! Signs are kept apart from magnitudes, so negations cancel without any search, and the product or
+//! quotient of two significands is an ordinary term that the lemmas can abstract.
+
+mod number;
+
+use rustc_hash::FxHashMap;
+
+use self::number::{Number, bit, bits, shift_right_sticky, widen};
+use super::{Budget, Stop};
+use crate::ir::FloatKind;
+use crate::term::Signedness::{self, Signed};
+use crate::term::{
+    FloatTermOp, Rounding, Term, TermOp, Terms, Width, float_encoding, float_infinity, float_nan,
+    term,
+};
+
+/// An equal term without float operations. All widths are fixed.
+pub fn lower(terms: &mut Terms, root: Term, budget: &Budget) -> Result<Term, Stop> {
+    let mut nans = FxHashMap::default();
+    let mut status = Ok(());
+    let lowered = terms.transform(&[root], |terms, term, args| match *terms.op(term) {
+        TermOp::Float(op, kind) if status.is_ok() => {
+            let (before, width) = (terms.node_count(), bits(terms, term));
+            let lowered = Lowering { terms, kind, nans: &mut nans }.lower(op, args, width);
+            status = budget.spend((terms.node_count() - before) / 2);
+            lowered
+        }
+        _ => terms.with_args(term, args),
+    });
+    status.map(|()| lowered[0])
+}
+
+#[derive(Clone, Copy)]
+struct Float {
+    is_negative: Term,
+    /// The encoding without its sign. Its order is that of the absolute values.
+    magnitude: Term,
+    is_nan: Term,
+    is_infinite: Term,
+    is_zero: Term,
+}
+
+struct Lowering<'a> {
+    terms: &'a mut Terms,
+    kind: FloatKind,
+    /// For the magnitude of a result, a simple condition for its being a NaN.
+    nans: &'a mut FxHashMap<(Term, FloatKind), Term>,
+}
+
+impl Lowering<'_> {
+    fn constant(&mut self, magnitude: u64) -> Term {
+        self.terms.int(Width::Fixed(self.kind.width() - 1), magnitude.into())
+    }
+
+    fn split(&mut self, encoding: Term) -> Float {
+        let (top, infinity) = (self.kind.width() - 1, self.constant(float_infinity(self.kind)));
+        let magnitude = self.terms.extract(encoding, 0, top);
+        let is_nan = self.nans.get(&(magnitude, self.kind)).copied();
+        Float {
+            is_negative: bit(self.terms, encoding, top),
+            magnitude,
+            is_nan: is_nan.unwrap_or_else(|| self.terms.ult(infinity, magnitude)),
+            is_infinite: self.terms.eq(magnitude, infinity),
+            is_zero: self.terms.eq_int(magnitude, 0),
+        }
+    }
+
+    fn join(&mut self, is_negative: Term, magnitude: Term) -> Term {
+        term!(self.terms, (concat (to_bit is_negative) magnitude))
+    }
+
+    fn number(&mut self, x: Float) -> Number {
+        Number::decode(
+            self.terms,
+            self.kind,
+            x.is_negative,
+            x.magnitude,
+            self.kind.exponent_bits() + 4,
+        )
+    }
+
+    /// The result: a NaN, or else an infinity, or else the finite magnitude.
+    fn finish(&mut self, is_nan: Term, is_infinite: Term, is_negative: Term, finite: Term) -> Term {
+        let [nan, infinity] =
+            [float_nan(self.kind), float_infinity(self.kind)].map(|value| self.constant(value));
+        let magnitude = term!(self.terms, (ite is_nan nan (ite is_infinite infinity finite)));
+        if !self.terms.is_constant(magnitude) {
+            self.nans.insert((magnitude, self.kind), is_nan);
+        }
+        let is_negative = self.terms.and_not(is_negative, is_nan);
+        self.join(is_negative, magnitude)
+    }
+
+    fn lower(&mut self, op: FloatTermOp, args: &[Term], width: u32) -> Term {
+        use FloatTermOp::*;
+        let kind = self.kind;
+        let zero = self.terms.int(Width::Fixed(kind.width()), 0);
+        let floats = if matches!(op, FromInt(_)) { &[] } else { args };
+        let [x, y, z] = [0, 1, 2].map(|at| self.split(floats.get(at).copied().unwrap_or(zero)));
+        let terms = &mut *self.terms;
+        let (either_nan, both_zero) =
+            (terms.or(x.is_nan, y.is_nan), terms.and(x.is_zero, y.is_zero));
+        let (signs_differ, is_smaller) =
+            (terms.xor(x.is_negative, y.is_negative), terms.ult(x.magnitude, y.magnitude));
+        let (either_infinite, both_infinite) =
+            (terms.or(x.is_infinite, y.is_infinite), terms.and(x.is_infinite, y.is_infinite));
+        match op {
+            FromInt(signedness) => self.convert_integer(signedness, args[0]),
+            IsNan => x.is_nan,
+            Neg | Abs => {
+                let is_negative = if op == Neg { terms.not(x.is_negative) } else { Term::FALSE };
+                self.join(is_negative, x.magnitude)
+            }
+            NanAs => {
+                let [infinity, quiet] =
+                    [float_infinity(kind), float_nan(kind)].map(|value| self.constant(value));
+                let payload = self.terms.or(y.magnitude, infinity);
+                let magnitude = term!(self.terms, (ite {x.is_nan} (ite (eq payload infinity) quiet payload) {x.magnitude}));
+                self.nans.insert((magnitude, kind), x.is_nan);
+                let is_negative = self.terms.ite(x.is_nan, y.is_negative, x.is_negative);
+                self.join(is_negative, magnitude)
+            }
+            Equal => term!(terms, (and_not (or both_zero (eq {args[0]} {args[1]})) either_nan)),
+            Less => {
+                let same_sign = term!(terms, (ite {x.is_negative} (ult {y.magnitude} {x.magnitude}) is_smaller));
+                term!(terms, (and_not (ite signs_differ (and_not {x.is_negative} both_zero) same_sign) either_nan))
+            }
+            Add => {
+                let is_nan = term!(terms, (or either_nan (and both_infinite signs_differ)));
+                let [large, small] = [(y, x), (x, y)].map(|(a, b)| {
+                    let is_negative = self.terms.ite(is_smaller, a.is_negative, b.is_negative);
+                    let magnitude = self.terms.ite(is_smaller, a.magnitude, b.magnitude);
+                    self.number(Float { is_negative, magnitude, ..a })
+                });
+                let finite = large.plus_smaller(self.terms, small).rounded(self.terms, kind);
+                // A sum is zero only if its operands cancel.
+                let cancels =
+                    term!(self.terms, (and signs_differ (eq {x.magnitude} {y.magnitude})));
+                let is_negative = self.terms.and_not(large.is_negative, cancels);
+                self.finish(is_nan, either_infinite, is_negative, finite)
+            }
+            Mul | Fma => {
+                let is_nan = term!(terms, (or either_nan (and either_infinite (or {x.is_zero} {y.is_zero}))));
+                let [a, b] = [x, y].map(|float| self.number(float));
+                let product = a.times(self.terms, b);
+                if op == Fma {
+                    return self.fused_sum(product, is_nan, either_infinite, z);
+                }
+                let finite = product.rounded(self.terms, kind);
+                self.finish(is_nan, either_infinite, signs_differ, finite)
+            }
+            Div => {
+                let is_nan = terms.any([either_nan, both_zero, both_infinite]);
+                let (is_infinite, vanishes) =
+                    (terms.or(x.is_infinite, y.is_zero), terms.or(x.is_zero, y.is_infinite));
+                let [a, b] = [x, y].map(|float| self.number(float));
+                let (quotient, zero) =
+                    (a.over(self.terms, b).rounded(self.terms, kind), self.constant(0));
+                let finite = self.terms.ite(vanishes, zero, quotient);
+                self.finish(is_nan, is_infinite, signs_differ, finite)
+            }
+            Rem => {
+                let is_nan = terms.any([either_nan, x.is_infinite, y.is_zero]);
+                let [a, b] = [x, y].map(|float| self.number(float));
+                let rest =
+                    a.modulo(self.terms, b, 1 << kind.exponent_bits()).rounded(self.terms, kind);
+                let finite = self.terms.ite(is_smaller, x.magnitude, rest);
+                self.finish(is_nan, Term::FALSE, x.is_negative, finite)
+            }
+            Sqrt => {
+                let is_nan = term!(terms, (or {x.is_nan} (and_not {x.is_negative} {x.is_zero})));
+                let finite = self.number(x).square_root(self.terms).rounded(self.terms, kind);
+                self.finish(is_nan, x.is_infinite, x.is_negative, finite)
+            }
+            RoundToIntegral(rounding) => self.round_to_integral(rounding, x),
+            Convert(to) => {
+                let exponent_bits = kind.exponent_bits().max(to.exponent_bits()) + 4;
+                let number = Number::decode(terms, kind, x.is_negative, x.magnitude, exponent_bits);
+                let finite = number.rounded(terms, to);
+                self.kind = to;
+                self.finish(x.is_nan, x.is_infinite, x.is_negative, finite)
+            }
+            Fits(signedness, width) => self.fits(signedness, width, x),
+            ToInt(signedness) => {
+                let (fits, number) = (self.fits(signedness, width, x), self.number(x));
+                let terms = &mut *self.terms;
+                let wide = Width::Fixed(width.max(kind.width()));
+                let (digits, places) = (
+                    terms.resize(Signedness::Unsigned, number.significand, wide),
+                    terms.resize(Signed, number.exponent, wide),
+                );
+                let whole = term!(terms, (ite (is_negative places) (lshr digits (neg places)) (shl digits places)));
+                let whole = terms.extract(whole, 0, width);
+                term!(terms, (ite fits (ite {x.is_negative} (neg whole) whole) (int_like whole 0)))
+            }
+        }
+    }
+
+    fn fused_sum(&mut self, product: Number, is_nan: Term, is_infinite: Term, z: Float) -> Term {
+        let addend =
+            self.number(z).normalised(self.terms).padded(self.terms, self.kind.fraction_bits() + 1);
+        let terms = &mut *self.terms;
+        let (a, b) = (product.normalised(terms), addend);
+        let by_digits = term!(terms, (and (eq {a.exponent} {b.exponent}) (ult {a.significand} {b.significand})));
+        let is_smaller = term!(terms, (or (less Signed {a.exponent} {b.exponent}) by_digits));
+        let is_smaller =
+            term!(terms, (or (eq_int {product.significand} 0) (and_not is_smaller {z.is_zero})));
+        let [large, small] = [(b, a), (a, b)]
+            .map(|(first, second)| Number::select(terms, is_smaller, first, second));
+        let sum = large.plus_smaller(terms, small);
+        let finite = sum.rounded(terms, self.kind);
+        let clashes = term!(terms, (and (and is_infinite {z.is_infinite}) (xor {a.is_negative} {z.is_negative})));
+        let is_negative = term!(terms, (ite is_infinite {a.is_negative} (ite {z.is_infinite} {z.is_negative} {sum.is_negative})));
+        let (is_nan, is_infinite) =
+            (terms.any([is_nan, z.is_nan, clashes]), terms.or(is_infinite, z.is_infinite));
+        self.finish(is_nan, is_infinite, is_negative, finite)
+    }
+
+    fn round_to_integral(&mut self, rounding: Rounding, x: Float) -> Term {
+        let number = self.number(x);
+        let terms = &mut *self.terms;
+        let (places, padded) = (terms.neg(number.exponent), number.padded(terms, 2).significand);
+        let shifted = shift_right_sticky(terms, padded, places);
+        let [sticky, half, is_odd] = [0, 1, 2].map(|position| bit(terms, shifted, position));
+        let goes_up = match rounding {
+            Rounding::NearestEven => term!(terms, (and half (or sticky is_odd))),
+            Rounding::NearestAway => half,
+            Rounding::Up => term!(terms, (and_not (or half sticky) {x.is_negative})),
+            Rounding::Down => term!(terms, (and (or half sticky) {x.is_negative})),
+            Rounding::TowardZero => Term::FALSE,
+        };
+        let precision = self.kind.fraction_bits() + 1;
+        let (whole, goes_up) = (terms.extract(shifted, 2, precision), terms.to_bit(goes_up));
+        let goes_up = widen(terms, goes_up, precision);
+        let integer = Number {
+            exponent: terms.int_like(places, 0),
+            significand: terms.add(whole, goes_up),
+            ..number
+        };
+        let rounded = integer.rounded(terms, self.kind);
+        let finite = term!(terms, (ite (is_negative {number.exponent}) rounded {x.magnitude}));
+        self.finish(x.is_nan, Term::FALSE, x.is_negative, finite)
+    }
+
+    fn convert_integer(&mut self, signedness: Signedness, integer: Term) -> Term {
+        let terms = &mut *self.terms;
+        let is_negative =
+            if signedness == Signed { terms.is_negative(integer) } else { Term::FALSE };
+        let significand = term!(terms, (ite is_negative (neg integer) integer));
+        let exponent_bits = self.kind.exponent_bits().max(bits(terms, integer).ilog2()) + 4;
+        let exponent = terms.int(Width::Fixed(exponent_bits), 0);
+        let finite = Number { is_negative, exponent, significand }.rounded(terms, self.kind);
+        self.finish(Term::FALSE, Term::FALSE, is_negative, finite)
+    }
+
+    fn fits(&mut self, signedness: Signedness, width: u32, x: Float) -> Term {
+        let kind = self.kind;
+        let power = 2f64.powi((width - u32::from(signedness == Signed)) as i32);
+        // The least magnitudes that are out of range, on each side.
+        let above = float_encoding(kind, power);
+        let below = match signedness {
+            Signedness::Unsigned => float_encoding(kind, 1.0),
+            Signed => float_encoding(kind, power + 1.0).max(above + 1).min(float_infinity(kind)),
+        };
+        let [above, below] = [above, below].map(|limit| self.constant(limit));
+        term!(self.terms, (ult {x.magnitude} (ite {x.is_negative} below above)))
+    }
+}

@@ -1,0 +1,164 @@
+//! Makes terms with the same polynomial one term. The normal forms only serve as keys, so a
+//! formula never grows.
+
+use rustc_hash::FxHashMap;
+
+use super::Floors;
+use super::bitwise::Table;
+use super::polynomial::Polynomial;
+use crate::solve::{Budget, Stop};
+use crate::term::{Signedness, Sort, Term, TermOp, Terms, Width};
+
+struct Merger {
+    floors: Floors,
+    /// Of the terms that are not themselves unknowns of polynomials.
+    polynomials: FxHashMap<Term, Polynomial>,
+    tables: FxHashMap<Term, Table>,
+    /// The first term with each polynomial.
+    values: FxHashMap<Polynomial, Term>,
+    /// The first equation with each difference of its sides.
+    equations: FxHashMap<Polynomial, Term>,
+    work: usize,
+}
+
+pub fn merge_equal_terms(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<Term, Stop> {
+    let mut merger = Merger {
+        floors: Floors::of(terms, formula),
+        polynomials: FxHashMap::default(),
+        tables: FxHashMap::default(),
+        values: FxHashMap::default(),
+        equations: FxHashMap::default(),
+        work: 0,
+    };
+    let mut status = Ok(());
+    let merged = terms.transform(&[formula], |terms, term, args| {
+        if status.is_err() {
+            return term;
+        }
+        status = budget.spend(1 + std::mem::take(&mut merger.work) / 4);
+        let rebuilt = terms.with_args(term, args);
+        merger.representative(terms, rebuilt).unwrap_or(rebuilt)
+    });
+    status.map(|()| merged[0])
+}
+
+impl Merger {
+    fn representative(&mut self, terms: &mut Terms, term: Term) -> Option<Term> {
+        if let Some([a, b]) = terms.operands(term, TermOp::Eq) {
+            return self.equation(terms, term, a, b);
+        }
+        let Sort::Bits(width) = terms.sort(term) else { return None };
+        let polynomial =
+            self.expand(terms, term, width).unwrap_or_else(|| self.polynomial(terms, term));
+        if let Some(value) = polynomial.as_constant() {
+            return Some(terms.int(width, value));
+        }
+        self.polynomials.insert(term, polynomial.clone());
+        Some(*self.values.entry(polynomial).or_insert(term))
+    }
+
+    fn equation(&mut self, terms: &mut Terms, equation: Term, a: Term, b: Term) -> Option<Term> {
+        let Sort::Bits(width) = terms.sort(a) else { return None };
+        let difference = self.polynomial(terms, a).plus(-1, &self.polynomial(terms, b))?;
+        if let Some(value) = difference.as_constant() {
+            let value = terms.int(width, value);
+            return Some(terms.eq_int(value, 0));
+        }
+        let key = difference.scaled(-1)?.min(difference);
+        Some(*self.equations.entry(key).or_insert(equation))
+    }
+
+    fn polynomial(&mut self, terms: &Terms, term: Term) -> Polynomial {
+        let width = terms.width(term);
+        let polynomial = match (terms.as_int(term), self.polynomials.get(&term)) {
+            (Some(value), _) => Polynomial::constant(width, value),
+            (None, Some(known)) => known.clone(),
+            (None, None) => Polynomial::unknown(width, term),
+        };
+        self.work += polynomial.size();
+        polynomial
+    }
+
+    fn product(&mut self, terms: &Terms, a: Term, b: Term) -> Option<Polynomial> {
+        let (a, b) = (self.polynomial(terms, a), self.polynomial(terms, b));
+        self.work += a.size() * b.size();
+        a.times(&b)
+    }
+
+    fn table(&self, term: Term) -> Table {
+        self.tables.get(&term).cloned().unwrap_or_else(|| Table::input(term))
+    }
+
+    /// The polynomial of a function that is a sum over the bits of its argument, such as the
+    /// identity. `apply` gives its term for a conjunction.
+    fn linear(
+        &mut self,
+        terms: &mut Terms,
+        table: &Table,
+        width: Width,
+        apply: fn(&mut Terms, Term) -> Term,
+    ) -> Option<Polynomial> {
+        let mut sum = Polynomial::constant(width, 0);
+        for (weight, mut members) in table.conjunctions() {
+            // Constants last, where they are gathered into one.
+            members.sort_by_key(|&member| terms.is_constant(member));
+            let ones = terms.int(width, -1);
+            let conjunction = members.into_iter().fold(ones, |all, member| terms.and(all, member));
+            let image = apply(terms, conjunction);
+            sum = sum.plus(weight, &self.polynomial(terms, image))?;
+            self.work += 4;
+        }
+        Some(sum)
+    }
+
+    fn expand(&mut self, terms: &mut Terms, term: Term, width: Width) -> Option<Polynomial> {
+        use TermOp::*;
+        let node = terms.node(term).clone();
+        match (node.op, &node.args[..]) {
+            (Add, &[a, b]) => self.polynomial(terms, a).plus(1, &self.polynomial(terms, b)),
+            (Sub, &[a, b]) => self.polynomial(terms, a).plus(-1, &self.polynomial(terms, b)),
+            (Mul, &[a, b]) => self.product(terms, a, b),
+            (Not, &[a]) => {
+                self.tables.insert(term, self.table(a).not());
+                Polynomial::constant(width, -1).plus(-1, &self.polynomial(terms, a))
+            }
+            (op @ (And | Or | Xor), &[a, b]) => {
+                let combine: fn(u64, u64) -> u64 = match op {
+                    And => |a, b| a & b,
+                    Or => |a, b| a | b,
+                    _ => |a, b| a ^ b,
+                };
+                let table = (self.table(a).combine(&self.table(b), combine))
+                    .or_else(|| Table::input(a).combine(&Table::input(b), combine))?;
+                let polynomial = self.linear(terms, &table, width, |_, conjunction| conjunction);
+                self.tables.insert(term, table);
+                polynomial
+            }
+            (CountOnes, &[a]) => self.linear(terms, &self.table(a), width, |terms, conjunction| {
+                let width = terms.width(conjunction);
+                match terms.is_int(conjunction, -1) {
+                    true => terms.width_of(width, width),
+                    false => terms.unary(CountOnes, conjunction),
+                }
+            }),
+            (Shl, &[a, amount]) => match self.floors.shift_amount(terms, amount) {
+                Some(places @ ..127) => self.polynomial(terms, a).scaled(1 << places),
+                _ => {
+                    let one = terms.int(width, 1);
+                    let power = terms.shl(one, amount);
+                    self.product(terms, a, power)
+                }
+            },
+            // This holds for a divisor of zero too.
+            (op @ (URem | SRem), &[a, b]) => {
+                let quotient = if op == URem { terms.udiv(a, b) } else { terms.sdiv(a, b) };
+                self.polynomial(terms, a).plus(-1, &self.product(terms, quotient, b)?)
+            }
+            (Extract(0), &[a]) => self.polynomial(terms, a).truncated(width, |factor| {
+                let narrow = terms.resize(Signedness::Unsigned, factor, width);
+                self.polynomial(terms, narrow)
+            }),
+            _ => None,
+        }
+    }
+}

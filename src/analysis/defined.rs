@@ -1,4 +1,4 @@
-//! Whether a value can be undef or poison.
+//! Whether a value can be undef or poison, or one of several.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -151,6 +151,54 @@ pub(super) fn creates_poison(
     };
     // A mask lane that is undef gives poison.
     !safe || !flags.is_empty() || *op == Op::ShuffleVector && last.is_none()
+}
+
+/// Whether the result may be one of several, picked once: by `freeze`, of a NaN, of a zero's sign.
+pub fn makes_choice(op: &Op, flags: Flags) -> bool {
+    use Intrinsic::*;
+    let chooses = match op {
+        Op::Freeze | Op::Float(_) => true,
+        Op::Cast(cast) => matches!(cast, CastOp::FpExt | CastOp::FpTrunc),
+        Op::Intrinsic(intrinsic) => !matches!(
+            intrinsic,
+            Abs | SMax
+                | SMin
+                | UMax
+                | UMin
+                | SCmp
+                | UCmp
+                | Ctpop
+                | Ctlz
+                | Cttz
+                | Bswap
+                | BitReverse
+                | Fshl
+                | Fshr
+                | SAddSat
+                | UAddSat
+                | SSubSat
+                | USubSat
+                | SShlSat
+                | UShlSat
+                | SAddOverflow
+                | UAddOverflow
+                | SSubOverflow
+                | USubOverflow
+                | SMulOverflow
+                | UMulOverflow
+                | Expect
+                | FAbs
+                | CopySign
+                | IsFpClass
+                | FpToSiSat
+                | FpToUiSat
+                | VScale
+                | StepVector
+                | Reverse
+        ),
+        _ => false,
+    };
+    chooses || flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
 }
 
 fn says_defined(attributes: &Attributes) -> bool {

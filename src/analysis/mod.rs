@@ -15,6 +15,7 @@ mod tests;
 mod transfer;
 mod view;
 
+pub use defined::makes_choice;
 pub use float::Classes;
 pub use graph::{Graph, Kind, ValueId};
 pub use integer::IntFacts;

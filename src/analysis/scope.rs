@@ -67,7 +67,7 @@ impl Scopes {
 }
 
 /// The predicate that gives the other answer.
-fn inverse(predicate: IntPredicate) -> IntPredicate {
+pub(super) fn inverse(predicate: IntPredicate) -> IntPredicate {
     use IntPredicate::*;
     match predicate {
         Eq => Ne,

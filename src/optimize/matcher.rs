@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::outcome::Miss;
 use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};
-use crate::analysis::{Graph, Reading, ValueId, swapped};
-use crate::ir::{Bits, CastOp, Constant, Flags, Intrinsic, Lanes, Op, Type};
+use crate::analysis::{Graph, Reading, ValueId, makes_choice, swapped};
+use crate::ir::{Bits, Constant, Lanes, Op, Type};
 use crate::rule::{NodeId, NodeKind, Rule, Typing};
 
 /// How many pairings one rule may try at one root.
@@ -271,52 +271,4 @@ fn unify(template: &Type, real: &Type, lift: Option<Lanes>, typing: &mut Typing)
         _ => template == real,
     };
     same.then_some(())
-}
-
-/// Whether the result may be one of several, picked once: by `freeze`, of a NaN, of a zero's sign.
-pub fn makes_choice(op: &Op, flags: Flags) -> bool {
-    use Intrinsic::*;
-    let chooses = match op {
-        Op::Freeze | Op::Float(_) => true,
-        Op::Cast(cast) => matches!(cast, CastOp::FpExt | CastOp::FpTrunc),
-        Op::Intrinsic(intrinsic) => !matches!(
-            intrinsic,
-            Abs | SMax
-                | SMin
-                | UMax
-                | UMin
-                | SCmp
-                | UCmp
-                | Ctpop
-                | Ctlz
-                | Cttz
-                | Bswap
-                | BitReverse
-                | Fshl
-                | Fshr
-                | SAddSat
-                | UAddSat
-                | SSubSat
-                | USubSat
-                | SShlSat
-                | UShlSat
-                | SAddOverflow
-                | UAddOverflow
-                | SSubOverflow
-                | USubOverflow
-                | SMulOverflow
-                | UMulOverflow
-                | Expect
-                | FAbs
-                | CopySign
-                | IsFpClass
-                | FpToSiSat
-                | FpToUiSat
-                | VScale
-                | StepVector
-                | Reverse
-        ),
-        _ => false,
-    };
-    chooses || flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
 }

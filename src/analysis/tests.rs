@@ -1,1 +1,0 @@
-//! Checks the analyses against the semantics.

@@ -129,11 +129,6 @@ pub fn width_limits(written: &Written, wrong: impl Fn(NodeId) -> Option<u32>) ->
     kinds
 }
 
-fn is_about_profit(test: Test) -> bool {
-    use Test::*;
-    matches!(test, HasOneUse | IsConstant | Dominates | FeedsGatherOrScatter | FeedsAddress)
-}
-
 /// Edits that would make a proved rule fire more often, or give a stronger result.
 pub fn improvements(written: &Written) -> Vec<Edit> {
     let rule = &written.rule;
@@ -141,7 +136,7 @@ pub fn improvements(written: &Written) -> Vec<Edit> {
     for (position, clause) in written.clauses().iter().enumerate() {
         // A test of profit is never needed for the proof, and is not there for it.
         let is_for_profit = clause.atoms().iter().any(|atom| match &atom.kind {
-            PredicateKind::Test(test, _) => is_about_profit(*test),
+            PredicateKind::Test(test, _) => test.is_about_profit(),
             other => matches!(other, PredicateKind::IsOperation(..)),
         });
         edits.extend((!is_for_profit).then_some(Edit::DropClause(position)));

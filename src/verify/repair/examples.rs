@@ -9,7 +9,7 @@ use super::edit::Written;
 use super::features::{Vocabulary, mask};
 use super::runner::{Runner, Trial};
 use crate::ir::Type;
-use crate::rule::{NodeId, NodeKind, Rule, Typing};
+use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Typing};
 use crate::verify::{Concrete, Counterexample};
 
 /// Narrow enough for rare relations among constants to turn up, and unlike each other.
@@ -65,7 +65,9 @@ impl Columns {
         let expressions = integers()
             .rev()
             .filter(|&id| matches!(rule[id].kind, NodeKind::Function(..)) && mentions_symbol(id));
-        let values = source_values(rule).into_iter().filter(|&id| is_integer(rule, id));
+        // An analysis that knows a condition's value would leave nothing to rewrite.
+        let is_number = |&id: &NodeId| is_integer(rule, id) && *rule[id].ty.scalar() != Type::BOOL;
+        let values = source_values(rule).into_iter().filter(is_number);
 
         let mut all = Columns { columns: Vec::new(), types: Vec::new(), free_widths: Vec::new() };
         let constants = symbols.chain(expressions).take(MAX_CONSTANT_COLUMNS);
@@ -248,7 +250,8 @@ impl Point {
     }
 }
 
-/// On how many of a fixed series of values the rule applies and its source is defined.
+/// On how many of a fixed series of values the rule applies and its source is defined. An analysis
+/// often fails where its fact holds, so each counts as halving that.
 pub fn reach(rule: &Rule) -> usize {
     let none = Columns { columns: Vec::new(), types: Vec::new(), free_widths: Vec::new() };
     let samplers = [3, 4, 5, 8].into_iter().filter_map(|width| Sampler::near(rule, &none, width));
@@ -260,5 +263,7 @@ pub fn reach(rule: &Rule) -> usize {
         };
         (0..1000).filter(applies).count()
     };
-    samplers.map(count).sum()
+    let is_analysis = |atom: &&Predicate| matches!(&atom.kind, PredicateKind::Test(_, arguments) if !rule.is_constant(arguments[0]));
+    let analyses = rule.precondition.iter().flat_map(Predicate::atoms).filter(is_analysis);
+    analyses.fold(samplers.map(count).sum(), |reach, _| reach / 2)
 }

@@ -19,7 +19,9 @@ const PRICE: f64 = 0.02;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Any,
-    OneTest,
+    Conjunction,
+    /// One test, of at most this cost.
+    OneTest(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +35,7 @@ struct Literal {
 pub struct Formula {
     alternatives: Vec<Vec<Literal>>,
     good: Set,
+    pub cost: u32,
 }
 
 /// A bit for each example.
@@ -181,15 +184,23 @@ impl<'a> Learner<'a> {
 
     /// Covers the good examples with one conjunction after another, while that pays.
     fn search(&self, shape: Shape) -> Option<Formula> {
-        let literals = self.useful_literals();
-        let (depth, count) =
-            if shape == Shape::Any { (MAX_CONJUNCTS, MAX_DISJUNCTS) } else { (1, 1) };
-        let mut formula = Formula { alternatives: Vec::new(), good: vec![0; self.good.all.len()] };
+        let mut literals = self.useful_literals();
+        if let Shape::OneTest(most) = shape {
+            literals.retain(|literal| literal.cost <= most);
+        }
+        let (depth, count) = match shape {
+            Shape::Any => (MAX_CONJUNCTS, MAX_DISJUNCTS),
+            Shape::Conjunction => (MAX_CONJUNCTS, 1),
+            Shape::OneTest(_) => (1, 1),
+        };
+        let mut formula =
+            Formula { alternatives: Vec::new(), cost: 0, good: vec![0; self.good.all.len()] };
         for _ in 0..count {
             match self.best_conjunction(&literals, &formula.good, depth) {
                 Some((worth, best)) if worth > PRICE || formula.alternatives.is_empty() => {
                     formula.good.iter_mut().zip(&best.good).for_each(|(all, more)| *all |= more);
                     formula.alternatives.push(best.literals);
+                    formula.cost += best.cost;
                 }
                 _ => break,
             }

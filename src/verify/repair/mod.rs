@@ -22,6 +22,8 @@ use crate::rule::{Node, NodeId, NodeKind, Rule, Side};
 use crate::solve::{Coverage, Limit};
 
 const MAX_REPAIRS: usize = 4;
+/// A repair that needs more edits than this is another rule.
+const MAX_EDITS: usize = 4;
 
 /// A changed rule that was proved and is not vacuous.
 #[derive(Clone, Debug)]
@@ -55,6 +57,7 @@ pub fn repair_rule(
     if found.len() > 1 {
         found.sort_by_cached_key(|found| Reverse(examples::reach(&found.changed.rule)));
     }
+    found.dedup_by(|a, b| a.edits == b.edits);
     found.truncate(if wanted == Wanted::One { 1 } else { MAX_REPAIRS });
     found.into_iter().map(|found| found.into_repair(&written)).collect()
 }
@@ -110,8 +113,8 @@ struct Search<'a> {
     slice: Duration,
     wanted: Wanted,
     found: Vec<Found>,
-    /// Attempts that get the time that is left at the end.
-    postponed: Vec<Vec<Edit>>,
+    /// The first attempt that ran out of time. It gets what is left if no other succeeds.
+    postponed: Option<Vec<Edit>>,
 }
 
 impl Found {
@@ -123,9 +126,10 @@ impl Found {
 
 impl<'a> Search<'a> {
     fn new(written: &'a Written, options: &'a Options, time: Duration, wanted: Wanted) -> Self {
-        let (deadline, slice) = (Instant::now() + time, time / 4);
-        let (found, postponed) = (Vec::new(), Vec::new());
-        Search { written, options, deadline, slice, wanted, found, postponed }
+        // A refutation comes fast, so an attempt that lasts is the likeliest to succeed.
+        let slice = if wanted == Wanted::One { time } else { time / 3 };
+        let deadline = Instant::now() + time;
+        Search { written, options, deadline, slice, wanted, found: Vec::new(), postponed: None }
     }
 
     fn repair(&mut self, example: &Counterexample) {
@@ -149,15 +153,13 @@ impl<'a> Search<'a> {
         self.learn_preconditions(example);
         self.each(guarantees.clone());
 
+        self.slice = Duration::MAX;
+        if let Some(edits) = self.postponed.take().filter(|_| self.found.is_empty()) {
+            self.keep_if_proved(edits);
+        }
         for more in [required, guarantees, limits.into_iter().flatten().take(1).collect()] {
             if !more.is_empty() {
                 self.together(&[weaker.clone(), more].concat());
-            }
-        }
-        self.slice = Duration::MAX;
-        for edits in std::mem::take(&mut self.postponed) {
-            if self.found.is_empty() {
-                self.keep_if_proved(edits);
             }
         }
     }
@@ -185,7 +187,7 @@ impl<'a> Search<'a> {
             }
             Outcome { counterexample: Some(example), .. } => Attempt::Refuted(Box::new(example)),
             Outcome { verdict: Verdict::Unknown, .. } => {
-                self.postponed.push(edits.to_vec());
+                self.postponed.get_or_insert_with(|| edits.to_vec());
                 Attempt::Undecided
             }
             _ => Attempt::Useless,
@@ -198,7 +200,7 @@ impl<'a> Search<'a> {
         }
         let Attempt::Proved(found) = self.attempt(&edits) else { return false };
         let found = self.minimise(*found);
-        self.found.push(found);
+        self.found.extend(Some(found).filter(|found| found.edits.len() <= MAX_EDITS));
         true
     }
 

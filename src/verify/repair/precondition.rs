@@ -9,6 +9,8 @@ use super::{Attempt, Found, Search, Wanted, candidates};
 use crate::verify::{Concrete, Counterexample};
 
 const MAX_ROUNDS: usize = 40;
+/// The cost of a test such as `MaskedValueIsZero(%x, ~(-1 << C))`.
+const PLAIN_ANALYSIS: u32 = 10;
 
 /// The examples of one vocabulary, and what has been learned from them.
 struct Lesson<'a> {
@@ -24,27 +26,32 @@ impl Search<'_> {
             return;
         }
         let columns = Columns::of(self.written);
-        let mut by_constants = 0;
-        for vocabulary in [Vocabulary::Constants, Vocabulary::Analyses] {
-            let Some(mut lesson) = self.prepare(&columns, vocabulary, example) else { continue };
-            let Some((found, formula)) = self.refine(&mut lesson, Shape::Any) else { continue };
-            let reach = examples::reach(&found.changed.rule);
-            if vocabulary == Vocabulary::Analyses {
-                // An analysis may fail where its fact holds, so it must offer more than constants do.
-                if reach > by_constants || by_constants == 0 {
-                    self.found.push(found);
-                }
-                return;
-            }
-            self.found.push(found);
-            by_constants = reach.max(1);
-            if self.wanted == Wanted::Several {
-                lesson.learner.ban(&formula);
-                let simple = self.refine(&mut lesson, Shape::OneTest).map(|(found, _)| found);
-                let is_useful = |found: &Found| 2 * examples::reach(&found.changed.rule) >= reach;
-                self.found.extend(simple.filter(is_useful));
-            }
+        let by_constants = self.learn_from_constants(&columns, example);
+        let Some(mut lesson) = self.prepare(&columns, Vocabulary::Analyses, example) else {
+            return;
+        };
+        // Beside a test of constants, only a plain analysis that fires more often is worth showing.
+        let shape = by_constants.map_or(Shape::Conjunction, |_| Shape::OneTest(PLAIN_ANALYSIS));
+        let found = self.refine(&mut lesson, shape).map(|(found, _)| found);
+        self.found.extend(found.filter(|found| Some(reach(found)) > by_constants));
+    }
+
+    /// The reach of the weakest precondition that is found.
+    fn learn_from_constants(
+        &mut self,
+        columns: &Columns,
+        example: &Counterexample,
+    ) -> Option<usize> {
+        let mut lesson = self.prepare(columns, Vocabulary::Constants, example)?;
+        let (weakest, formula) = self.refine(&mut lesson, Shape::Any)?;
+        let widest = reach(&weakest);
+        self.found.push(weakest);
+        if self.wanted == Wanted::Several {
+            lesson.learner.ban(&formula);
+            let simpler = self.refine(&mut lesson, Shape::OneTest(formula.cost - 1));
+            self.found.extend(simpler.map(|(found, _)| found).filter(|it| 2 * reach(it) >= widest));
         }
+        Some(widest)
     }
 
     fn prepare<'c>(
@@ -87,6 +94,10 @@ impl Search<'_> {
         }
         None
     }
+}
+
+fn reach(found: &Found) -> usize {
+    examples::reach(&found.changed.rule)
 }
 
 fn needs_undefined_input(example: &Counterexample) -> bool {

@@ -1,4 +1,9 @@
 //! Proves LLVM peephole rewrites and runs the same rules on LLVM IR.
+//!
+//! [`verify()`] proves rules, and [`optimize()`] applies the built-in ones to a module. Both take text,
+//! and do what the commands of the `alive-rs` program do.
+
+#![warn(missing_docs)]
 
 // A module uses only those above it.
 mod ir;
@@ -17,6 +22,8 @@ mod solve;
 
 mod verify;
 
+mod convert;
+
 mod ledger;
 
 mod analysis;
@@ -27,3 +34,8 @@ mod report;
 
 #[doc(hidden)]
 pub mod cli;
+
+mod api;
+
+pub use api::*;
+pub use verify::Verdict;

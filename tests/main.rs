@@ -1,4 +1,9 @@
 //! Tests that run the binary as a user would.
 
+mod cli;
+mod convert;
+mod infer;
+mod ledger;
+mod report;
 mod semantics;
 mod support;

@@ -1,21 +1,26 @@
 //! The command line: one file for each command, and the parts that they share.
 
+mod convert;
 mod infer;
 mod opt;
 mod options;
 mod output;
-mod parallel;
+pub(crate) mod parallel;
 mod proofs;
-mod rules;
+pub(crate) mod rules;
 mod tv;
 mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::Status;
+
+/// A year, so that a deadline cannot overflow the clock.
+pub(crate) const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// An `Err` is a message for the user, and exit status 2.
 type Result<T> = std::result::Result<T, String>;
@@ -45,6 +50,8 @@ enum Command {
     Opt(opt::Args),
     /// Propose proved repairs for refuted rules, and improvements for proved ones
     Infer(infer::Args),
+    /// Turn rules into @src and @tgt functions, or such functions into rules
+    Convert(convert::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -74,6 +81,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Tv(args) => tv::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Infer(args) => infer::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "alive-rs", &mut script);

@@ -5,14 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Result, output};
+use super::{MAX_TIMEOUT, Result, output};
 use crate::files::{create_folder, write_atomically};
 use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
 use crate::verify::Options;
 
-/// A year, so that a deadline cannot overflow the clock.
-const MAX_SECONDS: f64 = 365.0 * 24.0 * 3600.0;
 const MAX_NAME_IN_FILE_NAME: usize = 80;
 
 #[derive(clap::Args)]
@@ -47,7 +45,9 @@ pub struct ReportArgs {
 
 pub fn seconds(text: &str) -> Result<Duration> {
     match text.parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(MAX_SECONDS))),
+        Ok(seconds) if seconds > 0.0 => {
+            Ok(Duration::from_secs_f64(seconds.min(MAX_TIMEOUT.as_secs_f64())))
+        }
         _ => Err("expected a number of seconds above zero".into()),
     }
 }

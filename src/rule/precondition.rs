@@ -164,6 +164,12 @@ impl Test {
         }
     }
 
+    /// Whether this only says that a rewrite pays, which gives the prover nothing.
+    pub fn is_about_profit(self) -> bool {
+        use Test::*;
+        matches!(self, HasOneUse | IsConstant | Dominates | FeedsGatherOrScatter | FeedsAddress)
+    }
+
     /// The flag that this tests for, if it is such a test.
     pub fn flag(self) -> Option<Flags> {
         Some(match self {

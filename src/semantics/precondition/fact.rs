@@ -1,7 +1,7 @@
 //! What each named test says of its arguments' bits.
 
 use crate::ir::Type;
-use crate::rule::Test;
+use crate::rule::{ConstFunction, Test};
 use crate::semantics::float::Floats;
 use crate::semantics::integer::{is_oversized_shift, is_signed_min, shl_overflows};
 use crate::term::Signedness::{Signed, Unsigned};
@@ -60,8 +60,26 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
     })
 }
 
+/// Whether `answer` claims no more than is so of `bits`, as known bits or a count of sign bits.
+pub fn is_sound_measure(
+    terms: &mut Terms,
+    measure: ConstFunction,
+    bits: Term,
+    answer: Term,
+) -> Term {
+    let contrary = match measure {
+        ConstFunction::ComputeNumSignBits => {
+            let actual = sign_bits(terms, bits);
+            return terms.ule(answer, actual);
+        }
+        ConstFunction::ComputeKnownOneBits => terms.not(bits),
+        _ => bits,
+    };
+    are_disjoint(terms, contrary, answer)
+}
+
 /// The number of leading bits that equal the sign.
-pub fn sign_bits(terms: &mut Terms, a: Term) -> Term {
+fn sign_bits(terms: &mut Terms, a: Term) -> Term {
     let (negative, inverted) = (terms.is_negative(a), terms.not(a));
     let non_negative = terms.ite(negative, inverted, a);
     terms.unary(TermOp::LeadingZeros, non_negative)

@@ -7,7 +7,7 @@ mod expression;
 mod fact;
 
 pub use expression::Evaluated;
-pub use fact::{fact, sign_bits};
+pub use fact::{fact, is_sound_measure};
 
 use super::float::Floats;
 use super::{Encoded, Unmodelled, integer};

@@ -4,7 +4,7 @@ use super::Encoder;
 use super::setting::tested_flag;
 use crate::ir::{AddressSpace, Op, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Test};
-use crate::semantics::precondition::{Argument, Bindings, Truth, fact, sign_bits};
+use crate::semantics::precondition::{Argument, Bindings, Truth, fact, is_sound_measure};
 use crate::semantics::{Encoded, Machine, Scalar, Value};
 use crate::term::{Sort, Term, Terms, Width};
 
@@ -89,20 +89,8 @@ impl Encoder<'_> {
         let width = self.machine.scalar_width(ty.scalar())?;
         let answer = self.machine.terms.var(function.to_string(), Sort::Bits(width));
         let read = self.probe(argument)?;
-        let mut sound = self.unless_poison(&[read], |terms, bits| match function {
-            ConstFunction::ComputeNumSignBits => {
-                let actual = sign_bits(terms, bits[0]);
-                terms.ule(answer, actual)
-            }
-            _ => {
-                let contrary = if function == ConstFunction::ComputeKnownOneBits {
-                    terms.not(bits[0])
-                } else {
-                    bits[0]
-                };
-                let wrong = terms.and(contrary, answer);
-                terms.eq_int(wrong, 0)
-            }
+        let mut sound = self.unless_poison(&[read], |terms, bits| {
+            is_sound_measure(terms, function, bits[0], answer)
         })?;
         if function == ConstFunction::ComputeNumSignBits {
             let terms = &mut self.machine.terms;

@@ -1,0 +1,368 @@
+//! A straight-line pair of functions as a rule whose integer widths are free.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::body::spelling;
+use super::statement::{Names, Statement};
+use crate::ir::{
+    Attributes, Bits, Constant, Diagnostic, Function, InstId, Instruction, Intrinsic, Op, Operand,
+    Span, Type, ValueRef,
+};
+use crate::solve::Limit;
+use crate::syntax::parse_rules;
+use crate::verify::{Options, Verdict, verify_rule};
+
+/// Enough to find a counterexample, and the same on every machine.
+const SEARCH: Limit = Limit::Steps(300_000);
+const MAX_INSTRUCTIONS: usize = 500;
+/// An expression repeats its operands, so a longer one is left as an instruction.
+const MAX_EXPRESSION_BYTES: usize = 400;
+/// Attributes of a function that change what its instructions mean.
+const MEANINGFUL: [&str; 4] =
+    ["strictfp", "denormal-fp-math", "denormal-fp-math-f32", "vscale_range"];
+
+pub type Converted<T> = Result<T, Diagnostic>;
+
+/// The text of the rule.
+pub fn rule_from_pair(name: &str, source: &Function, target: &Function) -> Converted<String> {
+    let types = |function: &Function| {
+        function.parameters.iter().map(|it| it.ty.clone()).collect::<Vec<_>>()
+    };
+    if types(source) != types(target) || source.result != target.result {
+        return Err(Diagnostic::new(target.span, "the two functions have different signatures"));
+    }
+    let literal = Converter::new(source, target, false).rule(name, target)?;
+    let relative = Converter::new(source, target, true).rule(name, target)?;
+    let parse = |text: &str| parse_rules(text).remove(0).rule;
+    let rule = parse(&literal).map_err(|error| {
+        let cause = &error.diagnostic().message;
+        Diagnostic::new(source.span, format!("this pair cannot be written as a rule: {cause}"))
+    })?;
+    // At i8, is 7 a number or the top bit's position? The reading that is not refuted is meant.
+    let options = Options { limit: SEARCH, ..Options::default() };
+    let is_refuted = |rule| verify_rule(rule, &options).verdict == Verdict::Refuted;
+    let other = parse(&relative).ok().filter(|_| relative != literal);
+    let prefers_other = other.as_ref().is_some_and(|other| is_refuted(&rule) && !is_refuted(other));
+    Ok(if prefers_other { relative } else { literal })
+}
+
+/// A value as the rule writes it.
+#[derive(Clone)]
+pub struct Spelled {
+    pub text: String,
+    /// A literal, a symbolic constant or an expression over those.
+    pub is_constant: bool,
+}
+
+pub struct Converter<'a> {
+    /// The side that is being written.
+    pub function: &'a Function,
+    /// The integer widths that become type variables, where types are written at all.
+    variables: Option<Vec<u32>>,
+    /// Literals such as the least signed number are written in terms of the width.
+    relative_literals: bool,
+    names: Names,
+    parameters: Vec<Spelled>,
+    values: HashMap<InstId, Spelled>,
+    /// The name of each source instruction by its text, so that the target can reuse it.
+    computed: HashMap<String, String>,
+    lines: Vec<String>,
+    pub clauses: Vec<String>,
+    pub in_source: bool,
+    /// Bounds the work on conditions that share their parts.
+    pub visits: std::ops::Range<usize>,
+}
+
+/// `%C`, `%C1`, `%Cmask` and `%c1` are constants, as in LLVM's guide.
+fn is_constant_name(name: &str) -> bool {
+    let is_number = |digits: &str| digits.parse::<u32>().is_ok();
+    name.starts_with('C') && !name.starts_with("Cond") && !name.starts_with("Cmp")
+        || name.strip_prefix('c').is_some_and(is_number)
+}
+
+fn is_assumption(instruction: &Instruction) -> bool {
+    instruction.op == Op::Intrinsic(Intrinsic::Assume)
+        && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
+}
+
+fn has_effect(instruction: &Instruction) -> bool {
+    instruction.ty == Type::Void
+        || matches!(instruction.op, Op::Load(_) | Op::Call(_) | Op::Opaque(_))
+}
+
+fn no_form(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(span, format!("{what} cannot be written in a rule"))
+}
+
+impl<'a> Converter<'a> {
+    fn new(source: &'a Function, target: &Function, relative_literals: bool) -> Converter<'a> {
+        let instructions = || source.instructions.iter().chain(&target.instructions);
+        let operands = instructions().flat_map(|it| it.operands.iter().map(|operand| &operand.ty));
+        let types: Vec<&Type> = operands.chain(instructions().map(|it| &it.ty)).collect();
+        let width = |ty: &&Type| match *ty.scalar() {
+            Type::Int(width @ 2..) => Some(width),
+            _ => None,
+        };
+        let widths: BTreeSet<u32> = types.iter().filter_map(width).collect();
+        let is_plain = |ty: &&Type| matches!(ty, Type::Int(_) | Type::Void | Type::Struct { .. });
+        let variables =
+            (widths.len() > 1 || !types.iter().all(is_plain)).then(|| Vec::from_iter(widths));
+
+        let (mut names, mut symbols) = (Names::default(), 0);
+        let is_symbol = |name: &str| {
+            name.strip_prefix('C').is_some_and(|rest| rest.bytes().all(|b| b.is_ascii_digit()))
+        };
+        let taken = |name: &String| source.parameters.iter().any(|it| *it.name == **name);
+        let parameters = source.parameters.iter().map(|parameter| {
+            let name = &*parameter.name;
+            let is_number = matches!(parameter.ty, Type::Int(2..) | Type::Float(_));
+            if !is_constant_name(name) || !is_number && !is_symbol(name) {
+                return Spelled { text: format!("%{}", names.fresh(name)), is_constant: false };
+            }
+            let mut numbered = std::iter::repeat_with(|| {
+                symbols += 1;
+                format!("C{symbols}")
+            });
+            let text = if is_symbol(name) {
+                Some(name.into())
+            } else {
+                numbered.find(|name| !taken(name))
+            };
+            Spelled { text: text.unwrap_or_default(), is_constant: true }
+        });
+        Converter {
+            function: source,
+            variables,
+            relative_literals,
+            parameters: parameters.collect(),
+            names,
+            values: HashMap::new(),
+            computed: HashMap::new(),
+            lines: Vec::new(),
+            clauses: Vec::new(),
+            in_source: true,
+            visits: 0..MAX_INSTRUCTIONS,
+        }
+    }
+
+    fn rule(mut self, name: &str, target: &'a Function) -> Converted<String> {
+        let source = self.function;
+        self.signatures(target)?;
+        let source_root = self.side()?;
+        let mut source_lines = std::mem::take(&mut self.lines);
+        (self.function, self.in_source, self.values) = (target, false, HashMap::new());
+        let target_root = self.side()?;
+        let mut target_lines = self.lines;
+
+        let defines = |lines: &[String], name: &str| {
+            lines.last()?.strip_prefix(name)?.strip_prefix(" = ").map(String::from)
+        };
+        if source.result == Type::Void {
+            // Both sides end with their effects.
+        } else if defines(&source_lines, &source_root).is_some() {
+            let last = defines(&target_lines, &target_root).inspect(|_| drop(target_lines.pop()));
+            target_lines.push(format!("{source_root} = {}", last.unwrap_or(target_root)));
+        } else {
+            source_lines.push(format!("ret {source_root}"));
+            target_lines.push(format!("ret {target_root}"));
+        }
+        let precondition =
+            (!self.clauses.is_empty()).then(|| format!("Pre: {}", self.clauses.join(" && ")));
+        let header = [format!("Name: {name}")].into_iter().chain(precondition);
+        let lines = header.chain(source_lines).chain(["  =>".to_string()]).chain(target_lines);
+        Ok(lines.map(|line| line + "\n").collect())
+    }
+
+    /// A parameter that the source promises to be well defined becomes a clause. What only the
+    /// target promises is dropped: the rule's target then promises less.
+    fn signatures(&mut self, target: &Function) -> Converted<()> {
+        let source = self.function;
+        let refuse = |attributes: &Attributes, allowed: &[&str]| match attributes
+            .0
+            .iter()
+            .find(|attribute| !allowed.contains(&&*attribute.name))
+        {
+            Some(attribute) => {
+                Err(no_form(source.span, format!("the attribute `{}`", attribute.name)))
+            }
+            None => Ok(()),
+        };
+        refuse(&source.attributes.result, &["zeroext", "signext"])?;
+        for (attributes, parameter) in source.attributes.parameters.iter().zip(&self.parameters) {
+            refuse(attributes, &["noundef", "zeroext", "signext"])?;
+            if attributes.has("noundef") && !parameter.is_constant {
+                self.clauses.push(format!("isGuaranteedNotToBeUndefOrPoison({})", parameter.text));
+            }
+        }
+        for function in [source, target] {
+            if let Some(name) =
+                MEANINGFUL.iter().find(|name| function.attributes.function.has(name))
+            {
+                return Err(no_form(function.span, format!("the attribute `{name}`")));
+            }
+            if function.instructions.len() > MAX_INSTRUCTIONS {
+                let what = format!("a function of more than {MAX_INSTRUCTIONS} instructions");
+                return Err(no_form(function.span, what));
+            }
+            if function.blocks.len() != 1 {
+                return Err(no_form(function.span, "a function with more than one block"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes what the result and the effects need, and gives the result.
+    fn side(&mut self) -> Converted<String> {
+        let function = self.function;
+        let mut result = String::new();
+        for &id in &function.blocks[0].instructions {
+            let instruction = function.instruction(id);
+            if instruction.op == Op::Ret {
+                for operand in &instruction.operands {
+                    result = self.operand(operand)?.text;
+                }
+            } else if is_assumption(instruction) {
+                if self.in_source {
+                    self.assume(&instruction.operands[0])?;
+                }
+            } else if has_effect(instruction) {
+                self.instruction(id)?;
+            }
+        }
+        Ok(result)
+    }
+
+    /// What no clause can say stays an `assume`, which the optimizer must find in the code.
+    fn assume(&mut self, condition: &Operand) -> Converted<()> {
+        match self.predicate(condition, true)? {
+            Some(clauses) => self.clauses.extend(clauses),
+            None => {
+                let condition = self.operand(condition)?.text;
+                self.lines.push(format!("assume {condition}"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn operand(&mut self, operand: &Operand) -> Converted<Spelled> {
+        match &operand.value {
+            ValueRef::Parameter(position) => Ok(self.parameters[*position as usize].clone()),
+            ValueRef::Instruction(id) => self.instruction(*id),
+            ValueRef::Constant(Constant::Bits(bits)) if matches!(operand.ty, Type::Int(_)) => {
+                Ok(Spelled { text: self.literal(bits), is_constant: true })
+            }
+            ValueRef::Constant(constant) => {
+                let text = self.constant(&operand.ty, constant);
+                let text = text.ok_or_else(|| no_form(operand.span, "this constant"))?;
+                Ok(Spelled { text, is_constant: false })
+            }
+        }
+    }
+
+    fn constant(&self, ty: &Type, constant: &Constant) -> Option<String> {
+        match constant {
+            Constant::Bits(bits) if matches!(ty, Type::Int(_)) => Some(self.literal(bits)),
+            Constant::Splat(lane) => self.constant(ty.scalar(), lane),
+            Constant::Aggregate(lanes) if ty.lanes().is_some() => {
+                let lane = |lane| {
+                    Some(format!("{} {}", self.ty(ty.scalar()), self.constant(ty.scalar(), lane)?))
+                };
+                Some(format!(
+                    "<{}>",
+                    lanes.iter().map(lane).collect::<Option<Vec<_>>>()?.join(", ")
+                ))
+            }
+            Constant::Global(_) | Constant::Other(_) => None,
+            _ => spelling().constant(ty, constant),
+        }
+    }
+
+    /// A parameter of this width, to measure it by.
+    pub fn width_of(&self, width: u32) -> Option<String> {
+        let mut parameters = self.function.parameters.iter().zip(&self.parameters);
+        let (_, witness) =
+            parameters.find(|(parameter, _)| *parameter.ty.scalar() == Type::Int(width))?;
+        Some(format!("width({})", witness.text))
+    }
+
+    fn literal(&self, bits: &Bits) -> String {
+        let (width, least) = (bits.width(), Bits::signed_min(bits.width()));
+        match self.width_of(width).filter(|_| self.relative_literals && width > 2) {
+            Some(measure) if *bits == least => format!("1 << ({measure} - 1)"),
+            Some(measure) if *bits == least.not() => format!("~(1 << ({measure} - 1))"),
+            Some(measure) if bits.to_u64() == Some(u64::from(width) - 1) => {
+                format!("{measure} - 1")
+            }
+            Some(measure) if bits.to_u64() == Some(width.into()) => measure,
+            _ if width == 1 => (!bits.is_zero()).to_string(),
+            _ => bits.signed().to_string(),
+        }
+    }
+
+    /// Empty where inference is left to find the type.
+    fn ty(&self, ty: &Type) -> String {
+        match (ty, &self.variables) {
+            (Type::Int(1) | Type::Void, _) => ty.to_string(),
+            (Type::Struct { .. }, _) | (_, None) => String::new(),
+            (Type::Int(width), Some(widths)) => {
+                format!("Ty{}", widths.iter().take_while(|&narrower| narrower <= width).count())
+            }
+            (Type::Vector(lanes, element), _) => format!("<{lanes} x {}>", self.ty(element)),
+            _ => ty.to_string(),
+        }
+    }
+
+    fn instruction(&mut self, id: InstId) -> Converted<Spelled> {
+        if let Some(known) = self.values.get(&id) {
+            return Ok(known.clone());
+        }
+        let instruction = self.function.instruction(id);
+        if let Some(attachment) = instruction.metadata.iter().find(|it| &*it.kind != "dbg") {
+            return Err(no_form(attachment.span, "metadata"));
+        }
+        let operands = instruction.operands.iter().map(|operand| self.operand(operand));
+        let operands: Vec<Spelled> = operands.collect::<Converted<_>>()?;
+        let spelled = match self
+            .expression(instruction, &operands)
+            .filter(|text| text.len() <= MAX_EXPRESSION_BYTES)
+        {
+            Some(text) => Spelled { text, is_constant: true },
+            None => Spelled { text: self.statement(instruction, operands)?, is_constant: false },
+        };
+        self.values.insert(id, spelled.clone());
+        Ok(spelled)
+    }
+
+    /// Writes the instruction's line, unless the source has it, and gives its name.
+    fn statement(
+        &mut self,
+        instruction: &Instruction,
+        operands: Vec<Spelled>,
+    ) -> Converted<String> {
+        let types = instruction.operands.iter().map(|operand| self.ty(&operand.ty));
+        let statement = Statement {
+            op: &instruction.op,
+            flags: instruction.flags,
+            ty: self.ty(&instruction.ty),
+            operands: types.zip(operands.into_iter().map(|operand| operand.text)).collect(),
+            call: instruction.call.as_deref(),
+        };
+        let has_bundles = statement.call.is_some_and(|call| !call.bundles.is_empty());
+        let text = statement.text(|intrinsic| format!("llvm.{intrinsic}")).filter(|_| !has_bundles);
+        let text = text.ok_or_else(|| no_form(instruction.span, "this instruction"))?;
+        let Some(wish) = &instruction.name else {
+            self.lines.push(text);
+            return Ok(String::new());
+        };
+        let is_shareable = !has_effect(instruction) && instruction.op != Op::Freeze;
+        if let Some(name) = self.computed.get(&text).filter(|_| is_shareable && !self.in_source) {
+            return Ok(name.clone());
+        }
+        let name = format!("%{}", self.names.fresh(wish));
+        self.lines.push(format!("{name} = {text}"));
+        if self.in_source {
+            self.computed.insert(text, name.clone());
+        }
+        Ok(name)
+    }
+}

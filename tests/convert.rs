@@ -1,0 +1,103 @@
+//! `convert`, checked against `verify`, `tv` and LLVM.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool, repository, run};
+
+#[test]
+fn proofs_become_rules_with_free_widths() {
+    // All six are right at i8, and two are wrong at other widths.
+    let rules = alive(&["convert", "tests/convert/guide.ll"]).expect_status(0).stdout;
+    assert_eq!(rules, fs::read_to_string(repository("tests/convert/guide.opt")).unwrap());
+    let verified = alive_with_input(&["verify", "-", "--format=json", "--widths=1-10"], rules);
+    assert_eq!(
+        verified.column("verdict"),
+        ["proved", "proved", "refuted", "proved", "proved", "refuted"]
+    );
+}
+
+#[test]
+fn what_has_no_rule_is_named() {
+    let pair = "define i8 @src(i8 %x) {\n  br label %end\nend:\n  ret i8 %x\n}\n\
+                define i8 @tgt(i8 %x) {\n  ret i8 %x\n}\n";
+    let run = alive_with_input(&["convert", "-"], pair).expect_status(3);
+    assert!(
+        run.stderr.contains("more than one block cannot be written in a rule")
+            && run.stdout.is_empty()
+    );
+}
+
+#[test]
+fn a_rule_becomes_the_form_of_the_guide() {
+    let rule = "Pre: C u< 4\n%r = and %x, C\n=>\n%r = and %x, C & 3";
+    let expected = "\
+; Pre: C u< 4
+; %r = and %x, C
+; =>
+; %r = and %x, C & 3
+define i16 @src(i16 %x, i16 noundef %C) {
+  %cmp = icmp ult i16 %C, 4
+  call void @llvm.assume(i1 %cmp) ; C u< 4
+  %r = and i16 %x, %C
+  ret i16 %r
+}
+
+define i16 @tgt(i16 %x, i16 noundef %C) {
+  %and = and i16 %C, 3
+  %r = and i16 %x, %and
+  ret i16 %r
+}
+
+declare void @llvm.assume(i1)
+";
+    assert_eq!(alive_with_input(&["convert", "-", "--width", "16"], rule).stdout, expected);
+}
+
+#[test]
+fn a_saved_counterexample_differs_when_llvm_runs_it() {
+    let rule = "Pre: C u> 1\n%r = mul %x, C\n=>\n%r = shl %x, log2(C)";
+    let module =
+        alive_with_input(&["convert", "-", "--counterexample"], rule).expect_status(0).stdout;
+    assert!(module.contains("define i8 @src(i8 %x) {"), "{module}");
+    alive_with_input(&["tv", "-"], &module).expect_status(1);
+    if let Some(lli) = llvm_tool("lli") {
+        assert_eq!(run(&mut Command::new(lli), &module).expect_status(1).stderr, "");
+    }
+}
+
+/// The comments of a converted file hold the rules, so they say what each pair must give.
+fn expected_verdicts(module: &str) -> Vec<&'static str> {
+    let headers = module.split("@src").collect::<Vec<_>>();
+    let verdict =
+        |header: &&str| if header.contains("; Expect: refuted") { "refuted" } else { "proved" };
+    headers[..headers.len() - 1].iter().map(verdict).collect()
+}
+
+#[test]
+fn converted_rules_keep_their_verdicts_and_llvm_accepts_them() {
+    let (scratch, opt) = (Scratch::new(), llvm_tool("opt"));
+    let mut differences = Vec::new();
+    for file in [case_files("tests/convert", "opt"), case_files("rewrites", "opt")].concat() {
+        if file.ends_with("guide.opt") {
+            continue;
+        }
+        let (file, path) = (file.to_str().unwrap(), scratch.path("proof.ll"));
+        alive(&["convert", file, "-o", &path]).expect_status(0);
+        let module = scratch.read("proof.ll");
+        if let Some(opt) = &opt {
+            run(Command::new(opt).args(["-passes=verify", "-disable-output"]), &module)
+                .expect_status(0);
+        }
+        let validated = alive(&["tv", &path, "--format=json", "--timeout=60"]);
+        let (verdicts, expected) = (validated.column("verdict"), expected_verdicts(&module));
+        assert_eq!(verdicts.len(), expected.len(), "{file}");
+        for ((name, verdict), expected) in
+            validated.column("name").iter().zip(verdicts).zip(expected)
+        {
+            differences
+                .extend((verdict != expected).then(|| format!("{file}: {name} is {verdict}")));
+        }
+    }
+    assert_eq!(differences, [""; 0]);
+}

@@ -34,11 +34,10 @@ impl Machine {
         Ok(Value::new(ty.clone(), vec![Scalar::defined(bits); self.scalar_count(ty)?]))
     }
 
-    /// One read of a scalar, in every lane.
+    /// A scalar in every lane.
     pub fn splat(&mut self, ty: &Type, element: &Value) -> Encoded<Value> {
         let element = self.read(element)?;
-        let scalars = vec![element.scalars[0]; self.scalar_count(ty)?];
-        Ok(Value::derived(ty.clone(), scalars, &[element]))
+        self.copy_scalars(ty, &element, &vec![Some(0); self.scalar_count(ty)?])
     }
 
     /// The vector, array or struct of these members.
@@ -59,8 +58,6 @@ impl Machine {
             Constant::Undef => self.undef(ty),
             Constant::Poison => self.poison(ty),
             Constant::Zero => self.zero(ty),
-            // Each lane of an undef splat is undef on its own.
-            Constant::Splat(element) if **element == Constant::Undef => self.undef(ty),
             Constant::Splat(element) => {
                 let element = self.constant(ty.scalar(), element)?;
                 self.splat(ty, &element)

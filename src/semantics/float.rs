@@ -415,11 +415,16 @@ impl Machine {
             permission.number = self.without_choices(permission.number);
         }
         let has_arithmetic = source.iter().any(|permission| permission.is_arithmetic);
-        let general = source.iter().filter(|permission| permission.is_arithmetic == has_arithmetic);
-        let general = general.map(|permission| permission.flags).reduce(Flags::intersection);
         target.iter().find_map(|wanted| {
-            let same = source.iter().filter(|given| given.number == wanted.number);
-            let given = same.fold(general.unwrap_or_default(), |all, given| all | given.flags);
+            let common = |counts: &dyn Fn(&Permission) -> bool| {
+                let flags = source.iter().filter(|given| counts(given)).map(|given| given.flags);
+                flags.reduce(Flags::intersection).unwrap_or_default()
+            };
+            let given =
+                common(&|given| given.is_arithmetic == (has_arithmetic || wanted.is_arithmetic))
+                    | common(&|given| {
+                        given.is_arithmetic == wanted.is_arithmetic && given.number == wanted.number
+                    });
             let missing = wanted.flags - given;
             let message = format!(
                 "the target has `{missing}` where the source does not, which is not modelled"

@@ -244,7 +244,7 @@ impl Machine {
             Op::Freeze => return self.freeze(&operands[0]),
             Op::ExtractElement => self.extract_element(&operands[0], operands[1].scalars[0])?,
             Op::InsertElement => self.insert_element(operands)?,
-            Op::ShuffleVector => self.shuffle(operands)?,
+            Op::ShuffleVector => return self.shuffle(ty, operands),
             Op::ExtractValue(path) => self.extract_value(&operands[0], path)?,
             Op::InsertValue(path) => self.insert_value(&operands[0], path, &operands[1])?,
             Op::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, operation, operands),

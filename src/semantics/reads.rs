@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::scalars_from;
 use super::{Encoded, Machine, Scalar, Side, UndefModel, Value};
+use crate::ir::Type;
 use crate::term::{Sort, Term};
 
 /// Sharing doubles the reads at each level, so a long computation needs a limit.
@@ -114,7 +115,8 @@ impl Machine {
         let mut renamed = FxHashMap::default();
         for (old, variable) in &live {
             let sort = self.terms.sort(*old);
-            let new = self.new_variable(variable.origin, sort, variable.in_symbolic_lane);
+            let in_symbolic_lane = variable.in_symbolic_lane || self.lanes.in_symbolic_lane;
+            let new = self.new_variable(variable.origin, sort, in_symbolic_lane);
             renamed.insert(*old, new);
         }
         for (old, variable) in live.iter().filter(|(old, variable)| variable.offer != *old) {
@@ -124,6 +126,32 @@ impl Machine {
         let scalars = scalars_from(&self.terms.substitute(&terms, &renamed));
         let reads = value.reads.iter().filter_map(|read| renamed.get(read).copied()).collect();
         Ok(Value::with_reads(value.ty.clone(), scalars, reads))
+    }
+
+    /// A value of type `ty` whose scalars are copies of those of `from`, which has been read, at
+    /// these positions; absent ones are poison. Each copy of an undef is undef on its own.
+    pub(super) fn copy_scalars(
+        &mut self,
+        ty: &Type,
+        from: &Value,
+        positions: &[Option<usize>],
+    ) -> Encoded<Value> {
+        let mut reads = from.reads.clone();
+        let mut copied = FxHashSet::default();
+        let scalars = self.each_slot(ty, |machine, slot, ty| {
+            let Some(position) = positions[slot] else { return Ok(machine.poison(ty)?.scalars[0]) };
+            let scalar = from.scalars[position];
+            if copied.insert(position) || from.reads.is_empty() {
+                return Ok(scalar);
+            }
+            let again = machine.renew(
+                &Value::with_reads(ty.clone(), vec![scalar], from.reads.clone()),
+                &from.reads,
+            )?;
+            reads.extend(again.reads);
+            Ok(again.scalars[0])
+        })?;
+        Ok(Value::with_reads(ty.clone(), scalars, reads))
     }
 
     /// One particular read of the terms, the same on both sides: each input gives its first value,
@@ -184,7 +212,8 @@ impl Machine {
     pub(super) fn freeze(&mut self, operand: &Value) -> Encoded<Value> {
         let scalars = self.each_slot(&operand.ty, |machine, position, _| {
             let Scalar { bits, poison } = operand.scalars[position];
-            if poison == Term::FALSE {
+            // Settling an undef is a choice too, and the variable tells `has_chosen_since` so.
+            if poison == Term::FALSE && operand.reads.is_empty() {
                 return Ok(Scalar::defined(bits));
             }
             let choice = machine.choice(Origin::Freeze, machine.terms.sort(bits));

@@ -55,14 +55,14 @@ impl Machine {
         Ok(inserted.collect())
     }
 
-    pub(super) fn shuffle(&mut self, operands: &[Value]) -> Encoded<Vec<Scalar>> {
-        let both = [operands[0].scalars.as_slice(), operands[1].scalars.as_slice()].concat();
-        let poison = Scalar { bits: self.terms.int_like(both[0].bits, 0), poison: Term::TRUE };
+    pub(super) fn shuffle(&mut self, ty: &Type, operands: &[Value]) -> Encoded<Value> {
+        let lanes = [operands[0].scalars.as_slice(), operands[1].scalars.as_slice()].concat();
+        let both = Value::derived(operands[0].ty.clone(), lanes, &operands[..2]);
         let mask = &operands[2];
         let pick = |&entry: &Scalar| {
             // An undef entry means poison too.
             if entry.poison == Term::TRUE || mask.reads.contains(&entry.bits) {
-                return Ok(poison);
+                return Ok(None);
             }
             let Some(index) = self.constant_index(entry) else {
                 let is_free = self.terms.fixed_width(entry.bits).is_none();
@@ -70,15 +70,12 @@ impl Machine {
                 return Err(if is_free { Unmodelled::NeedsFixedWidths } else { unsupported });
             };
             if index != 0 {
-                self.require_all_lanes(&operands[0].ty)?;
+                self.require_all_lanes(&both.ty)?;
             }
-            Ok(usize::try_from(index)
-                .ok()
-                .and_then(|index| both.get(index))
-                .copied()
-                .unwrap_or(poison))
+            Ok(usize::try_from(index).ok().filter(|&index| index < both.scalars.len()))
         };
-        mask.scalars.iter().map(pick).collect()
+        let positions: Vec<_> = mask.scalars.iter().map(pick).collect::<Encoded<_>>()?;
+        self.copy_scalars(ty, &both, &positions)
     }
 
     pub(super) fn vector_intrinsic(

@@ -26,6 +26,8 @@ pub struct Obligations {
     pub(super) symbolic_lanes: Vec<Term>,
     /// The two reads of each value of the target that is read twice.
     pub(super) read_twice: Vec<[Value; 2]>,
+    /// What the source chooses for good in such a value, where its own reads vary too.
+    pub(super) lasting: Vec<Term>,
 }
 
 impl Obligations {
@@ -48,6 +50,13 @@ impl Obligations {
         let target = machine.as_side(Side::Target, |machine| machine.read(target))?;
         self.compare_reads(machine, guard, (&source, &target), kind)?;
         if let Some(renewed) = variables_of_second_read(machine, &source, &target) {
+            let mut own = machine.variables_in(&source.terms());
+            own.retain(|(_, variable)| variable.side == Side::Source);
+            let (varying, lasting): (Vec<Term>, _) =
+                own.iter().map(|(term, _)| *term).partition(|term| renewed.contains(term));
+            if !varying.is_empty() {
+                self.lasting.extend(lasting);
+            }
             let source =
                 machine.as_side(Side::Source, |machine| machine.renew(&source, &renewed))?;
             let again =

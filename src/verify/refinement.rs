@@ -9,7 +9,7 @@ use crate::semantics::{Machine, Resolution, Side, Value};
 use crate::solve::{
     self, Answer, Budget, Choice, Coverage, Method, Query, Stop, WidthAnswer, WidthSpace,
 };
-use crate::term::{Model, Term, WidthAssignment};
+use crate::term::{Model, Term, TermOp, WidthAssignment};
 
 pub enum Decision<'a> {
     Proved(Coverage, Method),
@@ -38,6 +38,8 @@ pub struct Refinement {
     pub source_defined: Term,
     /// That, and the target fails to refine the source.
     pub violated: Term,
+    /// The choices that the source makes for good, where a value is read twice.
+    lasting: Vec<Term>,
     approximations: Vec<(Term, Diagnostic)>,
     unearned_permission: Option<Diagnostic>,
     has_symbolic_lanes: bool,
@@ -49,7 +51,8 @@ impl Refinement {
         obligations: Obligations,
         space: Option<WidthSpace>,
     ) -> Refinement {
-        let Obligations { mut violations, observed, symbolic_lanes, read_twice } = obligations;
+        let Obligations { mut violations, observed, symbolic_lanes, read_twice, lasting } =
+            obligations;
         let unearned_permission = machine.unearned_permission();
         violations.insert(0, (Mismatch::UndefinedBehaviour, machine.is_undefined(Side::Target)));
         let assumed = machine.terms.all(machine.assumptions.clone());
@@ -101,6 +104,7 @@ impl Refinement {
             choices: choices.into_iter().map(|(choice, _)| choice).collect(),
             violations,
             read_twice,
+            lasting,
             assumed,
             source_defined,
             violated,
@@ -162,10 +166,12 @@ impl Refinement {
             WidthAnswer::Unsat(coverage, method) => {
                 return match self.unearned_permission.clone() {
                     Some(reason) => Decision::Unsupported(reason),
-                    None => Decision::Proved(coverage, method),
+                    None => self.for_any_number_of_reads(coverage, method, budget),
                 };
             }
-            WidthAnswer::Unknown(stop, _) if self.unearned_permission.is_some() => {
+            WidthAnswer::Unknown(stop, _)
+                if self.unearned_permission.is_some() || !self.lasting.is_empty() =>
+            {
                 return Decision::Unknown(stop, WidthSet::default());
             }
             WidthAnswer::Unknown(stop, proved) => return Decision::Unknown(stop, proved),
@@ -195,6 +201,42 @@ impl Refinement {
                     Stop::Failed("internal error: its counterexample does not replay".into());
                 Decision::Unknown(stop, WidthSet::default())
             }
+        }
+    }
+
+    /// Two reads match, but the source may have needed to see both to make a lasting choice. If it
+    /// can choose on seeing the first alone, any number of further reads match.
+    fn for_any_number_of_reads(
+        &mut self,
+        coverage: Coverage,
+        method: Method,
+        budget: &Budget,
+    ) -> Decision<'static> {
+        if self.lasting.is_empty() {
+            return Decision::Proved(coverage, method);
+        }
+        let second: Vec<Term> =
+            self.read_twice.iter().flat_map(|[_, second]| second.reads.clone()).collect();
+        let terms = &mut self.machine.terms;
+        let [lasting, second] =
+            [&self.lasting, &second].map(|reads| terms.substitute(reads, &self.resolution.reads));
+        let made_of: FxHashSet<Term> = terms.cone(&lasting).into_iter().collect();
+        let choices = self.choices.iter().filter(|choice| made_of.contains(&choice.var));
+        let picks = choices.map(|choice| (choice.var, choice.candidates[0])).collect();
+        let picked = terms.substitute(&lasting, &picks);
+        // The read of a parameter is its own variable under a condition.
+        let own_variable =
+            |&read: &Term| terms.operands(read, TermOp::Ite).map_or(read, |[_, own, _]| own);
+        let second: FxHashSet<Term> = second.iter().map(own_variable).collect();
+        let looks_ahead = terms.cone(&picked).iter().any(|term| second.contains(term));
+        let violated = terms.substitute(&[self.violated], &picks)[0];
+        match (!looks_ahead).then(|| self.ask(violated, budget)) {
+            Some(WidthAnswer::Unsat(coverage, method)) => Decision::Proved(coverage, method),
+            Some(WidthAnswer::Unknown(stop, proved)) => Decision::Unknown(stop, proved),
+            _ => Decision::Unsupported(Diagnostic::new(
+                self.machine.span,
+                "two reads of an undef result match, but more than two are not modelled here",
+            )),
         }
     }
 

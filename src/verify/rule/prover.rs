@@ -22,7 +22,8 @@ use crate::verify::{
 const LENGTHS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
 
 /// The widths that are enumerated when none are listed, and those for a rule that needs wider ones.
-const DEFAULT_WIDTHS: [&str; 2] = ["1-64", "1-129,256"];
+const DEFAULT_WIDTHS: &str = "1-64";
+const WIDER_WIDTHS: &str = "1-129,256";
 
 /// The widths of `--emit-smt` when none are listed, and the most scripts of one setting.
 const SCRIPT_WIDTHS: &str = "1-8,16,32,64";
@@ -147,30 +148,32 @@ impl Prover<'_> {
             .get_or_insert((Verdict::Unknown, Diagnostic::new(self.rule.span, stop.to_string())));
     }
 
-    /// The free widths of a setting, with a list of them that has an admissible assignment.
-    fn listed_space(&self, setting: &Setting, terms: &mut Terms) -> Option<WidthSpace> {
-        let space = setting.width_space(self.rule, terms, self.options.widths.as_ref());
-        let lists = match &space.listed {
-            Some(listed) => vec![listed.clone()],
-            None => DEFAULT_WIDTHS.iter().filter_map(|list| list.parse().ok()).collect(),
-        };
-        let mut spaces =
-            lists.into_iter().map(|list| WidthSpace { listed: Some(list), ..space.clone() });
-        spaces.find(|space| space.assignments(terms).next().is_some())
+    /// The free widths of a setting, with the list of them that is tried.
+    fn listed_space(&self, setting: &Setting, terms: &mut Terms) -> WidthSpace {
+        let mut space = setting.width_space(self.rule, terms, self.options.widths.as_ref());
+        if space.listed.is_none() {
+            space.listed = DEFAULT_WIDTHS.parse().ok();
+            if space.assignments(terms).next().is_none() {
+                space.listed = WIDER_WIDTHS.parse().ok();
+            }
+        }
+        space
     }
 
     fn decide(&mut self, setting: &Setting, budget: &Budget) -> Search {
         let mut terms = Terms::default();
-        let Some(space) = self.listed_space(setting, &mut terms) else { return Continue(()) };
+        let space = self.listed_space(setting, &mut terms);
+        if space.assignments(&terms).next().is_none() {
+            if !space.variables.is_empty() {
+                self.cover(Coverage::Widths(space.listed.unwrap_or_default()));
+            }
+            return Continue(());
+        }
         let mut setting = setting.clone();
         let mut options = self.options.clone();
         if space.variables.is_empty() {
             self.rule.types.complete(&mut setting.typing);
-        } else if space
-            .listed
-            .as_ref()
-            .is_some_and(|listed| listed.to_string() == DEFAULT_WIDTHS[1])
-        {
+        } else if space.listed.as_ref().is_some_and(|listed| listed.to_string() == WIDER_WIDTHS) {
             options.widths = space.listed.clone();
         }
         let encoder = Encoder::new(self.rule, &setting, &options, Simplification::Local);

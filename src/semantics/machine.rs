@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::call::Calls;
 use super::float::{Denormals, Permission};
 use super::inputs::{EveryRead, Input, InputModel};
 use super::lanes::{LaneModel, LaneState};
+use super::memory::Memory;
 use super::reads::Variables;
 use super::value::{Scalar, Value};
 use crate::ir::{CallSite, CastOp, DataLayout, Diagnostic, Flags, Intrinsic, Op, Span, Type};
@@ -99,6 +101,8 @@ pub struct Machine {
     functions: FxHashMap<String, Symbol>,
     pub(super) input_model: InputModel,
     pub(super) lanes: LaneState,
+    pub(super) memory: Memory,
+    pub(super) calls: Calls,
     pub(super) variables: Variables,
     pub(super) every_read: Vec<EveryRead>,
 }
@@ -118,6 +122,8 @@ impl Machine {
             functions: FxHashMap::default(),
             input_model: inputs,
             lanes: LaneState::new(lanes),
+            memory: Memory::default(),
+            calls: Calls::default(),
             variables: Variables::default(),
             every_read: Vec::new(),
         }

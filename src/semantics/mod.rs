@@ -4,26 +4,31 @@
 //! validation, constant folding and replay all go through it: on constants, the terms fold.
 
 mod aggregate;
+mod call;
 mod cast;
 mod constant;
 mod float;
 mod float_intrinsic;
+mod function;
 mod inputs;
 mod integer;
 mod integer_intrinsic;
 mod lanes;
 mod machine;
+mod memory;
 mod pointer;
-mod pointer_stub;
 pub mod precondition;
 mod reads;
 mod value;
 mod vector;
 
+pub use call::{Aspect, Difference, Position, is_inert};
 pub use float::{DenormalMode, Denormals, float_constant, float_value};
+pub use function::{Definition, Flow, Survey, is_inert_metadata};
 pub use inputs::{Input, InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
 pub use machine::{Encoded, Machine, Operation, Run, Side, Unmodelled};
+pub use pointer::Pointer;
 pub use reads::{Origin, Variable};
 pub use value::{Scalar, Value};
 

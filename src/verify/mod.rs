@@ -2,6 +2,7 @@
 
 mod choices;
 mod counterexample;
+mod function;
 mod notation;
 mod obligations;
 mod outcome;
@@ -12,6 +13,7 @@ mod shrink;
 mod witness;
 
 pub use counterexample::*;
+pub use function::{Unroll, Validation, verify_functions};
 pub use obligations::Obligations;
 pub use outcome::*;
 pub use refinement::{Decision, Refinement};

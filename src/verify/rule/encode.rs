@@ -6,7 +6,9 @@ use super::Setting;
 use crate::ir::{Intrinsic, Op, Span, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Rule, Template};
 use crate::semantics::precondition::Conditions;
-use crate::semantics::{Encoded, InputModel, Machine, Operation, Side, UndefModel, Value};
+use crate::semantics::{
+    Difference, Encoded, InputModel, Machine, Operation, Side, UndefModel, Value,
+};
 use crate::term::{Simplification, Term, Terms};
 use crate::verify::{Executed, Obligations, Options, Refinement};
 
@@ -25,6 +27,7 @@ pub(super) struct Trace {
     pub source: Vec<Executed>,
     pub target: Vec<Executed>,
     pub results: Option<(Value, Value)>,
+    pub differences: Vec<Difference>,
     /// The size of each element type that is a variable, by name.
     pub sizes: Vec<(String, Term)>,
 }
@@ -148,6 +151,7 @@ impl<'a> Encoder<'a> {
         let target = self.value(rule.target.root)?;
 
         let mut obligations = Obligations::default();
+        trace.differences = obligations.compare_effects(&mut self.machine)?;
         trace.results =
             Some(obligations.compare(&mut self.machine, Term::TRUE, (&source, &target), None)?);
         trace.sizes = self.element_sizes()?;

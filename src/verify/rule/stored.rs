@@ -8,6 +8,7 @@ use crate::rule::{Rule, TypeClass, Typing};
 use crate::semantics::LaneModel;
 use crate::solve::{Budget, WidthAnswer};
 use crate::term::{Simplification, Term};
+use crate::verify::function::explain_effects;
 use crate::verify::notation::parse_scalars;
 use crate::verify::{Clause, Concrete, Counterexample, Options, Refinement, Witness};
 
@@ -21,6 +22,7 @@ pub(super) fn counterexample(
     trace: &Trace,
 ) -> Counterexample {
     let mut found = witness.counterexample((&trace.source, &trace.target), trace.results.as_ref());
+    explain_effects(witness, &trace.differences, &mut found);
     for (var, class) in classes(rule) {
         let ty = witness.fixed_type(&setting.typing.resolve(&Type::Var(var)));
         if !matches!(ty, Type::Var(_)) && !matches!(class, TypeClass::Widest | TypeClass::Pointer) {

@@ -1,0 +1,142 @@
+//! Calls that write nothing. They may be moved, merged and, if they return, dropped.
+
+use super::Conduct;
+use super::site::{Reach, Site};
+use crate::ir::Type;
+use crate::semantics::memory::Scope;
+use crate::semantics::{Encoded, Machine, Scalar, Side, Value};
+use crate::term::{Sort, Term};
+
+/// Every two calls of a function cost two facts; further calls are unrelated to the others.
+const MAX_RELATED_CALLS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(super) struct PureCall {
+    pub side: Side,
+    pub site: Site,
+    /// The name of its unknown functions, which calls on the same memory share.
+    name: String,
+    /// The arguments as the callee sees them.
+    arguments: Vec<Scalar>,
+    /// The number of earlier events, if the callee can tell.
+    count: Option<Term>,
+    moment: usize,
+    read: Scope,
+    result: Value,
+    is_undefined: Term,
+    exit: [Term; 2],
+}
+
+impl Machine {
+    /// `is_total` says that the callee never has undefined behaviour.
+    pub(super) fn pure_call(&mut self, site: Site, reach: Reach, is_total: bool) -> Encoded<Value> {
+        let mut arguments = Vec::new();
+        for argument in &site.arguments {
+            self.require_all_lanes(&argument.ty)?;
+            for (slot, &Scalar { mut bits, poison }) in
+                self.slots(&argument.ty)?.iter().zip(&argument.scalars)
+            {
+                self.fixed_width(bits)?;
+                if let Type::Ptr(space) = slot.ty {
+                    bits = self.observable_pointer(space, bits);
+                }
+                let nothing = self.terms.int_like(bits, 0);
+                arguments.push(Scalar { bits: self.terms.ite(poison, nothing, bits), poison });
+            }
+        }
+        let position = self.trace().position;
+        let count =
+            site.promised.conduct.contains(Conduct::READ_HIDDEN).then(|| self.count(position));
+        let moment = if reach.read == Scope::default() { 0 } else { self.moment() };
+        let state = if moment == 0 { String::new() } else { format!("{:?}{moment}", self.side) };
+        let is_cut_off = site.is_tail && reach.sees_stack != Term::FALSE;
+        let name = format!("pure.{}.{:?}.{is_cut_off}.{state}", site.signature, site.promised);
+        let mut response = vec![site.key];
+        response.extend(count);
+        response.extend(arguments.iter().flat_map(|scalar| [scalar.bits, scalar.poison]));
+        let mut is_undefined = Term::FALSE;
+        if !is_total {
+            is_undefined = self.unknown(&format!("{name}.undefined"), &response, Sort::Bool);
+            self.undefined_if(is_undefined, "the callee has undefined behaviour");
+        }
+        let has_partner = self.calls.pure.iter().any(|call| call.site.number == site.number);
+        if site.is_replaceable && (self.side == Side::Source || !has_partner)
+            || site.number.is_none()
+        {
+            self.approximate_if(Term::TRUE, "what this callee computes is not modelled");
+        }
+        if reach.sees_stack != Term::FALSE {
+            self.approximate_if(
+                reach.sees_stack,
+                "a callee that reads an `alloca` is not modelled here",
+            );
+        }
+        let result = self.unknown_result(&site.result, &name, &response, &reach.known)?;
+        let exit = self.leave(&site, &name, &response);
+        let (side, read) = (self.side, reach.read);
+        let call = PureCall {
+            side,
+            site,
+            name,
+            arguments,
+            count,
+            moment,
+            read,
+            result,
+            is_undefined,
+            exit,
+        };
+        let is_kin = |other: &&PureCall| {
+            other.site.key == call.site.key && other.site.signature == call.site.signature
+        };
+        let kin: Vec<PureCall> = self.calls.pure.iter().filter(is_kin).cloned().collect();
+        if kin.len() > MAX_RELATED_CALLS {
+            self.doubt(Term::TRUE, "so many calls of one function are not modelled");
+        }
+        for other in kin.iter().take(MAX_RELATED_CALLS) {
+            self.relate(other, &call)?;
+            if other.side == call.side {
+                self.relate(&call, other)?;
+            }
+        }
+        self.calls.pure.push(call.clone());
+        Ok(call.result)
+    }
+
+    /// States that a call on refined arguments and memory refines another.
+    fn relate(&mut self, old: &PureCall, new: &PureCall) -> Encoded<()> {
+        let has_no_poison = old.arguments.iter().all(|scalar| scalar.poison == Term::FALSE);
+        let is_same = old.name == new.name && (has_no_poison || old.arguments == new.arguments);
+        if is_same || !new.site.keeps_to(&old.site) {
+            return Ok(());
+        }
+        let mut premises = vec![self.scalars_refine(&old.arguments, &new.arguments)];
+        premises.extend(old.count.zip(new.count).map(|(a, b)| self.terms.eq(a, b)));
+        if old.name != new.name {
+            let moments = [old, new].map(|call| (call.side, call.moment));
+            premises.push(self.memory_refines(moments, &old.read)?);
+        }
+        let alike = [
+            self.terms.not(new.is_undefined),
+            self.terms.eq(old.exit[0], new.exit[0]),
+            self.terms.eq(old.exit[1], new.exit[1]),
+            self.scalars_refine(&old.result.scalars, &new.result.scalars),
+        ];
+        let (premise, alike) = (self.terms.all(premises), self.terms.all(alike));
+        let applies = self.terms.and_not(premise, old.is_undefined);
+        let fact = self.terms.implies(applies, alike);
+        self.assumptions.push(fact);
+        Ok(())
+    }
+
+    fn scalars_refine(&mut self, old: &[Scalar], new: &[Scalar]) -> Term {
+        let mut refines = Term::TRUE;
+        for (old, new) in old.iter().zip(new).filter(|(old, new)| old != new) {
+            let same = self.terms.eq(old.bits, new.bits);
+            let same = self.terms.and_not(same, new.poison);
+            let allowed = self.terms.or(old.poison, same);
+            refines = self.terms.and(refines, allowed);
+        }
+        refines
+    }
+}

@@ -1,0 +1,184 @@
+//! Addresses: where blocks lie. What is known of that is stated only once an address is used.
+
+use super::block::Storage;
+use crate::ir::{AddressSpace, Bits};
+use crate::semantics::call::Handling;
+use crate::semantics::pointer::{BLOCK_BITS, Pointer};
+use crate::semantics::{Encoded, Machine, Side};
+use crate::term::Signedness::Unsigned;
+use crate::term::{Arithmetic, Sort, Term, Width};
+
+/// Every two placed blocks cost a fact; further blocks are allowed to overlap.
+const MAX_PLACEMENTS: usize = 24;
+
+/// A block whose address has been looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Placement {
+    space: AddressSpace,
+    block: Term,
+    start: Term,
+    end: Term,
+    /// Whether its addresses may serve another block at another time.
+    is_reused: Term,
+}
+
+impl Machine {
+    /// Flips a bit, so that the solvers' favourite value, zero, makes a valid base.
+    pub(super) fn away_from_zero(&mut self, any: Term) -> Term {
+        let width = self.terms.fixed_width(any).unwrap_or(1);
+        let bit = self.terms.constant(Bits::single(width, width / 4));
+        self.terms.xor(any, bit)
+    }
+
+    fn unknown_base(&mut self, pointer: Pointer) -> Term {
+        let sort = self.terms.sort(pointer.offset);
+        let any = self.unknown(&format!("base.{}", pointer.space.0), &[pointer.block], sort);
+        let (base, zero) = (self.away_from_zero(any), self.terms.int_like(any, 0));
+        let is_null = self.terms.eq_int(pointer.block, 0);
+        self.terms.ite(is_null, zero, base)
+    }
+
+    /// The address of the pointer's block, with nothing stated about it.
+    pub(crate) fn block_base(&mut self, pointer: Pointer) -> Term {
+        self.property(pointer, |_, object| object.base, |machine| machine.unknown_base(pointer))
+    }
+
+    pub(crate) fn address(&mut self, pointer: Pointer) -> Term {
+        let base = self.block_base(pointer);
+        if self.memory.valid_bases.insert(base) {
+            let size = self.block_size(pointer);
+            let wraps = self.terms.overflows(Arithmetic::Add, Unsigned, base, size);
+            let [at_zero, is_null] = [base, pointer.block].map(|term| self.terms.eq_int(term, 0));
+            let misplaced = self.terms.and_not(at_zero, is_null);
+            let invalid = self.terms.or(wraps, misplaced);
+            let valid = self.terms.not(invalid);
+            self.assumptions.push(valid);
+        }
+        self.terms.add(base, pointer.offset)
+    }
+
+    pub(crate) fn is_null(&mut self, pointer: Pointer) -> Term {
+        let outside = self.is_out_of_bounds(pointer);
+        let in_null_block = self.terms.eq_int(pointer.block, 0);
+        let possible = self.terms.or(outside, in_null_block);
+        if possible == Term::FALSE {
+            return Term::FALSE;
+        }
+        let address = self.address(pointer);
+        let at_zero = self.terms.eq_int(address, 0);
+        let is_null = self.terms.and(possible, at_zero);
+        self.depend_on_placement(pointer, is_null);
+        is_null
+    }
+
+    /// `alignment` is a power of two.
+    pub(crate) fn is_misaligned(&mut self, pointer: Pointer, alignment: u64) -> Term {
+        let bits = alignment.trailing_zeros().min(self.layout.index_width(pointer.space));
+        if bits == 0 {
+            return Term::FALSE;
+        }
+        let base = self.property(
+            pointer,
+            |machine, object| machine.terms.extract(object.base, 0, bits),
+            |machine| {
+                let base = machine.unknown_base(pointer);
+                machine.terms.extract(base, 0, bits)
+            },
+        );
+        if self.side == Side::Source {
+            let is_by_luck = self.is_object(pointer, |object| object.alignment < alignment);
+            self.depend_on_placement(pointer, is_by_luck);
+        }
+        let offset = self.terms.extract(pointer.offset, 0, bits);
+        let remainder = self.terms.add(base, offset);
+        self.terms.ne_int(remainder, 0)
+    }
+
+    /// The source may place its allocations where it likes, but here they lie where the
+    /// counterexample says. So a counterexample must not depend on where that is.
+    pub(crate) fn depend_on_placement(&mut self, pointer: Pointer, condition: Term) {
+        let is_chosen = self.is_object(pointer, |object| object.storage.is_own());
+        let depends = self.terms.and(is_chosen, condition);
+        self.approximate_if(depends, "the choice of an allocation's address is not modelled");
+    }
+
+    /// The address, where it may be compared with any other.
+    pub(crate) fn expose(&mut self, pointer: Pointer, with_provenance: bool) -> Term {
+        self.memory.addresses_matter = true;
+        self.depend_on_placement(pointer, Term::TRUE);
+        if with_provenance {
+            self.capture(pointer, Term::TRUE, Handling::CAPTURE);
+            self.expose_block(pointer.block);
+        }
+        self.place(pointer);
+        self.address(pointer)
+    }
+
+    pub(super) fn expose_block(&mut self, block: Term) {
+        let is_local = self.is_local(block);
+        let frame = self.frame();
+        frame.has_exposed_locals |= is_local != Term::FALSE && frame.has_locals();
+    }
+
+    /// States that the pointer's block overlaps no other that has been placed.
+    fn place(&mut self, pointer: Pointer) {
+        use Storage::*;
+        let (start, size) = (self.block_base(pointer), self.block_size(pointer));
+        let is_reused =
+            self.is_object(pointer, |object| matches!(object.storage, Scoped | Heap | Returned));
+        let (space, block, end) = (pointer.space, pointer.block, self.terms.add(start, size));
+        let new = Placement { space, block, start, end, is_reused };
+        if self.memory.placements.contains(&new) {
+            return;
+        }
+        if self.memory.placements.len() == MAX_PLACEMENTS {
+            let reason = format!("the addresses of more than {MAX_PLACEMENTS} blocks are compared");
+            return self.approximate_if(Term::TRUE, reason);
+        }
+        for old in self.memory.placements.clone().into_iter().filter(|old| old.space == space) {
+            let cases = [
+                self.is_same_block(old.block, block),
+                self.terms.and(old.is_reused, is_reused),
+                self.terms.ule(old.end, start),
+                self.terms.ule(end, old.start),
+            ];
+            let apart = self.terms.any(cases);
+            self.assumptions.push(apart);
+        }
+        self.memory.placements.push(new);
+    }
+
+    /// The pointer that an integer becomes, which matters where `used` holds. Its block is an
+    /// unknown function of the address; in a counterexample it is the block that holds the address.
+    pub(crate) fn pointer_at(
+        &mut self,
+        space: AddressSpace,
+        integer: Term,
+        used: Term,
+    ) -> Encoded<Term> {
+        let null = self.block_pointer(space, 0);
+        let address = self.terms.resize(Unsigned, integer, self.terms.width(null.offset));
+        let is_zero = self.terms.eq_int(address, 0);
+        if is_zero == Term::TRUE {
+            return Ok(self.pack(null));
+        }
+        if self.frame().has_exposed_locals {
+            return Err(
+                self.unsupported("a pointer from an integer that may address an allocation")
+            );
+        }
+        self.memory.addresses_matter = true;
+        let name = format!("block-at.{}", space.0);
+        let owner = self.unknown(&name, &[address], Sort::bits(BLOCK_BITS - 1));
+        let owner = self.terms.resize(Unsigned, owner, Width::Fixed(BLOCK_BITS));
+        let start = Pointer { block: self.terms.ite(is_zero, null.block, owner), ..null };
+        self.place(start);
+        let (base, size) = (self.address(start), self.block_size(start));
+        let offset = self.terms.sub(address, base);
+        let inside = self.terms.ult(offset, size);
+        let is_exact = self.terms.or(is_zero, inside);
+        let is_inexact = self.terms.and_not(used, is_exact);
+        self.approximate_if(is_inexact, "a pointer from an address in no block is not modelled");
+        Ok(self.pack(Pointer { offset, ..start }))
+    }
+}

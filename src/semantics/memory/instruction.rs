@@ -1,0 +1,360 @@
+//! `alloca`, `load`, `store`, and the intrinsics that copy, fill and mark memory.
+
+use super::block::{Allocation, Storage};
+use super::cell::{Cell, Form, Part};
+use super::log::{Change, Content, Place, Reader, Store};
+use super::{Mode, ParameterRules};
+use crate::ir::{Access, AttributeArgument, Bits, Intrinsic, Op, Type};
+use crate::semantics::call::{Handling, is_tail_call};
+use crate::semantics::pointer::Pointer;
+use crate::semantics::{Encoded, Machine, Operation, Scalar, Value};
+use crate::term::{Term, Width};
+
+/// The alignment that the attributes of an argument state, or else 1.
+pub(super) fn stated_alignment(operation: &Operation, argument: usize) -> u64 {
+    let attributes = operation.call.and_then(|call| call.attributes.parameters.get(argument));
+    match attributes.and_then(|attributes| attributes.get("align")) {
+        Some(AttributeArgument::Integers(numbers)) => numbers.first().copied().unwrap_or(1),
+        _ => 1,
+    }
+}
+
+impl Machine {
+    pub(crate) fn execute_memory(
+        &mut self,
+        operation: &Operation,
+        operands: &[Value],
+    ) -> Encoded<Value> {
+        use Intrinsic::*;
+        match operation.op {
+            Op::Alloca { allocated, align } => {
+                return self.alloca(operation.ty, allocated, *align, operands.first());
+            }
+            Op::Load(access) => {
+                let alignment = self.access_alignment(access, operation.ty)?;
+                let pointer = self.defined_pointer(&operands[0])?;
+                return self.load_whole(pointer, operation.ty, alignment);
+            }
+            Op::Store(access) => {
+                let alignment = self.access_alignment(access, &operands[0].ty)?;
+                let pointer = self.defined_pointer(&operands[1])?;
+                self.store_whole(pointer, &operands[0], alignment)?;
+            }
+            Op::Intrinsic(intrinsic @ (Memcpy | Memmove | Memset)) => {
+                if !self.terms.is_int(operands[operands.len() - 1].scalars[0].bits, 0) {
+                    return Err(self.unsupported(format!("a volatile `llvm.{intrinsic}`")));
+                }
+                // Before LLVM 7 the alignment was an operand.
+                let common = match operands {
+                    [_, _, _, alignment, _] => self.immediate_alignment(alignment)?,
+                    _ => 1,
+                };
+                let alignments = [0, 1].map(|index| stated_alignment(operation, index).max(common));
+                self.bulk(
+                    *intrinsic,
+                    operands,
+                    alignments,
+                    operation.call.is_some_and(is_tail_call),
+                )?;
+            }
+            Op::Intrinsic(intrinsic @ (LifetimeStart | LifetimeEnd)) => {
+                self.lifetime(&operands[operands.len() - 1], *intrinsic == LifetimeStart)?;
+            }
+            _ => return self.masked_access(operation, operands),
+        }
+        Ok(Value::void())
+    }
+
+    fn access_alignment(&self, access: &Access, ty: &Type) -> Encoded<u64> {
+        if access.volatile || access.atomic {
+            let kind = if access.atomic { "an atomic" } else { "a volatile" };
+            return Err(self.unsupported(format!("{kind} access")));
+        }
+        match access.align.or(self.layout.abi_alignment(ty)) {
+            Some(alignment) => Ok(alignment),
+            None => self.access_size(ty).map(|_| 1),
+        }
+    }
+
+    pub(super) fn immediate_alignment(&self, operand: &Value) -> Encoded<u64> {
+        let stated = self.terms.as_bits(operand.scalars[0].bits).and_then(Bits::to_u64);
+        let alignment = stated.map(|number| number.max(1)).filter(|n| n.is_power_of_two());
+        alignment.ok_or_else(|| self.unsupported("an alignment that is not a power of two"))
+    }
+
+    /// The one value of a scalar that has been read, which must not be undef or poison.
+    pub fn defined_bits(&mut self, value: &Value, reason: &'static str) -> Term {
+        self.require_defined(value, reason).scalars[0].bits
+    }
+
+    pub(crate) fn defined_pointer(&mut self, value: &Value) -> Encoded<Pointer> {
+        let space = self.space_of(&value.ty)?;
+        let bits = self.defined_bits(value, "the pointer is undef or poison");
+        Ok(self.unpack(space, bits))
+    }
+
+    fn alloca(
+        &mut self,
+        ty: &Type,
+        allocated: &Type,
+        align: Option<u64>,
+        count: Option<&Value>,
+    ) -> Encoded<Value> {
+        let space = self.space_of(ty)?;
+        if let Type::Var(_) = allocated {
+            return Err(crate::semantics::Unmodelled::NeedsFixedWidths);
+        }
+        let element = self.size_of(allocated, Width::Fixed(64))?;
+        let mut size = self.as_size(space, element);
+        if let Some(count) = count {
+            let count = self.defined_bits(count, "the count is undef or poison");
+            let count = self.as_size(space, count);
+            size = self.array_size(count, size);
+        }
+        self.undefined_if(size.is_too_large, "no stack is this large");
+        let nothing = self.terms.int_like(size.bytes, 0);
+        let bytes = self.terms.ite(size.is_too_large, nothing, size.bytes);
+        let alignment = align.or(self.layout.preferred_alignment(allocated)).unwrap_or(1);
+        let allocation = self.memory.next_allocation.take().unwrap_or_else(|| {
+            self.keep_inputs_outside();
+            Allocation::in_order(Storage::Stack)
+        });
+        let pointer = self.allocate(allocation, space, bytes, alignment)?;
+        let bits = self.pack(pointer);
+        self.broadcast(ty, bits)
+    }
+
+    /// No input of a rule points into a block that did not exist yet.
+    fn keep_inputs_outside(&mut self) {
+        for input in self.inputs.clone() {
+            let Type::Ptr(space) = *input.ty.scalar() else { continue };
+            for scalar in input.scalars {
+                let block = self.unpack(space, scalar.bits).block;
+                let is_local = self.is_local(block);
+                let is_outside = self.terms.not(is_local);
+                self.assumptions.push(is_outside);
+            }
+        }
+    }
+
+    /// Checks an access to a value of this type. The modes are for data and for pointers.
+    fn check_value(
+        &mut self,
+        at: Pointer,
+        alignment: u64,
+        ty: &Type,
+        modes: [Mode; 2],
+    ) -> Encoded<Vec<Part>> {
+        let (bytes, parts) = (self.access_size(ty)?, self.parts(ty)?);
+        if bytes > 0 {
+            let has_pointer = parts.iter().any(|part| matches!(part.element, Type::Ptr(_)));
+            let size = self.fixed_size(at.space, bytes);
+            self.check_access(at, size, alignment, modes[usize::from(has_pointer)])?;
+        }
+        Ok(parts)
+    }
+
+    pub(crate) fn load(&mut self, start: Pointer, ty: &Type, alignment: u64) -> Encoded<Value> {
+        let parts = self.check_value(start, alignment, ty, [Mode::LoadData, Mode::LoadPointer])?;
+        let reached = self.run().reached;
+        let mut reader = Reader::new(&self.terms, reached);
+        let mut scalars = Vec::new();
+        for part in &parts {
+            let place = Place { start, alignment, distance: part.offset };
+            let cells = self.read_part(&mut reader, place, part)?;
+            if let Type::Ptr(_) = part.element {
+                scalars.push(self.decode_pointer(&mut reader, place, part, &cells)?);
+            } else {
+                self.expose_marks(&cells);
+                scalars.extend(self.decode(part, cells));
+            }
+        }
+        // The variables belong to the stores, which other loads see too.
+        let stored = Value::with_reads(ty.clone(), scalars, reader.into_reads());
+        if stored.reads.is_empty() { Ok(stored) } else { self.renew(&stored, &stored.reads) }
+    }
+
+    /// A load of data from a stored pointer is a `ptrtoint`.
+    fn expose_marks(&mut self, cells: &[Cell]) {
+        let has_stored_pointers = self.frame().log.iter().any(|write| match &write.change {
+            Change::Store(Store { content: Content::Pieces { pieces, .. }, .. }) => {
+                pieces.iter().any(|piece| matches!(piece.form, Form::Pointer(..)))
+            }
+            _ => false,
+        });
+        for cell in cells.iter().filter(|_| has_stored_pointers) {
+            let is_marked = self.terms.ne_int(cell.mark, 0);
+            self.approximate_if(is_marked, "a load of data from a stored pointer is not modelled");
+            self.expose_block(cell.mark);
+        }
+    }
+
+    /// The cells of a part. Where they are uninitialized they are cut from one undef.
+    fn read_part(&mut self, reader: &mut Reader, place: Place, part: &Part) -> Encoded<Vec<Cell>> {
+        let mut blank = None;
+        if self.frame().has_locals() && part.scalars.len() == 1 {
+            let undef = self.undef(&part.element)?;
+            blank = Some((self.pieces(part, &undef.scalars), undef.reads));
+        }
+        let mut cells = Vec::new();
+        for (index, form) in self.forms(part).into_iter().enumerate() {
+            reader.blank =
+                blank.as_ref().map(|(pieces, reads)| (pieces[index].clone(), reads.clone()));
+            let distance = place.distance + index as u64 * self.memory.grain.cell_bytes;
+            cells.push(self.look_up(reader, self.moment(), Place { distance, ..place }, form)?);
+        }
+        Ok(cells)
+    }
+
+    /// Cells that are not the parts of one pointer give what `inttoptr` makes of their data.
+    fn decode_pointer(
+        &mut self,
+        reader: &mut Reader,
+        place: Place,
+        part: &Part,
+        cells: &[Cell],
+    ) -> Encoded<Scalar> {
+        let (bits, poison) = (cells[0].bits, self.any_poison(cells));
+        let mut is_mixed = Term::FALSE;
+        for cell in cells {
+            let differs = self.terms.ne(cell.bits, bits);
+            is_mixed = self.terms.any([is_mixed, cell.mark, differs]);
+        }
+        if is_mixed == Term::FALSE {
+            return Ok(Scalar { bits, poison });
+        }
+        let space = self.space_of(&part.element)?;
+        let element = Type::Int(self.layout.pointer_width(space));
+        let as_data = Part { offset: part.offset, element, scalars: part.scalars.clone() };
+        let cells = self.read_part(reader, place, &as_data)?;
+        let address = self.decode(&as_data, cells)[0].bits;
+        let is_used = self.terms.and_not(is_mixed, poison);
+        let converted = self.pointer_at(space, address, is_used)?;
+        Ok(Scalar { bits: self.terms.ite(is_mixed, converted, bits), poison })
+    }
+
+    pub(super) fn store(&mut self, to: Pointer, value: &Value, alignment: u64) -> Encoded<()> {
+        for part in
+            self.check_value(to, alignment, &value.ty, [Mode::StoreData, Mode::StorePointer])?
+        {
+            if let Type::Ptr(space) = part.element {
+                let stored = self.unpack(space, value.scalars[part.scalars.start].bits);
+                self.publish(stored, to);
+            }
+        }
+        let size = self.fixed_size(to.space, self.access_size(&value.ty)?).bytes;
+        let content = self.content_of(value)?;
+        self.record(Term::TRUE, Change::Store(Store { to, size, alignment, content }));
+        Ok(())
+    }
+
+    /// A stored pointer is captured, unless it stays in a block that only the function knows.
+    fn publish(&mut self, stored: Pointer, holder: Pointer) {
+        let private = self.memory.locals.iter().filter(|(allocation, _)| !allocation.escapes);
+        let private: Vec<u32> = private.map(|(_, object)| object.number).collect();
+        let is_private = self.is_object(holder, |object| private.contains(&object.number));
+        if is_private != Term::TRUE {
+            let is_captured = self.terms.not(is_private);
+            self.capture(stored, is_captured, Handling::CAPTURE);
+        }
+    }
+
+    /// `operands` are the destination, the source or the byte, and the length.
+    pub(crate) fn bulk(
+        &mut self,
+        intrinsic: Intrinsic,
+        operands: &[Value],
+        alignments: [u64; 2],
+        is_tail: bool,
+    ) -> Encoded<()> {
+        let length = self.defined_bits(&operands[2], "the length is undef or poison");
+        let active = self.terms.ne_int(length, 0);
+        self.only_if(active, |machine| {
+            let to = machine.defined_pointer(&operands[0])?;
+            let size = machine.as_size(to.space, length);
+            let mut touches_stack = machine.is_on_stack(to);
+            let (content, alignment) = if intrinsic == Intrinsic::Memset {
+                (machine.fill(&operands[1]), alignments[0])
+            } else {
+                let from = machine.defined_pointer(&operands[1])?;
+                machine.check_access(from, size, alignments[1], Mode::LoadData)?;
+                let is_on_stack = machine.is_on_stack(from);
+                touches_stack = machine.terms.or(touches_stack, is_on_stack);
+                if intrinsic == Intrinsic::Memcpy && from.space == to.space {
+                    machine.forbid_overlap(to, from, size.bytes);
+                }
+                (Content::Copy(from), alignments[0].min(alignments[1]))
+            };
+            machine.check_access(to, size, alignments[0], Mode::StoreData)?;
+            if is_tail {
+                machine.undefined_if(touches_stack, "a tail call accesses the caller's stack");
+            }
+            let store = Store { to, size: size.bytes, alignment, content };
+            machine.record(Term::TRUE, Change::Store(store));
+            Ok(())
+        })
+    }
+
+    fn forbid_overlap(&mut self, to: Pointer, from: Pointer, bytes: Term) {
+        let gaps = [(to, from), (from, to)].map(|(a, b)| self.terms.sub(a.offset, b.offset));
+        let near = gaps.map(|gap| self.terms.ult(gap, bytes));
+        let parts = [
+            self.is_same_block(to.block, from.block),
+            self.terms.ne(to.offset, from.offset),
+            self.terms.any(near),
+        ];
+        let overlap = self.terms.all(parts);
+        self.undefined_if(overlap, "the source and the destination overlap");
+    }
+
+    fn lifetime(&mut self, operand: &Value, alive: bool) -> Encoded<()> {
+        let Scalar { bits, poison } = operand.scalars[0];
+        if poison == Term::TRUE {
+            return Ok(());
+        }
+        let pointer = self.unpack(self.space_of(&operand.ty)?, bits);
+        if self.is_on_stack(pointer) != Term::TRUE || poison != Term::FALSE {
+            return Err(self.unsupported("a lifetime marker on anything but an `alloca`"));
+        }
+        self.set_alive(pointer, alive);
+        if alive {
+            self.overwrite_block(pointer, Content::Uninitialized);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_alive(&mut self, pointer: Pointer, alive: bool) {
+        self.record(Term::TRUE, Change::Life { pointer, alive });
+    }
+
+    fn overwrite_block(&mut self, pointer: Pointer, content: Content) {
+        let to = Pointer { offset: self.terms.int_like(pointer.offset, 0), ..pointer };
+        let size = self.block_size(pointer);
+        self.record(Term::TRUE, Change::Store(Store { to, size, alignment: 1, content }));
+    }
+
+    pub(crate) fn clear_block(&mut self, pointer: Pointer) -> Encoded<()> {
+        let zero = self.zero(&Type::Int(8))?;
+        let content = self.fill(&zero);
+        self.overwrite_block(pointer, content);
+        Ok(())
+    }
+
+    /// Makes poison of what was written through the parameters that pass the test.
+    pub(in crate::semantics) fn discard_writes(
+        &mut self,
+        test: fn(&ParameterRules) -> bool,
+    ) -> Encoded<()> {
+        for write in self.frame().log.clone() {
+            let Change::Store(store) = &write.change else { continue };
+            let is_dead = self.is_based_on(store.to, test);
+            if is_dead != Term::FALSE {
+                let poison = self.poison(&Type::Int(8))?;
+                let (content, condition) =
+                    (self.fill(&poison), self.terms.and(write.guard, is_dead));
+                self.record(condition, Change::Store(Store { content, ..store.clone() }));
+            }
+        }
+        Ok(())
+    }
+}

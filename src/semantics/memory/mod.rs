@@ -1,0 +1,110 @@
+//! Memory: blocks, their contents, and the instructions that use them.
+//!
+//! Each side keeps a log of guarded writes, and a read walks the log backward to the initial
+//! contents, which are unknown functions. So no array is needed, and paths need no merging.
+
+mod access;
+mod address;
+mod block;
+mod cell;
+mod compare;
+mod escape;
+mod instruction;
+mod log;
+mod masked;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use access::{Contract, Mode, ParameterRules};
+pub(super) use block::{Allocation, Storage, fixed_contents};
+pub(super) use cell::Grain;
+pub(super) use escape::Scope;
+pub(super) use log::Havoc;
+
+use super::{Machine, Side};
+use crate::ir::{AddressSpace, Diagnostic, TypeVar};
+use crate::term::Term;
+
+#[derive(Debug, Default)]
+pub struct Memory {
+    pub(super) grain: Grain,
+    /// Whether either side has looked at an address.
+    pub(super) addresses_matter: bool,
+    /// What sets the executing `alloca` apart, where the caller knows.
+    pub(super) next_allocation: Option<Allocation>,
+    /// Fingerprints of what the executing access claims about aliasing, such as `!tbaa`.
+    pub(super) alias_claims: Vec<u64>,
+    pub(super) type_sizes: FxHashMap<TypeVar, Term>,
+    pub(super) switches: FxHashMap<&'static str, Term>,
+    pub(super) slices: FxHashMap<Term, Term>,
+    /// Globals and functions; the first is block 1. A function that is only called has no object.
+    globals: IndexMap<Arc<str>, Option<Rc<block::Object>>>,
+    /// The blocks that either side has allocated.
+    locals: Vec<(Allocation, Rc<block::Object>)>,
+    /// The one address space that is accessed.
+    space: Option<AddressSpace>,
+    frames: [Frame; 2],
+    placements: Vec<address::Placement>,
+    /// The bases that are known not to be null and not to wrap.
+    valid_bases: FxHashSet<Term>,
+    joins: FxHashMap<(Term, Term), Term>,
+}
+
+/// What one side has done to memory.
+#[derive(Debug, Default)]
+pub(super) struct Frame {
+    pub contract: Contract,
+    /// Whether a pointer may be based on a parameter without having its tag.
+    has_lost_tags: bool,
+    /// Whether an integer may hold the address of a local block.
+    has_exposed_locals: bool,
+    objects: Vec<Rc<block::Object>>,
+    log: Vec<Rc<log::Write>>,
+    accesses: Vec<access::Access>,
+    claims: Vec<access::Claim>,
+}
+
+impl Frame {
+    pub fn has_locals(&self) -> bool {
+        !self.objects.is_empty()
+    }
+}
+
+impl Machine {
+    pub(super) fn frame(&mut self) -> &mut Frame {
+        &mut self.memory.frames[self.side as usize]
+    }
+
+    pub(super) fn frame_of(&self, side: Side) -> &Frame {
+        &self.memory.frames[side as usize]
+    }
+
+    /// How much the executing side has written: a moment in its log.
+    pub(super) fn moment(&self) -> usize {
+        self.frame_of(self.side).log.len()
+    }
+
+    /// No counterexample may have `condition` hold, whichever instructions run.
+    pub(super) fn doubt(&mut self, condition: Term, reason: &str) {
+        if condition != Term::FALSE {
+            self.approximations.push((condition, Diagnostic::new(self.span, reason)));
+        }
+    }
+
+    /// Does `work` as if the current instruction ran only where `condition` holds.
+    pub(super) fn only_if<T>(
+        &mut self,
+        condition: Term,
+        work: impl FnOnce(&mut Machine) -> T,
+    ) -> T {
+        let outer = self.run().reached;
+        self.run().reached = self.terms.and(outer, condition);
+        let result = work(self);
+        self.run().reached = outer;
+        result
+    }
+}

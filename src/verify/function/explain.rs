@@ -1,0 +1,171 @@
+//! What a counterexample says about calls and memory.
+
+use indexmap::IndexSet;
+
+use crate::ir::{Bits, Type};
+use crate::semantics::{Aspect, Difference, Machine, Pointer, Side, Value};
+use crate::term::{Model, Term};
+use crate::verify::{Concrete, Counterexample, Mismatch, Witness};
+
+/// The most blocks that are described.
+const MAX_BLOCKS: usize = 12;
+
+fn place(witness: &Witness, pointer: Pointer) -> String {
+    let [block, offset] = [pointer.block, pointer.offset].map(|term| witness.bits(term));
+    format!("offset {} of block {}", offset.signed(), block.unsigned())
+}
+
+fn callee_name(witness: &Witness, number: Option<u32>) -> String {
+    match number.and_then(|number| witness.machine().global_name(number)) {
+        Some(name) if name.starts_with("asm") && name.contains('"') => "inline assembly".into(),
+        Some(name) => format!("@{name}"),
+        None => "a pointer".into(),
+    }
+}
+
+fn refines(source: &Concrete, target: &Concrete) -> bool {
+    match (source, target) {
+        (Concrete::Poison, _) => true,
+        (Concrete::Members(old), Concrete::Members(new)) => {
+            old.iter().zip(new).all(|(a, b)| refines(a, b))
+        }
+        _ => source == target,
+    }
+}
+
+/// One sentence on a difference, if the counterexample has it.
+fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
+    let (aspect, values) = match difference {
+        Difference::Fact { condition, aspect } => {
+            (witness.holds(*condition).then_some(aspect)?, None)
+        }
+        Difference::Values { guard, source, target, aspect } => {
+            let values =
+                witness.holds(*guard).then(|| [source, target].map(|value| witness.value(value)));
+            (
+                aspect,
+                Some(values.filter(|[source, target]| !refines(&source.value, &target.value))?),
+            )
+        }
+    };
+    let name = |callee| callee_name(witness, callee);
+    Some(match (*aspect, values) {
+        (Aspect::Unmatched(Side::Source, callee), _) => {
+            format!("The source calls {}, and the target does not.", name(callee))
+        }
+        (Aspect::Unmatched(Side::Target, callee), _) => {
+            format!("The target calls {}, and the source does not.", name(callee))
+        }
+        (Aspect::Callee(callees), _) => {
+            let [source, target] = callees.map(|callee| name(callee));
+            match source == target {
+                true => {
+                    format!("The target calls {target} with other types, or promises more of it.")
+                }
+                false => format!("The source calls {source} where the target calls {target}."),
+            }
+        }
+        (Aspect::Argument(callee, index), Some([source, target])) => format!(
+            "As argument {} of {}, the source passes {source}, but the target passes {target}.",
+            index + 1,
+            name(callee)
+        ),
+        (Aspect::Memory(pointer), Some([source, target])) => format!(
+            "At {}, the source leaves {source}, but the target leaves {target}.",
+            place(witness, pointer)
+        ),
+        (Aspect::Provenance(pointer), _) => format!(
+            "At {}, the source leaves a pointer, and the target loses its provenance.",
+            place(witness, pointer)
+        ),
+        (Aspect::Lifetime(pointer), _) => {
+            format!(
+                "Only the target ends the life of block {}.",
+                witness.bits(pointer.block).unsigned()
+            )
+        }
+        _ => "A call does not return, and only one side makes it.".into(),
+    })
+}
+
+/// Adds what differs among calls and memory, and how calls end.
+pub fn explain_effects(witness: &Witness, differences: &[Difference], found: &mut Counterexample) {
+    if matches!(found.kind, Mismatch::Effects | Mismatch::Memory)
+        && let Some(sentence) = differences.iter().find_map(|it| sentence(witness, it))
+    {
+        found.explanation = sentence;
+    }
+    for side in [Side::Source, Side::Target] {
+        for (callee, diverged, unwound) in witness.machine().exits(side) {
+            let how = [(diverged, "never returns"), (unwound, "unwinds")];
+            for (_, how) in how.into_iter().filter(|(happens, _)| witness.holds(*happens)) {
+                let fact = (format!("a call of {}", callee_name(witness, callee)), how.to_owned());
+                if !found.setting.contains(&fact) {
+                    found.setting.push(fact);
+                }
+            }
+        }
+    }
+}
+
+fn collect_blocks(ty: &Type, value: &Concrete, blocks: &mut IndexSet<(Type, u64)>) {
+    match value {
+        Concrete::Pointer { block, .. } if *block != 0 => {
+            _ = blocks.insert((ty.scalar().clone(), *block))
+        }
+        Concrete::Members(members) | Concrete::OneOf(members) => {
+            for (member, index) in members.iter().zip(0..) {
+                collect_blocks(ty.member(index).unwrap_or(ty), member, blocks);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds a line for each block that a value of the counterexample points to.
+pub fn describe_blocks(machine: &mut Machine, model: &Model, found: &mut Counterexample) {
+    let steps = found.source.iter().chain(&found.target).filter_map(|step| step.value.as_ref());
+    let mut blocks = IndexSet::new();
+    for shown in found.inputs.iter().map(|(_, value)| value).chain(steps) {
+        collect_blocks(&shown.ty, &shown.value, &mut blocks);
+    }
+    for (ty, number) in blocks.into_iter().take(MAX_BLOCKS) {
+        let Type::Ptr(space) = ty else { continue };
+        let pointer = machine.block_pointer(space, number as u32);
+        let side =
+            if machine.has_block(Side::Source, number) { Side::Source } else { Side::Target };
+        let facts: [Term; 4] = machine.as_side(side, |machine| {
+            [
+                machine.block_size(pointer),
+                machine.block_base(pointer),
+                machine.is_read_only(pointer),
+                machine.is_dead_at_entry(pointer),
+            ]
+        });
+        let facts: Vec<Bits> = machine.terms.evaluate(&facts, model);
+        let (size, name) = (facts[0].unsigned(), machine.block_name(number));
+        let mut line = format!("block {number}");
+        line.extend(name.map(|name| format!(" ({name})")));
+        line += &format!(
+            ": {size} byte{} at {:#x}",
+            if facts[0].to_u64() == Some(1) { "" } else { "s" },
+            facts[1].unsigned()
+        );
+        line += if facts[2].is_zero() { "" } else { ", read-only" };
+        line += if facts[3].is_zero() || name.is_some() { "" } else { ", freed" };
+        found.memory.push(line);
+    }
+}
+
+/// The inputs as the functions receive them, where that differs from the bits that stand for them.
+pub(super) fn show_pointer_inputs(
+    witness: &Witness,
+    arguments: &[Value],
+    found: &mut Counterexample,
+) {
+    for ((_, shown), argument) in found.inputs.iter_mut().zip(arguments) {
+        if matches!(shown.value, Concrete::Pointer { .. }) {
+            *shown = witness.value(argument);
+        }
+    }
+}

@@ -1,0 +1,347 @@
+//! Runs one function on all its paths at once, with its loops unrolled.
+
+use std::ops::Range;
+
+use super::path::Path;
+use crate::ir::{BlockId, Function, InstId, Instruction, Op, Operand, Span, ValueRef};
+use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value, is_inert};
+use crate::solve::Budget;
+use crate::term::Term;
+use crate::verify::Executed;
+
+/// The most instructions that one side may execute, over all paths and iterations.
+const MAX_STEPS: usize = 100_000;
+/// A loop that is certain to go on is followed past the default bound for this many instructions.
+const MAX_CERTAIN_STEPS: usize = 4000;
+
+/// How often a loop may go back to its head.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Bound {
+    Exactly(u32),
+    /// Not counting the times that it is certain to.
+    Uncertain(u32),
+}
+
+pub(super) struct Execution {
+    pub result: Value,
+    pub steps: Vec<Executed>,
+    /// When a loop goes on past its bound, and where that loop begins.
+    pub cuts: Vec<(Term, Span)>,
+}
+
+/// A jump that has been made to a block that has not run yet.
+struct Edge {
+    path: Path,
+    position: Position,
+    /// One for each phi of the block.
+    incoming: Vec<Value>,
+}
+
+pub(super) struct Runner<'a> {
+    machine: &'a mut Machine,
+    function: &'a Function,
+    flow: &'a Flow,
+    survey: &'a Survey,
+    budget: &'a Budget,
+    bound: Bound,
+    is_reducible: bool,
+    parameters: Vec<Value>,
+    /// For each instruction, its value at each execution, with the condition of that.
+    values: Vec<Vec<(Term, Value)>>,
+    /// For each instruction that has run, the position of its block.
+    homes: Vec<usize>,
+    /// For each position.
+    pending: Vec<Vec<Edge>>,
+    returns: Vec<(Path, Value)>,
+    steps: Vec<Executed>,
+    cuts: Vec<(Term, Span)>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn run(
+        machine: &'a mut Machine,
+        (function, flow, survey): (&'a Function, &'a Flow, &'a Survey),
+        arguments: &[Value],
+        bound: Bound,
+        budget: &'a Budget,
+    ) -> Encoded<Execution> {
+        let parameters = machine.enter(function, survey, arguments)?;
+        let mut runner = Runner {
+            machine,
+            function,
+            flow,
+            survey,
+            budget,
+            bound,
+            is_reducible: flow.is_reducible(),
+            parameters,
+            values: vec![Vec::new(); function.instructions.len()],
+            homes: vec![0; function.instructions.len()],
+            pending: flow.order.iter().map(|_| Vec::new()).collect(),
+            returns: Vec::new(),
+            steps: Vec::new(),
+            cuts: Vec::new(),
+        };
+        let entry =
+            Edge { path: Path::default(), position: Position::default(), incoming: Vec::new() };
+        runner.pending[0].push(entry);
+        runner.sweep(0..flow.order.len())?;
+        runner.finish()
+    }
+
+    fn finish(mut self) -> Encoded<Execution> {
+        let (paths, values): (Vec<Path>, Vec<Value>) =
+            std::mem::take(&mut self.returns).into_iter().unzip();
+        let (returned, selectors) = Path::merge(&mut self.machine.terms, &Vec::from_iter(&paths));
+        self.machine.span = self.function.span;
+        let result = match values.is_empty() {
+            true => self.machine.poison(&self.function.result)?,
+            false => self.choose(selectors.into_iter().zip(values).collect())?,
+        };
+        self.machine.finish(returned.condition())?;
+        Ok(Execution { result, steps: self.steps, cuts: self.cuts })
+    }
+
+    /// The last value whose condition holds, or else the first. There is at least one.
+    fn choose(&mut self, mut cases: Vec<(Term, Value)>) -> Encoded<Value> {
+        if cases.len() == 1 {
+            return Ok(cases.remove(0).1);
+        }
+        let reads = cases.iter().map(|(_, value)| self.machine.read(value));
+        let reads: Vec<Value> = reads.collect::<Encoded<_>>()?;
+        let mut scalars = reads[0].scalars.clone();
+        for ((condition, _), value) in cases.iter().zip(&reads).skip(1) {
+            for (chosen, &scalar) in scalars.iter_mut().zip(&value.scalars) {
+                *chosen = self.machine.choose_scalar(*condition, scalar, *chosen);
+            }
+        }
+        Ok(Value::derived(reads[0].ty.clone(), scalars, &reads))
+    }
+
+    fn sweep(&mut self, positions: Range<usize>) -> Encoded<()> {
+        let mut position = positions.start;
+        while position < positions.end {
+            match self.flow.loop_at(position) {
+                Some(body) => {
+                    position = body.end;
+                    self.repeat(body)?;
+                }
+                None => {
+                    self.block(position)?;
+                    position += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, body: Range<usize>) -> Encoded<()> {
+        let (Bound::Exactly(mut left) | Bound::Uncertain(mut left)) = self.bound;
+        loop {
+            let entered = self.block(body.start)?;
+            self.sweep(body.start + 1..body.end)?;
+            let paths: Vec<&Path> =
+                self.pending[body.start].iter().map(|edge| &edge.path).collect();
+            let again = Path::merge(&mut self.machine.terms, &paths).0.condition();
+            let is_free =
+                matches!(self.bound, Bound::Uncertain(_)) && self.steps.len() < MAX_CERTAIN_STEPS;
+            if again == Term::FALSE {
+                self.pending[body.start].clear();
+                return Ok(());
+            } else if is_free && again == entered {
+                continue;
+            } else if left == 0 {
+                let head = self.function.block(self.flow.order[body.start]);
+                self.cuts.push((again, self.function.instruction(head.instructions[0]).span));
+                self.pending[body.start].clear();
+                return Ok(());
+            }
+            left -= 1;
+        }
+    }
+
+    /// Runs a block for the jumps that have been made to it. Returns when it runs.
+    fn block(&mut self, position: usize) -> Encoded<Term> {
+        let edges = std::mem::take(&mut self.pending[position]);
+        let paths: Vec<&Path> = edges.iter().map(|edge| &edge.path).collect();
+        let (mut path, selectors) = Path::merge(&mut self.machine.terms, &paths);
+        let entered = path.condition();
+        if entered == Term::FALSE {
+            return Ok(entered);
+        }
+        let mut count = edges[0].position;
+        for (edge, &selector) in edges.iter().zip(&selectors).skip(1) {
+            count = self.machine.choose_position(selector, edge.position, count);
+        }
+        (*self.machine.position(), self.machine.run().reached) = (count, entered);
+        let block = self.function.block(self.flow.order[position]);
+        for (index, &id) in block.instructions.iter().enumerate() {
+            let instruction = self.function.instruction(id);
+            let reached = self.machine.run().reached;
+            self.machine.span = instruction.span;
+            self.check_limits()?;
+            let value = match instruction.op {
+                _ if reached == Term::FALSE => break,
+                _ if is_inert(&instruction.op) => continue,
+                Op::Phi => {
+                    let incoming = edges.iter().map(|edge| edge.incoming[index].clone());
+                    self.phi(instruction, selectors.iter().copied().zip(incoming).collect())?
+                }
+                Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
+                    path = path.narrowed(reached);
+                    self.terminator(instruction, position, &path)?
+                }
+                Op::Opaque(ref opcode) => {
+                    return Err(self.machine.unsupported(format!("`{opcode}`")));
+                }
+                _ => self.instruction(id, position)?,
+            };
+            self.machine.span = instruction.span;
+            let label = (self.function.blocks.len() > 1).then(|| block.name.to_string());
+            self.steps.push(Executed {
+                block: label,
+                reached,
+                ..Executed::last(self.machine, &value)
+            });
+            self.homes[id.0 as usize] = position;
+            self.values[id.0 as usize].push((reached, value));
+        }
+        Ok(entered)
+    }
+
+    fn check_limits(&self) -> Encoded<()> {
+        if self.steps.len() >= MAX_STEPS {
+            return Err(self
+                .machine
+                .too_large(format!("more than {MAX_STEPS} instructions would run")));
+        }
+        self.budget.check().map_err(|stop| self.machine.too_large(stop.to_string()))
+    }
+
+    fn instruction(&mut self, id: InstId, position: usize) -> Encoded<Value> {
+        let instruction = self.function.instruction(id);
+        if let Op::Call(crate::ir::Callee::Named(name)) = &instruction.op
+            && name.starts_with("llvm.")
+        {
+            return Err(self.machine.unsupported(format!("`{name}`")));
+        }
+        let operands = instruction.operands.iter().map(|operand| self.operand(operand, position));
+        let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        self.machine.execute_instruction((self.function, self.survey), id, &operands)
+    }
+
+    fn phi(&mut self, phi: &Instruction, cases: Vec<(Term, Value)>) -> Encoded<Value> {
+        self.machine.require_inert_metadata(phi)?;
+        let value = self.choose(cases)?;
+        if phi.flags.is_empty() {
+            return Ok(value);
+        }
+        let value = self.machine.read(&value)?;
+        let scalars = self.machine.apply_fast_math(phi.flags, &phi.ty, value.scalars.clone())?;
+        Ok(Value::derived(phi.ty.clone(), scalars, &[value]))
+    }
+
+    /// The value of an operand that is used in the block at `position`.
+    fn operand(&mut self, operand: &Operand, position: usize) -> Encoded<Value> {
+        let id = match &operand.value {
+            ValueRef::Parameter(index) => return Ok(self.parameters[*index as usize].clone()),
+            ValueRef::Constant(constant) => return self.machine.constant(&operand.ty, constant),
+            ValueRef::Instruction(id) => id.0 as usize,
+        };
+        // Within a loop a use sees this iteration's value, and after it that of the last to run.
+        let home = self.homes[id];
+        let is_inside = |body: Range<usize>| self.is_reducible && body.contains(&position);
+        match &self.values[id][..] {
+            // The definition never runs, so neither does the use.
+            [] => self.machine.poison(&operand.ty),
+            [.., (_, latest)] if self.flow.loop_around(home).is_none_or(is_inside) => {
+                Ok(latest.clone())
+            }
+            all => self.choose(all.to_vec()),
+        }
+    }
+
+    /// Returns what a `ret` gives.
+    fn terminator(
+        &mut self,
+        instruction: &Instruction,
+        position: usize,
+        path: &Path,
+    ) -> Encoded<Value> {
+        self.machine.require_inert_metadata(instruction)?;
+        let operands = instruction.operands.iter().map(|operand| self.operand(operand, position));
+        let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        self.machine.span = instruction.span;
+        let conditions = match (&instruction.op, &operands[..]) {
+            (Op::Ret, _) => return self.ret(instruction, operands, path),
+            (Op::Unreachable, _) => {
+                self.machine.undefined_if(Term::TRUE, "`unreachable` is reached");
+                Vec::new()
+            }
+            (_, []) => vec![Term::TRUE],
+            (op, [selector, cases @ ..]) => {
+                let selector = self.machine.read(selector)?;
+                let bits =
+                    self.machine.defined_bits(&selector, "the branch depends on undef or poison");
+                let terms = &mut self.machine.terms;
+                if *op == Op::Br {
+                    let taken = terms.eq_int(bits, 1);
+                    vec![taken, terms.not(taken)]
+                } else {
+                    let cases: Vec<Term> =
+                        cases.iter().map(|case| terms.eq(bits, case.scalars[0].bits)).collect();
+                    let listed = terms.any(cases.iter().copied());
+                    [terms.not(listed)].into_iter().chain(cases).collect()
+                }
+            }
+        };
+        let mut jumps: indexmap::IndexMap<BlockId, Term> = Default::default();
+        for (&successor, condition) in instruction.blocks.iter().zip(conditions) {
+            let any = jumps.entry(successor).or_insert(Term::FALSE);
+            *any = self.machine.terms.or(*any, condition);
+        }
+        for (successor, condition) in jumps {
+            let path = path.and(&mut self.machine.terms, condition);
+            self.jump(position, successor, path)?;
+        }
+        Ok(Value::void())
+    }
+
+    fn jump(&mut self, from: usize, to: BlockId, path: Path) -> Encoded<()> {
+        let Some(target) = self.flow.position(to).filter(|_| path.condition() != Term::FALSE)
+        else {
+            return Ok(());
+        };
+        let function = self.function;
+        let instructions =
+            function.block(to).instructions.iter().map(|&id| function.instruction(id));
+        let mut incoming = Vec::new();
+        for phi in instructions.take_while(|instruction| instruction.op == Op::Phi) {
+            let index = phi.blocks.iter().position(|&block| block == self.flow.order[from]);
+            let index =
+                index.ok_or_else(|| self.machine.unsupported("a phi that lacks a predecessor"))?;
+            incoming.push(self.operand(&phi.operands[index], from)?);
+        }
+        self.pending[target].push(Edge { path, position: *self.machine.position(), incoming });
+        Ok(())
+    }
+
+    fn ret(
+        &mut self,
+        instruction: &Instruction,
+        mut operands: Vec<Value>,
+        path: &Path,
+    ) -> Encoded<Value> {
+        let value = operands.pop().unwrap_or_else(Value::void);
+        let marked =
+            self.function.attributes.parameters.iter().position(|list| list.has("returned"));
+        let is_other = |&index: &usize| {
+            let is_it = |operand: &Operand| operand.value == ValueRef::Parameter(index as u32);
+            self.parameters[index].ty == value.ty && !instruction.operands.iter().any(is_it)
+        };
+        let promised = marked.filter(is_other).map(|index| self.parameters[index].clone());
+        let result = self.machine.give_back(self.function, &value, promised.as_ref())?;
+        self.returns.push((path.clone(), result.clone()));
+        Ok(result)
+    }
+}

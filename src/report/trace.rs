@@ -118,6 +118,7 @@ pub fn decimal(value: &TypedValue) -> String {
         Concrete::Int(bits) if bits.is_negative() && (2..=64).contains(&bits.width()) => {
             format!("{value} ({})", bits.unsigned())
         }
+        Concrete::OneOf(_) => format!("{value} (undef)"),
         _ => value.to_string(),
     }
 }

@@ -77,6 +77,12 @@ fn result(entry: &Entry) -> String {
     details.extend(outcome.counterexample.as_ref().map(|found| counterexample(entry, found)));
     for repair in entry.repairs.iter().flatten() {
         let (label, change) = (repair_label(entry), escape(&describe_repair(repair)));
+        let pieces = change.split('`').zip(["", "code"].into_iter().cycle());
+        let tagged = |(piece, tag): (&str, &str)| match tag {
+            "" => piece.to_string(),
+            _ => format!("<{tag}>{piece}</{tag}>"),
+        };
+        let change: String = pieces.map(tagged).collect();
         let rule = escape(repair.rule.trim_end());
         let _ = write!(details, "<p><b class=\"passed\">{label}</b> {change}</p><pre>{rule}</pre>");
     }

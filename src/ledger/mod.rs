@@ -3,6 +3,8 @@
 mod builtin;
 mod folder;
 mod page;
+#[cfg(test)]
+mod probes;
 mod record;
 
 pub use builtin::*;

@@ -254,16 +254,17 @@ impl Point {
 /// often fails where its fact holds, so each counts as halving that.
 pub fn reach(rule: &Rule) -> usize {
     let none = Columns { columns: Vec::new(), types: Vec::new(), free_widths: Vec::new() };
-    let samplers = [3, 4, 5, 8].into_iter().filter_map(|width| Sampler::near(rule, &none, width));
-    let count = |mut sampler: Sampler| {
+    // Wider values weigh more: few meet any precondition, and real code is wider still.
+    let count = |(width, weight): (u32, usize)| {
+        let mut sampler = Sampler::near(rule, &none, width)?;
         let applies = |_: &usize| {
-            sampler.draw(true);
-            sampler.draw(false);
+            sampler.leaves.fill_with(|| sampler.random.u64(..));
             sampler.run() != Trial::Outside
         };
-        (0..1000).filter(applies).count()
+        Some(weight * (0..2000).filter(applies).count())
     };
+    let total = [(4, 1), (6, 4), (8, 16)].into_iter().filter_map(count).sum();
     let is_analysis = |atom: &&Predicate| matches!(&atom.kind, PredicateKind::Test(_, arguments) if !rule.is_constant(arguments[0]));
     let analyses = rule.precondition.iter().flat_map(Predicate::atoms).filter(is_analysis);
-    analyses.fold(samplers.map(count).sum(), |reach, _| reach / 2)
+    analyses.fold(total, |reach, _| reach / 2)
 }

@@ -33,7 +33,7 @@ impl Search<'_> {
         // Beside a test of constants, only a plain analysis that fires more often is worth showing.
         let shape = by_constants.map_or(Shape::Conjunction, |_| Shape::OneTest(PLAIN_ANALYSIS));
         let found = self.refine(&mut lesson, shape).map(|(found, _)| found);
-        self.found.extend(found.filter(|found| Some(reach(found)) > by_constants));
+        self.found.extend(found.filter(|found| Some(3 * reach(found) / 2) > by_constants));
     }
 
     /// The reach of the weakest precondition that is found.

@@ -1,0 +1,182 @@
+//! `alive-rs opt`: the cases in `tests/opt/`, its options, and real programs.
+
+use std::fmt::Write;
+use std::fs;
+use std::process::Command;
+
+use crate::support::{
+    Scratch, alive_with_input, case_files, llvm_tool, repository, required_in_ci, run,
+};
+
+const RULES: &str = "\
+Name: add-zero
+%r = add %x, 0
+=>
+%r = %x
+
+Name: shift-twice
+Pre: hasOneUse(%a)
+%a = lshr %x, 1
+%r = lshr %a, 1
+=>
+%r = lshr %x, 2
+";
+
+const MODULE: &str = "\
+define i8 @f(i8 %x) {
+  %a = add i8 0, %x
+  %b = lshr i8 %a, 1
+  %c = lshr i8 %b, 1
+  %d = xor i8 %b, %c
+  ret i8 %d
+}
+";
+
+/// The text after the line `--- name`, up to the next such line.
+fn section<'a>(case: &'a str, name: &str) -> &'a str {
+    let rest = case.split_once(&format!("--- {name}\n")).map_or("", |(_, rest)| rest);
+    rest.find("\n--- ").map_or(rest, |end| &rest[..=end])
+}
+
+fn scratch_with(rules: &str, module: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("rules.opt", rules);
+    scratch.write("in.ll", module);
+    scratch
+}
+
+#[test]
+fn cases_give_their_output_which_llvm_accepts() {
+    let opt = llvm_tool("opt");
+    for path in case_files("tests/opt", "case") {
+        let case = fs::read_to_string(&path).unwrap();
+        let scratch = scratch_with(section(&case, "rules"), section(&case, "input"));
+        let result = scratch.alive(&["opt", "in.ll", "--rules", "rules.opt"]).expect_status(0);
+        assert_eq!(result.stdout, section(&case, "output"), "{path:?}");
+        assert_eq!(result.stderr, section(&case, "stderr"), "{path:?}");
+        if let Some(opt) = &opt {
+            let arguments = ["-passes=verify", "-disable-output"];
+            run(Command::new(opt).args(arguments), &result.stdout).expect_status(0);
+        }
+    }
+}
+
+#[test]
+fn stats_and_explanations_name_rules_and_lines() {
+    let scratch = scratch_with(RULES, MODULE);
+    let report = |option| scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", option]).stderr;
+    assert_eq!(
+        report("--stats"),
+        "      1 add-zero\n      1 (constant moved to the right)\n\
+         1 of 1 functions changed; instructions: 5 before, 4 after\n"
+    );
+    assert_eq!(
+        report("--explain"),
+        "in.ll:2: (constant moved to the right): %a = add i8 0, %x\n\
+         in.ll:2: add-zero: %a = add i8 0, %x\n"
+    );
+    assert_eq!(
+        report("--explain=shift-twice"),
+        "in.ll:3: shift-twice did not fire, as nothing matches `%a = lshr %x, 1`: %b = lshr i8 %a, 1\n\
+         in.ll:4: shift-twice did not fire, as `hasOneUse(%a)` is not known to hold: %c = lshr i8 %b, 1\n"
+    );
+    assert_eq!(report("--explain=typo"), "error: no rule that the optimizer runs is named `typo`\n");
+}
+
+#[test]
+fn the_output_may_replace_the_input_and_keeps_its_line_ends() {
+    let scratch = scratch_with(RULES, &MODULE.replace('\n', "\r\n"));
+    scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", "-o", "in.ll"]).expect_status(0);
+    let expected = MODULE.replace("  %a = add i8 0, %x\n", "").replace("%a", "%x");
+    assert_eq!(scratch.read("in.ll"), expected.replace('\n', "\r\n"));
+}
+
+#[test]
+fn bad_input_leaves_the_output_alone() {
+    let scratch = scratch_with(RULES, MODULE);
+    scratch.write("bad.ll", MODULE.replace("%b, %c", "%b, %e"));
+    scratch.write("bad.opt", "%r = add %x\n=>\n%r = %x\n");
+    scratch.write("in.bc", b"BC\xc0\xde\x35\x14\0\0");
+    scratch.write("out.ll", "old");
+    for (arguments, message) in [
+        (&["bad.ll"][..], "`%e` is not defined"),
+        (&["in.bc"], "llvm-dis"),
+        (&["in.ll", "--rules", "bad.opt"], "bad.opt:1:"),
+        (&["in.ll", "--rules", "missing.opt"], "missing.opt"),
+    ] {
+        let result = scratch.alive(&[&["opt", "-o", "out.ll"], arguments].concat()).expect_status(2);
+        assert!(result.stderr.contains(message), "{}", result.stderr);
+        assert_eq!(scratch.read("out.ll"), "old");
+    }
+}
+
+#[test]
+fn long_chains_need_no_deep_stack() {
+    let mut module = "define i32 @f(i32 %v0) {\n".to_string();
+    for n in 0..30_000 {
+        writeln!(module, "%v{} = add i32 %v{n}, 1\nbr label %b{n}\nb{n}:", n + 1).unwrap();
+    }
+    let result = alive_with_input(&["opt", "-"], module + "ret i32 %v30000\n}").expect_status(0);
+    let additions: Vec<&str> = result.stdout.lines().filter(|line| line.contains("add")).collect();
+    assert_eq!(additions, ["%v30000 = add i32 %v0, 30000"]);
+}
+
+/// Optimizes `front.ll`, and checks that `execute` prints the same for the object code of each.
+fn behaves_as_before(scratch: &Scratch, execute: impl Fn(&str) -> String) {
+    let (Some(opt), Some(clang)) = (llvm_tool("opt"), llvm_tool("clang")) else { return };
+    let sroa = ["-S", "-passes=sroa", &scratch.path("front.ll"), "-o", &scratch.path("in.ll")];
+    run(Command::new(opt).args(sroa), "").expect_status(0);
+    let one_thread = scratch.alive(&["opt", "in.ll", "-o", "out.ll", "-j1"]).expect_status(0);
+    assert_eq!(one_thread.stderr, "");
+    let (before, after) = (scratch.read("in.ll"), scratch.read("out.ll"));
+    assert!(after.lines().count() + 50 < before.lines().count(), "too little has changed");
+    assert!(scratch.alive(&["opt", "in.ll", "-j4"]).stdout == after, "threads change the output");
+    assert!(scratch.alive(&["opt", "out.ll"]).stdout == after, "this is no fixed point");
+
+    let printed = |module: &str, level: &str| {
+        let (module, object) = (scratch.path(module), scratch.path("program.o"));
+        let arguments = ["-c", "-w", "-fPIC", "-fverify-intermediate-code", level, &module, "-o", &object];
+        run(Command::new(&clang).args(arguments), "").expect_status(0);
+        execute(&object)
+    };
+    let expected = printed("in.ll", "-O0");
+    assert!(expected.lines().count() >= 4, "{expected}");
+    assert_eq!(printed("out.ll", "-O0"), expected);
+    // A wrong flag shows only once LLVM relies on it.
+    assert_eq!(printed("out.ll", "-O1"), expected);
+}
+
+#[test]
+fn a_c_program_behaves_as_before() {
+    let Some(clang) = llvm_tool("clang") else { return };
+    let (scratch, source) = (Scratch::new(), repository("tests/opt/programs/mixed.c"));
+    let flags = "-w -g -O1 -ffp-contract=off -Xclang -disable-llvm-passes -S -emit-llvm -o";
+    let mut compile = Command::new(&clang);
+    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "").expect_status(0);
+    behaves_as_before(&scratch, |object| {
+        let program = scratch.path("program");
+        run(Command::new(&clang).args([object, "-lm", "-o", &program]), "").expect_status(0);
+        run(&mut Command::new(program), "").expect_status(0).stdout
+    });
+}
+
+#[test]
+fn a_rust_program_behaves_as_before() {
+    // LLVM 22's tools do not read the IR of a later LLVM.
+    let version = run(Command::new("rustc").arg("-vV"), "").stdout;
+    let llvm = version.split("LLVM version: ").nth(1).and_then(|rest| rest[..2].parse::<u32>().ok());
+    if required_in_ci(llvm.filter(|&major| major <= 22), "a rustc on LLVM 22 or earlier").is_none() {
+        return;
+    }
+    let (scratch, source) = (Scratch::new(), repository("tests/opt/programs/mixed.rs"));
+    let flags = "--edition=2024 --crate-type=lib --emit=llvm-ir -g -Copt-level=2 -Ccodegen-units=1 \
+                 -Cno-prepopulate-passes -o";
+    let mut compile = Command::new("rustc");
+    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "").expect_status(0);
+    let main = scratch.write("main.rs", "extern \"C\" { fn run(); } fn main() { unsafe { run() } }");
+    behaves_as_before(&scratch, |object| {
+        let (program, link) = (scratch.path("program"), format!("-Clink-arg={object}"));
+        run(Command::new("rustc").args([&main, &link, "-o", &program]), "").expect_status(0);
+        run(&mut Command::new(program), "").expect_status(0).stdout
+    });
+}

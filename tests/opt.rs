@@ -62,6 +62,20 @@ fn cases_give_their_output_which_llvm_accepts() {
 }
 
 #[test]
+fn validation_refutes_no_case() {
+    let mut proved = 0;
+    for path in case_files("tests/opt", "case") {
+        let case = fs::read_to_string(&path).unwrap();
+        let scratch = scratch_with(section(&case, "rules"), section(&case, "input"));
+        let result = scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", "--validate"]);
+        assert!(matches!(result.status, 0 | 3), "{path:?}: {}", result.stderr);
+        assert_eq!(result.stdout, section(&case, "output"), "{path:?}");
+        proved += usize::from(result.status == 0);
+    }
+    assert!(proved >= 15, "only {proved} cases were proved");
+}
+
+#[test]
 fn stats_and_explanations_name_rules_and_lines() {
     let scratch = scratch_with(RULES, MODULE);
     let report = |option| scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", option]).stderr;

@@ -1,6 +1,8 @@
 //! Finds an equal value that dominates an instruction.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::{Analysis, Graph, Reading, ValueId, View};
 use crate::ir::{BlockId, Instruction, Op, Type};
@@ -13,21 +15,21 @@ struct Key {
     blocks: Vec<BlockId>,
 }
 
-/// The latest visited instruction with each key. A sweep follows the dominator tree, so one that
-/// does not dominate the current instruction dominates no later one.
+/// The latest visited instruction with each hash of a key. A sweep follows the dominator tree, so
+/// one that does not dominate the current instruction dominates no later one.
 #[derive(Default)]
-pub struct Available(FxHashMap<Key, ValueId>);
+pub struct Available(FxHashMap<u64, ValueId>);
 
 impl Available {
     pub fn insert(&mut self, graph: &Graph, id: ValueId) {
-        self.0.extend(key(graph, id).map(|key| (key, id)));
+        self.0.extend(key(graph, id).map(|key| (FxBuildHasher.hash_one(key), id)));
     }
 
     /// Replaces the instruction by an equal one, if there is one. That keeps only the flags,
     /// attributes and metadata that both have.
     pub fn merge(&self, graph: &mut Graph, id: ValueId) -> bool {
         let Some(own) = key(graph, id) else { return false };
-        let Some(&equal) = self.0.get(&own) else { return false };
+        let Some(&equal) = self.0.get(&FxBuildHasher.hash_one(&own)) else { return false };
         // It may have been erased, or a phi's entry replaced, since it was listed.
         if graph[equal].erased || !graph.dominates(equal, id) || key(graph, equal) != Some(own) {
             return false;

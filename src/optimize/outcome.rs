@@ -48,6 +48,7 @@ pub struct Cycle {
 pub enum Miss {
     InCycle,
     Requirement,
+    NullIsValid,
     /// The match failed at this step, which is this part of the rule.
     Shape(usize, Span),
     Types,
@@ -66,6 +67,7 @@ impl Miss {
         match self {
             Miss::InCycle => "it is part of a cycle in this function".into(),
             Miss::Requirement => "the target machine does not meet its `Requires:`".into(),
+            Miss::NullIsValid => "its proof assumes that no object is at null".into(),
             Miss::Shape(_, part) => format!("nothing matches {}", quote(part)),
             Miss::Types => "the types are outside the rule".into(),
             Miss::FloatMode => "the function is `strictfp` or flushes denormals".into(),

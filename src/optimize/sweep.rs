@@ -9,7 +9,8 @@ use super::plan::Plan;
 use super::target::Target;
 use super::{Optimizer, RuleId, print};
 use crate::analysis::{Analysis, Graph, Scopes, ValueId, swapped};
-use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
+use crate::ir::{BlockId, Flags, Function, InstId, Intrinsic, Op, Type};
+use crate::rule::{Node, NodeKind};
 use crate::term::Terms;
 
 /// Real code settles in three or four.
@@ -244,6 +245,9 @@ impl<'a> Sweeper<'a> {
         if loaded.rule.requires.as_ref().is_some_and(|requirement| !target.meets(requirement)) {
             return Err(Miss::Requirement);
         }
+        if !target.allows_inbounds_rules() && loaded.rule.nodes.iter().any(is_inbounds) {
+            return Err(Miss::NullIsValid);
+        }
         if terms.node_count() > MAX_TERMS {
             *terms = Terms::default();
         }
@@ -278,6 +282,10 @@ impl<'a> Sweeper<'a> {
             }
         }
     }
+}
+
+fn is_inbounds(node: &Node) -> bool {
+    matches!(&node.kind, NodeKind::Instruction(template) if template.flags.contains(Flags::INBOUNDS))
 }
 
 fn has_floats(ty: &Type) -> bool {

@@ -26,6 +26,11 @@ impl<'a> Target<'a> {
         Target { architecture, attributes, ieee_floats: !unusual }
     }
 
+    /// Proofs take it that no object is at null, which bears on `inbounds`.
+    pub fn allows_inbounds_rules(&self) -> bool {
+        !self.attributes.has("null_pointer_is_valid")
+    }
+
     pub fn meets(&self, requirement: &Requirement) -> bool {
         match requirement {
             Requirement::Architecture(name) => {

@@ -1,5 +1,7 @@
 //! The names of values in the output. Numbers run without gaps, as LLVM before 18 demands.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Graph, Kind, ValueId};
@@ -10,8 +12,8 @@ pub struct Names {
     /// The new number for each old one.
     pub numbers: FxHashMap<u32, u32>,
     new: FxHashMap<ValueId, String>,
-    /// Every name in the function, once a fresh one has been needed.
-    taken: FxHashSet<String>,
+    /// The names in the function that have a dot, once a fresh one has been needed.
+    taken: Option<FxHashSet<Arc<str>>>,
     /// For each stem, the last suffix that was tried.
     suffixes: FxHashMap<String, u32>,
     next_number: u32,
@@ -55,14 +57,18 @@ impl Names {
 
     /// A name like `stem` that nothing else has.
     pub fn fresh(&mut self, graph: &Graph, stem: &str) -> String {
-        if self.taken.is_empty() {
+        let taken = self.taken.get_or_insert_with(|| {
             let function = graph.function;
             let values = function.instructions.iter().filter_map(|own| own.name.as_ref());
             let parameters = function.parameters.iter().map(|parameter| &parameter.name);
             let blocks = function.blocks.iter().map(|block| &block.name);
-            self.taken =
-                values.chain(parameters).chain(blocks).map(|name| name.to_string()).collect();
-        }
+            values
+                .chain(parameters)
+                .chain(blocks)
+                .filter(|name| name.contains('.'))
+                .cloned()
+                .collect()
+        });
         let suffix = self.suffixes.entry(stem.to_string()).or_default();
         loop {
             *suffix += 1;
@@ -70,7 +76,7 @@ impl Names {
                 Some(open) => format!("{open}.{suffix}\""),
                 None => format!("{stem}.{suffix}"),
             };
-            if self.taken.insert(name.clone()) {
+            if !taken.contains(name.as_str()) {
                 return name;
             }
         }

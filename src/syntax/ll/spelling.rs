@@ -22,7 +22,14 @@ impl Spelling {
     /// A module that does not show its age is taken to be for the newest LLVM.
     pub fn of(module: &Module) -> Spelling {
         let typed_pointers = module.text.typed_pointers;
-        let version = if typed_pointers { TYPED } else { module.text.producer.unwrap_or(NEWEST) };
+        let old_steps =
+            module.functions.keys().any(|name| name.starts_with("llvm.experimental.stepvector"));
+        let version = match module.text.producer {
+            _ if typed_pointers => TYPED,
+            Some(version) => version,
+            None if old_steps => 19,
+            None => NEWEST,
+        };
         Spelling { typed_pointers, version }
     }
 
@@ -41,7 +48,7 @@ impl Spelling {
     pub fn has(self, op: &Op) -> bool {
         use Intrinsic::*;
         let since = match op {
-            Op::Intrinsic(Ffs | FMin | FMax) => return false,
+            Op::Intrinsic(intrinsic) if !intrinsic.is_llvms() => return false,
             Op::Intrinsic(PtrMask) => return !self.typed_pointers,
             Op::Intrinsic(IsFpClass) => 15,
             Op::Intrinsic(Ldexp | Frexp | ReduceFMaximum | ReduceFMinimum) => 17,

@@ -1,116 +1,18 @@
-//! `alive-rs opt`: applies proved rules to LLVM IR.
+//! What `opt` says on standard error: warnings, `--explain` and `--stats`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
-use super::rules::RuleSet;
-use super::{Result, output, parallel};
+use crate::cli::output;
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Function, InstId, Span};
-use crate::optimize::{Cause, Library, Optimized, Optimizer, RuleId};
-use crate::report::Status;
-use crate::rule::RuleError;
-use crate::syntax::parse_module;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// Textual LLVM IR, or - for standard input
-    #[arg(value_name = "IN.ll")]
-    input: PathBuf,
-    /// Where to write the result, which may be the input [default: standard output]
-    #[arg(long, short, value_name = "OUT")]
-    output: Option<PathBuf>,
-    /// Use the rules in this file or folder, and not the built-in ones; may be repeated
-    #[arg(long, value_name = "PATH")]
-    rules: Vec<PathBuf>,
-    /// Count how often each rule fired
-    #[arg(long)]
-    stats: bool,
-    /// Tell which rule changed which line; with a name, tell where that rule fired and why not
-    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true)]
-    explain: Option<Option<String>>,
-    /// How many functions to work on at once [default: all cores]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-}
+use crate::optimize::{Cause, Library, Optimized, Optimizer, RuleId, Unproved};
 
 /// A finished run, to report on.
-struct Run<'a> {
-    file: &'a SourceFile,
-    library: &'a Library,
-    functions: Vec<(&'a Function, &'a Optimized)>,
-}
-
-pub fn run(args: &Args) -> Result<Status> {
-    let file = SourceFile::read(&args.input)?;
-    let Some(library) = load(&args.rules)? else { return Ok(Status::Error) };
-    let module = match parse_module(file.text()) {
-        Ok(module) => module,
-        Err(error) => {
-            output::error_at(&file, &error);
-            return Ok(Status::Error);
-        }
-    };
-    let mut optimizer = Optimizer::new(&library, file.text(), &module);
-    if let Some(Some(name)) = &args.explain {
-        optimizer.watched = library.ids().filter(|&id| library[id].name() == *name).collect();
-        if optimizer.watched.is_empty() {
-            return Err(format!("no rule that the optimizer runs is named `{name}`"));
-        }
-    }
-
-    let functions: Vec<&Function> = module.functions.values().collect();
-    let results = parallel::map(&functions, args.jobs, |function| optimizer.function(function));
-    let run = Run {
-        file: &file,
-        library: &library,
-        functions: functions.into_iter().zip(&results).collect(),
-    };
-    run.warn_of_cycles();
-    run.warn_of_missing_proofs(&optimizer);
-    if args.explain.is_some() {
-        output::eprint(&run.explanation(&optimizer.watched));
-    }
-    if args.stats {
-        output::eprint(&run.statistics());
-    }
-    output::write(args.output.as_deref(), &optimizer.print(&results))?;
-    Ok(Status::Passed)
-}
-
-/// Absent if a rule is malformed, which has then been reported.
-fn load(paths: &[PathBuf]) -> Result<Option<Library>> {
-    if paths.is_empty() {
-        return Ok(Some(Library::builtin()));
-    }
-    let set = RuleSet::read(paths);
-    if let Some(problem) = set.problems.first() {
-        return Err(problem.message.clone());
-    }
-    if set.files.iter().all(|file| file.rules.is_empty()) {
-        return Err("no rule found in the paths of --rules".into());
-    }
-    let (mut library, mut malformed) = (Library::default(), false);
-    for file in set.files {
-        for parsed in file.rules.into_iter().filter(|parsed| !parsed.expects_refutation) {
-            let skipped = match parsed.rule {
-                Ok(rule) => library.add(file.source.clone(), rule).err(),
-                Err(RuleError::Unsupported(reason)) => Some(reason),
-                Err(RuleError::Malformed(error)) => {
-                    output::error_at(&file.source, &error);
-                    malformed = true;
-                    None
-                }
-            };
-            if let Some(Diagnostic { span, message }) = skipped {
-                let warning = Diagnostic::new(span, format!("this rule is not run: {message}"));
-                output::warning_at(&file.source, &warning);
-            }
-        }
-    }
-    Ok((!malformed).then_some(library))
+pub struct Run<'a> {
+    pub file: &'a SourceFile,
+    pub library: &'a Library,
+    pub functions: Vec<(&'a Function, &'a Optimized)>,
 }
 
 impl Run<'_> {
@@ -125,7 +27,7 @@ impl Run<'_> {
     }
 
     /// Each set of rules once, at the first place where it did not settle.
-    fn warn_of_cycles(&self) {
+    pub fn warn_of_cycles(&self) {
         let mut seen = BTreeSet::new();
         for (function, result) in &self.functions {
             for cycle in result.cycles.iter().filter(|cycle| seen.insert(&cycle.rules)) {
@@ -144,9 +46,9 @@ impl Run<'_> {
         }
     }
 
-    fn warn_of_missing_proofs(&self, optimizer: &Optimizer) {
+    pub fn warn_of_missing_proofs(&self, optimizer: &Optimizer) {
         for failures in optimizer.unproved().chunk_by(|a, b| a.rule == b.rule) {
-            let case = |failure: &crate::optimize::Unproved| {
+            let case = |failure: &Unproved| {
                 let types: Vec<String> = failure.types.iter().map(ToString::to_string).collect();
                 let at = if types.is_empty() { "" } else { " at " };
                 format!("{}{at}{}", failure.verdict, types.join(", "))
@@ -161,7 +63,7 @@ impl Run<'_> {
         }
     }
 
-    fn explanation(&self, watched: &[RuleId]) -> String {
+    pub fn explanation(&self, watched: &[RuleId]) -> String {
         let mut text = String::new();
         for (function, result) in &self.functions {
             let wanted = |cause: &Cause| {
@@ -193,7 +95,7 @@ impl Run<'_> {
         text
     }
 
-    fn statistics(&self) -> String {
+    pub fn statistics(&self) -> String {
         let results = || self.functions.iter().map(|(_, result)| result);
         let mut counts: BTreeMap<Cause, usize> = BTreeMap::new();
         for (_, cause) in results().flat_map(|result| &result.changes) {

@@ -59,10 +59,22 @@ impl Encoder<'_> {
         self.everywhere(&[read], |machine, lane| machine.terms.not(lane[0].poison))
     }
 
+    fn is_never_null(&mut self, space: AddressSpace, node: NodeId) -> Encoded<Term> {
+        let read = self.probe(node)?;
+        self.everywhere(&[read], |machine, lane| {
+            let pointer = machine.unpack(space, lane[0].bits);
+            let is_null = machine.is_null(pointer);
+            machine.terms.implies(is_null, lane[0].poison)
+        })
+    }
+
     fn bit_fact(&mut self, test: Test, arguments: &[Argument]) -> Encoded<Term> {
         let ty = self.ty(arguments[0].node).scalar().clone();
-        if matches!(ty, Type::Ptr(_)) {
-            return Err(self.machine.unsupported(format!("`{test}` of a pointer")));
+        if let Type::Ptr(space) = ty {
+            return match test {
+                Test::IsKnownNonZero => self.is_never_null(space, arguments[0].node),
+                _ => Err(self.machine.unsupported(format!("`{test}` of a pointer"))),
+            };
         }
         let mut operands = Vec::new();
         for argument in arguments {

@@ -29,6 +29,24 @@ fn what_has_no_rule_is_named() {
 }
 
 #[test]
+fn a_wrong_pair_does_not_become_a_right_rule() {
+    let pair = |source: &str, target: &str, more: &str| {
+        let function = |name, attribute, more| {
+            format!("define {attribute} i1 @{name}(i1 %x) {{\n{more}\n  ret i1 %x\n}}\n")
+        };
+        alive_with_input(
+            &["convert", "-"],
+            function("src", source, "") + &function("tgt", target, more),
+        )
+    };
+    pair("noundef", "noundef", "").expect_status(0);
+    assert!(
+        pair("", "noundef", "").expect_status(3).stderr.contains("`noundef` on the target alone")
+    );
+    pair("", "", "call void @llvm.assume(i1 %x)").expect_status(3);
+}
+
+#[test]
 fn a_rule_becomes_the_form_of_the_guide() {
     let rule = "Pre: C u< 4\n%r = and %x, C\n=>\n%r = and %x, C & 3";
     let expected = "\

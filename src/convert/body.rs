@@ -67,6 +67,14 @@ impl Body {
         let types: Vec<&Type> = operands.iter().map(|operand| &operand.ty).collect();
         let callee = match op {
             _ if !spelling().has(op) => return Err("LLVM has no such instruction".into()),
+            Op::Intrinsic(
+                Intrinsic::SMulFix
+                | Intrinsic::UMulFix
+                | Intrinsic::SMulFixSat
+                | Intrinsic::UMulFixSat,
+            ) if !operands.last().is_some_and(Value::is_constant) => {
+                return Err("LLVM takes only a literal scale".into());
+            }
             Op::Intrinsic(Intrinsic::Assume) => Some("llvm.assume".to_string()),
             Op::Intrinsic(intrinsic) => Some(spelling().intrinsic(*intrinsic, &types, ty)),
             Op::Call(Callee::Named(name)) => Some(name.to_string()),

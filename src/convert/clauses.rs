@@ -1,6 +1,7 @@
 //! Reads instructions on constants as constant expressions, and assumptions as clauses.
 
-use super::to_rule::{Converted, Converter, Spelled};
+use super::readings::Converted;
+use super::to_rule::{Converter, Spelled};
 use crate::ir::{
     CastOp, Constant, Instruction, IntOp, IntPredicate, Intrinsic, Op, Operand, Type, ValueRef,
 };

@@ -4,9 +4,10 @@ mod body;
 mod clauses;
 mod conditions;
 mod lower;
+mod readings;
 mod statement;
 mod to_proof;
 mod to_rule;
 
+pub use readings::rule_from_pair;
 pub use to_proof::{Instance, ProofFile};
-pub use to_rule::rule_from_pair;

@@ -1,50 +1,16 @@
-//! A straight-line pair of functions as a rule whose integer widths are free.
+//! Writes a straight-line pair of functions as a rule whose integer widths are free.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::body::spelling;
+use super::readings::{Converted, MAX_INSTRUCTIONS, Reading, no_form};
 use super::statement::{Names, Statement};
 use crate::ir::{
-    Attributes, Bits, Constant, Diagnostic, Function, InstId, Instruction, Intrinsic, Op, Operand,
-    Span, Type, ValueRef,
+    Bits, Constant, Function, InstId, Instruction, Intrinsic, Op, Operand, Type, ValueRef,
 };
-use crate::solve::Limit;
-use crate::syntax::parse_rules;
-use crate::verify::{Options, Verdict, verify_rule};
 
-/// Enough to find a counterexample, and the same on every machine.
-const SEARCH: Limit = Limit::Steps(300_000);
-const MAX_INSTRUCTIONS: usize = 500;
 /// An expression repeats its operands, so a longer one is left as an instruction.
 const MAX_EXPRESSION_BYTES: usize = 400;
-/// Attributes of a function that change what its instructions mean.
-const MEANINGFUL: [&str; 4] =
-    ["strictfp", "denormal-fp-math", "denormal-fp-math-f32", "vscale_range"];
-
-pub type Converted<T> = Result<T, Diagnostic>;
-
-/// The text of the rule.
-pub fn rule_from_pair(name: &str, source: &Function, target: &Function) -> Converted<String> {
-    let types = |function: &Function| {
-        function.parameters.iter().map(|it| it.ty.clone()).collect::<Vec<_>>()
-    };
-    if types(source) != types(target) || source.result != target.result {
-        return Err(Diagnostic::new(target.span, "the two functions have different signatures"));
-    }
-    let literal = Converter::new(source, target, false).rule(name, target)?;
-    let relative = Converter::new(source, target, true).rule(name, target)?;
-    let parse = |text: &str| parse_rules(text).remove(0).rule;
-    let rule = parse(&literal).map_err(|error| {
-        let cause = &error.diagnostic().message;
-        Diagnostic::new(source.span, format!("this pair cannot be written as a rule: {cause}"))
-    })?;
-    // At i8, is 7 a number or the top bit's position? The reading that is not refuted is meant.
-    let options = Options { limit: SEARCH, ..Options::default() };
-    let is_refuted = |rule| verify_rule(rule, &options).verdict == Verdict::Refuted;
-    let other = parse(&relative).ok().filter(|_| relative != literal);
-    let prefers_other = other.as_ref().is_some_and(|other| is_refuted(&rule) && !is_refuted(other));
-    Ok(if prefers_other { relative } else { literal })
-}
 
 /// A value as the rule writes it.
 #[derive(Clone)]
@@ -59,8 +25,7 @@ pub struct Converter<'a> {
     pub function: &'a Function,
     /// The integer widths that become type variables, where types are written at all.
     variables: Option<Vec<u32>>,
-    /// Literals such as the least signed number are written in terms of the width.
-    relative_literals: bool,
+    reading: Reading,
     names: Names,
     parameters: Vec<Spelled>,
     values: HashMap<InstId, Spelled>,
@@ -80,7 +45,7 @@ fn is_constant_name(name: &str) -> bool {
         || name.strip_prefix('c').is_some_and(is_number)
 }
 
-fn is_assumption(instruction: &Instruction) -> bool {
+pub fn is_assumption(instruction: &Instruction) -> bool {
     instruction.op == Op::Intrinsic(Intrinsic::Assume)
         && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
 }
@@ -90,12 +55,13 @@ fn has_effect(instruction: &Instruction) -> bool {
         || matches!(instruction.op, Op::Load(_) | Op::Call(_) | Op::Opaque(_))
 }
 
-fn no_form(span: Span, what: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(span, format!("{what} cannot be written in a rule"))
+fn is_used(function: &Function, id: InstId) -> bool {
+    let mut operands = function.instructions.iter().flat_map(|user| &user.operands);
+    operands.any(|operand| operand.value == ValueRef::Instruction(id))
 }
 
 impl<'a> Converter<'a> {
-    fn new(source: &'a Function, target: &Function, relative_literals: bool) -> Converter<'a> {
+    pub fn new(source: &'a Function, target: &Function, reading: Reading) -> Converter<'a> {
         let instructions = || source.instructions.iter().chain(&target.instructions);
         let operands = instructions().flat_map(|it| it.operands.iter().map(|operand| &operand.ty));
         let types: Vec<&Type> = operands.chain(instructions().map(|it| &it.ty)).collect();
@@ -116,7 +82,10 @@ impl<'a> Converter<'a> {
         let parameters = source.parameters.iter().map(|parameter| {
             let name = &*parameter.name;
             let is_number = matches!(parameter.ty, Type::Int(2..) | Type::Float(_));
-            if !is_constant_name(name) || !is_number && !is_symbol(name) {
+            if reading == Reading::Verbatim
+                || !is_constant_name(name)
+                || !is_number && !is_symbol(name)
+            {
                 return Spelled { text: format!("%{}", names.fresh(name)), is_constant: false };
             }
             let mut numbered = std::iter::repeat_with(|| {
@@ -133,7 +102,7 @@ impl<'a> Converter<'a> {
         Converter {
             function: source,
             variables,
-            relative_literals,
+            reading,
             parameters: parameters.collect(),
             names,
             values: HashMap::new(),
@@ -145,9 +114,13 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn rule(mut self, name: &str, target: &'a Function) -> Converted<String> {
+    pub fn rule(mut self, name: &str, target: &'a Function) -> Converted<String> {
         let source = self.function;
-        self.signatures(target)?;
+        for (attributes, parameter) in source.attributes.parameters.iter().zip(&self.parameters) {
+            if attributes.has("noundef") && !parameter.is_constant {
+                self.clauses.push(format!("isGuaranteedNotToBeUndefOrPoison({})", parameter.text));
+            }
+        }
         let source_root = self.side()?;
         let mut source_lines = std::mem::take(&mut self.lines);
         (self.function, self.in_source, self.values) = (target, false, HashMap::new());
@@ -173,44 +146,6 @@ impl<'a> Converter<'a> {
         Ok(lines.map(|line| line + "\n").collect())
     }
 
-    /// A parameter that the source promises to be well defined becomes a clause. What only the
-    /// target promises is dropped: the rule's target then promises less.
-    fn signatures(&mut self, target: &Function) -> Converted<()> {
-        let source = self.function;
-        let refuse = |attributes: &Attributes, allowed: &[&str]| match attributes
-            .0
-            .iter()
-            .find(|attribute| !allowed.contains(&&*attribute.name))
-        {
-            Some(attribute) => {
-                Err(no_form(source.span, format!("the attribute `{}`", attribute.name)))
-            }
-            None => Ok(()),
-        };
-        refuse(&source.attributes.result, &["zeroext", "signext"])?;
-        for (attributes, parameter) in source.attributes.parameters.iter().zip(&self.parameters) {
-            refuse(attributes, &["noundef", "zeroext", "signext"])?;
-            if attributes.has("noundef") && !parameter.is_constant {
-                self.clauses.push(format!("isGuaranteedNotToBeUndefOrPoison({})", parameter.text));
-            }
-        }
-        for function in [source, target] {
-            if let Some(name) =
-                MEANINGFUL.iter().find(|name| function.attributes.function.has(name))
-            {
-                return Err(no_form(function.span, format!("the attribute `{name}`")));
-            }
-            if function.instructions.len() > MAX_INSTRUCTIONS {
-                let what = format!("a function of more than {MAX_INSTRUCTIONS} instructions");
-                return Err(no_form(function.span, what));
-            }
-            if function.blocks.len() != 1 {
-                return Err(no_form(function.span, "a function with more than one block"));
-            }
-        }
-        Ok(())
-    }
-
     /// Writes what the result and the effects need, and gives the result.
     fn side(&mut self) -> Converted<String> {
         let function = self.function;
@@ -225,7 +160,8 @@ impl<'a> Converter<'a> {
                 if self.in_source {
                     self.assume(&instruction.operands[0])?;
                 }
-            } else if has_effect(instruction) {
+            } else if has_effect(instruction) || self.in_source && !is_used(function, id) {
+                // What the source computes and does not use is context for the target.
                 self.instruction(id)?;
             }
         }
@@ -234,7 +170,9 @@ impl<'a> Converter<'a> {
 
     /// What no clause can say stays an `assume`, which the optimizer must find in the code.
     fn assume(&mut self, condition: &Operand) -> Converted<()> {
-        match self.predicate(condition, true)? {
+        let clauses =
+            if self.reading == Reading::Verbatim { None } else { self.predicate(condition, true)? };
+        match clauses {
             Some(clauses) => self.clauses.extend(clauses),
             None => {
                 let condition = self.operand(condition)?.text;
@@ -287,7 +225,7 @@ impl<'a> Converter<'a> {
 
     fn literal(&self, bits: &Bits) -> String {
         let (width, least) = (bits.width(), Bits::signed_min(bits.width()));
-        match self.width_of(width).filter(|_| self.relative_literals && width > 2) {
+        match self.width_of(width).filter(|_| self.reading == Reading::Relative && width > 2) {
             Some(measure) if *bits == least => format!("1 << ({measure} - 1)"),
             Some(measure) if *bits == least.not() => format!("~(1 << ({measure} - 1))"),
             Some(measure) if bits.to_u64() == Some(u64::from(width) - 1) => {

@@ -1,0 +1,102 @@
+//! A proof at fixed types can be read as a general rule in several ways. The prover picks one.
+
+use super::to_rule::{Converter, is_assumption};
+use crate::ir::{Attribute, Attributes, Diagnostic, Function, Span};
+use crate::solve::Limit;
+use crate::syntax::parse_rules;
+use crate::verify::{Options, Verdict, verify_rule};
+
+/// Enough to find a counterexample, and the same on every machine.
+const SEARCH: Limit = Limit::Steps(300_000);
+pub const MAX_INSTRUCTIONS: usize = 500;
+/// Attributes of a function that change what its instructions mean.
+const MEANINGFUL: [&str; 4] =
+    ["strictfp", "denormal-fp-math", "denormal-fp-math-f32", "vscale_range"];
+
+pub type Converted<T> = Result<T, Diagnostic>;
+
+/// From the most useful to the most faithful.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// A literal is the same number at every width.
+    Literal,
+    /// At i8, 7 is the top bit's position and -128 the least number.
+    Relative,
+    /// Parameters stay values, and assumptions stay instructions.
+    Verbatim,
+}
+
+pub fn no_form(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(span, format!("{what} cannot be written in a rule"))
+}
+
+/// The text of the first reading that is not refuted, or else of the first that is a rule.
+pub fn rule_from_pair(name: &str, source: &Function, target: &Function) -> Converted<String> {
+    check(source, target)?;
+    let options = Options { limit: SEARCH, ..Options::default() };
+    let (mut refuted, mut fault) = (Vec::new(), String::new());
+    for reading in [Reading::Literal, Reading::Relative, Reading::Verbatim] {
+        let text = Converter::new(source, target, reading).rule(name, target)?;
+        match parse_rules(&text).remove(0).rule {
+            Ok(_) if refuted.contains(&text) => {}
+            Ok(rule) if verify_rule(&rule, &options).verdict == Verdict::Refuted => {
+                refuted.push(text)
+            }
+            Ok(_) => return Ok(text),
+            Err(error) => fault = error.diagnostic().message.clone(),
+        }
+    }
+    let is_kept = |(position, attribute): &(usize, &Attribute)| {
+        *position > 0 && &*attribute.name == "noundef"
+    };
+    match (refuted.into_iter().next(), promises(source).find(|promise| !is_kept(promise))) {
+        // The refutation may be due to what was dropped.
+        (Some(_), Some((_, dropped))) => {
+            Err(no_form(source.span, format!("the attribute `{}`", dropped.name)))
+        }
+        (Some(text), None) => Ok(text),
+        (None, _) => Err(Diagnostic::new(source.span, format!("this pair is no rule: {fault}"))),
+    }
+}
+
+/// The attributes of the result, at position 0, and of the parameters, that are not about the ABI.
+fn promises(function: &Function) -> impl Iterator<Item = (usize, &Attribute)> {
+    let all = std::iter::once(&function.attributes.result).chain(&function.attributes.parameters);
+    all.enumerate()
+        .flat_map(|(position, Attributes(attributes))| {
+            attributes.iter().map(move |it| (position, it))
+        })
+        .filter(|(_, attribute)| !matches!(&*attribute.name, "zeroext" | "signext" | "inreg"))
+}
+
+fn check(source: &Function, target: &Function) -> Converted<()> {
+    let types =
+        [source, target].map(|side| side.parameters.iter().map(|it| &it.ty).chain([&side.result]));
+    let [source_types, target_types] = types;
+    if source_types.ne(target_types) {
+        return Err(Diagnostic::new(target.span, "the two functions have different signatures"));
+    }
+    for function in [source, target] {
+        let attribute = MEANINGFUL.iter().find(|name| function.attributes.function.has(name));
+        let what = match (attribute, function.blocks.len(), function.instructions.len()) {
+            (Some(name), ..) => format!("the attribute `{name}`"),
+            (_, 2.., _) => "a function with more than one block".to_string(),
+            (_, _, MAX_INSTRUCTIONS..) => {
+                format!("a function of {MAX_INSTRUCTIONS} instructions or more")
+            }
+            _ => continue,
+        };
+        return Err(no_form(function.span, what));
+    }
+    // Dropping what only the target promises would turn a wrong pair into a right rule.
+    if let Some((_, extra)) = promises(target).find(|&it| promises(source).all(|other| other != it))
+    {
+        return Err(no_form(target.span, format!("`{}` on the target alone", extra.name)));
+    }
+    let assumptions =
+        |side: &Function| side.instructions.iter().filter(|it| is_assumption(it)).count();
+    if assumptions(target) > assumptions(source) {
+        return Err(no_form(target.span, "an assumption of the target alone"));
+    }
+    Ok(())
+}

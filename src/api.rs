@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cli::parallel::{self, on_large_stack};
@@ -9,10 +10,11 @@ use crate::cli::rules::{RuleFile, Selected};
 use crate::files::SourceFile;
 use crate::ir::Diagnostic;
 use crate::optimize::{Library, Optimizer};
-use crate::report::{self, Detail, Entry, Format, Report, Status};
+use crate::report::{self, Detail, Entry, Format, Report, Status, Subject};
+use crate::semantics::Definition;
 use crate::solve::Limit;
 use crate::syntax::parse_module;
-use crate::verify::{Options, Verdict};
+use crate::verify::{Options, Unroll, Verdict, verify_functions};
 
 /// What to prove, and for how long. The default is that of the command line.
 #[derive(Clone, Debug, Default)]
@@ -145,6 +147,45 @@ pub fn verify(rules: &str, settings: &Settings) -> Result<Vec<Checked>, Error> {
             true => Err(Error("no rule found".into())),
             false => Ok(parallel::map(&rules, None, check)),
         }
+    })
+}
+
+/// Checks that the function named `target` refines the one named `source`, in textual LLVM IR.
+///
+/// ```
+/// use alive_rs::{Settings, Verdict};
+///
+/// let module = "
+/// define i8 @before(i8 %x) {
+///   %r = sdiv i8 %x, 2
+///   ret i8 %r
+/// }
+/// define i8 @after(i8 %x) {
+///   %r = ashr i8 %x, 1
+///   ret i8 %r
+/// }
+/// ";
+/// let result = alive_rs::validate(module, "before", "after", &Settings::default())?;
+/// assert_eq!(result.verdict(), Verdict::Refuted);
+/// println!("{result}");
+/// # Ok::<(), alive_rs::Error>(())
+/// ```
+pub fn validate(
+    module: &str,
+    source: &str,
+    target: &str,
+    settings: &Settings,
+) -> Result<Checked, Error> {
+    with_text(module, |file| {
+        let module = &parse_module(file.text()).map_err(|error| Error::at(&file, &error))?;
+        let definition = |name: &str| match module.functions.get(name) {
+            Some(function) if !function.is_declaration() => Ok(Definition { module, function }),
+            _ => Err(Error(format!("`@{name}` is not defined"))),
+        };
+        let (before, after) = (definition(source)?, definition(target)?);
+        let subject = Subject::new(source, &Arc::new(file), before.function.span);
+        let found = verify_functions(before, after, &settings.0, Unroll::default());
+        Ok(Checked(Entry::new(subject, found.outcome)))
     })
 }
 

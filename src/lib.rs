@@ -1,7 +1,7 @@
 //! Proves LLVM peephole rewrites and runs the same rules on LLVM IR.
 //!
-//! [`verify()`] proves rules, and [`optimize()`] applies the built-in ones to a module. Both take text,
-//! and do what the commands of the `alive-rs` program do.
+//! [`verify()`] proves rules, [`validate`] compares two functions, and [`optimize()`] applies the
+//! built-in rules to a module. They take text, and do what the commands of the `alive-rs` program do.
 
 #![warn(missing_docs)]
 

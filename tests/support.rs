@@ -144,7 +144,9 @@ pub fn required_in_ci<T>(tool: Option<T>, name: &str) -> Option<T> {
     if tool.is_none() {
         assert!(std::env::var_os("ALIVE_RS_REQUIRE_TOOLS").is_none(), "{name} is not installed");
         // Not `eprintln!`, which the test harness hides.
-        writeln!(std::io::stderr(), "skipped: {name} is not installed").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped: {name} is not installed\n").as_bytes())
+            .unwrap();
     }
     tool
 }

@@ -200,10 +200,12 @@ impl<'a> Converter<'a> {
             ("u<", Some(2)) | ("u<=", Some(1)) if counts => {
                 return self.test(Test::IsPowerOf2OrZero, parts, true);
             }
-            ("==", Some(0)) if op == Some(&Op::Int(IntOp::And)) => {
-                if !(self.operand(&parts[0])?.is_constant && self.operand(&parts[1])?.is_constant) {
-                    return self.test(Test::HaveNoCommonBitsSet, parts, true);
-                }
+            ("==", Some(0))
+                if op == Some(&Op::Int(IntOp::And))
+                    && !(self.operand(&parts[0])?.is_constant
+                        && self.operand(&parts[1])?.is_constant) =>
+            {
+                return self.test(Test::HaveNoCommonBitsSet, parts, true);
             }
             _ => {}
         }

@@ -2,13 +2,14 @@
 //!
 //! Each number is the most steps that an attempt may take.
 
+use super::floats::Magnitudes;
 use super::integers::Products;
-use super::lemmas::{Detail, abstracted};
-use super::normalise::Case;
+use super::lemmas::{Detail, abstracted, is_product, with_powers_of_two};
+use super::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
 use super::sampling::{enumerate, sample};
 use super::sat::bit_blast;
 use super::{Budget, Decision, Method, Search, Stop, floats, integers, smt};
-use crate::term::{Arithmetic, Model, Term, TermOp, Terms, WidthAssignment};
+use crate::term::{Model, Term, TermOp, Terms, WidthAssignment};
 
 /// An attempt's decision, if it came to one.
 type Attempt = Result<Option<(Option<Model>, Method)>, Stop>;
@@ -26,21 +27,33 @@ macro_rules! attempt {
 
 /// Whether the term's circuit is one that SAT solvers do badly on.
 pub fn is_nonlinear(terms: &Terms, term: Term) -> bool {
-    use TermOp::*;
     let node = terms.node(term);
-    matches!(node.op, Mul | UDiv | SDiv | URem | SRem | Overflows(Arithmetic::Mul, _))
-        && terms.fixed_width(node.args[0]).is_none_or(|width| width > 4)
+    is_product(&node.op) && terms.fixed_width(node.args[0]).is_none_or(|width| width > 4)
 }
 
 pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Decision {
     attempt!(trivial(terms, formula, budget));
     attempt!(sampled(terms, formula, seed, 100, budget));
     let mut whole = Case::new(formula).normalised(terms, budget)?;
-    let lowered = floats::lower(terms, whole.formula, budget)?;
-    if lowered != whole.formula {
+    if terms
+        .cone(&[whole.formula])
+        .into_iter()
+        .any(|term| matches!(terms.op(term), TermOp::Float(..)))
+    {
         // The samples know the special values of a float only while it is one.
-        attempt!(sampled(terms, formula, seed, 3_000, budget));
-        whole.formula = lowered;
+        attempt!(sampled(terms, formula, seed, 1_500, budget));
+        let weaker = floats::lower(terms, whole.formula, Magnitudes::Abstract, budget)?;
+        let weaker = lift_selections(terms, weaker);
+match blasted(terms, weaker, 200_000, budget)? {
+            Some((None, _)) => return Ok((None, Method::Lemmas)),
+            Some((Some(model), _)) if terms.holds(whole.formula, &model) => {
+                return Ok((Some(whole.complete(terms, model)), Method::Lemmas));
+            }
+            _ => {}
+        }
+        attempt!(sampled(terms, formula, seed, 10_000, budget));
+        attempt!(enumerated(terms, formula, 300_000, budget));
+        whole.formula = floats::lower(terms, whole.formula, Magnitudes::Exact, budget)?;
         whole = whole.normalised(terms, budget)?;
     }
     let completed = |terms: &Terms, case: &Case, (model, method): (Option<Model>, Method)| {
@@ -96,7 +109,8 @@ fn by_lemmas(terms: &mut Terms, formula: Term, steps: u64, budget: &Budget) -> A
     if !terms.cone(&[formula]).into_iter().any(|term| is_nonlinear(terms, term)) {
         return Ok(None);
     }
-    let weaker = abstracted(terms, formula, Detail::Full, is_nonlinear);
+    let explained = with_powers_of_two(terms, formula);
+    let weaker = abstracted(terms, explained, Detail::Full, is_nonlinear);
     Ok(match blasted(terms, weaker, steps, budget)? {
         Some((None, _)) => Some((None, Method::Lemmas)),
         Some((Some(model), _)) if terms.holds(formula, &model) => {
@@ -117,32 +131,62 @@ fn by_integers(
     named(Method::Integers, found, budget)
 }
 
+/// Bit-blasts for each value of up to `count` shift amounts, where a shift is only wiring.
+fn each_shift_amount(terms: &mut Terms, formula: Term, count: u32, budget: &Budget) -> Search {
+let cases = by_shift_amount(terms, formula).ok_or(Stop::Steps)?;
+for case in cases {
+let case = case.normalised(terms, budget)?;
+let found = match budget.optional(bit_blast(terms, case.formula, &budget.capped(if count > 1 { 2_000 } else { 20_000 })))? {
+Some(found) => found,
+None if count > 1 => each_shift_amount(terms, case.formula, count - 1, budget)?,
+None => return Err(Stop::Steps),
+};
+if let Some(model) = found {
+return Ok(Some(case.complete(terms, model)));
+}
+}
+Ok(None)
+}
+
 fn quick(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
     attempt!(trivial(terms, formula, budget));
     attempt!(sampled(terms, formula, seed, 300, budget));
     attempt!(enumerated(terms, formula, 3_000, budget));
-    attempt!(by_lemmas(terms, formula, 10_000, budget));
-    blasted(terms, formula, 20_000, budget)
+    // A large formula is mostly easy, but takes time to be turned into clauses.
+    let steps = 8_000 + 100 * terms.cone(&[formula]).len() as u64;
+    attempt!(by_lemmas(terms, formula, steps, budget));
+    blasted(terms, formula, steps, budget)
 }
 
 fn light(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
-    attempt!(trivial(terms, formula, budget));
-    attempt!(sampled(terms, formula, seed, 3_000, budget));
+    attempt!(quick(terms, formula, seed + 1, budget));
+    attempt!(sampled(terms, formula, seed, 2_000, budget));
     let splitting =
         Case::new(formula).falls_to_splitting(terms, &budget.capped(20_000), |_, _| Ok(false));
     if budget.optional(splitting)? == Some(true) {
         return Ok(Some((None, Method::Normalisation)));
     }
-    attempt!(enumerated(terms, formula, 50_000, budget));
-    attempt!(by_lemmas(terms, formula, 50_000, budget));
-    attempt!(by_integers(terms, formula, Products::Lemmas, 400_000, budget));
-    blasted(terms, formula, 50_000, budget)
+    attempt!(enumerated(terms, formula, 100_000, budget));
+    let peeled = peel_differences(terms, formula);
+if peeled != formula && let Some((None, method)) = light(terms, peeled, seed, budget)? {
+return Ok(Some((None, method)));
+}
+let positions = integers::refutes_by_positions(terms, formula, &budget.share(0.5).capped(200_000));
+    if budget.optional(positions)? == Some(true) {
+        return Ok(Some((None, Method::Positions)));
+    }
+    attempt!(by_integers(terms, formula, Products::Lemmas, 500_000, budget));
+    let lifted = lift_selections(terms, formula);
+blasted(terms, lifted, 100_000, budget)
 }
 
 fn heavy(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
     attempt!(sampled(terms, formula, seed, 30_000, budget));
+    attempt!(by_lemmas(terms, formula, 300_000, budget));
     attempt!(enumerated(terms, formula, 1_000_000, budget));
-    attempt!(by_integers(terms, formula, Products::Exact, 100_000, budget));
+    let each_amount = each_shift_amount(terms, formula, 2, &budget.capped(1_000_000));
+attempt!(named(Method::BitBlasting, each_amount, budget));
+attempt!(by_integers(terms, formula, Products::Exact, 100_000, budget));
     blasted(terms, formula, 2_000_000, budget)
 }
 

@@ -2,7 +2,7 @@
 
 use super::integers::{self, Products};
 use super::lemmas::{Detail, abstracted};
-use super::normalise::{Case, Floors};
+use super::normalise::{Case, Floors, peel_differences};
 use super::{Budget, Method, Stop, automaton};
 use crate::term::{Term, Terms, WidthAssignment};
 
@@ -21,7 +21,7 @@ pub fn prove(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<Progre
     let mut progress =
         Progress { open: Vec::new(), method: Method::Normalisation, suspects: Vec::new() };
     let whole = Case::new(formula).normalised(terms, budget)?;
-    if progress.refutes(terms, whole.formula, Detail::Basic, 10_000, budget)? {
+    if progress.refutes(terms, whole.formula, Detail::Basic, 4_000, budget)? {
         return Ok(progress);
     }
     let rest = budget.capped(1_500_000);
@@ -40,28 +40,46 @@ impl Progress {
         goal: &Case,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        if self.refutes(terms, goal.formula, Detail::Basic, 100_000, budget)? {
+        let (formula, suspects) = (goal.formula, self.suspects.len());
+        if self.refutes(terms, formula, Detail::Basic, 4_000, budget)? {
             return Ok(true);
         }
-        let effort = budget.capped(100_000);
+        let was_cut_short = self.suspects.len() == suspects;
+let peeled = peel_differences(terms, formula);
+if peeled != formula && self.refutes(terms, peeled, Detail::Basic, 10_000, budget)? {
+return Ok(true);
+}
+        if self.refutes_by_positions(terms, formula, budget)? {
+            return Ok(true);
+        }
+        if was_cut_short && self.refutes(terms, formula, Detail::Basic, 200_000, budget)? {
+            return Ok(true);
+        }
+        let effort = budget.capped(if integers::is_positional(terms, formula) { 400_000 } else { 50_000 });
         let splitting = goal.falls_to_splitting(terms, &effort, |terms, case| {
-            self.refutes(terms, case, Detail::Basic, 30_000, &effort)
+            Ok(self.refutes(terms, case, Detail::Basic, 4_000, &effort)? || self.refutes_by_positions(terms, case, &effort)?)
         });
         if budget.optional(splitting)? == Some(true)
-            || self.refutes(terms, goal.formula, Detail::Full, 150_000, budget)?
+            || self.refutes(terms, formula, Detail::Full, 10_000, budget)?
         {
             return Ok(true);
         }
-        let found =
-            integers::decide(terms, goal.formula, Products::Lemmas, &budget.capped(400_000));
-        let is_refuted = matches!(budget.optional(found)?, Some(None));
-        if is_refuted {
+        let found = integers::decide(terms, formula, Products::Lemmas, &budget.capped(500_000));
+        if matches!(budget.optional(found)?, Some(None)) {
             self.method = self.method.max(Method::Integers);
+            return Ok(true);
         }
-        Ok(is_refuted)
+        self.refutes(terms, formula, Detail::Full, 150_000, budget)
     }
 
-    /// Whether the automaton, with lemmas for what it cannot express, rules the formula out.
+    fn refutes_by_positions(&mut self, terms: &mut Terms, formula: Term, budget: &Budget) -> Result<bool, Stop> {
+let positions = integers::refutes_by_positions(terms, formula, &budget.capped(300_000));
+let is_refuted = budget.optional(positions)? == Some(true);
+if is_refuted { self.method = self.method.max(Method::Positions); }
+Ok(is_refuted)
+}
+
+/// Whether the automaton, with lemmas for what it cannot express, rules the formula out.
     fn refutes(
         &mut self,
         terms: &mut Terms,

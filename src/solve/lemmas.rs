@@ -84,6 +84,38 @@ pub fn with_lemmas(
     terms.all([formula].into_iter().chain(known))
 }
 
+/// An equivalent formula, which says what its products and quotients are by a power of two.
+pub fn with_powers_of_two(terms: &mut Terms, formula: Term) -> Term {
+    let cone = terms.cone(&[formula]);
+    let mut lemmas =
+        Lemmas { terms, detail: Detail::Basic, literals: Vec::new(), known: Vec::new() };
+    for &term in &cone {
+        let node = lemmas.terms.node(term).clone();
+        let &[x, y] = &node.args[..] else { continue };
+        for (x, y) in [(x, y), (y, x)].into_iter().take(1 + usize::from(node.op.commutes())) {
+            // Only an operand that is a shift, or whose bits the formula looks at, is likely one.
+            let looks_at = |&user: &Term| {
+                let node = lemmas.terms.node(user);
+                node.args.contains(&y)
+                    && matches!(node.op, TermOp::And | TermOp::LeadingZeros | TermOp::TrailingZeros)
+            };
+            let is_shift =
+                matches!(lemmas.terms.op(y), TermOp::Shl | TermOp::LShr | TermOp::Resize(_));
+            if is_product(&node.op) && (is_shift || cone.iter().any(looks_at)) {
+                lemmas.explain_by_power(&node.op, term, x, y);
+            }
+        }
+    }
+    let Lemmas { terms, known, .. } = lemmas;
+    terms.all([formula].into_iter().chain(known))
+}
+
+/// Whether the operation multiplies or divides.
+pub fn is_product(op: &TermOp) -> bool {
+    use TermOp::*;
+    matches!(op, Mul | UDiv | SDiv | URem | SRem | Overflows(Arithmetic::Mul, _))
+}
+
 struct Lemmas<'a> {
     terms: &'a mut Terms,
     detail: Detail,
@@ -173,6 +205,31 @@ impl Lemmas<'_> {
         }
     }
 
+    fn explain_by_power(&mut self, op: &TermOp, r: Term, x: Term, y: Term) {
+        use TermOp::*;
+        let (n, ones) = (self.terms.unary(TrailingZeros, y), self.terms.int_like(y, -1));
+        let is_power = term!(self.terms, (and (ne_int y 0) (eq_int (and y (add y ones)) 0)));
+        let is_positive = term!(self.terms, (and_not is_power (is_negative y)));
+        let low = term!(self.terms, (and x (add y ones)));
+        // Then rounding toward zero is rounding down.
+        let rounds_down =
+            term!(self.terms, (and is_positive (implies (is_negative x) (eq_int low 0))));
+        match op {
+            Mul => state!(self; (implies is_power (eq r (shl x n)))),
+            UDiv => state!(self; (implies is_power (eq r (lshr x n)))),
+            URem => state!(self; (implies is_power (eq r low))),
+            SDiv => state!(self; (implies rounds_down (eq r (ashr x n)))),
+            SRem => {
+                let is_negative = term!(self.terms, (and (is_negative x) (ne_int low 0)));
+                state!(self; (implies is_power (eq r (ite is_negative (or low (neg y)) low))));
+            }
+            Overflows(_, Signed) => {
+                state!(self; (implies is_positive (eq r (ne (ashr (shl x n) n) x))))
+            }
+            _ => state!(self; (implies is_power (eq r (ne (lshr (shl x n) n) x)))),
+        }
+    }
+
     fn explain_width(&mut self, r: Term, measured: Width) {
         let own = self.terms.width(r);
         let overlong = self.terms.width_less(own, measured);
@@ -193,6 +250,21 @@ impl Lemmas<'_> {
         }
     }
 
+    /// `r` is 2^n. Says what that is if `n` is another width, or one less.
+    fn explain_power_of_width(&mut self, r: Term, n: Term) {
+        let one_more =
+            self.terms.operands(n, TermOp::Add).filter(|&[_, step]| self.terms.is_int(step, -1));
+        let &TermOp::WidthOf(measured) = self.terms.op(one_more.map_or(n, |[base, _]| base)) else {
+            return;
+        };
+        let own = self.terms.width(r);
+        let (overlong, top) =
+            (self.terms.width_less(own, measured), self.terms.signed_min(measured));
+        let top = self.terms.resize(Unsigned, top, own);
+        let power = if one_more.is_some() { top } else { self.terms.add(top, top) };
+        state!(self; (or overlong (eq r power)));
+    }
+
     fn explain_shift(&mut self, op: TermOp, r: Term, x: Term, n: Term) {
         use TermOp::*;
         let (width, sort) = (self.terms.width(x), self.terms.sort(x));
@@ -200,6 +272,9 @@ impl Lemmas<'_> {
         let (least, w) = (self.terms.signed_min(width), self.terms.width_of(width, width));
         // 2^n, and the bits that a right shift can leave set. Both are zero for an oversized n.
         let (power, low) = (self.terms.shl(one, n), self.terms.lshr(ones, n));
+        if r == power {
+            self.explain_power_of_width(r, n);
+        }
         let inner = self.terms.node(x).clone();
         let shift = |terms: &mut Terms, value: Term| terms.make(op.clone(), &[value, n], sort);
         match (&op, &inner.op, &inner.args[..]) {

@@ -60,6 +60,7 @@ pub enum Method {
     Enumeration,
     Automaton,
     Lemmas,
+    Positions,
     Masked,
     Integers,
     BitBlasting,

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::choices::{self, Examined, Instances};
+use super::lemmas::is_product;
 use super::masked::Masked;
 use super::normalise::Case;
 use super::sampling::{enumerate, sample};
@@ -22,7 +23,7 @@ const BOUNDS: [u32; 4] = [8, 16, 32, DEFAULT_BOUND];
 /// With at most this many assignments, a query for each is quicker than a masked one.
 const FEW_ASSIGNMENTS: usize = 16;
 /// How many assignments are looked at to find admissible ones for a search that may be given up.
-const MAX_SCANNED: usize = 2_000;
+const MAX_SCANNED: usize = 4_096;
 
 pub fn decide(
     terms: &mut Terms,
@@ -213,9 +214,12 @@ impl Search<'_> {
         budget: &Budget,
     ) -> Decision {
         let mut dearest = Method::Normalisation;
-        let count =
-            self.up_to(DEFAULT_BOUND).len().saturating_pow(self.space.variables.len() as u32);
-        'masked: for bound in BOUNDS.into_iter().filter(|_| count > FEW_ASSIGNMENTS) {
+        // Masks hide polynomials from normalisation, so products are better off with a query for each width.
+let has_product = |case: &Case| terms.cone(&[case.formula]).into_iter().any(|term| is_product(terms.op(term)));
+let few = if cases.iter().any(has_product) { DEFAULT_BOUND as usize } else { FEW_ASSIGNMENTS };
+let tuples = self.up_to(DEFAULT_BOUND).len().saturating_pow(self.space.variables.len() as u32);
+let is_many = tuples > MAX_SCANNED || self.some_assignments(terms, self.up_to(DEFAULT_BOUND), few + 1).len() > few;
+        'masked: for bound in BOUNDS.into_iter().filter(|_| is_many) {
             let widths: WidthSet = self.up_to(bound).into_iter().collect();
             if widths.iter().all(|width| width <= self.proved_up_to) {
                 continue;

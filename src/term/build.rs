@@ -17,10 +17,10 @@ macro_rules! binary {
 macro_rules! term {
     (@call $terms:expr, $op:ident, [$($built:ident)*]) => { $terms.$op($($built),*) };
     (@call $terms:expr, $op:ident, [$($built:ident)*] $next:tt $($rest:tt)*) => {{
-        let arg = term!($terms, $next);
-        term!(@call $terms, $op, [$($built)* arg] $($rest)*)
+        let arg = $crate::term::term!($terms, $next);
+        $crate::term::term!(@call $terms, $op, [$($built)* arg] $($rest)*)
     }};
-    ($terms:expr, ($op:ident $($arg:tt)*)) => { term!(@call $terms, $op, [] $($arg)*) };
+    ($terms:expr, ($op:ident $($arg:tt)*)) => { $crate::term::term!(@call $terms, $op, [] $($arg)*) };
     ($terms:expr, $leaf:expr) => { $leaf };
 }
 pub(crate) use term;

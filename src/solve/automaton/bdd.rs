@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::solve::{Budget, Stop};
 
 const MAX_NODES: usize = 4_000_000;
-const OPERATIONS_PER_STEP: usize = 12;
+const OPERATIONS_PER_STEP: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bdd(u32);
@@ -29,12 +29,37 @@ struct Node {
     high: Bdd,
 }
 
+/// Recent results. A new one replaces whichever has its slot, and no key is all false.
+struct Cache(Vec<([Bdd; 3], Bdd)>);
+
+impl Cache {
+    fn new(slots: usize) -> Cache {
+        Cache(vec![([Bdd::FALSE; 3], Bdd::FALSE); slots])
+    }
+
+    fn slot(&self, [f, g, h]: [Bdd; 3]) -> usize {
+        let mixed = (u64::from(f.0) << 42 ^ u64::from(g.0) << 21 ^ u64::from(h.0))
+            .wrapping_mul(0x9e3779b97f4a7c15);
+        (mixed >> (u64::BITS - self.0.len().ilog2())) as usize
+    }
+
+    fn get(&self, key: [Bdd; 3]) -> Option<Bdd> {
+        let (own, result) = self.0[self.slot(key)];
+        (own == key).then_some(result)
+    }
+
+    fn insert(&mut self, key: [Bdd; 3], result: Bdd) {
+        let slot = self.slot(key);
+        self.0[slot] = (key, result);
+    }
+}
+
 /// Once the budget has run out all results are meaningless, so a conclusion must follow `check`.
 pub struct Diagrams<'a> {
     nodes: Vec<Node>,
     unique: FxHashMap<Node, Bdd>,
-    choices: FxHashMap<[Bdd; 3], Bdd>,
-    products: FxHashMap<[Bdd; 3], Bdd>,
+    choices: Cache,
+    products: Cache,
     operations: usize,
     budget: &'a Budget,
     stopped: Option<Stop>,
@@ -46,8 +71,8 @@ impl<'a> Diagrams<'a> {
         Diagrams {
             nodes: vec![leaf(Bdd::FALSE), leaf(Bdd::TRUE)],
             unique: FxHashMap::default(),
-            choices: FxHashMap::default(),
-            products: FxHashMap::default(),
+            choices: Cache::new(1 << 10),
+            products: Cache::new(1 << 10),
             operations: 0,
             budget,
             stopped: None,
@@ -61,8 +86,11 @@ impl<'a> Diagrams<'a> {
     fn may_work(&mut self) -> bool {
         self.operations += 1;
         if self.operations.is_multiple_of(16 * OPERATIONS_PER_STEP) && self.stopped.is_none() {
-            let is_full = self.choices.len() + self.products.len() > 2 * MAX_NODES
-                || self.nodes.len() > MAX_NODES;
+            if self.nodes.len() > self.choices.0.len() {
+                self.choices = Cache::new(4 * self.choices.0.len());
+                self.products = Cache::new(self.choices.0.len());
+            }
+            let is_full = self.nodes.len() > MAX_NODES;
             self.stopped = if is_full { Some(Stop::Memory) } else { self.budget.spend(16).err() };
         }
         self.stopped.is_none()
@@ -99,7 +127,7 @@ impl<'a> Diagrams<'a> {
             (_, Bdd::TRUE, Bdd::FALSE) => return f,
             _ => {}
         }
-        if let Some(&known) = self.choices.get(&[f, g, h]) {
+        if let Some(known) = self.choices.get([f, g, h]) {
             return known;
         }
         if !self.may_work() {
@@ -165,7 +193,7 @@ impl<'a> Diagrams<'a> {
         if hidden == Bdd::TRUE {
             return self.and(f, g);
         }
-        if let Some(&known) = self.products.get(&[f, g, hidden]) {
+        if let Some(known) = self.products.get([f, g, hidden]) {
             return known;
         }
         if !self.may_work() {
@@ -190,7 +218,7 @@ impl<'a> Diagrams<'a> {
         }
         // No product has the empty cube as its key.
         let key = [f, f, Bdd::FALSE];
-        if let Some(&known) = self.products.get(&key) {
+        if let Some(known) = self.products.get(key) {
             return known;
         }
         if !self.may_work() {

@@ -143,8 +143,14 @@ impl Equation<'_> {
         while term != choice {
             let node = terms.node(term).clone();
             let first = usize::from(node.op == Ite);
-            let at = (first..node.args.len()).find(|&at| dependents.contains(&node.args[at]))?;
+            let Some(at) = (first..node.args.len()).find(|&at| dependents.contains(&node.args[at]))
+            else {
+                break;
+            };
             let inner = node.args[at];
+            if node.op == Concat && node.args.iter().all(|arg| dependents.contains(arg)) {
+                break;
+            }
             let other = match node.args[..] {
                 [a, b] => {
                     if at == 0 {
@@ -177,9 +183,13 @@ impl Equation<'_> {
                 }
                 (Concat, _) => terms.extract(wanted, 0, terms.fixed_width(inner)?),
                 (Extract(low), _) => splice(terms, inner, low, wanted),
-                _ => return None,
+                _ => break,
             };
             term = inner;
+        }
+        // What cannot be undone often leaves a valid result as it is, as the choice of a NaN does.
+        if terms.sort(wanted) != terms.sort(choice) {
+            return None;
         }
         Some(terms.substitute(&[wanted], pick)[0])
     }

@@ -12,18 +12,34 @@ use super::{Budget, Stop};
 use crate::ir::FloatKind;
 use crate::term::Signedness::{self, Signed};
 use crate::term::{
-    FloatTermOp, Rounding, Term, TermOp, Terms, Width, float_encoding, float_infinity, float_nan,
-    term,
+    FloatTermOp, Rounding, Sort, Symbol, Term, TermOp, Terms, Width, float_encoding,
+    float_infinity, float_nan, term,
 };
 
-/// An equal term without float operations. All widths are fixed.
-pub fn lower(terms: &mut Terms, root: Term, budget: &Budget) -> Result<Term, Stop> {
-    let mut nans = FxHashMap::default();
+/// What stands for the rounded magnitude of a finite result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Magnitudes {
+    Exact,
+    /// An unknown function of the operands' magnitudes. A formula then keeps all its models.
+    Abstract,
+}
+
+/// A term without float operations, which is equal if the magnitudes are exact. All widths are fixed.
+pub fn lower(
+    terms: &mut Terms,
+    root: Term,
+    magnitudes: Magnitudes,
+    budget: &Budget,
+) -> Result<Term, Stop> {
+    let (mut nans, mut functions) = (FxHashMap::default(), FxHashMap::default());
     let mut status = Ok(());
     let lowered = terms.transform(&[root], |terms, term, args| match *terms.op(term) {
         TermOp::Float(op, kind) if status.is_ok() => {
             let (before, width) = (terms.node_count(), bits(terms, term));
-            let lowered = Lowering { terms, kind, nans: &mut nans }.lower(op, args, width);
+            let function = (magnitudes == Magnitudes::Abstract)
+                .then(|| *functions.entry((op, kind)).or_insert_with(|| terms.symbol("rounded")));
+            let lowered =
+                Lowering { terms, kind, function, nans: &mut nans }.lower(op, args, width);
             status = budget.spend((terms.node_count() - before) / 2);
             lowered
         }
@@ -45,6 +61,8 @@ struct Float {
 struct Lowering<'a> {
     terms: &'a mut Terms,
     kind: FloatKind,
+    /// The unknown function for this operation, if it is abstract.
+    function: Option<Symbol>,
     /// For the magnitude of a result, a simple condition for its being a NaN.
     nans: &'a mut FxHashMap<(Term, FloatKind), Term>,
 }
@@ -81,6 +99,16 @@ impl Lowering<'_> {
         )
     }
 
+    /// The rounded magnitude of a number that depends on `operands` alone.
+    fn rounded(&mut self, operands: &[Term], number: impl FnOnce(&mut Self) -> Number) -> Term {
+        let Some(function) = self.function else {
+            return number(self).rounded(self.terms, self.kind);
+        };
+        let unknown = self.terms.apply(function, operands, Sort::bits(self.kind.width() - 1));
+        let infinity = self.constant(float_infinity(self.kind));
+        term!(self.terms, (ite (ult unknown infinity) unknown infinity))
+    }
+
     /// The result: a NaN, or else an infinity, or else the finite magnitude.
     fn finish(&mut self, is_nan: Term, is_infinite: Term, is_negative: Term, finite: Term) -> Term {
         let [nan, infinity] =
@@ -99,6 +127,9 @@ impl Lowering<'_> {
         let zero = self.terms.int(Width::Fixed(kind.width()), 0);
         let floats = if matches!(op, FromInt(_)) { &[] } else { args };
         let [x, y, z] = [0, 1, 2].map(|at| self.split(floats.get(at).copied().unwrap_or(zero)));
+        // So that the order of the operands does not depend on their signs.
+        let swaps = TermOp::Float(op, kind).commutes() && y.magnitude < x.magnitude;
+        let (x, y) = if swaps { (y, x) } else { (x, y) };
         let terms = &mut *self.terms;
         let (either_nan, both_zero) =
             (terms.or(x.is_nan, y.is_nan), terms.and(x.is_zero, y.is_zero));
@@ -106,6 +137,8 @@ impl Lowering<'_> {
             (terms.xor(x.is_negative, y.is_negative), terms.ult(x.magnitude, y.magnitude));
         let (either_infinite, both_infinite) =
             (terms.or(x.is_infinite, y.is_infinite), terms.and(x.is_infinite, y.is_infinite));
+        let [large, small] =
+            [(y, x), (x, y)].map(|(a, b)| terms.ite(is_smaller, a.magnitude, b.magnitude));
         match op {
             FromInt(signedness) => self.convert_integer(signedness, args[0]),
             IsNan => x.is_nan,
@@ -114,10 +147,10 @@ impl Lowering<'_> {
                 self.join(is_negative, x.magnitude)
             }
             NanAs => {
-                let [infinity, quiet] =
-                    [float_infinity(kind), float_nan(kind)].map(|value| self.constant(value));
-                let payload = self.terms.or(y.magnitude, infinity);
-                let magnitude = term!(self.terms, (ite {x.is_nan} (ite (eq payload infinity) quiet payload) {x.magnitude}));
+                let fraction = terms.extract(y.magnitude, 0, kind.fraction_bits());
+                let (quiet, ones) = (terms.signed_min(terms.width(fraction)), terms.int(Width::Fixed(kind.exponent_bits()), -1));
+                let nan = term!(terms, (concat ones (ite (eq_int fraction 0) quiet fraction)));
+                let magnitude = terms.ite(x.is_nan, nan, x.magnitude);
                 self.nans.insert((magnitude, kind), x.is_nan);
                 let is_negative = self.terms.ite(x.is_nan, y.is_negative, x.is_negative);
                 self.join(is_negative, magnitude)
@@ -129,49 +162,58 @@ impl Lowering<'_> {
             }
             Add => {
                 let is_nan = term!(terms, (or either_nan (and both_infinite signs_differ)));
-                let [large, small] = [(y, x), (x, y)].map(|(a, b)| {
-                    let is_negative = self.terms.ite(is_smaller, a.is_negative, b.is_negative);
-                    let magnitude = self.terms.ite(is_smaller, a.magnitude, b.magnitude);
-                    self.number(Float { is_negative, magnitude, ..a })
+                let finite = self.rounded(&[large, small, signs_differ], |own| {
+                    let [a, b] =
+                        [large, small].map(|magnitude| own.number(Float { magnitude, ..x }));
+                    a.plus_smaller(own.terms, b, signs_differ)
                 });
-                let finite = large.plus_smaller(self.terms, small).rounded(self.terms, kind);
                 // A sum is zero only if its operands cancel.
                 let cancels =
                     term!(self.terms, (and signs_differ (eq {x.magnitude} {y.magnitude})));
-                let is_negative = self.terms.and_not(large.is_negative, cancels);
+                let is_negative = term!(self.terms, (and_not (ite is_smaller {y.is_negative} {x.is_negative}) cancels));
                 self.finish(is_nan, either_infinite, is_negative, finite)
             }
             Mul | Fma => {
                 let is_nan = term!(terms, (or either_nan (and either_infinite (or {x.is_zero} {y.is_zero}))));
-                let [a, b] = [x, y].map(|float| self.number(float));
-                let product = a.times(self.terms, b);
+                let product = |own: &mut Self| {
+                    let [a, b] = [x, y].map(|float| own.number(float));
+                    a.times(own.terms, b)
+                };
                 if op == Fma {
-                    return self.fused_sum(product, is_nan, either_infinite, z);
+                    let product = product(self);
+                    return self.fused_sum(product, [large, small], is_nan, either_infinite, z);
                 }
-                let finite = product.rounded(self.terms, kind);
+                let one = self.constant(float_encoding(kind, 1.0));
+let finite = match [(x, y), (y, x)].into_iter().find(|(unit, _)| unit.magnitude == one) {
+Some((_, other)) => other.magnitude,
+None => self.rounded(&[large, small], product),
+};
                 self.finish(is_nan, either_infinite, signs_differ, finite)
             }
             Div => {
                 let is_nan = terms.any([either_nan, both_zero, both_infinite]);
                 let (is_infinite, vanishes) =
                     (terms.or(x.is_infinite, y.is_zero), terms.or(x.is_zero, y.is_infinite));
-                let [a, b] = [x, y].map(|float| self.number(float));
-                let (quotient, zero) =
-                    (a.over(self.terms, b).rounded(self.terms, kind), self.constant(0));
-                let finite = self.terms.ite(vanishes, zero, quotient);
+                let quotient = self.rounded(&[x.magnitude, y.magnitude], |own| {
+                    let [a, b] = [x, y].map(|float| own.number(float));
+                    a.over(own.terms, b)
+                });
+                let finite = term!(self.terms, (ite vanishes (int_like quotient 0) quotient));
                 self.finish(is_nan, is_infinite, signs_differ, finite)
             }
             Rem => {
                 let is_nan = terms.any([either_nan, x.is_infinite, y.is_zero]);
-                let [a, b] = [x, y].map(|float| self.number(float));
-                let rest =
-                    a.modulo(self.terms, b, 1 << kind.exponent_bits()).rounded(self.terms, kind);
+                let rest = self.rounded(&[x.magnitude, y.magnitude], |own| {
+                    let [a, b] = [x, y].map(|float| own.number(float));
+                    a.modulo(own.terms, b, 1 << kind.exponent_bits())
+                });
                 let finite = self.terms.ite(is_smaller, x.magnitude, rest);
                 self.finish(is_nan, Term::FALSE, x.is_negative, finite)
             }
             Sqrt => {
                 let is_nan = term!(terms, (or {x.is_nan} (and_not {x.is_negative} {x.is_zero})));
-                let finite = self.number(x).square_root(self.terms).rounded(self.terms, kind);
+                let finite =
+                    self.rounded(&[x.magnitude], |own| own.number(x).square_root(own.terms));
                 self.finish(is_nan, x.is_infinite, x.is_negative, finite)
             }
             RoundToIntegral(rounding) => self.round_to_integral(rounding, x),
@@ -198,7 +240,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn fused_sum(&mut self, product: Number, is_nan: Term, is_infinite: Term, z: Float) -> Term {
+    fn fused_sum(
+        &mut self,
+        product: Number,
+        factors: [Term; 2],
+        is_nan: Term,
+        is_infinite: Term,
+        z: Float,
+    ) -> Term {
         let addend =
             self.number(z).normalised(self.terms).padded(self.terms, self.kind.fraction_bits() + 1);
         let terms = &mut *self.terms;
@@ -209,9 +258,11 @@ impl Lowering<'_> {
             term!(terms, (or (eq_int {product.significand} 0) (and_not is_smaller {z.is_zero})));
         let [large, small] = [(b, a), (a, b)]
             .map(|(first, second)| Number::select(terms, is_smaller, first, second));
-        let sum = large.plus_smaller(terms, small);
-        let finite = sum.rounded(terms, self.kind);
-        let clashes = term!(terms, (and (and is_infinite {z.is_infinite}) (xor {a.is_negative} {z.is_negative})));
+        let signs_differ = terms.xor(a.is_negative, b.is_negative);
+        let sum = large.plus_smaller(terms, small, signs_differ);
+        let finite = self.rounded(&[factors[0], factors[1], z.magnitude, signs_differ], |_| sum);
+        let terms = &mut *self.terms;
+        let clashes = term!(terms, (and (and is_infinite {z.is_infinite}) signs_differ));
         let is_negative = term!(terms, (ite is_infinite {a.is_negative} (ite {z.is_infinite} {z.is_negative} {sum.is_negative})));
         let (is_nan, is_infinite) =
             (terms.any([is_nan, z.is_nan, clashes]), terms.or(is_infinite, z.is_infinite));

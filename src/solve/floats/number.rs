@@ -108,14 +108,14 @@ impl Number {
     }
 
     /// `self` has the greater magnitude. Its top bit is set, or else the exponents are equal.
-    pub fn plus_smaller(self, terms: &mut Terms, other: Number) -> Number {
+    pub fn plus_smaller(self, terms: &mut Terms, other: Number, signs_differ: Term) -> Number {
         let [large, small] = [self, other].map(|number| number.padded(terms, 3));
         let gap = terms.sub(self.exponent, other.exponent);
         let aligned = shift_right_sticky(terms, small.significand, gap);
         let width = bits(terms, aligned) + 1;
         let [a, b] = [large.significand, aligned].map(|word| widen(terms, word, width));
         let (sign, other_sign) = (self.is_negative, other.is_negative);
-        let significand = term!(terms, (ite (xor sign other_sign) (sub a b) (add a b)));
+        let significand = term!(terms, (ite signs_differ (sub a b) (add a b)));
         let is_negative = term!(terms, (and sign (or other_sign (ne_int significand 0))));
         Number { is_negative, exponent: large.exponent, significand }
     }

@@ -23,7 +23,10 @@ pub struct Encoder<'a> {
     pub system: System,
     /// The reading of the terms that leave it open.
     preferred: Signedness,
+    /// Without this, products, quotients, shifts and bitwise logic are any value.
+    multiplies: bool,
     no_wrap: FxHashSet<NoWrap>,
+    denied: FxHashSet<Term>,
     truths: FxHashMap<Term, String>,
     values: FxHashMap<(Term, Signedness), Sum>,
     divisions: FxHashMap<(Term, Term, Signedness), [Sum; 2]>,
@@ -67,7 +70,7 @@ fn wrapping(terms: &Terms, condition: Term) -> Option<(NoWrap, bool)> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(terms: &'a Terms, formula: Term) -> Encoder<'a> {
+    pub fn new(terms: &'a Terms, formula: Term, multiplies: bool) -> Encoder<'a> {
         use TermOp::*;
         let leaning = |term: Term| match terms.op(term) {
             SDiv | SRem | AShr | Overflows(_, Signed) | Resize(Signed) => 1,
@@ -83,8 +86,10 @@ impl<'a> Encoder<'a> {
         let mut encoder = Encoder {
             terms,
             system: System::default(),
-            preferred: if leaning > 0 { Signed } else { Unsigned },
+            preferred: if leaning > 0 && multiplies { Signed } else { Unsigned },
+            multiplies,
             no_wrap: no_wrap.collect(),
+            denied: conjuncts(terms, formula).into_iter().filter(|c| !c.1).map(|c| c.0).collect(),
             truths: FxHashMap::default(),
             values: FxHashMap::default(),
             divisions: FxHashMap::default(),
@@ -107,7 +112,13 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn width(&mut self, width: Width) -> [Sum; 2] {
+    /// Whether the formula says outright that the condition is false.
+    pub fn is_denied(&self, condition: Term) -> bool {
+        self.denied.contains(&condition)
+    }
+
+    /// The width as a number, and half its range.
+    pub fn width(&mut self, width: Width) -> [Sum; 2] {
         if let Some((_, known)) = self.widths.iter().find(|(own, _)| *own == width) {
             return known.clone();
         }
@@ -116,7 +127,11 @@ impl<'a> Encoder<'a> {
             Width::Free(_) => {
                 let [bits, half] = [(); 2].map(|()| self.system.unknown(false));
                 self.system.assert(format!("(<= 1 {bits} {half})"));
-                self.system.assert(format!("(=> (= {bits} 1) (= {half} 1))"));
+                for narrow in 1..=4 {
+                    let known = [number(narrow), power_of_two(narrow as u32 - 1)];
+                    self.system.assert(grows_by_doubling(&[bits.clone(), half.clone()], &known));
+                }
+                self.system.assert(format!("(>= {half} (* 4 (- {bits} 2)))"));
                 [bits, half]
             }
         };
@@ -288,7 +303,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn value(&mut self, term: Term, signedness: Signedness) -> Sum {
+    pub fn value(&mut self, term: Term, signedness: Signedness) -> Sum {
         if let Some(known) = self.values.get(&(term, signedness)) {
             return known.clone();
         }
@@ -322,7 +337,9 @@ impl<'a> Encoder<'a> {
     fn reading(&self, term: Term) -> Signedness {
         use TermOp::*;
         match *self.terms.op(term) {
-            SDiv | SRem | AShr => Signed,
+            Mul | SDiv | SRem | Shl | AShr if !self.multiplies => Unsigned,
+            Extract(0) => self.preferred,
+SDiv | SRem | AShr => Signed,
             Resize(signedness) => signedness,
             UDiv | URem | LShr | And | Or | Xor | Concat | Extract(_) | WidthOf(_) => Unsigned,
             _ => self.preferred,
@@ -335,6 +352,11 @@ impl<'a> Encoder<'a> {
         let node = terms.node(term);
         let ones = if signedness == Signed { number(-1) } else { &self.range(width) - &number(1) };
         Some(match (&node.op, &node.args[..]) {
+            (Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor, _)
+                if !self.multiplies =>
+            {
+                return None;
+            }
             (Const(bits), _) => Sum::number(signedness.integer(bits)),
             (Literal(0), _) => number(0),
             (Literal(1), _) if signedness == Unsigned => number(1),
@@ -367,7 +389,11 @@ impl<'a> Encoder<'a> {
                 }
                 self.wrapped(&exact, width, signedness, matches!(op, Add | Sub))
             }
-            _ if self.reading(term) != signedness => return None,
+            (Extract(0), &[a]) => {
+let whole = self.value(a, signedness);
+self.wrapped(&whole, width, signedness, false)
+}
+_ if self.reading(term) != signedness => return None,
             (UDiv | URem | SRem, &[a, b]) => {
                 self.division(a, b, signedness)[usize::from(node.op != UDiv)].clone()
             }
@@ -409,7 +435,7 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    fn truth(&mut self, term: Term) -> String {
+    pub fn truth(&mut self, term: Term) -> String {
         if let Some(known) = self.truths.get(&term) {
             return known.clone();
         }
@@ -426,7 +452,9 @@ impl<'a> Encoder<'a> {
     fn meaning(&mut self, term: Term) -> Option<String> {
         use TermOp::*;
         let (terms, node) = (self.terms, self.terms.node(term));
-        if let Some((operation, wraps)) = wrapping(terms, term) {
+        if let Some((operation, wraps)) = wrapping(terms, term)
+            && (self.multiplies || matches!(operation.0, Add | Sub))
+        {
             let exact = self.exact(&operation);
             let fits = self.fits(&exact, terms.width(operation.2), operation.1);
             return Some(if wraps { format!("(not {fits})") } else { fits });

@@ -1,15 +1,20 @@
 //! Products and quotients as arithmetic on integers, where the width hardly matters.
 
 mod encode;
+mod positions;
 mod sum;
 mod system;
 
 use self::encode::Encoder;
+use self::positions::Positions;
+use super::lemmas::{is_product, with_powers_of_two};
 use super::{Budget, Search, Stop, smt};
 use crate::ir::Bits;
-use crate::term::{Arithmetic, Term, TermOp, Terms, WidthAssignment};
+use crate::term::{Term, TermOp, Terms, WidthAssignment};
 
-const MAX_TERMS: usize = 1500;
+const CHECK: &str = "(check-sat-using (then simplify propagate-values solve-eqs smt))";
+const MAX_TERMS: usize = 600;
+const MAX_POSITIONAL_TERMS: usize = 200;
 /// Wider numbers make the linear solver slow.
 const MAX_WIDTH: u32 = 512;
 
@@ -23,12 +28,8 @@ pub enum Products {
 }
 
 fn is_suited(terms: &Terms, cone: &[Term]) -> bool {
-    use TermOp::*;
-    let multiplies = |&term: &Term| {
-        matches!(terms.op(term), Mul | UDiv | SDiv | URem | SRem | Overflows(Arithmetic::Mul, _))
-    };
     cone.len() <= MAX_TERMS
-        && cone.iter().any(multiplies)
+        && cone.iter().any(|&term| is_product(terms.op(term)))
         && cone.iter().all(|&term| terms.fixed_width(term).is_none_or(|width| width <= MAX_WIDTH))
 }
 
@@ -39,7 +40,7 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
     if !is_suited(terms, &cone) {
         return Err(Stop::Steps);
     }
-    let encoder = Encoder::new(terms, formula);
+    let encoder = Encoder::new(terms, formula, true);
     let is_variable = |&term: &Term| matches!(terms.op(term), TermOp::Var(_));
     let (variables, expressions): (Vec<Term>, Vec<String>) = cone
         .iter()
@@ -59,13 +60,7 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
             break;
         }
         let wanted = if is_fixed { &expressions[..] } else { &[] };
-        let Some(values) = smt::ask(
-            &problem,
-            "(check-sat-using (then simplify propagate-values solve-eqs smt))",
-            wanted,
-            budget,
-        )?
-        else {
+        let Some(values) = smt::ask(&problem, CHECK, wanted, budget)? else {
             return Ok(None);
         };
         if is_fixed {
@@ -81,4 +76,47 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
         last = problem;
     }
     Err(Stop::Steps)
+}
+
+/// Whether the formula has a shift by an unknown amount, a count of zeros, or a product and a
+/// test for a power of two.
+pub fn is_positional(terms: &Terms, formula: Term) -> bool {
+    use TermOp::*;
+    let is_one_less = |less: Term, value: Term| {
+        terms
+            .operands(less, Add)
+            .is_some_and(|[base, step]| base == value && terms.is_int(step, -1))
+    };
+    let cone = terms.cone(&[formula]);
+    cone.len() <= MAX_POSITIONAL_TERMS
+        && cone.iter().all(|&term| terms.fixed_width(term).is_none_or(|width| width <= MAX_WIDTH))
+        && cone.iter().any(|&term| match (terms.op(term), &terms.node(term).args[..]) {
+            (Shl | LShr | AShr, &[_, amount]) => terms.as_bits(amount).is_none(),
+            (And, &[a, b]) => {
+                is_one_less(b, a) && cone.iter().any(|&term| is_product(terms.op(term)))
+            }
+            (op, _) => matches!(op, LeadingZeros | TrailingZeros),
+        })
+}
+
+/// Whether reasoning about the positions of bits shows that the formula has no model.
+pub fn refutes_by_positions(
+    terms: &mut Terms,
+    formula: Term,
+    budget: &Budget,
+) -> Result<bool, Stop> {
+    if !is_positional(terms, formula) {
+        return Ok(false);
+    }
+    let formula = with_powers_of_two(terms, formula);
+    let mut positions = Positions::new(terms, formula);
+    for round in 0..3 {
+        if !positions.instantiate() && round > 0 {
+            break;
+        }
+        if smt::ask(&positions.numbers.system.exact(), CHECK, &[], budget)?.is_none() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -42,6 +42,11 @@ impl System {
         format!("c{}", self.conditions - 1)
     }
 
+    /// Declares `f<number>`, from integers to Booleans.
+    pub fn declare_function(&mut self, number: usize) {
+        _ = writeln!(self.assertions, "(declare-fun f{number} (Int) Bool)");
+    }
+
     pub fn assert(&mut self, formula: String) {
         _ = writeln!(self.assertions, "(assert {formula})");
     }

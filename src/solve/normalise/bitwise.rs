@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::term::Term;
+use crate::term::{Term, Terms, Width};
 
 const MAX_INPUTS: usize = 6;
 
@@ -20,7 +20,11 @@ impl Table {
         Table { inputs: [term].into_iter().collect(), rows: 0b10 }
     }
 
-    pub fn not(&self) -> Table {
+    pub fn width(&self, terms: &Terms) -> Width {
+terms.width(self.inputs[0])
+}
+
+pub fn not(&self) -> Table {
         Table { inputs: self.inputs.clone(), rows: !self.rows }
     }
 

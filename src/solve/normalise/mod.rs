@@ -2,6 +2,7 @@
 
 mod bitwise;
 mod facts;
+mod lift;
 mod merge;
 mod polynomial;
 
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::facts::{Floors, conjuncts};
 use self::facts::{Literal, apply_facts, assertion, parts};
+pub use self::lift::{lift_selections, peel_differences};
 use self::merge::merge_equal_terms;
 use super::{Budget, Stop};
 use crate::term::{Model, Sort, Term, TermOp, Terms};
@@ -127,11 +129,24 @@ impl Case {
     }
 }
 
-/// The literal that would be the longest if it were written out.
+/// The formula at each value of its oldest shift amount that is not constant, if there is one and
+/// the width is fixed. Together they have the models of the formula.
+pub fn by_shift_amount(terms: &mut Terms, formula: Term) -> Option<Vec<Case>> {
+let shifts = terms.cone(&[formula]).into_iter().filter(|&term| matches!(terms.op(term), TermOp::Shl | TermOp::LShr | TermOp::AShr));
+let amount = shifts.map(|shift| terms.node(shift).args[1]).filter(|&amount| !terms.is_constant(amount)).min()?;
+let width = terms.fixed_width(amount)?;
+let limit = terms.int_like(amount, width.into());
+let mut literals = vec![(terms.ult(amount, limit), false)];
+literals.extend((0..width).map(|places| (terms.eq_int(amount, places.into()), true)));
+Some(literals.into_iter().map(|literal| Case::new(formula).assuming(terms, literal)).collect())
+}
+
+/// The literal that would name the most values if it were written out.
 fn largest(terms: &Terms, formula: Term, literals: Vec<Literal>) -> Literal {
     let mut sizes: FxHashMap<Term, f64> = FxHashMap::default();
     for term in terms.cone(&[formula]) {
-        sizes.insert(term, 1.0 + terms.node(term).args.iter().map(|arg| sizes[arg]).sum::<f64>());
+        let own = f64::from(u8::from(terms.sort(term) != Sort::Bool));
+        sizes.insert(term, own + terms.node(term).args.iter().map(|arg| sizes[arg]).sum::<f64>());
     }
     literals
         .into_iter()

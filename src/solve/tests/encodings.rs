@@ -224,7 +224,8 @@ fn lowered_floats_agree_with_the_soft_float_library() {
             let mut terms = Terms::default();
             let args: Vec<Term> = sorts.iter().map(|&sort| terms.var("x", sort)).collect();
             let original = terms.make(TermOp::Float(op, kind), &args, sort);
-            let lowered = floats::lower(&mut terms, original, &plenty()).unwrap();
+            let lowered =
+                floats::lower(&mut terms, original, floats::Magnitudes::Exact, &plenty()).unwrap();
             let both = terms.eq(original, lowered);
             for _ in seeds(if args.len() > 1 { 600 } else { 80 }) {
                 let mut values: Vec<Bits> =
@@ -245,6 +246,39 @@ fn lowered_floats_agree_with_the_soft_float_library() {
                 });
                 assert!(terms.holds(both, &model), "{op:?} {kind} {values:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn abstract_magnitudes_allow_what_the_soft_float_library_gives() {
+    use FloatTermOp::*;
+    let (mut rng, kind) = (Rng::with_seed(4), FloatKind::Half);
+    for (op, count) in [(Add, 2), (Mul, 2), (Div, 2), (Rem, 2), (Sqrt, 1), (Fma, 3)] {
+        for _ in seeds(25) {
+            // Each use has the same few magnitudes, so a function of too little would contradict itself.
+            let magnitudes = [(); 2].map(|()| edgy_float(&mut rng, kind));
+            let (mut terms, mut all) = (Terms::new(Simplification::ConstantsOnly), Term::TRUE);
+            let flag = terms.var("flag", Sort::Bool);
+            for _ in 0..6 {
+                let args: Vec<Term> = (0..count)
+                    .map(|_| {
+                        let value = terms.constant(
+                            magnitudes[rng.usize(..2)].xor(&Bits::new(16, rng.u64(..2) << 15)),
+                        );
+                        terms.ite(flag, value, value)
+                    })
+                    .collect();
+                let result = terms.float(op, kind, &args);
+                let expected = terms.evaluate(&[result], &Model::default()).remove(0);
+                all = crate::term::term!(terms, (and all (eq result (constant expected))));
+            }
+            let lowered =
+                floats::lower(&mut terms, all, floats::Magnitudes::Abstract, &plenty()).unwrap();
+            assert!(
+                bit_blast(&terms, lowered, &plenty()).unwrap().is_some(),
+                "{op:?} {magnitudes:?}"
+            );
         }
     }
 }

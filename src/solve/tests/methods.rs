@@ -113,6 +113,40 @@ fn the_integers_keep_each_model() {
     assert!(verdicts.iter().all(|&count| count > 5), "{verdicts:?}");
 }
 
+#[test]
+fn the_positions_keep_each_model() {
+    let mut verdicts = [0, 0];
+    for seed in seeds(150) {
+        let widths = if seed % 3 > 0 { FREE.map(Width::Free) } else { [4, 2].map(Width::Fixed) };
+        let mut generator = Generator::new(seed, &widths, Vocabulary::All, Local);
+        let mut formula = generator.formula(3);
+        let widths = assignments(4).nth(seed as usize / 2 % 16).unwrap();
+        let model = generator
+            .models(&widths)
+            .skip(seed as usize * 37 % 16)
+            .find(|model| generator.terms.holds(formula, model));
+        if let Some(model) = &model {
+            formula = pinned(&mut generator, formula, model);
+        }
+        match integers::refutes_by_positions(
+            &mut generator.terms,
+            formula,
+            &plenty().capped(60_000),
+        ) {
+            Ok(true) => {
+                verdicts[0] += 1;
+                assert!(
+                    !assignments(4).any(|widths| has_model(&generator.terms, formula, &widths)),
+                    "seed {seed}"
+                );
+            }
+            Ok(false) | Err(Stop::Steps) => verdicts[1] += usize::from(model.is_some()),
+            Err(stop) => panic!("seed {seed}: {stop}"),
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 5), "{verdicts:?}");
+}
+
 /// The formula, with its widths and variables as in the model.
 fn pinned(generator: &mut Generator, mut formula: Term, model: &Model) -> Term {
     let terms = &mut generator.terms;

@@ -104,7 +104,9 @@ impl Generator {
             7 => self.terms.signed_min(width),
             8 if self.vocabulary == Vocabulary::All => {
                 let measured = self.any_width();
-                self.terms.width_of(measured, width)
+                let (count, less) = (self.terms.width_of(measured, width), self.rng.i128(-1..=0));
+                let less = self.terms.int(width, less);
+                self.terms.add(count, less)
             }
             _ => {
                 let value = self.pick(&[0, 0, 1, 1, -1, -1, 2, 3, 4, -2, 5, 7, -9]);

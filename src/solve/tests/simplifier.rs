@@ -5,12 +5,12 @@ use fastrand::Rng;
 use super::random::{FREE, Generator, Vocabulary, assignments, edgy};
 use super::{plenty, seeds};
 use crate::ir::{Bits, FloatKind};
-use crate::solve::lemmas::{Detail, with_lemmas};
-use crate::solve::normalise::Case;
+use crate::solve::lemmas::{Detail, with_lemmas, with_powers_of_two};
+use crate::solve::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
 use crate::solve::sampling::enumerate;
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{
-    Arithmetic, Model, Simplification, Sort, Term, TermOp, Terms, Width, WidthAssignment,
+    Arithmetic, Model, Simplification, Sort, Term, TermOp, Terms, Width, WidthAssignment, term,
 };
 
 fn widths_for(seed: u64) -> Vec<Width> {
@@ -168,7 +168,14 @@ fn each_lemma_holds_for_all_values_at_widths_up_to_five() {
             shifted.iter().map(|&value| terms.make(op.clone(), &[value, n], Sort::Bits(width))),
         );
     }
+    let one = terms.int(width, 1);
+    for less in [0, -1] {
+        subjects.push(
+            term!(terms, (shl one (add (width_of {Width::Free(FREE[1])} width) (int width less)))),
+        );
+    }
     for subject in subjects {
+        let has_two_widths = crate::solve::space::free_widths(&terms, subject).len() > 1;
         let mentions = terms.apply(crate::term::Symbol(0), &[subject], Sort::Bool);
         let literals = [1, 2, 3, 4, 5].map(|value| terms.int(width, value));
         let context = terms.apply(crate::term::Symbol(1), &literals, Sort::Bool);
@@ -182,10 +189,32 @@ fn each_lemma_holds_for_all_values_at_widths_up_to_five() {
         let explained = with_lemmas(&mut terms, context, Detail::Full, &is_dear);
         let lemmas =
             terms.substitute(&[explained], &[(context, Term::TRUE)].into_iter().collect())[0];
-        let widths = assignments(5)
-            .filter(|widths| matches!(terms.op(subject), WidthOf(_)) || widths[&FREE[1]] == 1);
+        let widths = assignments(5).filter(|widths| has_two_widths || widths[&FREE[1]] == 1);
         let widths: Vec<WidthAssignment> = widths.collect();
         assert!(is_valid(&mut terms, lemmas, widths), "{:?}", terms.node(subject));
+    }
+}
+
+#[test]
+fn each_lemma_on_powers_of_two_holds_for_all_values_at_widths_up_to_seven() {
+    use TermOp::*;
+    let bits = Sort::Bits(Width::Free(FREE[0]));
+    let overflows =
+        [Signed, Unsigned].map(|signedness| (Overflows(Arithmetic::Mul, signedness), Sort::Bool));
+    for (op, sort) in
+        [Mul, UDiv, SDiv, URem, SRem].map(|op| (op, bits)).into_iter().chain(overflows)
+    {
+        let mut terms = Terms::default();
+        let ([x, y], function) = (["x", "y"].map(|name| terms.var(name, bits)), terms.symbol("f"));
+        let args = [terms.make(op.clone(), &[x, y], sort), terms.and(x, y)];
+        let context = terms.apply(function, &args, Sort::Bool);
+        let explained = with_powers_of_two(&mut terms, context);
+        let lemmas =
+            terms.substitute(&[explained], &[(context, Term::TRUE)].into_iter().collect())[0];
+        assert!(
+            lemmas != Term::TRUE && is_valid(&mut terms, lemmas, assignments(7).step_by(7)),
+            "{op:?}"
+        );
     }
 }
 
@@ -215,6 +244,34 @@ fn with_flag(terms: &Terms, mut model: Model, flag: Term) -> Model {
     let &TermOp::Var(symbol) = terms.op(flag) else { unreachable!() };
     model.variables.insert(symbol, Bits::from_bool(true));
     model
+}
+
+#[test]
+fn lifting_peeling_and_splitting_on_amounts_lose_no_model() {
+let mut changed = [0; 3];
+for seed in seeds(3_000).filter(|seed| seed % 4 != 3) {
+let mut generator = Generator::new(seed, &widths_for(seed), Vocabulary::All, Simplification::Local);
+let sort = Sort::Bits(widths_for(seed)[0]);
+let [a, b, shared] = [(); 3].map(|()| generator.term(sort, 2));
+let (context, terms) = (generator.term(Sort::Bool, 3), &mut generator.terms);
+let op = [TermOp::Mul, TermOp::Sub, TermOp::Shl, TermOp::Or, TermOp::Xor][seed as usize % 5].clone();
+let (a, b) = (terms.make(op.clone(), &[a, shared], sort), terms.make(op, &if seed % 3 == 0 { [shared, b] } else { [b, shared] }, sort));
+let formula = term!(terms, (and context (ne a b)));
+let (lifted, peeled) = (lift_selections(terms, formula), peel_differences(terms, formula));
+let cases = by_shift_amount(terms, formula);
+for (count, is_new) in changed.iter_mut().zip([lifted != formula, peeled != formula, cases.is_some()]) {
+*count += usize::from(is_new);
+}
+let (terms, mut rng) = (&generator.terms, Rng::with_seed(seed));
+for widths in assignments(3) {
+let model = generator.model(&widths, |width| edgy(&mut rng, width));
+let holds = terms.holds(formula, &model);
+assert_eq!(terms.holds(lifted, &model), holds, "seed {seed}");
+assert!(!holds || terms.holds(peeled, &model), "seed {seed}");
+assert!(cases.iter().all(|cases| cases.iter().any(|case| terms.holds(case.formula, &model)) == holds), "seed {seed}");
+}
+}
+assert!(changed.iter().all(|&count| count > 100), "{changed:?}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Identities of sums, products, quotients and shifts.
 
 use crate::ir::Bits;
-use crate::term::{Term, TermOp, Terms};
+use crate::term::{Term, TermOp, Terms, term};
 
 impl Terms {
     /// `x` and `c` of a sum `x + c` with a constant.
@@ -106,10 +106,28 @@ impl Terms {
         })
     }
 
+    /// One bit is left, at the far end.
+    fn shift_by_all_but_one(&mut self, op: &TermOp, a: Term) -> Term {
+        let [zero, one] = [0, 1].map(|value| self.int_like(a, value));
+        let (is_set, result) = match op {
+            TermOp::Shl => (term!(self, (ne (and a one) zero)), self.signed_min(self.width(a))),
+            TermOp::LShr => (self.is_negative(a), one),
+            _ => (self.is_negative(a), self.not(zero)),
+        };
+        self.ite(is_set, result, zero)
+    }
+
     pub(super) fn simplify_shift(&mut self, op: &TermOp, a: Term, amount: Term) -> Option<Term> {
         let is_signed = *op == TermOp::AShr;
         if self.is_int(amount, 0) || self.is_int(a, 0) || is_signed && self.is_int(a, -1) {
             return Some(a);
+        }
+        let width = self.width(a);
+        if let Some([whole, step]) = self.offset_parts(amount)
+            && *self.op(whole) == TermOp::WidthOf(width)
+            && self.is_int(step, -1)
+        {
+            return Some(self.shift_by_all_but_one(op, a));
         }
         let amount = self.as_bits(amount)?;
         (!is_signed && amount.shift_amount() == amount.width()).then(|| self.int_like(a, 0))

@@ -101,7 +101,12 @@ impl Terms {
         if self.is_extreme(a, signedness, false) || self.is_extreme(b, signedness, true) {
             return Some(self.ne(a, b));
         }
+        let is_below_width = *self.op(b) == TermOp::WidthOf(self.width(b))
+            && self
+                .operands(a, TermOp::Add)
+                .is_some_and(|[base, step]| base == b && self.is_int(step, -1));
         match signedness {
+            Signedness::Unsigned if is_below_width => Some(Term::TRUE),
             Signedness::Unsigned if self.is_int(b, 1) => Some(self.eq_int(a, 0)),
             Signedness::Signed if self.is_int(a, -1) => {
                 let negative = self.is_negative(b);

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::MAX_NESTING;
-use crate::ir::FloatKind;
-use crate::term::{FloatTermOp, Sort, Term, TermOp, Terms};
+use crate::ir::{Bits, FloatKind};
+use crate::term::{FloatTermOp, Sort, Term, TermOp, Terms, float_encoding, float_value};
 
 impl Terms {
     /// A term that differs from `term` at most in which NaN it is.
@@ -35,6 +35,46 @@ impl Terms {
         plain
     }
 
+    fn float_constant(&mut self, kind: FloatKind, value: f64) -> Term {
+        self.constant(Bits::new(kind.width(), float_encoding(kind, value)))
+    }
+
+    fn simplify_by_constant(
+        &mut self,
+        op: FloatTermOp,
+        kind: FloatKind,
+        a: Term,
+        constant: f64,
+    ) -> Option<Term> {
+        use FloatTermOp::*;
+        let exact = match op {
+            Add if constant == 0.0 && constant.is_sign_negative() => a,
+            Add if constant == 0.0 => {
+                let [zero, negative_zero] =
+                    [0.0, -0.0].map(|value| self.float_constant(kind, value));
+                let is_negative_zero = self.eq(a, negative_zero);
+                self.ite(is_negative_zero, zero, a)
+            }
+            Mul | Div if constant < 0.0 => {
+                let positive = self.float_constant(kind, -constant);
+                let magnitude = self.float(op, kind, &[a, positive]);
+                self.float(Neg, kind, &[magnitude])
+            }
+            Mul if constant == 1.0 => a,
+            Mul if constant == 2.0 => return Some(self.float(Add, kind, &[a, a])),
+            // The reciprocal of a power of two is exact, if it is in range.
+            Div if constant.is_normal() && constant.to_bits().trailing_zeros() >= 52 => {
+                let reciprocal = constant.recip();
+                let is_in_range = float_value(kind, float_encoding(kind, reciprocal)) == reciprocal;
+                let reciprocal = self.float_constant(kind, reciprocal);
+                return is_in_range.then(|| self.float(Mul, kind, &[a, reciprocal]));
+            }
+            _ => return None,
+        };
+        let nan = self.float_constant(kind, f64::NAN);
+        Some(self.float(NanAs, kind, &[exact, nan]))
+    }
+
     pub(super) fn simplify_float(
         &mut self,
         op: FloatTermOp,
@@ -56,6 +96,11 @@ impl Terms {
             return Some(self.make(TermOp::Float(op, kind), &plain, sort));
         }
         let a = args[0];
+        if let (Add | Mul | Div, Some(constant)) =
+            (op, args.get(1).and_then(|&b| self.as_bits(b)?.to_u64()))
+        {
+            return self.simplify_by_constant(op, kind, a, float_value(kind, constant));
+        }
         let inner = match *self.op(a) {
             TermOp::Float(inner, own) if own == kind => Some((inner, self.node(a).args[0])),
             _ => None,

@@ -44,7 +44,7 @@ pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> D
         attempt!(sampled(terms, formula, seed, 1_500, budget));
         let weaker = floats::lower(terms, whole.formula, Magnitudes::Abstract, budget)?;
         let weaker = lift_selections(terms, weaker);
-match blasted(terms, weaker, 200_000, budget)? {
+        match blasted(terms, weaker, 200_000, budget)? {
             Some((None, _)) => return Ok((None, Method::Lemmas)),
             Some((Some(model), _)) if terms.holds(whole.formula, &model) => {
                 return Ok((Some(whole.complete(terms, model)), Method::Lemmas));
@@ -133,19 +133,23 @@ fn by_integers(
 
 /// Bit-blasts for each value of up to `count` shift amounts, where a shift is only wiring.
 fn each_shift_amount(terms: &mut Terms, formula: Term, count: u32, budget: &Budget) -> Search {
-let cases = by_shift_amount(terms, formula).ok_or(Stop::Steps)?;
-for case in cases {
-let case = case.normalised(terms, budget)?;
-let found = match budget.optional(bit_blast(terms, case.formula, &budget.capped(if count > 1 { 2_000 } else { 20_000 })))? {
-Some(found) => found,
-None if count > 1 => each_shift_amount(terms, case.formula, count - 1, budget)?,
-None => return Err(Stop::Steps),
-};
-if let Some(model) = found {
-return Ok(Some(case.complete(terms, model)));
-}
-}
-Ok(None)
+    let cases = by_shift_amount(terms, formula).ok_or(Stop::Steps)?;
+    for case in cases {
+        let case = case.normalised(terms, budget)?;
+        let found = match budget.optional(bit_blast(
+            terms,
+            case.formula,
+            &budget.capped(if count > 1 { 2_000 } else { 20_000 }),
+        ))? {
+            Some(found) => found,
+            None if count > 1 => each_shift_amount(terms, case.formula, count - 1, budget)?,
+            None => return Err(Stop::Steps),
+        };
+        if let Some(model) = found {
+            return Ok(Some(case.complete(terms, model)));
+        }
+    }
+    Ok(None)
 }
 
 fn quick(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
@@ -168,16 +172,19 @@ fn light(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attemp
     }
     attempt!(enumerated(terms, formula, 100_000, budget));
     let peeled = peel_differences(terms, formula);
-if peeled != formula && let Some((None, method)) = light(terms, peeled, seed, budget)? {
-return Ok(Some((None, method)));
-}
-let positions = integers::refutes_by_positions(terms, formula, &budget.share(0.5).capped(200_000));
+    if peeled != formula
+        && let Some((None, method)) = light(terms, peeled, seed, budget)?
+    {
+        return Ok(Some((None, method)));
+    }
+    let positions =
+        integers::refutes_by_positions(terms, formula, &budget.share(0.5).capped(200_000));
     if budget.optional(positions)? == Some(true) {
         return Ok(Some((None, Method::Positions)));
     }
     attempt!(by_integers(terms, formula, Products::Lemmas, 500_000, budget));
     let lifted = lift_selections(terms, formula);
-blasted(terms, lifted, 100_000, budget)
+    blasted(terms, lifted, 100_000, budget)
 }
 
 fn heavy(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
@@ -185,8 +192,8 @@ fn heavy(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attemp
     attempt!(by_lemmas(terms, formula, 300_000, budget));
     attempt!(enumerated(terms, formula, 1_000_000, budget));
     let each_amount = each_shift_amount(terms, formula, 2, &budget.capped(1_000_000));
-attempt!(named(Method::BitBlasting, each_amount, budget));
-attempt!(by_integers(terms, formula, Products::Exact, 100_000, budget));
+    attempt!(named(Method::BitBlasting, each_amount, budget));
+    attempt!(by_integers(terms, formula, Products::Exact, 100_000, budget));
     blasted(terms, formula, 2_000_000, budget)
 }
 

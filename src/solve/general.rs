@@ -45,19 +45,21 @@ impl Progress {
             return Ok(true);
         }
         let was_cut_short = self.suspects.len() == suspects;
-let peeled = peel_differences(terms, formula);
-if peeled != formula && self.refutes(terms, peeled, Detail::Basic, 10_000, budget)? {
-return Ok(true);
-}
+        let peeled = peel_differences(terms, formula);
+        if peeled != formula && self.refutes(terms, peeled, Detail::Basic, 10_000, budget)? {
+            return Ok(true);
+        }
         if self.refutes_by_positions(terms, formula, budget)? {
             return Ok(true);
         }
         if was_cut_short && self.refutes(terms, formula, Detail::Basic, 200_000, budget)? {
             return Ok(true);
         }
-        let effort = budget.capped(if integers::is_positional(terms, formula) { 400_000 } else { 50_000 });
+        let effort =
+            budget.capped(if integers::is_positional(terms, formula) { 400_000 } else { 50_000 });
         let splitting = goal.falls_to_splitting(terms, &effort, |terms, case| {
-            Ok(self.refutes(terms, case, Detail::Basic, 4_000, &effort)? || self.refutes_by_positions(terms, case, &effort)?)
+            Ok(self.refutes(terms, case, Detail::Basic, 4_000, &effort)?
+                || self.refutes_by_positions(terms, case, &effort)?)
         });
         if budget.optional(splitting)? == Some(true)
             || self.refutes(terms, formula, Detail::Full, 10_000, budget)?
@@ -72,14 +74,21 @@ return Ok(true);
         self.refutes(terms, formula, Detail::Full, 150_000, budget)
     }
 
-    fn refutes_by_positions(&mut self, terms: &mut Terms, formula: Term, budget: &Budget) -> Result<bool, Stop> {
-let positions = integers::refutes_by_positions(terms, formula, &budget.capped(300_000));
-let is_refuted = budget.optional(positions)? == Some(true);
-if is_refuted { self.method = self.method.max(Method::Positions); }
-Ok(is_refuted)
-}
+    fn refutes_by_positions(
+        &mut self,
+        terms: &mut Terms,
+        formula: Term,
+        budget: &Budget,
+    ) -> Result<bool, Stop> {
+        let positions = integers::refutes_by_positions(terms, formula, &budget.capped(300_000));
+        let is_refuted = budget.optional(positions)? == Some(true);
+        if is_refuted {
+            self.method = self.method.max(Method::Positions);
+        }
+        Ok(is_refuted)
+    }
 
-/// Whether the automaton, with lemmas for what it cannot express, rules the formula out.
+    /// Whether the automaton, with lemmas for what it cannot express, rules the formula out.
     fn refutes(
         &mut self,
         terms: &mut Terms,

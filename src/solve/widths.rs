@@ -215,10 +215,15 @@ impl Search<'_> {
     ) -> Decision {
         let mut dearest = Method::Normalisation;
         // Masks hide polynomials from normalisation, so products are better off with a query for each width.
-let has_product = |case: &Case| terms.cone(&[case.formula]).into_iter().any(|term| is_product(terms.op(term)));
-let few = if cases.iter().any(has_product) { DEFAULT_BOUND as usize } else { FEW_ASSIGNMENTS };
-let tuples = self.up_to(DEFAULT_BOUND).len().saturating_pow(self.space.variables.len() as u32);
-let is_many = tuples > MAX_SCANNED || self.some_assignments(terms, self.up_to(DEFAULT_BOUND), few + 1).len() > few;
+        let has_product = |case: &Case| {
+            terms.cone(&[case.formula]).into_iter().any(|term| is_product(terms.op(term)))
+        };
+        let few =
+            if cases.iter().any(has_product) { DEFAULT_BOUND as usize } else { FEW_ASSIGNMENTS };
+        let tuples =
+            self.up_to(DEFAULT_BOUND).len().saturating_pow(self.space.variables.len() as u32);
+        let is_many = tuples > MAX_SCANNED
+            || self.some_assignments(terms, self.up_to(DEFAULT_BOUND), few + 1).len() > few;
         'masked: for bound in BOUNDS.into_iter().filter(|_| is_many) {
             let widths: WidthSet = self.up_to(bound).into_iter().collect();
             if widths.iter().all(|width| width <= self.proved_up_to) {

@@ -148,7 +148,10 @@ impl Lowering<'_> {
             }
             NanAs => {
                 let fraction = terms.extract(y.magnitude, 0, kind.fraction_bits());
-                let (quiet, ones) = (terms.signed_min(terms.width(fraction)), terms.int(Width::Fixed(kind.exponent_bits()), -1));
+                let (quiet, ones) = (
+                    terms.signed_min(terms.width(fraction)),
+                    terms.int(Width::Fixed(kind.exponent_bits()), -1),
+                );
                 let nan = term!(terms, (concat ones (ite (eq_int fraction 0) quiet fraction)));
                 let magnitude = terms.ite(x.is_nan, nan, x.magnitude);
                 self.nans.insert((magnitude, kind), x.is_nan);
@@ -184,10 +187,11 @@ impl Lowering<'_> {
                     return self.fused_sum(product, [large, small], is_nan, either_infinite, z);
                 }
                 let one = self.constant(float_encoding(kind, 1.0));
-let finite = match [(x, y), (y, x)].into_iter().find(|(unit, _)| unit.magnitude == one) {
-Some((_, other)) => other.magnitude,
-None => self.rounded(&[large, small], product),
-};
+                let finite =
+                    match [(x, y), (y, x)].into_iter().find(|(unit, _)| unit.magnitude == one) {
+                        Some((_, other)) => other.magnitude,
+                        None => self.rounded(&[large, small], product),
+                    };
                 self.finish(is_nan, either_infinite, signs_differ, finite)
             }
             Div => {

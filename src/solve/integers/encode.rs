@@ -339,7 +339,7 @@ impl<'a> Encoder<'a> {
         match *self.terms.op(term) {
             Mul | SDiv | SRem | Shl | AShr if !self.multiplies => Unsigned,
             Extract(0) => self.preferred,
-SDiv | SRem | AShr => Signed,
+            SDiv | SRem | AShr => Signed,
             Resize(signedness) => signedness,
             UDiv | URem | LShr | And | Or | Xor | Concat | Extract(_) | WidthOf(_) => Unsigned,
             _ => self.preferred,
@@ -390,10 +390,10 @@ SDiv | SRem | AShr => Signed,
                 self.wrapped(&exact, width, signedness, matches!(op, Add | Sub))
             }
             (Extract(0), &[a]) => {
-let whole = self.value(a, signedness);
-self.wrapped(&whole, width, signedness, false)
-}
-_ if self.reading(term) != signedness => return None,
+                let whole = self.value(a, signedness);
+                self.wrapped(&whole, width, signedness, false)
+            }
+            _ if self.reading(term) != signedness => return None,
             (UDiv | URem | SRem, &[a, b]) => {
                 self.division(a, b, signedness)[usize::from(node.op != UDiv)].clone()
             }

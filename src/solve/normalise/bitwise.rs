@@ -21,10 +21,10 @@ impl Table {
     }
 
     pub fn width(&self, terms: &Terms) -> Width {
-terms.width(self.inputs[0])
-}
+        terms.width(self.inputs[0])
+    }
 
-pub fn not(&self) -> Table {
+    pub fn not(&self) -> Table {
         Table { inputs: self.inputs.clone(), rows: !self.rows }
     }
 

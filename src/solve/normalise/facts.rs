@@ -58,14 +58,14 @@ impl Floors {
     }
 
     /// Whether going from one width to the other is known to add no bits.
-pub fn truncates(&self, from: Width, to: Width) -> bool {
-match (from, to) {
-(Width::Free(var), Width::Fixed(to)) => self.0.get(&var).copied().unwrap_or(1) >= to,
-_ => false,
-}
-}
+    pub fn truncates(&self, from: Width, to: Width) -> bool {
+        match (from, to) {
+            (Width::Free(var), Width::Fixed(to)) => self.0.get(&var).copied().unwrap_or(1) >= to,
+            _ => false,
+        }
+    }
 
-/// The number of places by which a shift by `amount` moves, if that is the same at all widths.
+    /// The number of places by which a shift by `amount` moves, if that is the same at all widths.
     /// A literal is not: as an `i1`, 2 is 0.
     pub fn shift_amount(&self, terms: &Terms, amount: Term) -> Option<u32> {
         match (terms.op(amount), terms.width(amount)) {

@@ -18,7 +18,8 @@ struct Lifter {
 
 /// An equivalent formula.
 pub fn lift_selections(terms: &mut Terms, formula: Term) -> Term {
-    let mut lifter = Lifter { equations: FxHashMap::default(), room: GROWTH * terms.cone(&[formula]).len() };
+    let mut lifter =
+        Lifter { equations: FxHashMap::default(), room: GROWTH * terms.cone(&[formula]).len() };
     terms.transform(&[formula], |terms, term, args| match (terms.op(term), args) {
         (TermOp::Eq, &[a, b]) => lifter.equation(terms, a, b, 0),
         _ => terms.with_args(term, args),
@@ -36,8 +37,12 @@ impl Lifter {
         }
         self.room -= 1;
         let sides = [(newer, older), (older, newer)];
-        let selection = sides.iter().find_map(|&(side, other)| Some((terms.operands(side, TermOp::Ite)?, other)));
-        let joint = sides.iter().find_map(|&(side, other)| Some((terms.operands(side, TermOp::Concat)?, other)));
+        let selection = sides
+            .iter()
+            .find_map(|&(side, other)| Some((terms.operands(side, TermOp::Ite)?, other)));
+        let joint = sides
+            .iter()
+            .find_map(|&(side, other)| Some((terms.operands(side, TermOp::Concat)?, other)));
         let lifted = if let Some(([condition, then, otherwise], other)) = selection {
             let others = match terms.operands(other, TermOp::Ite) {
                 Some([same, then, otherwise]) if same == condition => [then, otherwise],
@@ -47,9 +52,14 @@ impl Lifter {
             let otherwise = self.equation(terms, otherwise, others[1], depth + 1);
             terms.ite(condition, then, otherwise)
         } else if let Some(([high, low], other)) = joint {
-            let [high_bits, low_bits] = [high, low].map(|part| terms.fixed_width(part).unwrap_or(1));
-            let (upper, lower) = (terms.extract(other, low_bits, high_bits), terms.extract(other, 0, low_bits));
-            let (high, low) = (self.equation(terms, high, upper, depth + 1), self.equation(terms, low, lower, depth + 1));
+            let [high_bits, low_bits] =
+                [high, low].map(|part| terms.fixed_width(part).unwrap_or(1));
+            let (upper, lower) =
+                (terms.extract(other, low_bits, high_bits), terms.extract(other, 0, low_bits));
+            let (high, low) = (
+                self.equation(terms, high, upper, depth + 1),
+                self.equation(terms, low, lower, depth + 1),
+            );
             terms.and(high, low)
         } else {
             terms.eq(a, b)

@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Floors, conjuncts};
 use super::bitwise::Table;
 use super::polynomial::Polynomial;
+use super::{Floors, conjuncts};
 use crate::solve::{Budget, Stop};
 use crate::term::{Signedness, Sort, Term, TermOp, Terms, Width};
 
@@ -19,20 +19,20 @@ struct Merger {
     /// The first equation with each difference of its sides.
     equations: FxHashMap<Polynomial, Term>,
     /// The conjunctions that the formula says are zero, each with the equation that says so.
-zeros: FxHashMap<Term, Term>,
-/// Those equations that were relied on.
-relied_on: Vec<Term>,
-work: usize,
+    zeros: FxHashMap<Term, Term>,
+    /// Those equations that were relied on.
+    relied_on: Vec<Term>,
+    work: usize,
 }
 
 pub fn merge_equal_terms(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<Term, Stop> {
     let zero = |(equation, holds)| {
-let [value, constant] = terms.operands(equation, TermOp::Eq)?;
-(holds && terms.is_int(constant, 0)).then_some((value, equation))
-};
-let mut merger = Merger {
-zeros: conjuncts(terms, formula).into_iter().filter_map(zero).collect(),
-relied_on: Vec::new(),
+        let [value, constant] = terms.operands(equation, TermOp::Eq)?;
+        (holds && terms.is_int(constant, 0)).then_some((value, equation))
+    };
+    let mut merger = Merger {
+        zeros: conjuncts(terms, formula).into_iter().filter_map(zero).collect(),
+        relied_on: Vec::new(),
         floors: Floors::of(terms, formula),
         polynomials: FxHashMap::default(),
         tables: FxHashMap::default(),
@@ -50,10 +50,10 @@ relied_on: Vec::new(),
         merger.representative(terms, rebuilt).unwrap_or(rebuilt)
     });
     status?;
-// What was relied on stays as it was, so that it cannot have simplified itself away.
-let kept = conjuncts(terms, merged[0]);
-merger.relied_on.retain(|&equation| !kept.contains(&(equation, true)));
-Ok(terms.all(merged.into_iter().chain(merger.relied_on)))
+    // What was relied on stays as it was, so that it cannot have simplified itself away.
+    let kept = conjuncts(terms, merged[0]);
+    merger.relied_on.retain(|&equation| !kept.contains(&(equation, true)));
+    Ok(terms.all(merged.into_iter().chain(merger.relied_on)))
 }
 
 impl Merger {
@@ -79,16 +79,21 @@ impl Merger {
             return Some(terms.eq_int(value, 0));
         }
         // `x + y == z` is simpler as `x == z - y`, where that difference is a term already.
-for (sum, other) in [(a, b), (b, a)] {
-let Some([p, q]) = terms.operands(sum, TermOp::Add).filter(|_| !terms.is_constant(other)) else { continue };
-for (kept, moved) in [(p, q), (q, p)] {
-let rest = self.polynomial(terms, other).plus(-1, &self.polynomial(terms, moved))?;
-if let Some(&known) = self.values.get(&rest).filter(|&&known| known < sum) {
-return Some(terms.eq(kept, known));
-}
-}
-}
-let key = difference.scaled(-1)?.min(difference);
+        for (sum, other) in [(a, b), (b, a)] {
+            let Some([p, q]) =
+                terms.operands(sum, TermOp::Add).filter(|_| !terms.is_constant(other))
+            else {
+                continue;
+            };
+            for (kept, moved) in [(p, q), (q, p)] {
+                let rest =
+                    self.polynomial(terms, other).plus(-1, &self.polynomial(terms, moved))?;
+                if let Some(&known) = self.values.get(&rest).filter(|&&known| known < sum) {
+                    return Some(terms.eq(kept, known));
+                }
+            }
+        }
+        let key = difference.scaled(-1)?.min(difference);
         Some(*self.equations.entry(key).or_insert(equation))
     }
 
@@ -124,17 +129,17 @@ let key = difference.scaled(-1)?.min(difference);
     ) -> Option<Polynomial> {
         let mut sum = Polynomial::constant(width, 0);
         let conjunctions = table.conjunctions();
-let has_several = conjunctions.len() > 1;
-for (weight, mut members) in conjunctions {
+        let has_several = conjunctions.len() > 1;
+        for (weight, mut members) in conjunctions {
             // Constants last, where they are gathered into one.
             members.sort_by_key(|&member| terms.is_constant(member));
             let ones = terms.int(table.width(terms), -1);
             let conjunction = members.into_iter().fold(ones, |all, member| terms.and(all, member));
             if let Some(&equation) = self.zeros.get(&conjunction).filter(|_| has_several) {
-self.relied_on.extend((!self.relied_on.contains(&equation)).then_some(equation));
-continue;
-}
-let image = apply(terms, conjunction);
+                self.relied_on.extend((!self.relied_on.contains(&equation)).then_some(equation));
+                continue;
+            }
+            let image = apply(terms, conjunction);
             sum = sum.plus(weight, &self.polynomial(terms, image))?;
             self.work += 4;
         }
@@ -142,16 +147,18 @@ let image = apply(terms, conjunction);
     }
 
     fn truncation(&mut self, terms: &mut Terms, wide: Term, width: Width) -> Option<Polynomial> {
-self.polynomial(terms, wide).truncated(width, |factor| {
-let narrow = match *terms.op(factor) {
-TermOp::Resize(signedness) => terms.resize(signedness, terms.node(factor).args[0], width),
-_ => terms.resize(Signedness::Unsigned, factor, width),
-};
-self.polynomial(terms, narrow)
-})
-}
+        self.polynomial(terms, wide).truncated(width, |factor| {
+            let narrow = match *terms.op(factor) {
+                TermOp::Resize(signedness) => {
+                    terms.resize(signedness, terms.node(factor).args[0], width)
+                }
+                _ => terms.resize(Signedness::Unsigned, factor, width),
+            };
+            self.polynomial(terms, narrow)
+        })
+    }
 
-fn expand(&mut self, terms: &mut Terms, term: Term, width: Width) -> Option<Polynomial> {
+    fn expand(&mut self, terms: &mut Terms, term: Term, width: Width) -> Option<Polynomial> {
         use TermOp::*;
         let node = terms.node(term).clone();
         match (node.op, &node.args[..]) {
@@ -195,9 +202,13 @@ fn expand(&mut self, terms: &mut Terms, term: Term, width: Width) -> Option<Poly
                 self.polynomial(terms, a).plus(-1, &self.product(terms, quotient, b)?)
             }
             (Extract(0), &[a]) => self.truncation(terms, a, width),
-            (Resize(_), &[a]) if self.floors.truncates(terms.width(a), width) => self.truncation(terms, a, width),
+            (Resize(_), &[a]) if self.floors.truncates(terms.width(a), width) => {
+                self.truncation(terms, a, width)
+            }
             (Resize(signedness), &[a]) => {
-                self.linear(terms, &self.table(a), width, |terms, conjunction| terms.resize(signedness, conjunction, width))
+                self.linear(terms, &self.table(a), width, |terms, conjunction| {
+                    terms.resize(signedness, conjunction, width)
+                })
             }
             _ => None,
         }

@@ -132,13 +132,19 @@ impl Case {
 /// The formula at each value of its oldest shift amount that is not constant, if there is one and
 /// the width is fixed. Together they have the models of the formula.
 pub fn by_shift_amount(terms: &mut Terms, formula: Term) -> Option<Vec<Case>> {
-let shifts = terms.cone(&[formula]).into_iter().filter(|&term| matches!(terms.op(term), TermOp::Shl | TermOp::LShr | TermOp::AShr));
-let amount = shifts.map(|shift| terms.node(shift).args[1]).filter(|&amount| !terms.is_constant(amount)).min()?;
-let width = terms.fixed_width(amount)?;
-let limit = terms.int_like(amount, width.into());
-let mut literals = vec![(terms.ult(amount, limit), false)];
-literals.extend((0..width).map(|places| (terms.eq_int(amount, places.into()), true)));
-Some(literals.into_iter().map(|literal| Case::new(formula).assuming(terms, literal)).collect())
+    let shifts = terms
+        .cone(&[formula])
+        .into_iter()
+        .filter(|&term| matches!(terms.op(term), TermOp::Shl | TermOp::LShr | TermOp::AShr));
+    let amount = shifts
+        .map(|shift| terms.node(shift).args[1])
+        .filter(|&amount| !terms.is_constant(amount))
+        .min()?;
+    let width = terms.fixed_width(amount)?;
+    let limit = terms.int_like(amount, width.into());
+    let mut literals = vec![(terms.ult(amount, limit), false)];
+    literals.extend((0..width).map(|places| (terms.eq_int(amount, places.into()), true)));
+    Some(literals.into_iter().map(|literal| Case::new(formula).assuming(terms, literal)).collect())
 }
 
 /// The literal that would name the most values if it were written out.

@@ -248,30 +248,45 @@ fn with_flag(terms: &Terms, mut model: Model, flag: Term) -> Model {
 
 #[test]
 fn lifting_peeling_and_splitting_on_amounts_lose_no_model() {
-let mut changed = [0; 3];
-for seed in seeds(3_000).filter(|seed| seed % 4 != 3) {
-let mut generator = Generator::new(seed, &widths_for(seed), Vocabulary::All, Simplification::Local);
-let sort = Sort::Bits(widths_for(seed)[0]);
-let [a, b, shared] = [(); 3].map(|()| generator.term(sort, 2));
-let (context, terms) = (generator.term(Sort::Bool, 3), &mut generator.terms);
-let op = [TermOp::Mul, TermOp::Sub, TermOp::Shl, TermOp::Or, TermOp::Xor][seed as usize % 5].clone();
-let (a, b) = (terms.make(op.clone(), &[a, shared], sort), terms.make(op, &if seed % 3 == 0 { [shared, b] } else { [b, shared] }, sort));
-let formula = term!(terms, (and context (ne a b)));
-let (lifted, peeled) = (lift_selections(terms, formula), peel_differences(terms, formula));
-let cases = by_shift_amount(terms, formula);
-for (count, is_new) in changed.iter_mut().zip([lifted != formula, peeled != formula, cases.is_some()]) {
-*count += usize::from(is_new);
-}
-let (terms, mut rng) = (&generator.terms, Rng::with_seed(seed));
-for widths in assignments(3) {
-let model = generator.model(&widths, |width| edgy(&mut rng, width));
-let holds = terms.holds(formula, &model);
-assert_eq!(terms.holds(lifted, &model), holds, "seed {seed}");
-assert!(!holds || terms.holds(peeled, &model), "seed {seed}");
-assert!(cases.iter().all(|cases| cases.iter().any(|case| terms.holds(case.formula, &model)) == holds), "seed {seed}");
-}
-}
-assert!(changed.iter().all(|&count| count > 100), "{changed:?}");
+    let mut changed = [0; 3];
+    for seed in seeds(3_000).filter(|seed| seed % 4 != 3) {
+        let mut generator =
+            Generator::new(seed, &widths_for(seed), Vocabulary::All, Simplification::Local);
+        let sort = Sort::Bits(widths_for(seed)[0]);
+        let [a, b, shared] = [(); 3].map(|()| generator.term(sort, 2));
+        let (context, terms) = (generator.term(Sort::Bool, 3), &mut generator.terms);
+        let op = [TermOp::Mul, TermOp::Sub, TermOp::Shl, TermOp::Or, TermOp::Xor]
+            [seed as usize % 5]
+            .clone();
+        let (a, b) = (
+            terms.make(op.clone(), &[a, shared], sort),
+            terms.make(op, &if seed % 3 == 0 { [shared, b] } else { [b, shared] }, sort),
+        );
+        let formula = term!(terms, (and context (ne a b)));
+        let (lifted, peeled) = (lift_selections(terms, formula), peel_differences(terms, formula));
+        let cases = by_shift_amount(terms, formula);
+        for (count, is_new) in
+            changed.iter_mut().zip([lifted != formula, peeled != formula, cases.is_some()])
+        {
+            *count += usize::from(is_new);
+        }
+        let (terms, mut rng) = (&generator.terms, Rng::with_seed(seed));
+        for widths in assignments(3) {
+            let model = generator.model(&widths, |width| edgy(&mut rng, width));
+            let holds = terms.holds(formula, &model);
+            assert_eq!(terms.holds(lifted, &model), holds, "seed {seed}");
+            assert!(!holds || terms.holds(peeled, &model), "seed {seed}");
+            assert!(
+                cases
+                    .iter()
+                    .all(
+                        |cases| cases.iter().any(|case| terms.holds(case.formula, &model)) == holds
+                    ),
+                "seed {seed}"
+            );
+        }
+    }
+    assert!(changed.iter().all(|&count| count > 100), "{changed:?}");
 }
 
 #[test]

@@ -100,7 +100,9 @@ impl Terms {
             // Only where the slice of an arm is known to be simple, so that terms do not multiply.
             (TermOp::Ite, &[condition, x, y]) => {
                 let splits = |arm| {
-                    self.is_constant(arm) || matches!(self.op(arm), TermOp::Concat | TermOp::Resize(_)) };
+                    self.is_constant(arm)
+                        || matches!(self.op(arm), TermOp::Concat | TermOp::Resize(_))
+                };
                 (splits(x) || splits(y)).then(|| {
                     let [x, y] = [x, y].map(|arm| self.extract(arm, low, width));
                     self.ite(condition, x, y)

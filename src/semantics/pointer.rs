@@ -159,6 +159,12 @@ impl Machine {
             Op::Gep(element) => self.strides(space, element, &operands[1..])?,
             _ => Vec::new(),
         };
+        // A scalar beside vectors is a splat, whose lanes are undef each on its own.
+        let spread = operands.iter().map(|operand| match (ty.lanes(), operand.ty.lanes()) {
+            (Some(_), None) if !operand.reads.is_empty() => self.splat(&ty.with_scalar(operand.ty.clone()), operand),
+            _ => Ok(operand.clone()),
+        });
+        let operands = &spread.collect::<Encoded<Vec<Value>>>()?;
         let scalars = self.lanewise(ty, operands, |machine, lane| {
             if is_from_integer {
                 let pointer = machine.pointer_at(space, lane[0].bits, Term::TRUE)?;

@@ -10,7 +10,7 @@ use super::call::{Conduct, Constraint, Handling};
 use super::memory::{Allocation, Contract, ParameterRules, Storage};
 use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Operation, Side, Value};
 use crate::ir::{
-    AttributeArgument, Attributes, CastOp, Function, InstId, Instruction, IntOp, Intrinsic, Module,
+    Attachment, AttributeArgument, Attributes, CastOp, Function, InstId, Instruction, IntOp, Intrinsic, Module,
     Op, Type, ValueRef,
 };
 use crate::term::Term;
@@ -34,6 +34,13 @@ pub struct Definition<'a> {
 
 pub fn is_inert_metadata(kind: &str) -> bool {
     INERT_METADATA.split(' ').any(|inert| inert == kind)
+}
+
+/// Whether a call with these attributes does nothing but give a result.
+pub fn returns_without_effect<'a>(lists: impl Iterator<Item = &'a Attributes>) -> bool {
+    let conduct = lists.map(|list| Conduct::of(list).unwrap_or(Conduct::all()));
+    let conduct = conduct.fold(Conduct::all(), Conduct::intersection);
+    !conduct.intersects(Conduct::WRITE | Conduct::UNWIND | Conduct::DIVERGE)
 }
 
 fn parameter_attributes(function: &Function, index: usize) -> &Attributes {
@@ -132,6 +139,39 @@ impl Machine {
         Ok(Denormals { float: modes("denormal-fp-math-f32")?.unwrap_or(others), others })
     }
 
+    /// Makes the executing side compute as this function does.
+    pub fn adopt_modes(&mut self, function: &Function) -> Encoded<()> {
+        self.span = function.span;
+        self.check_attributes(&function.attributes)?;
+        self.run().denormals = self.denormals(function)?;
+        let own = &function.attributes.function;
+        self.frame().contract.null_is_valid = own.has("null_pointer_is_valid") || own.has("null-pointer-is-valid");
+        Ok(())
+    }
+
+    /// A new input that keeps the promises of these attributes and this metadata, as far as they
+    /// are about the value alone.
+    pub fn promised_value(
+        &mut self,
+        ty: &Type,
+        model: InputModel,
+        lists: &[&Attributes],
+        metadata: &[Attachment],
+    ) -> Encoded<Value> {
+        let mut constraints = self.constraints(lists.iter().copied())?;
+        constraints.extend(metadata.iter().filter_map(Constraint::of_metadata));
+        let is_defined = constraints.iter().any(Constraint::forbids_undef);
+        constraints.retain(|constraint| !constraint.forbids_undef());
+        constraints.extend(is_defined.then_some(Constraint::Defined));
+        let value = self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
+        let value = self.read(&value)?;
+        self.constrain(value, &constraints)
+    }
+
+    pub fn input_model(&self) -> InputModel {
+        self.input_model
+    }
+
     /// Begins the executing side's function. Returns the values of its parameters.
     pub fn enter(
         &mut self,
@@ -139,13 +179,9 @@ impl Machine {
         survey: &Survey,
         arguments: &[Value],
     ) -> Encoded<Vec<Value>> {
-        self.span = function.span;
-        self.check_attributes(&function.attributes)?;
-        self.run().denormals = self.denormals(function)?;
+        self.adopt_modes(function)?;
         let own = &function.attributes.function;
-        let null_is_valid = own.has("null_pointer_is_valid") || own.has("null-pointer-is-valid");
-        let mut contract =
-            Contract { conduct: self.conduct_of(own)?, null_is_valid, parameters: Vec::new() };
+        let mut contract = Contract { conduct: self.conduct_of(own)?, ..self.frame().contract.clone() };
         let plain = self.parameter_rules(function, usize::MAX)?;
         for (index, &tag) in survey.tags.iter().enumerate().filter(|(_, tag)| **tag > 0) {
             contract.parameters.resize(contract.parameters.len().max(tag as usize), plain);

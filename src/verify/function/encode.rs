@@ -114,7 +114,7 @@ impl Pair<'_> {
         let first_of_target = machine.approximations.len();
         let target = run(machine, Side::Target)?;
         let of_target = first_of_target..machine.approximations.len();
-        self.limit_vscale(machine);
+        self.limit_vscale(machine, self.has_scalable_types());
 
         (machine.side, machine.span) = (Side::Source, self.sides[0].function.span);
         let returned = [Side::Source, Side::Target].map(|side| machine.run_of(side).reached);
@@ -134,10 +134,10 @@ impl Pair<'_> {
     }
 
     /// The source's `vscale_range` is assumed, and the target's must follow from it.
-    fn limit_vscale(&self, machine: &mut Machine) {
+    pub(super) fn limit_vscale(&self, machine: &mut Machine, is_needed: bool) {
         let ranges = self.sides.map(|side| vscale_range(side.function));
         if !machine.has_symbolic_length()
-            && !self.has_scalable_types()
+            && !is_needed
             && (ranges[1].is_none() || ranges[0] == ranges[1])
         {
             return;

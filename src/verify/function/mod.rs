@@ -5,12 +5,15 @@
 
 mod encode;
 mod explain;
+mod lock_step;
 mod path;
 mod run;
 
 pub(super) use explain::explain_effects;
 
 use encode::{Setting, Trace, vscale_range};
+use std::cell::OnceCell;
+
 use explain::describe_blocks;
 use run::Bound;
 
@@ -18,7 +21,7 @@ use super::{
     Counterexample, Decision, Mismatch, Obligations, Options, Outcome, Refinement, SmtScript,
     Verdict, Witness,
 };
-use crate::ir::{Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type};
+use crate::ir::{Constant, ValueRef, Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type};
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Coverage, Method, Query, WidthAnswer};
 use crate::term::{Simplification, Term};
@@ -27,6 +30,10 @@ use crate::term::{Simplification, Term};
 const DEFAULT_BOUNDS: [u32; 2] = [2, 8];
 /// The values of `vscale` at which a counterexample is looked for, where there is no upper bound.
 const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
+/// A longer function is compared in lock step first, even if it only computes.
+const MAX_SHORT_FUNCTION: usize = 40;
+/// The part of the budget for a lock-step proof that comes first.
+const LOCK_STEP_SHARE: f64 = 0.5;
 /// The part of the remaining budget for finding out whether the source is ever defined.
 const WARNING_SHARE: f64 = 0.1;
 
@@ -54,6 +61,7 @@ struct Pair<'a> {
     sides: [Definition<'a>; 2],
     flows: [Flow; 2],
     options: &'a Options,
+    may_hold_undef: OnceCell<bool>,
 }
 
 impl Validation {
@@ -121,9 +129,9 @@ pub fn verify_functions(
         (Err(reason), _) => return Validation::because(Verdict::Unsupported, Side::Source, reason),
         (_, Err(reason)) => return Validation::because(Verdict::Unsupported, Side::Target, reason),
     };
-    let pair = Pair { sides: [source, target], flows, options };
+    let pair = Pair { sides: [source, target], flows, options, may_hold_undef: OnceCell::new() };
     let budget = Budget::new(options.limit);
-    let mut validation = pair.by_unrolling(unroll, &budget);
+    let mut validation = pair.validate(unroll, &budget);
     if options.emit_smt {
         validation.outcome.scripts = pair.scripts(unroll);
     }
@@ -155,6 +163,36 @@ impl Pair<'_> {
             bounds: [unroll.source, unroll.target]
                 .map(|it| it.map_or(Bound::Uncertain(default_bound), Bound::Exactly)),
             simplification: Simplification::Local,
+        }
+    }
+
+    /// Whether any value can be undef: an input, a constant, or what is loaded from an allocation.
+    fn may_hold_undef(&self) -> bool {
+        let is_plain = |operand: &crate::ir::Operand| match &operand.value {
+            ValueRef::Constant(constant) => matches!(constant, Constant::Bits(_) | Constant::Zero | Constant::Poison),
+            _ => true,
+        };
+        let makes_none = |it: &crate::ir::Instruction| !matches!(it.op, Op::Load(_) | Op::Opaque(_)) && it.operands.iter().all(is_plain);
+        *self.may_hold_undef.get_or_init(|| self.options.undef_inputs || !self.instructions().all(makes_none))
+    }
+
+    fn validate(&self, unroll: Unroll, budget: &Budget) -> Validation {
+        let source = &self.sides[0].function.instructions;
+        let has_effects = source.iter().any(|it| {
+            !lock_step::is_pure(it) && !matches!(it.op, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable)
+        });
+        // Only the whole function can show that its assumptions contradict each other.
+        let assumes = source.iter().any(|it| it.op == Op::Intrinsic(Intrinsic::Assume));
+        let is_first = self.flows[0].has_loops() || source.len() > MAX_SHORT_FUNCTION || has_effects && !assumes;
+        let in_lock_step = |share| lock_step::prove(self, &budget.share(share)).map(|method| Validation::proved(Some(method)));
+        if is_first && let Some(proved) = in_lock_step(LOCK_STEP_SHARE) {
+            return proved;
+        }
+        let found = self.by_unrolling(unroll, budget);
+        match found.outcome.verdict {
+            Verdict::Proved | Verdict::Refuted => found,
+            _ if is_first => found,
+            _ => in_lock_step(1.0).unwrap_or(found),
         }
     }
 

@@ -1,0 +1,274 @@
+//! One step of a lock-step proof as a query over a few pure instructions. Whatever they use that
+//! both sides share is an unknown value, which may be poison or partly undef.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{LockStep, is_pure, shape};
+use crate::ir::{BlockId, Constant, InstId, Op, Operand, Type, ValueRef};
+use crate::semantics::{Encoded, InputModel, LaneModel, Machine, Side, UndefModel, Value};
+use crate::solve::WidthAnswer;
+use crate::term::{Term, Terms};
+use crate::verify::{Obligations, Refinement};
+
+/// How far a query looks into what both sides share: at first not at all.
+const DEPTHS: [usize; 3] = [0, 2, 6];
+/// The most instructions in one query.
+const MAX_INSTRUCTIONS: usize = 96;
+/// How many of the latest branch conditions and assumptions a query may use.
+const MAX_FACTS: usize = 8;
+/// The part of the remaining budget for one query.
+const QUERY_SHARE: f64 = 0.3;
+
+/// Operands are the source's and the target's.
+#[derive(Clone, Copy)]
+pub(super) enum Goal<'a, 'b> {
+    Refines(&'a Operand, &'a Operand),
+    /// Where the source's is neither undef nor poison.
+    RefinesIfDefined(&'a Operand, &'a Operand),
+    /// The same, for the opposite of a condition.
+    Negates(&'a Operand, &'a Operand),
+    /// The target's instruction has no undefined behaviour, unless one of the source's has.
+    IsDefined(&'b [InstId], InstId),
+}
+
+/// A value of the target, or an instruction of the source that has no image.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    Source(InstId),
+    Target(ValueRef),
+}
+
+/// What one query may use.
+struct Scene<'s> {
+    /// Where the source's choices may be made, if anywhere.
+    block: Option<BlockId>,
+    depth: usize,
+    facts: &'s [(ValueRef, bool)],
+}
+
+struct Encoder<'p, 'a> {
+    proof: &'p LockStep<'a>,
+    machine: Machine,
+    /// The instructions that are executed; the others are unknown.
+    expanded: FxHashSet<Node>,
+    values: FxHashMap<Node, Value>,
+}
+
+fn mentions_global(constant: &Constant) -> bool {
+    match constant {
+        Constant::Global(_) | Constant::Expression(_) | Constant::Other(_) => true,
+        Constant::Aggregate(members) => members.iter().any(mentions_global),
+        Constant::Splat(element) => mentions_global(element),
+        _ => false,
+    }
+}
+
+impl<'a> LockStep<'a> {
+    /// Proves a goal at an anchor in this block, with what is known there if need be.
+    pub(super) fn holds(&mut self, block: BlockId, goal: Goal<'a, '_>) -> bool {
+        if let Goal::Refines(old, new) | Goal::RefinesIfDefined(old, new) = goal
+            && self.refines(old, new, 0)
+        {
+            return true;
+        }
+        let known = self.facts.iter().rev().filter(|fact| self.dominators.dominates(fact.block, block));
+        let facts: Vec<_> = known.take(MAX_FACTS).map(|it| (it.condition.clone(), it.truth)).collect();
+        let depth = DEPTHS[DEPTHS.len() - 1];
+        !matches!(goal, Goal::Refines(..)) && self.solve(Some(block), goal)
+            || !facts.is_empty() && self.ask(&Scene { block: Some(block), depth, facts: &facts }, goal, &mut 0)
+    }
+
+    /// Proves a goal from the instructions alone.
+    pub(super) fn solve(&mut self, block: Option<BlockId>, goal: Goal<'a, '_>) -> bool {
+        let mut size = usize::MAX;
+        DEPTHS.iter().any(|&depth| self.ask(&Scene { block, depth, facts: &[] }, goal, &mut size))
+    }
+
+    fn node(&self, side: Side, value: &ValueRef) -> Node {
+        match (side, value) {
+            (Side::Target, _) => Node::Target(self.numbering.original(value)),
+            (_, &ValueRef::Instruction(id)) => match shape::copied(self.instruction(side, id)) {
+                Some(operand) => self.node(side, self.uncopied(&operand.value)),
+                None => self.images.get(&id).cloned().map_or(Node::Source(id), Node::Target),
+            },
+            _ => Node::Target(value.clone()),
+        }
+    }
+
+    /// The instructions to execute: those that differ, and shared ones up to the scene's depth.
+    fn expansion(&self, scene: &Scene, goal: Goal) -> FxHashSet<Node> {
+        let operands = |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
+        let mut roots: Vec<(Side, &ValueRef)> = match goal {
+            Goal::Refines(old, new) | Goal::RefinesIfDefined(old, new) | Goal::Negates(old, new) => {
+                vec![(Side::Source, &old.value), (Side::Target, &new.value)]
+            }
+            Goal::IsDefined(sources, target) => {
+                let sources = sources.iter().flat_map(|&id| operands(Side::Source, id));
+                operands(Side::Target, target).chain(sources).collect()
+            }
+        };
+        roots.extend(scene.facts.iter().map(|(condition, _)| (Side::Source, condition)));
+        let mut pending: VecDeque<_> = roots.into_iter().map(|(side, it)| (self.node(side, it), 0)).collect();
+        let mut expanded = FxHashSet::default();
+        while let Some((node, depth)) = pending.pop_front() {
+            let (side, id) = match node {
+                Node::Source(id) => (Side::Source, id),
+                Node::Target(ValueRef::Instruction(id)) => (Side::Target, id),
+                Node::Target(_) => continue,
+            };
+            let instruction = self.instruction(side, id);
+            let depth = depth + usize::from(side == Side::Target && self.shared.contains(&id));
+            let may_choose = |block| !self.spent.contains(&id) && self.run_together(self.homes[0][&id], block);
+            if is_pure(instruction)
+                && depth <= scene.depth
+                && expanded.len() < MAX_INSTRUCTIONS
+                && (side == Side::Target || !shape::chooses(instruction) || scene.block.is_some_and(may_choose))
+                && expanded.insert(node)
+            {
+                pending.extend(operands(side, id).map(|(side, it)| (self.node(side, it), depth)));
+            }
+        }
+        expanded
+    }
+
+    /// `size` is that of the last expansion that was tried, which is not worth another try.
+    fn ask(&mut self, scene: &Scene, goal: Goal<'a, '_>, size: &mut usize) -> bool {
+        let expanded = self.expansion(scene, goal);
+        if std::mem::replace(size, expanded.len()) == expanded.len() && scene.facts.is_empty() || self.budget.check().is_err() {
+            return false;
+        }
+        let undef = if self.pair.may_hold_undef() { UndefModel::Partial } else { UndefModel::Never };
+        let (layout, inputs) = (self.pair.sides[0].module.layout.clone(), InputModel { undef, poison: true });
+        let machine = Machine::new(Terms::default(), layout, inputs, LaneModel::Symbolic);
+        let mut encoder = Encoder { proof: self, machine, expanded, values: FxHashMap::default() };
+        let Ok(obligations) = encoder.encode(scene, goal) else { return false };
+        let Encoder { mut machine, expanded, .. } = encoder;
+        if machine.unearned_permission().is_some() {
+            return false;
+        }
+        let mut refinement = Refinement::new(machine, obligations, None);
+        let WidthAnswer::Unsat(_, method) = refinement.ask(refinement.violated, &self.budget.share(QUERY_SHARE)) else {
+            return false;
+        };
+        self.method = self.method.max(method);
+        let chosen = expanded.into_iter().filter_map(|node| match node {
+            Node::Source(id) if shape::chooses(self.instruction(Side::Source, id)) => Some(id),
+            _ => None,
+        });
+        self.spent.extend(chosen.collect::<Vec<_>>());
+        true
+    }
+}
+
+impl Encoder<'_, '_> {
+    fn encode(&mut self, scene: &Scene, goal: Goal) -> Encoded<Obligations> {
+        for side in [Side::Target, Side::Source] {
+            self.machine.side = side;
+            self.machine.adopt_modes(self.proof.pair.sides[side as usize].function)?;
+        }
+        for (condition, truth) in scene.facts {
+            let condition = self.value(Side::Source, &Type::BOOL, condition)?;
+            let condition = self.machine.read(&condition)?;
+            let bit = self.machine.defined_bits(&condition, "a condition is undef or poison");
+            let fails = self.machine.terms.eq_int(bit, (!truth).into());
+            self.machine.undefined_if(fails, "a condition does not hold");
+        }
+        let mut obligations = Obligations::default();
+        match goal {
+            Goal::Refines(old, new) | Goal::RefinesIfDefined(old, new) | Goal::Negates(old, new) => {
+                let mut source = self.value(Side::Source, &old.ty, &old.value)?;
+                let target = self.value(Side::Target, &new.ty, &new.value)?;
+                if !matches!(goal, Goal::Refines(..)) {
+                    let read = self.machine.read(&source)?;
+                    source = self.machine.require_defined(&read, "the operand is undef or poison");
+                }
+                if let Goal::Negates(..) = goal {
+                    source.scalars[0].bits = self.machine.terms.not(source.scalars[0].bits);
+                }
+                obligations.compare(&mut self.machine, Term::TRUE, (&source, &target), None)?;
+            }
+            Goal::IsDefined(sources, target) => {
+                // Its own choices could not make an instruction undefined.
+                for &source in sources {
+                    self.execute(Side::Source, source, true)?;
+                }
+                self.execute(Side::Target, target, true)?;
+            }
+        }
+        self.machine.side = Side::Target;
+        self.proof.pair.limit_vscale(&mut self.machine, false);
+        Ok(obligations)
+    }
+
+    fn value(&mut self, side: Side, ty: &Type, value: &ValueRef) -> Encoded<Value> {
+        if let ValueRef::Constant(constant) = value
+            && !mentions_global(constant)
+        {
+            return self.machine.as_side(side, |machine| machine.constant(ty, constant));
+        }
+        let node = self.proof.node(side, value);
+        if let Some(known) = self.values.get(&node).filter(|known| known.ty == *ty) {
+            return Ok(known.clone());
+        }
+        let value = match node {
+            Node::Source(id) if self.expanded.contains(&node) => self.execute(Side::Source, id, true)?,
+            Node::Target(ValueRef::Instruction(id)) if self.expanded.contains(&node) => {
+                self.execute(Side::Target, id, false)?
+            }
+            Node::Target(ValueRef::Constant(ref constant)) if !mentions_global(constant) => {
+                self.machine.as_side(Side::Target, |machine| machine.constant(ty, constant))?
+            }
+            _ => self.unknown(ty, &node)?,
+        };
+        self.values.insert(node, value.clone());
+        Ok(value)
+    }
+
+    /// The undefined behaviour of a target's instruction is a goal of its own, so it does not
+    /// otherwise `count`. Neither do the permissions of one that the source has too.
+    fn execute(&mut self, side: Side, id: InstId, counts: bool) -> Encoded<Value> {
+        let instruction = self.proof.instruction(side, id);
+        let operands = instruction.operands.iter().map(|it| self.value(side, &it.ty, &it.value));
+        let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        let is_shared = self.proof.shared.contains(&id);
+        self.machine.as_side(side, |machine| {
+            let before = machine.run().clone();
+            let value = machine.execute_annotated(instruction, &operands);
+            if !counts && is_shared {
+                *machine.run() = before;
+            } else if !counts {
+                machine.run().undefined = before.undefined;
+            }
+            value
+        })
+    }
+
+    /// A value of which only what its definition promises is known.
+    fn unknown(&mut self, ty: &Type, node: &Node) -> Encoded<Value> {
+        let [source, target] = self.proof.pair.sides;
+        let (mut lists, mut metadata, mut is_defined) = (Vec::new(), &[][..], false);
+        let mut model = self.machine.input_model();
+        match *node {
+            Node::Source(id) | Node::Target(ValueRef::Instruction(id)) => {
+                let side = if let Node::Source(_) = node { source } else { target };
+                let instruction = side.function.instruction(id);
+                is_defined = matches!(instruction.op, Op::Freeze | Op::Alloca { .. });
+                lists.extend(instruction.call.iter().map(|call| &call.attributes.result));
+                metadata = &instruction.metadata;
+            }
+            Node::Target(ValueRef::Parameter(index)) => {
+                let options = self.proof.pair.options;
+                lists.extend(source.function.attributes.parameters.get(index as usize));
+                model.poison = options.poison_inputs;
+                if !options.undef_inputs {
+                    model.undef = UndefModel::Never;
+                }
+            }
+            Node::Target(ValueRef::Constant(ref constant)) => is_defined = matches!(constant, Constant::Global(_)),
+        }
+        let model = if is_defined { InputModel::DEFINED } else { model };
+        self.machine.as_side(Side::Source, |machine| machine.promised_value(ty, model, &lists, metadata))
+    }
+}

@@ -7,3 +7,4 @@ mod ledger;
 mod report;
 mod semantics;
 mod support;
+mod tv;

@@ -177,6 +177,13 @@ impl Intrinsic {
     /// The intrinsic that a function name such as `llvm.umax.v4i32` stands for.
     pub fn from_function_name(name: &str) -> Option<Intrinsic> {
         let mut stem = name.strip_prefix("llvm.")?;
+        // Before LLVM 12; the float reductions of that time had other meanings.
+        let reduction = stem.strip_prefix("experimental.");
+        if let Some(plain) =
+            reduction.filter(|it| it.starts_with("vector.reduce.") && !it.contains(".f"))
+        {
+            stem = plain;
+        }
         loop {
             match stem.parse() {
                 Ok(intrinsic) if !Intrinsic::is_llvms(intrinsic) => return None,

@@ -22,7 +22,7 @@ mod reads;
 mod value;
 mod vector;
 
-pub use call::{Aspect, Difference, Position, is_inert};
+pub use call::{Aspect, Difference, Position, is_inert, is_x86_intrinsic};
 pub use float::{DenormalMode, Denormals, float_constant, float_value};
 pub use function::{Definition, Flow, Survey, is_inert_metadata, returns_without_effect};
 pub use inputs::{Input, InputModel, Resolution, UndefModel};

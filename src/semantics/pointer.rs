@@ -161,7 +161,9 @@ impl Machine {
         };
         // A scalar beside vectors is a splat, whose lanes are undef each on its own.
         let spread = operands.iter().map(|operand| match (ty.lanes(), operand.ty.lanes()) {
-            (Some(_), None) if !operand.reads.is_empty() => self.splat(&ty.with_scalar(operand.ty.clone()), operand),
+            (Some(_), None) if !operand.reads.is_empty() => {
+                self.splat(&ty.with_scalar(operand.ty.clone()), operand)
+            }
             _ => Ok(operand.clone()),
         });
         let operands = &spread.collect::<Encoded<Vec<Value>>>()?;
@@ -221,9 +223,17 @@ impl Machine {
         for index in indices {
             let stride = match ty {
                 _ if strides.is_empty() => None,
-                Type::Array(_, element) | Type::Vector(_, element) => {
+                Type::Array(_, element) => {
                     ty = element;
                     None
+                }
+                // Lanes have no padding.
+                Type::Vector(_, element) => {
+                    let bits = self.layout.bit_size(element).filter(|bits| bits.is_multiple_of(8));
+                    let bits =
+                        bits.ok_or_else(|| self.unsupported(format!("an index into `{ty}`")))?;
+                    ty = element;
+                    Some(Stride::Element(self.number(width, bits / 8)))
                 }
                 _ => {
                     let field = self.terms.as_bits(index.scalars[0].bits).and_then(Bits::to_u64);

@@ -8,7 +8,7 @@ use super::site::{Liberties, Reach, Site};
 use crate::ir::Type;
 use crate::semantics::memory::{Havoc, Scope};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Side, Value};
+use crate::semantics::{Encoded, Machine, Origin, Side, Value};
 use crate::term::Term;
 
 pub const POSITION_BITS: u32 = 12;
@@ -31,6 +31,8 @@ pub(super) struct Event {
     guard: Term,
     position: Position,
     moment: usize,
+    /// How many conditions of undefined behaviour came before the callee responded.
+    checks: usize,
     reach: Reach,
 }
 
@@ -143,12 +145,13 @@ impl Machine {
         let mut pure = self.calls.pure.iter().filter(|call| call.side == Side::Source);
         site.is_replaceable |= !is_anchored || pure.any(|call| call.site.key == site.key);
         let (guard, moment) = (self.run().reached, self.moment());
+        let checks = self.run().undefined.len();
         let response = [site.key, self.count(position)];
         let Reach { read, written, freed, known, .. } = reach.clone();
         let result = self.unknown_result(&site.result, "call", &response, &known)?;
         self.record_havoc(Havoc { position: response[1], read, written, freed, known });
         self.leave(&site, "call", &response);
-        self.trace().events.push(Event { site, guard, position, moment, reach });
+        self.trace().events.push(Event { site, guard, position, moment, checks, reach });
         Ok((result, response))
     }
 
@@ -269,22 +272,52 @@ impl Machine {
                 differences.push(Difference::Fact { condition, aspect });
             }
         }
+        for source in &sources {
+            self.forbid_foresight(source, &targets);
+        }
         self.doubt_order(&sources, &targets, &differences[first..]);
         Ok(())
     }
 
+    /// A response does not depend on the arguments, so the source could choose them to suit it and
+    /// run into undefined behaviour. That only counts if the target makes the same call.
+    fn forbid_foresight(&mut self, source: &Event, targets: &[Event]) {
+        let scalars =
+            |site: &Site| Vec::from_iter(site.arguments.iter().flat_map(|it| it.scalars.clone()));
+        let passed = scalars(&source.site);
+        if self.run_of(Side::Source).undefined.len() == source.checks {
+            return;
+        }
+        let roots: Vec<Term> = passed.iter().map(|it| it.bits).chain([source.guard]).collect();
+        if !self.variables_in(&roots).iter().any(|(_, it)| it.origin == Origin::Freeze) {
+            return;
+        }
+        let mut is_unmatched = source.guard;
+        for target in targets.iter().filter(|it| it.site.signature == source.site.signature) {
+            let (a, b) = (self.count(source.position), self.count(target.position));
+            let parts = [
+                target.guard,
+                self.terms.eq(a, b),
+                self.terms.eq(source.site.key, target.site.key),
+                self.scalars_refine(&passed, &scalars(&target.site)),
+            ];
+            let matches = self.terms.all(parts);
+            is_unmatched = self.terms.and_not(is_unmatched, matches);
+        }
+        if !source.site.promised.conduct.contains(Conduct::DIVERGE) {
+            self.doubt(is_unmatched, "a frozen value that decides such a call is not modelled");
+        }
+        self.as_side(Side::Source, |machine| {
+            let mut checks = std::mem::take(&mut machine.run().undefined);
+            for check in &mut checks[source.checks..] {
+                check.condition = machine.terms.and_not(check.condition, is_unmatched);
+            }
+            machine.run().undefined = checks;
+        });
+    }
+
     /// Where calls could be moved, merged or replaced, a difference between them proves nothing.
     fn doubt_order(&mut self, sources: &[Event], targets: &[Event], differences: &[Difference]) {
-        let is_indirect = sources.iter().any(|event| event.site.number.is_none());
-        let is_new = |target: &&Event| {
-            target.site.number.is_some()
-                && sources.iter().all(|source| source.site.number != target.site.number)
-        };
-        if let Some(direct) = targets.iter().find(is_new).filter(|_| is_indirect) {
-            let reason = "the attributes of a function that is called indirectly are not modelled";
-            self.span = sources[0].site.span;
-            self.doubt(direct.guard, reason);
-        }
         let loose: Vec<&Event> =
             sources.iter().chain(targets).filter(|it| it.site.is_replaceable).collect();
         let is_loose = self.terms.any(loose.iter().map(|event| event.guard));

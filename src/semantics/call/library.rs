@@ -220,17 +220,14 @@ impl Machine {
         signed: bool,
     ) -> Encoded<Option<Value>> {
         let ty = Type::Int(width);
-        let Some(count) = self.terms.as_bits(arguments[2].scalars[0].bits).and_then(Bits::to_u64)
-        else {
-            return Ok(None);
+        let length = self.defined_bits(&arguments[2], "the length is undef or poison");
+        let count = self.terms.as_bits(length).and_then(Bits::to_u64);
+        let Some(count @ 1..=MAX_COMPARED_BYTES) = count else {
+            let is_any = self.terms.ne_int(length, 0);
+            let [a, b] = [0, 1]
+                .map(|index| self.only_if(is_any, |it| it.defined_pointer(&arguments[index])));
+            return (count == Some(0) || a? == b?).then(|| self.zero(&ty)).transpose();
         };
-        if count > MAX_COMPARED_BYTES {
-            return Ok(None);
-        }
-        self.require_defined(&arguments[2], "the length is undef or poison");
-        if count == 0 {
-            return self.zero(&ty).map(Some);
-        }
         let (bytes, mut strings) = (Type::Array(count, Type::Int(8).into()), Vec::new());
         for argument in &arguments[..2] {
             let pointer = self.defined_pointer(argument)?;

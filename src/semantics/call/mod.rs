@@ -7,6 +7,7 @@ mod event;
 mod library;
 mod pure;
 mod site;
+mod x86;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub(super) use constraint::Constraint;
 pub(super) use event::POSITION_BITS;
 pub use event::{Aspect, Difference, Position};
 pub(super) use library::is_library_function;
+pub use x86::is_x86_intrinsic;
 
 use super::{Encoded, Machine, Operation, Value};
 use crate::ir::{
@@ -126,6 +128,9 @@ impl Machine {
             self.assume_bundle(&bundle.tag, &operands[bundle.operands.clone()])?;
         }
         match operation.op {
+            Op::Call(Callee::Named(name)) if name.starts_with("llvm.") => {
+                self.attributed_intrinsic(operation, call, &operands[..count])
+            }
             Op::Call(callee) => self.call(operation, call, callee, operands, count),
             Op::Intrinsic(Intrinsic::Trap) => self.trap(),
             _ => self.attributed_intrinsic(operation, call, &operands[..count]),
@@ -146,7 +151,12 @@ impl Machine {
             self.suspect(Term::TRUE, "a `memory` attribute on an intrinsic", key);
         }
         let arguments = self.constrain_arguments(arguments, &[&call.attributes])?;
-        let result = self.dispatch(operation, &arguments)?;
+        let result = match operation.op {
+            Op::Call(Callee::Named(name)) => self
+                .x86_intrinsic(name, operation.ty, &arguments)
+                .ok_or_else(|| self.unsupported(format!("`{name}`")))?,
+            _ => self.dispatch(operation, &arguments)?,
+        };
         self.undefined_if(
             self.terms.bool(!conduct.contains(Conduct::RETURN)),
             "a `noreturn` call returns",

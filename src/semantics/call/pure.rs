@@ -129,7 +129,7 @@ impl Machine {
         Ok(())
     }
 
-    fn scalars_refine(&mut self, old: &[Scalar], new: &[Scalar]) -> Term {
+    pub(super) fn scalars_refine(&mut self, old: &[Scalar], new: &[Scalar]) -> Term {
         let mut refines = Term::TRUE;
         for (old, new) in old.iter().zip(new).filter(|(old, new)| old != new) {
             let same = self.terms.eq(old.bits, new.bits);

@@ -159,6 +159,33 @@ impl Machine {
         Ok(self.expose(pointer, false))
     }
 
+    /// An indirect call knows nothing of the declaration of the function that it turns out to call.
+    fn doubt_callees(&mut self, key: Term, arguments: &[Value], result: &Type) -> Encoded<()> {
+        let mut declarations = Vec::from_iter(self.calls.declarations[self.side as usize].clone());
+        declarations.sort_by(|a, b| a.0.cmp(&b.0));
+        for (name, declaration) in declarations {
+            let SignatureAttributes { function, result: on_result, parameters } =
+                &declaration.attributes;
+            let is_plain =
+                [function, on_result].into_iter().chain(parameters).all(|it| it.0.is_empty());
+            let own = self.callee_key(&name)?;
+            let is_it = self.terms.eq(key, own);
+            if !declaration.accepts(arguments, result) {
+                self.suspect(
+                    is_it,
+                    "a call that does not fit its callee",
+                    (format!("{name} {result}"), key),
+                );
+            } else if !is_plain || declaration.is_defined || is_library_function(&name) {
+                self.approximate_if(
+                    is_it,
+                    format!("an indirect call of `@{name}` is not modelled"),
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// The first `count` operands are the arguments.
     pub(super) fn call(
         &mut self,
@@ -169,10 +196,10 @@ impl Machine {
         count: usize,
     ) -> Encoded<Value> {
         let (name, key) = self.resolve_callee(callee, operands)?;
-        if let Some(name) = name.as_deref().filter(|name| name.starts_with("llvm.")) {
-            return Err(self.unsupported(format!("`{name}`")));
-        }
         let (arguments, result) = (&operands[..count], operation.ty);
+        if name.is_none() {
+            self.doubt_callees(key, arguments, result)?;
+        }
         let mut own = self.declaration(self.side, name.as_deref());
         let mut known = self.declaration(Side::Source, name.as_deref()).or(own.clone());
         if own.take_if(|own| !own.accepts(arguments, result)).is_some() {
@@ -408,7 +435,12 @@ impl Machine {
         let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), site.key);
         self.suspect(exceeds, "the function's `memory` attribute", key);
         // What the source rules out, no callee does; the target must not rule out more.
-        let unproved = (conduct & self.frame_of(Side::Source).contract.conduct) - contract.conduct;
+        let mut unproved =
+            (conduct & self.frame_of(Side::Source).contract.conduct) - contract.conduct;
+        // To free is to write, which has been checked.
+        if !contract.conduct.intersects(Conduct::WRITE) {
+            unproved -= Conduct::FREE;
+        }
         let is_unproved =
             unproved.intersects(Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE);
         let promise = "a new `nofree`, `nosync` or `norecurse`";

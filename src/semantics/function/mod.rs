@@ -10,8 +10,8 @@ use super::call::{Conduct, Constraint, Handling};
 use super::memory::{Allocation, Contract, ParameterRules, Storage};
 use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Operation, Side, Value};
 use crate::ir::{
-    Attachment, AttributeArgument, Attributes, CastOp, Function, InstId, Instruction, IntOp, Intrinsic, Module,
-    Op, Type, ValueRef,
+    Attachment, AttributeArgument, Attributes, CastOp, Function, InstId, Instruction, IntOp,
+    Intrinsic, Module, Op, Type, ValueRef,
 };
 use crate::term::Term;
 
@@ -145,7 +145,8 @@ impl Machine {
         self.check_attributes(&function.attributes)?;
         self.run().denormals = self.denormals(function)?;
         let own = &function.attributes.function;
-        self.frame().contract.null_is_valid = own.has("null_pointer_is_valid") || own.has("null-pointer-is-valid");
+        self.frame().contract.null_is_valid =
+            own.has("null_pointer_is_valid") || own.has("null-pointer-is-valid");
         Ok(())
     }
 
@@ -163,7 +164,8 @@ impl Machine {
         let is_defined = constraints.iter().any(Constraint::forbids_undef);
         constraints.retain(|constraint| !constraint.forbids_undef());
         constraints.extend(is_defined.then_some(Constraint::Defined));
-        let value = self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
+        let value =
+            self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
         let value = self.read(&value)?;
         self.constrain(value, &constraints)
     }
@@ -181,7 +183,8 @@ impl Machine {
     ) -> Encoded<Vec<Value>> {
         self.adopt_modes(function)?;
         let own = &function.attributes.function;
-        let mut contract = Contract { conduct: self.conduct_of(own)?, ..self.frame().contract.clone() };
+        let mut contract =
+            Contract { conduct: self.conduct_of(own)?, ..self.frame().contract.clone() };
         let plain = self.parameter_rules(function, usize::MAX)?;
         for (index, &tag) in survey.tags.iter().enumerate().filter(|(_, tag)| **tag > 0) {
             contract.parameters.resize(contract.parameters.len().max(tag as usize), plain);

@@ -21,7 +21,7 @@ use super::{
     Counterexample, Decision, Mismatch, Obligations, Options, Outcome, Refinement, SmtScript,
     Verdict, Witness,
 };
-use crate::ir::{Constant, ValueRef, Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type};
+use crate::ir::{Constant, Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type, ValueRef};
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Coverage, Method, Query, WidthAnswer};
 use crate::term::{Simplification, Term};
@@ -169,22 +169,34 @@ impl Pair<'_> {
     /// Whether any value can be undef: an input, a constant, or what is loaded from an allocation.
     fn may_hold_undef(&self) -> bool {
         let is_plain = |operand: &crate::ir::Operand| match &operand.value {
-            ValueRef::Constant(constant) => matches!(constant, Constant::Bits(_) | Constant::Zero | Constant::Poison),
+            ValueRef::Constant(constant) => {
+                matches!(constant, Constant::Bits(_) | Constant::Zero | Constant::Poison)
+            }
             _ => true,
         };
-        let makes_none = |it: &crate::ir::Instruction| !matches!(it.op, Op::Load(_) | Op::Opaque(_)) && it.operands.iter().all(is_plain);
-        *self.may_hold_undef.get_or_init(|| self.options.undef_inputs || !self.instructions().all(makes_none))
+        let makes_none = |it: &crate::ir::Instruction| {
+            !matches!(it.op, Op::Load(_) | Op::Opaque(_)) && it.operands.iter().all(is_plain)
+        };
+        *self
+            .may_hold_undef
+            .get_or_init(|| self.options.undef_inputs || !self.instructions().all(makes_none))
     }
 
     fn validate(&self, unroll: Unroll, budget: &Budget) -> Validation {
         let source = &self.sides[0].function.instructions;
         let has_effects = source.iter().any(|it| {
-            !lock_step::is_pure(it) && !matches!(it.op, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable)
+            !lock_step::is_pure(it)
+                && !matches!(it.op, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable)
         });
         // Only the whole function can show that its assumptions contradict each other.
         let assumes = source.iter().any(|it| it.op == Op::Intrinsic(Intrinsic::Assume));
-        let is_first = self.flows[0].has_loops() || source.len() > MAX_SHORT_FUNCTION || has_effects && !assumes;
-        let in_lock_step = |share| lock_step::prove(self, &budget.share(share)).map(|method| Validation::proved(Some(method)));
+        let is_first = self.flows[0].has_loops()
+            || source.len() > MAX_SHORT_FUNCTION
+            || has_effects && !assumes;
+        let in_lock_step = |share| {
+            lock_step::prove(self, &budget.share(share))
+                .map(|method| Validation::proved(Some(method)))
+        };
         if is_first && let Some(proved) = in_lock_step(LOCK_STEP_SHARE) {
             return proved;
         }

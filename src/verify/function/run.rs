@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::path::Path;
 use crate::ir::{BlockId, Function, InstId, Instruction, Op, Operand, Span, ValueRef};
-use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value, is_inert};
+use crate::semantics::{
+    Encoded, Flow, Machine, Position, Survey, Value, is_inert, is_x86_intrinsic,
+};
 use crate::solve::Budget;
 use crate::term::Term;
 use crate::verify::Executed;
@@ -222,6 +224,7 @@ impl<'a> Runner<'a> {
         let instruction = self.function.instruction(id);
         if let Op::Call(crate::ir::Callee::Named(name)) = &instruction.op
             && name.starts_with("llvm.")
+            && !is_x86_intrinsic(name)
         {
             return Err(self.machine.unsupported(format!("`{name}`")));
         }

@@ -110,18 +110,22 @@ impl<'a> LockStep<'a> {
 
     /// Guesses which phis correspond; `edges` checks the guess. Either side may have more.
     fn pair_phis(&mut self, block: BlockId) {
-        let (mut sources, targets) = (self.phis(Side::Source, block), self.phis(Side::Target, block));
+        let (mut sources, targets) =
+            (self.phis(Side::Source, block), self.phis(Side::Target, block));
         let is_same_count = sources.len() == targets.len();
         for target in targets {
             let new = self.instruction(Side::Target, target);
             let likeness = |&source: &InstId| {
                 let old = self.instruction(Side::Source, source);
                 let is_named = old.name.as_ref().is_some_and(|name| name.parse::<u32>().is_err());
-                let alike = old.operands.iter().zip(&new.operands).filter(|(a, b)| match (&a.value, &b.value) {
-                    (&ValueRef::Instruction(a), &ValueRef::Instruction(b)) => {
-                        self.instruction(Side::Source, a).op == self.instruction(Side::Target, b).op
+                let alike = old.operands.iter().zip(&new.operands).filter(|(a, b)| {
+                    match (&a.value, &b.value) {
+                        (&ValueRef::Instruction(a), &ValueRef::Instruction(b)) => {
+                            self.instruction(Side::Source, a).op
+                                == self.instruction(Side::Target, b).op
+                        }
+                        (a, b) => a == b,
                     }
-                    (a, b) => a == b,
                 });
                 (is_named && old.name == new.name, if is_same_count { 0 } else { alike.count() })
             };
@@ -139,7 +143,8 @@ impl<'a> LockStep<'a> {
     /// Checks what the block's jumps give to the phis of its successors.
     fn edges(&mut self, block: BlockId) -> bool {
         let partner = self.partners[0][&block];
-        let successors: FxHashSet<BlockId> = self.pair.sides[0].function.successors(block).iter().copied().collect();
+        let successors: FxHashSet<BlockId> =
+            self.pair.sides[0].function.successors(block).iter().copied().collect();
         let mut successors = Vec::from_iter(successors);
         successors.sort();
         for successor in successors {
@@ -163,8 +168,12 @@ impl<'a> LockStep<'a> {
             let ids = self.instructions(side, block).iter().copied();
             ids.filter(|&id| self.instruction(side, id).op != Op::Phi).collect::<Vec<_>>()
         });
-        let anchors = |side, ids: &[InstId]| ids.iter().filter(|&&id| !is_pure(self.instruction(side, id))).count();
-        let Some(mut surplus) = anchors(Side::Source, &sources).checked_sub(anchors(Side::Target, &targets)) else {
+        let anchors = |side, ids: &[InstId]| {
+            ids.iter().filter(|&&id| !is_pure(self.instruction(side, id))).count()
+        };
+        let Some(mut surplus) =
+            anchors(Side::Source, &sources).checked_sub(anchors(Side::Target, &targets))
+        else {
             return false;
         };
         let (mut sources, mut traps) = (sources.into_iter(), Vec::new());
@@ -175,7 +184,9 @@ impl<'a> LockStep<'a> {
                 continue;
             }
             loop {
-                let Some(source) = sources.next().filter(|_| self.budget.check().is_ok()) else { return false };
+                let Some(source) = sources.next().filter(|_| self.budget.check().is_ok()) else {
+                    return false;
+                };
                 let old = self.instruction(Side::Source, source);
                 if is_pure(old) {
                     self.traps.extend(shape::may_trap(old).then_some(source));
@@ -199,7 +210,12 @@ impl<'a> LockStep<'a> {
         true
     }
 
-    fn anchors_match(&mut self, block: BlockId, old: &'a Instruction, new: &'a Instruction) -> bool {
+    fn anchors_match(
+        &mut self,
+        block: BlockId,
+        old: &'a Instruction,
+        new: &'a Instruction,
+    ) -> bool {
         if !shape::anchor_covers(self.pair.sides, old, new) {
             return false;
         }
@@ -219,7 +235,8 @@ impl<'a> LockStep<'a> {
 
     fn note_facts(&mut self, block: BlockId, anchor: &Instruction) {
         let Some(condition) = anchor.operands.first().map(|operand| &operand.value) else { return };
-        let mut note = |block, truth| self.facts.push(Fact { block, condition: condition.clone(), truth });
+        let mut note =
+            |block, truth| self.facts.push(Fact { block, condition: condition.clone(), truth });
         match anchor.op {
             Op::Intrinsic(Intrinsic::Assume) => note(block, true),
             Op::Br => {
@@ -240,7 +257,8 @@ impl<'a> LockStep<'a> {
         let new = self.instruction(Side::Target, trap);
         let is_twin = |&source: &InstId| {
             let old = self.instruction(Side::Source, source);
-            shape::is_like(old, new) && old.operands.iter().zip(&new.operands).all(|(a, b)| self.is_image(a, b))
+            shape::is_like(old, new)
+                && old.operands.iter().zip(&new.operands).all(|(a, b)| self.is_image(a, b))
         };
         if earlier.iter().any(is_twin) {
             return true;

@@ -73,11 +73,14 @@ impl<'a> LockStep<'a> {
         {
             return true;
         }
-        let known = self.facts.iter().rev().filter(|fact| self.dominators.dominates(fact.block, block));
-        let facts: Vec<_> = known.take(MAX_FACTS).map(|it| (it.condition.clone(), it.truth)).collect();
+        let known =
+            self.facts.iter().rev().filter(|fact| self.dominators.dominates(fact.block, block));
+        let facts: Vec<_> =
+            known.take(MAX_FACTS).map(|it| (it.condition.clone(), it.truth)).collect();
         let depth = DEPTHS[DEPTHS.len() - 1];
         !matches!(goal, Goal::Refines(..)) && self.solve(Some(block), goal)
-            || !facts.is_empty() && self.ask(&Scene { block: Some(block), depth, facts: &facts }, goal, &mut 0)
+            || !facts.is_empty()
+                && self.ask(&Scene { block: Some(block), depth, facts: &facts }, goal, &mut 0)
     }
 
     /// Proves a goal from the instructions alone.
@@ -99,9 +102,12 @@ impl<'a> LockStep<'a> {
 
     /// The instructions to execute: those that differ, and shared ones up to the scene's depth.
     fn expansion(&self, scene: &Scene, goal: Goal) -> FxHashSet<Node> {
-        let operands = |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
+        let operands =
+            |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
         let mut roots: Vec<(Side, &ValueRef)> = match goal {
-            Goal::Refines(old, new) | Goal::RefinesIfDefined(old, new) | Goal::Negates(old, new) => {
+            Goal::Refines(old, new)
+            | Goal::RefinesIfDefined(old, new)
+            | Goal::Negates(old, new) => {
                 vec![(Side::Source, &old.value), (Side::Target, &new.value)]
             }
             Goal::IsDefined(sources, target) => {
@@ -110,7 +116,8 @@ impl<'a> LockStep<'a> {
             }
         };
         roots.extend(scene.facts.iter().map(|(condition, _)| (Side::Source, condition)));
-        let mut pending: VecDeque<_> = roots.into_iter().map(|(side, it)| (self.node(side, it), 0)).collect();
+        let mut pending: VecDeque<_> =
+            roots.into_iter().map(|(side, it)| (self.node(side, it), 0)).collect();
         let mut expanded = FxHashSet::default();
         while let Some((node, depth)) = pending.pop_front() {
             let (side, id) = match node {
@@ -120,11 +127,14 @@ impl<'a> LockStep<'a> {
             };
             let instruction = self.instruction(side, id);
             let depth = depth + usize::from(side == Side::Target && self.shared.contains(&id));
-            let may_choose = |block| !self.spent.contains(&id) && self.run_together(self.homes[0][&id], block);
+            let may_choose =
+                |block| !self.spent.contains(&id) && self.run_together(self.homes[0][&id], block);
             if is_pure(instruction)
                 && depth <= scene.depth
                 && expanded.len() < MAX_INSTRUCTIONS
-                && (side == Side::Target || !shape::chooses(instruction) || scene.block.is_some_and(may_choose))
+                && (side == Side::Target
+                    || !shape::chooses(instruction)
+                    || scene.block.is_some_and(may_choose))
                 && expanded.insert(node)
             {
                 pending.extend(operands(side, id).map(|(side, it)| (self.node(side, it), depth)));
@@ -136,11 +146,15 @@ impl<'a> LockStep<'a> {
     /// `size` is that of the last expansion that was tried, which is not worth another try.
     fn ask(&mut self, scene: &Scene, goal: Goal<'a, '_>, size: &mut usize) -> bool {
         let expanded = self.expansion(scene, goal);
-        if std::mem::replace(size, expanded.len()) == expanded.len() && scene.facts.is_empty() || self.budget.check().is_err() {
+        if std::mem::replace(size, expanded.len()) == expanded.len() && scene.facts.is_empty()
+            || self.budget.check().is_err()
+        {
             return false;
         }
-        let undef = if self.pair.may_hold_undef() { UndefModel::Partial } else { UndefModel::Never };
-        let (layout, inputs) = (self.pair.sides[0].module.layout.clone(), InputModel { undef, poison: true });
+        let undef =
+            if self.pair.may_hold_undef() { UndefModel::Partial } else { UndefModel::Never };
+        let (layout, inputs) =
+            (self.pair.sides[0].module.layout.clone(), InputModel { undef, poison: true });
         let machine = Machine::new(Terms::default(), layout, inputs, LaneModel::Symbolic);
         let mut encoder = Encoder { proof: self, machine, expanded, values: FxHashMap::default() };
         let Ok(obligations) = encoder.encode(scene, goal) else { return false };
@@ -149,7 +163,9 @@ impl<'a> LockStep<'a> {
             return false;
         }
         let mut refinement = Refinement::new(machine, obligations, None);
-        let WidthAnswer::Unsat(_, method) = refinement.ask(refinement.violated, &self.budget.share(QUERY_SHARE)) else {
+        let WidthAnswer::Unsat(_, method) =
+            refinement.ask(refinement.violated, &self.budget.share(QUERY_SHARE))
+        else {
             return false;
         };
         self.method = self.method.max(method);
@@ -177,7 +193,9 @@ impl Encoder<'_, '_> {
         }
         let mut obligations = Obligations::default();
         match goal {
-            Goal::Refines(old, new) | Goal::RefinesIfDefined(old, new) | Goal::Negates(old, new) => {
+            Goal::Refines(old, new)
+            | Goal::RefinesIfDefined(old, new)
+            | Goal::Negates(old, new) => {
                 let mut source = self.value(Side::Source, &old.ty, &old.value)?;
                 let target = self.value(Side::Target, &new.ty, &new.value)?;
                 if !matches!(goal, Goal::Refines(..)) {
@@ -213,7 +231,9 @@ impl Encoder<'_, '_> {
             return Ok(known.clone());
         }
         let value = match node {
-            Node::Source(id) if self.expanded.contains(&node) => self.execute(Side::Source, id, true)?,
+            Node::Source(id) if self.expanded.contains(&node) => {
+                self.execute(Side::Source, id, true)?
+            }
             Node::Target(ValueRef::Instruction(id)) if self.expanded.contains(&node) => {
                 self.execute(Side::Target, id, false)?
             }
@@ -266,9 +286,12 @@ impl Encoder<'_, '_> {
                     model.undef = UndefModel::Never;
                 }
             }
-            Node::Target(ValueRef::Constant(ref constant)) => is_defined = matches!(constant, Constant::Global(_)),
+            Node::Target(ValueRef::Constant(ref constant)) => {
+                is_defined = matches!(constant, Constant::Global(_))
+            }
         }
         let model = if is_defined { InputModel::DEFINED } else { model };
-        self.machine.as_side(Side::Source, |machine| machine.promised_value(ty, model, &lists, metadata))
+        self.machine
+            .as_side(Side::Source, |machine| machine.promised_value(ty, model, &lists, metadata))
     }
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attributes, BlockId, Callee, Constant, Flags, Function, Instruction, IntOp, Intrinsic, Module, Op,
-    Operand, SignatureAttributes, Type, ValueRef,
+    Access, Attributes, BlockId, Callee, Constant, Flags, Function, Instruction, IntOp, Intrinsic,
+    Module, Op, Operand, SignatureAttributes, Type, ValueRef,
 };
-use crate::semantics::{Definition, is_inert_metadata, returns_without_effect};
+use crate::semantics::{Definition, is_inert_metadata, is_x86_intrinsic, returns_without_effect};
 
 /// Attributes that only make a promise, so that the target may leave them out.
 const PROMISES: &str = "\
@@ -15,12 +15,14 @@ const PROMISES: &str = "\
     nounwind range readnone readonly returned tail vscale_range willreturn writable writeonly";
 
 /// Attributes that mean nothing, so that the target may gain them too.
-const HINTS: [&str; 6] = ["cold", "hot", "inlinehint", "local_unnamed_addr", "notail", "unnamed_addr"];
+const HINTS: [&str; 6] =
+    ["cold", "hot", "inlinehint", "local_unnamed_addr", "notail", "unnamed_addr"];
 
 /// Whether the instruction only computes a value from its operands. It may have undefined behaviour.
 pub fn is_pure(instruction: &Instruction) -> bool {
     use Intrinsic::*;
     match &instruction.op {
+        Op::Call(Callee::Named(name)) if is_x86_intrinsic(name) => true,
         Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => false,
         Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => false,
         Op::Intrinsic(
@@ -38,11 +40,17 @@ pub(super) fn may_trap(instruction: &Instruction) -> bool {
         let divisor = &instruction.operands[1].value;
         return !matches!(divisor, ValueRef::Constant(Constant::Bits(bits)) if !bits.is_zero() && !bits.is_ones());
     }
-    let is_harmless = |name: &str| matches!(name, "range" | "nofpclass" | "nonnull" | "align" | "tail" | "nounwind" | "immarg");
+    let is_harmless = |name: &str| {
+        matches!(name, "range" | "nofpclass" | "nonnull" | "align" | "tail" | "nounwind" | "immarg")
+    };
     let signatures = instruction.call.iter().map(|call| &call.attributes);
-    let lists = signatures.flat_map(|it| [&it.function, &it.result].into_iter().chain(&it.parameters));
+    let lists =
+        signatures.flat_map(|it| [&it.function, &it.result].into_iter().chain(&it.parameters));
     !lists.flat_map(|list| &list.0).all(|attribute| is_harmless(&attribute.name))
-        || !instruction.metadata.iter().all(|it| is_harmless(&it.kind) || is_inert_metadata(&it.kind))
+        || !instruction
+            .metadata
+            .iter()
+            .all(|it| is_harmless(&it.kind) || is_inert_metadata(&it.kind))
 }
 
 /// Whether two executions of a pure instruction on the same operands may differ.
@@ -53,7 +61,9 @@ pub(super) fn chooses(instruction: &Instruction) -> bool {
         _ if instruction.flags.intersects(Flags::NSZ | Flags::PERMISSIONS) => true,
         Op::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign | Intrinsic::IsFpClass) => false,
         Op::Cast(crate::ir::CastOp::Bitcast) => false,
-        Op::Float(_) | Op::Cast(_) => is_float(&instruction.ty) && is_float(&instruction.operands[0].ty),
+        Op::Float(_) | Op::Cast(_) => {
+            is_float(&instruction.ty) && is_float(&instruction.operands[0].ty)
+        }
         Op::Intrinsic(_) => instruction.operands.iter().any(|operand| is_float(&operand.ty)),
         _ => false,
     }
@@ -71,9 +81,14 @@ pub(super) fn is_removable(module: &Module, anchor: &Instruction) -> bool {
         Op::Load(access) => !access.volatile && !access.atomic,
         Op::Alloca { .. } | Op::Intrinsic(Intrinsic::Assume) => true,
         Op::Call(Callee::Named(name)) => {
-            let site = anchor.call.iter().filter(|call| call.bundles.is_empty()).map(|call| &call.attributes);
+            let site = anchor
+                .call
+                .iter()
+                .filter(|call| call.bundles.is_empty())
+                .map(|call| &call.attributes);
             let declared = module.functions.get(name).map(|callee| &callee.attributes);
-            site.clone().count() == 1 && returns_without_effect(site.chain(declared).map(|it| &it.function))
+            site.clone().count() == 1
+                && returns_without_effect(site.chain(declared).map(|it| &it.function))
         }
         _ => false,
     }
@@ -86,23 +101,30 @@ pub(super) fn must_be_defined(function: &Function, anchor: &Instruction, index: 
         Op::Store(_) => index == 1,
         Op::Ret => function.attributes.result.has("noundef"),
         _ => {
-            let attributes = anchor.call.as_ref().and_then(|call| call.attributes.parameters.get(index));
+            let attributes =
+                anchor.call.as_ref().and_then(|call| call.attributes.parameters.get(index));
             attributes.is_some_and(|attributes| attributes.has("noundef"))
         }
     }
 }
 
 fn covers(old: &Attributes, new: &Attributes) -> bool {
-    let is_promise = |name: &str| PROMISES.split(' ').any(|it| it == name) || name == "align" && !old.has("byval");
+    let is_promise = |name: &str| {
+        PROMISES.split(' ').any(|it| it == name) || name == "align" && !old.has("byval")
+    };
     new.0.iter().all(|it| old.0.contains(it) || HINTS.contains(&&*it.name))
-        && old.0.iter().all(|it| new.0.contains(it) || HINTS.contains(&&*it.name) || is_promise(&it.name))
+        && old
+            .0
+            .iter()
+            .all(|it| new.0.contains(it) || HINTS.contains(&&*it.name) || is_promise(&it.name))
 }
 
 /// Whether the new attributes are the old ones, but for promises that are left out.
 pub(super) fn signature_covers(old: &SignatureAttributes, new: &SignatureAttributes) -> bool {
     let none = Attributes::default();
     let covers_parameter = |index| {
-        let [old, new] = [old, new].map(|signature| signature.parameters.get(index).unwrap_or(&none));
+        let [old, new] =
+            [old, new].map(|signature| signature.parameters.get(index).unwrap_or(&none));
         covers(old, new)
     };
     covers(&old.function, &new.function)
@@ -118,37 +140,52 @@ pub(super) fn promises_no_more(old: &Instruction, new: &Instruction) -> bool {
         match &*wanted.kind {
             // It can say that the loop ends.
             "llvm.loop" => same_kind.next().is_some(),
-            kind => is_inert_metadata(kind) || same_kind.any(|given| given.fingerprint == wanted.fingerprint),
+            kind => {
+                is_inert_metadata(kind)
+                    || same_kind.any(|given| given.fingerprint == wanted.fingerprint)
+            }
         }
     });
     let has_attributes = match (&old.call, &new.call) {
-        (Some(old), Some(new)) => old.bundles == new.bundles && signature_covers(&old.attributes, &new.attributes),
+        (Some(old), Some(new)) => {
+            old.bundles == new.bundles && signature_covers(&old.attributes, &new.attributes)
+        }
         (old, new) => old.is_none() && new.is_none(),
     };
     (old.flags | implied).contains(new.flags) && has_metadata && has_attributes
 }
 
 fn has_same_types(old: &Instruction, new: &Instruction) -> bool {
-    old.ty == new.ty && old.operands.iter().map(|it| &it.ty).eq(new.operands.iter().map(|it| &it.ty))
+    old.ty == new.ty
+        && old.operands.iter().map(|it| &it.ty).eq(new.operands.iter().map(|it| &it.ty))
 }
 
 /// Whether the new instruction refines the old one if its operands do.
 pub(super) fn is_like(old: &Instruction, new: &Instruction) -> bool {
-    old.op == new.op && old.fingerprint == new.fingerprint && has_same_types(old, new) && promises_no_more(old, new)
+    old.op == new.op
+        && old.fingerprint == new.fingerprint
+        && has_same_types(old, new)
+        && promises_no_more(old, new)
 }
 
 /// [`is_like`] for anchors, whose alignments may differ and whose callees are declared elsewhere.
-pub(super) fn anchor_covers([source, target]: [Definition; 2], old: &Instruction, new: &Instruction) -> bool {
+pub(super) fn anchor_covers(
+    [source, target]: [Definition; 2],
+    old: &Instruction,
+    new: &Instruction,
+) -> bool {
     let layout = &source.module.layout;
     let access_covers = |a: &Access, b: &Access, ty: &Type| {
         let [given, needed] = [a, b].map(|access| access.align.or(layout.abi_alignment(ty)));
-        (a.volatile, a.atomic) == (b.volatile, b.atomic) && (given == needed || !a.atomic && needed.is_some() && given > needed)
+        (a.volatile, a.atomic) == (b.volatile, b.atomic)
+            && (given == needed || !a.atomic && needed.is_some() && given > needed)
     };
     let same_operation = match (&old.op, &new.op) {
         (Op::Load(a), Op::Load(b)) => access_covers(a, b, &old.ty),
         (Op::Store(a), Op::Store(b)) => access_covers(a, b, &old.operands[0].ty),
         (Op::Alloca { allocated, align: a }, Op::Alloca { allocated: same, align: b }) => {
-            let [needed, given] = [a, b].map(|align| align.or(layout.preferred_alignment(allocated)));
+            let [needed, given] =
+                [a, b].map(|align| align.or(layout.preferred_alignment(allocated)));
             allocated == same && needed <= given
         }
         (Op::Call(Callee::Named(name)), _) if !name.starts_with("llvm.") => {
@@ -161,12 +198,18 @@ pub(super) fn anchor_covers([source, target]: [Definition; 2], old: &Instruction
         }
         (a, b) => a == b,
     };
-    same_operation && old.fingerprint == new.fingerprint && has_same_types(old, new) && promises_no_more(old, new)
+    same_operation
+        && old.fingerprint == new.fingerprint
+        && has_same_types(old, new)
+        && promises_no_more(old, new)
 }
 
 /// The target's block for each of the source's that can be reached, and the reverse, if the two have
 /// the same edges. A conditional branch may have its successors exchanged.
-pub(super) fn pair_blocks(source: &Function, target: &Function) -> Option<[FxHashMap<BlockId, BlockId>; 2]> {
+pub(super) fn pair_blocks(
+    source: &Function,
+    target: &Function,
+) -> Option<[FxHashMap<BlockId, BlockId>; 2]> {
     let [mut forward, mut backward] = [(); 2].map(|()| FxHashMap::default());
     let mut pending = vec![(BlockId(0), BlockId(0))];
     while let Some((old, new)) = pending.pop() {
@@ -176,7 +219,11 @@ pub(super) fn pair_blocks(source: &Function, target: &Function) -> Option<[FxHas
             _ => return None,
         }
         let (olds, mut news) = (source.successors(old), target.successors(new).to_vec());
-        let is_branch = source.block(old).instructions.last().is_some_and(|&id| source.instruction(id).op == Op::Br);
+        let is_branch = source
+            .block(old)
+            .instructions
+            .last()
+            .is_some_and(|&id| source.instruction(id).op == Op::Br);
         let is_same = |a: BlockId, b: BlockId| match source.blocks.len() == target.blocks.len() {
             true => a == b,
             false => source.block(a).name == target.block(b).name,

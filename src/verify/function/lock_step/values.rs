@@ -34,7 +34,8 @@ impl Numbering {
             if let Some(operand) = shape::copied(instruction) {
                 numbering.originals.insert(id, numbering.original(&operand.value));
             }
-            let key = is_pure(instruction).then(|| key(instruction, |it| Some(numbering.original(it))));
+            let key =
+                is_pure(instruction).then(|| key(instruction, |it| Some(numbering.original(it))));
             let Some(key) = key.flatten() else { continue };
             let known = numbering.table.entry(key).or_default();
             let is_same = |&&other: &&InstId| {
@@ -42,7 +43,9 @@ impl Numbering {
                 shape::is_like(other, instruction) && shape::is_like(instruction, other)
             };
             match known.iter().filter(|_| !shape::chooses(instruction)).find(is_same) {
-                Some(&original) => _ = numbering.originals.insert(id, ValueRef::Instruction(original)),
+                Some(&original) => {
+                    _ = numbering.originals.insert(id, ValueRef::Instruction(original))
+                }
                 None => known.push(id),
             }
         }
@@ -106,7 +109,9 @@ impl<'a> LockStep<'a> {
     /// Finds the target's instruction that is the same as a pure one of the source.
     pub(super) fn look_up(&mut self, source: InstId) {
         let (old, block) = (self.instruction(Side::Source, source), self.homes[0][&source]);
-        let Some(known) = key(old, |it| self.image(it)).and_then(|key| self.numbering.table.get(&key)) else {
+        let Some(known) =
+            key(old, |it| self.image(it)).and_then(|key| self.numbering.table.get(&key))
+        else {
             return;
         };
         let chooses = shape::chooses(old);
@@ -125,9 +130,12 @@ impl<'a> LockStep<'a> {
 
     /// Whether two pure instructions are alike, and the operands of the target's refine the source's.
     pub(super) fn is_congruent(&mut self, source: InstId, target: InstId, depth: usize) -> bool {
-        let (old, new) = (self.instruction(Side::Source, source), self.instruction(Side::Target, target));
+        let (old, new) =
+            (self.instruction(Side::Source, source), self.instruction(Side::Target, target));
         let operands = || old.operands.iter().zip(&new.operands);
-        let is_plain = |operand: &Operand| matches!(operand.value, ValueRef::Constant(crate::ir::Constant::Bits(_)));
+        let is_plain = |operand: &Operand| {
+            matches!(operand.value, ValueRef::Constant(crate::ir::Constant::Bits(_)))
+        };
         is_pure(old)
             && shape::is_like(old, new)
             && depth < MAX_DESCENT
@@ -143,7 +151,9 @@ impl<'a> LockStep<'a> {
         let (source, target) = (self.uncopied(&old.value), self.numbering.original(&new.value));
         let pair = (source.clone(), target.clone());
         // A constant does not tell its type.
-        let &ValueRef::Instruction(id) = source else { return self.solve(None, Goal::Refines(old, new)) };
+        let &ValueRef::Instruction(id) = source else {
+            return self.solve(None, Goal::Refines(old, new));
+        };
         if let Some(&known) = self.verdicts.get(&pair) {
             return known;
         }

@@ -1,0 +1,262 @@
+//! `alive-rs tv`. In the files of `tests/tv`, each source follows a line with the expected verdict,
+//! and perhaps the kind of the counterexample or words of the reason.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::{self, Scratch, alive, alive_with_input, case_files, llvm_tool};
+
+const PAIRS: &str = "
+define i8 @src(i8 %x) {
+  %r = add nsw i8 %x, 1
+  ret i8 %r
+}
+define i8 @tgt(i8 %x) {
+  %r = add i8 %x, 1
+  ret i8 %r
+}
+define i8 @src2(i8 %x) {
+  %r = shl i8 %x, 1
+  ret i8 %r
+}
+define i8 @tgt2(i8 %x) {
+  %r = add i8 %x, %x
+  ret i8 %r
+}
+define void @src_alone() {
+  ret void
+}";
+
+fn verdicts(options: &[&str], module: &str) -> Vec<String> {
+    let arguments = [&["tv", "-", "--format", "json"], options].concat();
+    alive_with_input(&arguments, module).column("verdict")
+}
+
+#[test]
+fn each_case_has_its_expected_verdict() {
+    let mut faults = Vec::new();
+    for path in case_files("tests/tv", "ll") {
+        let text = fs::read_to_string(&path).unwrap();
+        let expectations: Vec<&str> =
+            text.lines().filter_map(|line| line.strip_prefix("; expect: ")).collect();
+        let results =
+            alive(&["tv", path.to_str().unwrap(), "--format", "json", "--timeout", "120"])
+                .results();
+        assert_eq!(results.len(), expectations.len(), "{}", path.display());
+        for (result, expectation) in results.iter().zip(expectations) {
+            let (verdict, detail) = expectation.split_once(' ').unwrap_or((expectation, ""));
+            let found = match verdict {
+                "refuted" => &result["counterexample"]["kind"],
+                _ => &result["reason"],
+            };
+            if result["verdict"] != verdict || !found.to_string().contains(detail) {
+                faults.push(format!(
+                    "{}: expected {expectation}, got {} {found}",
+                    result["name"], result["verdict"]
+                ));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn one_file_pairs_by_prefix_and_warns_of_the_rest() {
+    let run = alive_with_input(&["tv", "-", "--format", "json"], PAIRS).expect_status(1);
+    assert_eq!(run.column("name"), ["src", "src2"]);
+    assert_eq!(run.column("verdict"), ["proved", "refuted"]);
+    assert!(
+        run.stderr.contains("`@src_alone` is not checked: there is no `@tgt_alone`"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn alive2s_options_work_with_one_dash_or_two() {
+    assert_eq!(verdicts(&["-disable-undef-input", "-smt-to=60000"], PAIRS), ["proved", "proved"]);
+    assert_eq!(verdicts(&["--func", "src2"], PAIRS), ["refuted"]);
+    assert_eq!(verdicts(&["-func=src", "-bidirectional"], PAIRS), ["proved", "refuted"]);
+    assert_eq!(verdicts(&["-src-fn", "tgt2", "-tgt-fn=src2"], PAIRS), ["proved"]);
+    let run = alive_with_input(&["tv", "-", "-func=absent"], PAIRS).expect_status(2);
+    assert!(run.stderr.contains("no pair has a function `@absent`"), "{}", run.stderr);
+}
+
+#[test]
+fn two_files_pair_by_name_and_a_malformed_function_spares_the_others() {
+    let scratch = Scratch::new();
+    let module = |body: &str| {
+        format!("define i8 @bad() {{\n{body}\n}}\ndefine i8 @good() {{\n  ret i8 1\n}}")
+    };
+    scratch.write("a.ll", module("  ret i8 0"));
+    scratch.write("b.ll", module("  ret i8 %missing"));
+    let run = scratch.alive(&["tv", "a.ll", "b.ll", "--format", "json"]).expect_status(2);
+    assert_eq!(run.column("verdict"), ["error", "proved"]);
+    assert!(run.stderr.contains("b.ll:2"), "{}", run.stderr);
+    let run = scratch.alive(&["tv", "a.ll"]).expect_status(2);
+    assert!(run.stderr.contains("no pair of functions found"), "{}", run.stderr);
+}
+
+#[test]
+fn a_bound_gives_a_proof_only_if_it_covers_every_execution() {
+    let module = "
+define i8 @src() {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %i, 3
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i8 %next
+}
+define i8 @tgt() {
+  ret i8 4
+}";
+    assert_eq!(verdicts(&["--src-unroll=2"], module), ["bounded"]);
+    assert_eq!(verdicts(&["--src-unroll=3"], module), ["proved"]);
+}
+
+#[test]
+fn contradictory_assumptions_get_a_warning() {
+    let module = "
+define i8 @src(i8 %x) {
+  %small = icmp ult i8 %x, 4
+  call void @llvm.assume(i1 %small)
+  %large = icmp ugt i8 %x, 9
+  call void @llvm.assume(i1 %large)
+  ret i8 %x
+}
+define i8 @tgt(i8 %x) {
+  ret i8 poison
+}";
+    let run = alive_with_input(&["tv", "-"], module).expect_status(0);
+    assert!(run.stderr.contains("the assumptions cannot all hold"), "{}", run.stderr);
+    let run = alive_with_input(
+        &["tv", "-"],
+        module.replace("%x, 9", "%x, 1").replace("i8 poison", "i8 %x"),
+    );
+    assert_eq!(run.expect_status(0).stderr, "");
+}
+
+#[test]
+fn a_counterexample_shows_the_path_the_memory_and_the_undefined_behaviour() {
+    let module = |bytes: u32| {
+        format!(
+            "(ptr dereferenceable(2) %p, i1 noundef %c) {{
+entry:
+  br i1 %c, label %skipped, label %taken
+skipped:
+  ret void
+taken:
+  %v = load i{}, ptr %p, align 1
+  ret void
+}}
+",
+            8 * bytes
+        )
+    };
+    let text = format!("define void @src{}define void @tgt{}", module(2), module(4));
+    let report = alive_with_input(&["tv", "-"], text).expect_status(1).stdout;
+    for part in
+        ["taken:", "memory", " bytes at 0x", "undefined behaviour: the access is out of bounds"]
+    {
+        assert!(report.contains(part), "{part}\n{report}");
+    }
+    assert!(!report.contains("skipped:"), "{report}");
+}
+
+/// LLVM 22 adds `exact` to the second shift, although an undef amount may differ between the two.
+#[test]
+fn instcombine_is_caught_miscompiling() {
+    let Some(opt) = llvm_tool("opt") else { return };
+    let module = "
+define i16 @sign_extend_field(i16 %word, i4 %unused) {
+  %by = zext i4 %unused to i16
+  %top = shl i16 %word, %by
+  %field = ashr i16 %top, %by
+  ret i16 %field
+}
+define i8 @folded_rightly(i8 %x) {
+  %r = mul i8 %x, 8
+  ret i8 %r
+}
+define i8 @left_alone(i8 %x) {
+  ret i8 %x
+}";
+    let arguments =
+        ["tv", "-", "--passes", "instcombine", "--opt", opt.to_str().unwrap(), "--format", "json"];
+    let run = alive_with_input(&arguments, module).expect_status(1);
+    assert_eq!(run.column("name"), ["sign_extend_field", "folded_rightly"]);
+    assert_eq!(run.column("verdict"), ["refuted", "proved"]);
+    assert_eq!(run.results()[0]["counterexample"]["inputs"]["%unused"], "i4 undef");
+}
+
+#[test]
+fn a_failing_opt_is_an_error() {
+    let run = alive_with_input(&["tv", "-", "--passes", "dce", "--opt", "no-such-opt"], PAIRS);
+    assert!(run.expect_status(2).stderr.contains("cannot run `no-such-opt`"));
+    let Some(opt) = llvm_tool("opt") else { return };
+    let run = alive_with_input(
+        &["tv", "-", "--passes", "invented", "--opt", opt.to_str().unwrap()],
+        PAIRS,
+    );
+    assert!(run.expect_status(2).stderr.contains("unknown pass name"));
+}
+
+/// Each x86 intrinsic of 256 bits gives, on seeded operands, what this processor gives.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn x86_intrinsics_agree_with_the_processor() {
+    let Some(lli) = llvm_tool("lli").filter(|_| is_x86_feature_detected!("avx2")) else { return };
+    // The name, and the width of a lane of the result and of the operands.
+    let intrinsics = "pavg.b 8 8,pavg.w 16 16,psign.b 8 8,psign.d 32 32,pmulh.w 16 16,pmulhu.w 16 16,\
+        pmul.hr.sw 16 16,pshuf.b 8 8,phadd.w 16 16,phadd.sw 16 16,phsub.d 32 32,phsub.sw 16 16,\
+        pmadd.wd 32 16,pmadd.ub.sw 16 8,packsswb 8 16,packuswb 8 16,packssdw 16 32,packusdw 16 32,\
+        psad.bw 64 8,psllv.d.256 32 32,psrlv.q.256 64 64,psrav.d.256 32 32";
+    let mut random = fastrand::Rng::with_seed(4);
+    let (mut calls, mut main) = (Vec::new(), String::new());
+    for (index, entry) in intrinsics.split(',').enumerate() {
+        let [name, to, from] = entry.split(' ').collect::<Vec<_>>()[..] else { panic!("{entry}") };
+        let [(result, _), (operand, width)] = [to, from]
+            .map(|width| width.parse::<u32>().unwrap())
+            .map(|w| (format!("<{} x i{w}>", 256 / w), w));
+        let [a, b] = [(); 2].map(|()| {
+            let lane = |_| {
+                format!(
+                    "i{width} {}",
+                    random.i64(..) >> random.u32(64 - width..64).min(random.u32(64 - width..80))
+                )
+            };
+            format!("{operand} <{}>", (0..256 / width).map(lane).collect::<Vec<_>>().join(", "))
+        });
+        let call = format!("call {result} @llvm.x86.avx2.{name}({a}, {b})");
+        calls.push(format!("%r = {call}\n  %bits = bitcast {result} %r to <4 x i64>"));
+        main += &format!(
+            "  %r{index} = {call}\n  %b{index} = bitcast {result} %r{index} to <4 x i64>\n"
+        );
+        for lane in 0..4 {
+            main +=
+                &format!("  %e{index}.{lane} = extractelement <4 x i64> %b{index}, i32 {lane}\n");
+            main += &format!("  call i32 (ptr, ...) @printf(ptr @format, i64 %e{index}.{lane})\n");
+        }
+    }
+    let program = format!(
+        "@format = constant [6 x i8] c\"%lld\\0A\\00\"\ndeclare i32 @printf(ptr, ...)\n\
+         define i32 @main() \"target-features\"=\"+avx2\" {{\n{main}  ret i32 0\n}}"
+    );
+    let printed = support::run(&mut Command::new(lli), program).expect_status(0).stdout;
+    let lanes: Vec<&str> = printed.lines().collect();
+    let pairs = calls.iter().zip(lanes.chunks(4)).enumerate().map(|(index, (call, lanes))| {
+        format!(
+            "define <4 x i64> @src{index}() {{\n  {call}\n  ret <4 x i64> %bits\n}}\n\
+             define <4 x i64> @tgt{index}() {{\n  ret <4 x i64> <i64 {}>\n}}\n",
+            lanes.join(", i64 ")
+        )
+    });
+    assert_eq!(
+        verdicts(&["--bidirectional"], &pairs.collect::<String>()),
+        vec!["proved"; 2 * calls.len()]
+    );
+}

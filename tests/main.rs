@@ -4,6 +4,7 @@ mod cli;
 mod convert;
 mod infer;
 mod ledger;
+mod opt;
 mod report;
 mod semantics;
 mod support;

@@ -94,7 +94,10 @@ fn stats_and_explanations_name_rules_and_lines() {
         "in.ll:3: shift-twice did not fire, as nothing matches `%a = lshr %x, 1`: %b = lshr i8 %a, 1\n\
          in.ll:4: shift-twice did not fire, as `hasOneUse(%a)` is not known to hold: %c = lshr i8 %b, 1\n"
     );
-    assert_eq!(report("--explain=typo"), "error: no rule that the optimizer runs is named `typo`\n");
+    assert_eq!(
+        report("--explain=typo"),
+        "error: no rule that the optimizer runs is named `typo`\n"
+    );
 }
 
 #[test]
@@ -118,7 +121,8 @@ fn bad_input_leaves_the_output_alone() {
         (&["in.ll", "--rules", "bad.opt"], "bad.opt:1:"),
         (&["in.ll", "--rules", "missing.opt"], "missing.opt"),
     ] {
-        let result = scratch.alive(&[&["opt", "-o", "out.ll"], arguments].concat()).expect_status(2);
+        let result =
+            scratch.alive(&[&["opt", "-o", "out.ll"], arguments].concat()).expect_status(2);
         assert!(result.stderr.contains(message), "{}", result.stderr);
         assert_eq!(scratch.read("out.ll"), "old");
     }
@@ -149,7 +153,8 @@ fn behaves_as_before(scratch: &Scratch, execute: impl Fn(&str) -> String) {
 
     let printed = |module: &str, level: &str| {
         let (module, object) = (scratch.path(module), scratch.path("program.o"));
-        let arguments = ["-c", "-w", "-fPIC", "-fverify-intermediate-code", level, &module, "-o", &object];
+        let arguments =
+            ["-c", "-w", "-fPIC", "-fverify-intermediate-code", level, &module, "-o", &object];
         run(Command::new(&clang).args(arguments), "").expect_status(0);
         execute(&object)
     };
@@ -166,7 +171,8 @@ fn a_c_program_behaves_as_before() {
     let (scratch, source) = (Scratch::new(), repository("tests/opt/programs/mixed.c"));
     let flags = "-w -g -O1 -ffp-contract=off -Xclang -disable-llvm-passes -S -emit-llvm -o";
     let mut compile = Command::new(&clang);
-    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "").expect_status(0);
+    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "")
+        .expect_status(0);
     behaves_as_before(&scratch, |object| {
         let program = scratch.path("program");
         run(Command::new(&clang).args([object, "-lm", "-o", &program]), "").expect_status(0);
@@ -178,16 +184,20 @@ fn a_c_program_behaves_as_before() {
 fn a_rust_program_behaves_as_before() {
     // LLVM 22's tools do not read the IR of a later LLVM.
     let version = run(Command::new("rustc").arg("-vV"), "").stdout;
-    let llvm = version.split("LLVM version: ").nth(1).and_then(|rest| rest[..2].parse::<u32>().ok());
-    if required_in_ci(llvm.filter(|&major| major <= 22), "a rustc on LLVM 22 or earlier").is_none() {
+    let llvm =
+        version.split("LLVM version: ").nth(1).and_then(|rest| rest[..2].parse::<u32>().ok());
+    if required_in_ci(llvm.filter(|&major| major <= 22), "a rustc on LLVM 22 or earlier").is_none()
+    {
         return;
     }
     let (scratch, source) = (Scratch::new(), repository("tests/opt/programs/mixed.rs"));
     let flags = "--edition=2024 --crate-type=lib --emit=llvm-ir -g -Copt-level=2 -Ccodegen-units=1 \
                  -Cno-prepopulate-passes -o";
     let mut compile = Command::new("rustc");
-    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "").expect_status(0);
-    let main = scratch.write("main.rs", "extern \"C\" { fn run(); } fn main() { unsafe { run() } }");
+    run(compile.args(flags.split(' ')).arg(scratch.path("front.ll")).arg(source), "")
+        .expect_status(0);
+    let main =
+        scratch.write("main.rs", "extern \"C\" { fn run(); } fn main() { unsafe { run() } }");
     behaves_as_before(&scratch, |object| {
         let (program, link) = (scratch.path("program"), format!("-Clink-arg={object}"));
         run(Command::new("rustc").args([&main, &link, "-o", &program]), "").expect_status(0);

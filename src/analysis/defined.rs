@@ -105,35 +105,7 @@ pub(super) fn creates_poison(
         (Op::Cast(cast), ..) => {
             !matches!(cast, CastOp::FpToSi | CastOp::FpToUi | CastOp::AddrSpaceCast)
         }
-        (Op::Intrinsic(intrinsic), ..) => matches!(
-            intrinsic,
-            SMax | SMin
-                | UMax
-                | UMin
-                | SCmp
-                | UCmp
-                | Ctpop
-                | Bswap
-                | BitReverse
-                | Fshl
-                | Fshr
-                | SAddSat
-                | UAddSat
-                | SSubSat
-                | USubSat
-                | SAddOverflow
-                | UAddOverflow
-                | SSubOverflow
-                | USubOverflow
-                | SMulOverflow
-                | UMulOverflow
-                | Expect
-                | FAbs
-                | CopySign
-                | IsFpClass
-                | FpToSiSat
-                | FpToUiSat
-        ),
+        (Op::Intrinsic(intrinsic), ..) => is_total(*intrinsic),
         _ => matches!(
             op,
             Op::Int(_)
@@ -159,46 +131,47 @@ pub fn makes_choice(op: &Op, flags: Flags) -> bool {
     let chooses = match op {
         Op::Freeze | Op::Float(_) => true,
         Op::Cast(cast) => matches!(cast, CastOp::FpExt | CastOp::FpTrunc),
-        Op::Intrinsic(intrinsic) => !matches!(
-            intrinsic,
-            Abs | SMax
-                | SMin
-                | UMax
-                | UMin
-                | SCmp
-                | UCmp
-                | Ctpop
-                | Ctlz
-                | Cttz
-                | Bswap
-                | BitReverse
-                | Fshl
-                | Fshr
-                | SAddSat
-                | UAddSat
-                | SSubSat
-                | USubSat
-                | SShlSat
-                | UShlSat
-                | SAddOverflow
-                | UAddOverflow
-                | SSubOverflow
-                | USubOverflow
-                | SMulOverflow
-                | UMulOverflow
-                | Expect
-                | FAbs
-                | CopySign
-                | IsFpClass
-                | FpToSiSat
-                | FpToUiSat
-                | VScale
-                | StepVector
-                | Reverse
-        ),
+        Op::Intrinsic(Abs | Ctlz | Cttz | SShlSat | UShlSat | VScale | StepVector | Reverse) => {
+            false
+        }
+        Op::Intrinsic(intrinsic) => !is_total(*intrinsic),
         _ => false,
     };
     chooses || flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
+}
+
+/// Whether an intrinsic has exactly one result, and no poison, for all operands.
+fn is_total(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(
+        intrinsic,
+        SMax | SMin
+            | UMax
+            | UMin
+            | SCmp
+            | UCmp
+            | Ctpop
+            | Bswap
+            | BitReverse
+            | Fshl
+            | Fshr
+            | SAddSat
+            | UAddSat
+            | SSubSat
+            | USubSat
+            | SAddOverflow
+            | UAddOverflow
+            | SSubOverflow
+            | USubOverflow
+            | SMulOverflow
+            | UMulOverflow
+            | Expect
+            | FAbs
+            | CopySign
+            | IsFpClass
+            | FpToSiSat
+            | FpToUiSat
+    )
 }
 
 fn says_defined(attributes: &Attributes) -> bool {

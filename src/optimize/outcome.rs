@@ -48,11 +48,11 @@ pub struct Cycle {
 pub enum Miss {
     InCycle,
     Requirement,
-    NullIsValid,
     /// The match failed at this step, which is this part of the rule.
     Shape(usize, Span),
     Types,
     FloatMode,
+    NullIsValid,
     Precondition(Span),
     UndefinedConstant(Span),
     SharedChoice(Span),

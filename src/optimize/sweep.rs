@@ -9,8 +9,7 @@ use super::plan::Plan;
 use super::target::Target;
 use super::{Optimizer, RuleId, print};
 use crate::analysis::{Analysis, Graph, Scopes, ValueId, swapped};
-use crate::ir::{BlockId, Flags, Function, InstId, Intrinsic, Op, Type};
-use crate::rule::{Node, NodeKind};
+use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
 use crate::term::Terms;
 
 /// Real code settles in three or four.
@@ -245,9 +244,6 @@ impl<'a> Sweeper<'a> {
         if loaded.rule.requires.as_ref().is_some_and(|requirement| !target.meets(requirement)) {
             return Err(Miss::Requirement);
         }
-        if !target.allows_inbounds_rules() && loaded.rule.nodes.iter().any(is_inbounds) {
-            return Err(Miss::NullIsValid);
-        }
         if terms.node_count() > MAX_TERMS {
             *terms = Terms::default();
         }
@@ -255,9 +251,12 @@ impl<'a> Sweeper<'a> {
             Analysis { graph: &self.graph, scopes: &self.scopes, block: self.graph[root].block };
         Match::find(&self.graph, &loaded.rule, &loaded.pattern, root, &mut |matched| {
             let instance = &matched.instance().ok_or(Miss::Types)?;
-            let mut types = loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
-            if !target.ieee_floats && types.any(|ty| has_floats(&ty)) {
+            let types = || loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
+            if !target.ieee_floats && types().any(|ty| has_floats(&ty)) {
                 return Err(Miss::FloatMode);
+            }
+            if target.null_is_valid && types().any(|ty| matches!(ty.scalar(), Type::Ptr(_))) {
+                return Err(Miss::NullIsValid);
             }
             let tested_flags = Default::default();
             let mut answers = Answers { matched, instance, analysis, target, terms, tested_flags };
@@ -282,10 +281,6 @@ impl<'a> Sweeper<'a> {
             }
         }
     }
-}
-
-fn is_inbounds(node: &Node) -> bool {
-    matches!(&node.kind, NodeKind::Instruction(template) if template.flags.contains(Flags::INBOUNDS))
 }
 
 fn has_floats(ty: &Type) -> bool {

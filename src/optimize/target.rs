@@ -8,6 +8,8 @@ pub struct Target<'a> {
     attributes: &'a Attributes,
     /// Floats behave as the proofs assume: no traps, default rounding, denormals kept.
     pub ieee_floats: bool,
+    /// An object may be at null, which no proof allows for.
+    pub null_is_valid: bool,
 }
 
 impl<'a> Target<'a> {
@@ -23,12 +25,8 @@ impl<'a> Target<'a> {
         });
         let triple = module.triple.as_deref().unwrap_or_default();
         let architecture = triple.split('-').next().unwrap_or_default();
-        Target { architecture, attributes, ieee_floats: !unusual }
-    }
-
-    /// Proofs take it that no object is at null, which bears on `inbounds`.
-    pub fn allows_inbounds_rules(&self) -> bool {
-        !self.attributes.has("null_pointer_is_valid")
+        let null_is_valid = attributes.has("null_pointer_is_valid");
+        Target { architecture, attributes, ieee_floats: !unusual, null_is_valid }
     }
 
     pub fn meets(&self, requirement: &Requirement) -> bool {

@@ -61,7 +61,7 @@ pub fn module(source: &str, module: &Module, results: &[Optimized]) -> String {
         changed().flat_map(|function| &function.declarations).collect();
     for (name, declaration) in declarations {
         if !module.functions.contains_key(name.as_str()) {
-            text.extend([line_end(source), declaration, line_end(source)]);
+            text.extend(["\n", declaration, "\n"]);
         }
     }
     text
@@ -129,7 +129,7 @@ impl Printer<'_> {
     fn separator(&self, span: Span) -> String {
         let before = &self.graph.source[..span.start as usize];
         let indentation = &before[before.trim_end_matches([' ', '\t']).len()..];
-        format!("{}{indentation}", line_end(self.graph.source))
+        format!("\n{indentation}")
     }
 
     /// Edits the parts of a remaining instruction that changed.
@@ -192,11 +192,6 @@ impl Printer<'_> {
         }
         self.edits.extend(text.use_lists.iter().map(|&span| removal(graph.source, span)));
     }
-}
-
-fn line_end(source: &str) -> &'static str {
-    let first = source.bytes().take(4096).position(|byte| byte == b'\n');
-    if first.is_some_and(|end| source[..end].ends_with('\r')) { "\r\n" } else { "\n" }
 }
 
 /// The edit that removes `span`, and its line if nothing else is on it.

@@ -324,6 +324,16 @@ fn run_opt(program: Option<&OsStr>, passes: &str, file: &SourceFile) -> Result<S
     let ended = ended.map_err(cannot_run)?;
     if !ended.status.success() {
         let message = String::from_utf8_lossy(&ended.stderr);
+        // On its own, the pass aborts on most real code, to help those who write its tests.
+        let lenient: String = (passes.split_inclusive([',', '(', ')']))
+            .map(|part| match part.trim_end_matches([',', ')']) {
+                "instcombine" => part.replace("instcombine", "instcombine<no-verify-fixpoint>"),
+                _ => part.into(),
+            })
+            .collect();
+        if message.contains("no-verify-fixpoint") && lenient != passes {
+            return run_opt(program, &lenient, file);
+        }
         return Err(format!(
             "`{name} -passes={passes}` failed ({}):\n{}",
             ended.status,

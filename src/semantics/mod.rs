@@ -24,7 +24,9 @@ mod vector;
 
 pub use call::{Aspect, Difference, Position, is_inert, is_x86_intrinsic};
 pub use float::{DenormalMode, Denormals, float_constant, float_value};
-pub use function::{Definition, Flow, Survey, is_inert_metadata, returns_without_effect};
+pub use function::{
+    Definition, Flow, Survey, constrains_value, is_inert_metadata, returns_without_effect,
+};
 pub use inputs::{Input, InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
 pub use machine::{Encoded, Machine, Operation, Run, Side, Unmodelled};

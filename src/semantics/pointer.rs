@@ -67,7 +67,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn pack(&mut self, pointer: Pointer) -> Term {
+    pub fn pack(&mut self, pointer: Pointer) -> Term {
         let provenance = self.terms.concat(pointer.tag, pointer.block);
         self.terms.concat(provenance, pointer.offset)
     }
@@ -92,7 +92,7 @@ impl Machine {
     }
 
     /// Any bits as a pointer that comes from outside the function, with this tag.
-    pub(super) fn foreign_pointer(&mut self, space: AddressSpace, bits: Term, tag: u32) -> Term {
+    pub fn foreign_pointer(&mut self, space: AddressSpace, bits: Term, tag: u32) -> Term {
         let pointer = self.unpack(space, bits);
         let number = self.slice(pointer.block, 0, BLOCK_BITS - 1);
         let block = self.terms.resize(Unsigned, number, Width::Fixed(BLOCK_BITS));
@@ -169,7 +169,7 @@ impl Machine {
         let operands = &spread.collect::<Encoded<Vec<Value>>>()?;
         let scalars = self.lanewise(ty, operands, |machine, lane| {
             if is_from_integer {
-                let pointer = machine.pointer_at(space, lane[0].bits, Term::TRUE)?;
+                let pointer = machine.pointer_at(space, lane[0].bits, Term::TRUE);
                 return Ok(Scalar { bits: pointer, ..lane[0] });
             }
             let pointer = machine.unpack(space, lane[0].bits);

@@ -45,7 +45,7 @@ impl Budget {
 
     /// What is left, but at most `steps`. Attempts are capped in steps even under a limit of time,
     /// so that which method succeeds does not depend on the machine.
-    pub(super) fn capped(&self, steps: u64) -> Budget {
+    pub fn capped(&self, steps: u64) -> Budget {
         let cap = self.spent().saturating_add(steps);
         Budget { last_step: Some(self.last_step.map_or(cap, |last| last.min(cap))), ..self.clone() }
     }

@@ -208,6 +208,64 @@ define i8 @tgt_reads_around_store(ptr noundef %p) {
   ret i8 %a
 }
 
+; expect: refuted
+define i8 @src_call_on_poison_may_freeze() {
+  %a = call i8 @compute(i8 3)
+  %b = call i8 @compute(i8 4)
+  %c = icmp ne i8 %a, %b
+  call void @llvm.assume(i1 %c)
+  %r = call noundef i8 @compute(i8 poison)
+  ret i8 0
+}
+define i8 @tgt_call_on_poison_may_freeze() {
+  %a = call i8 @compute(i8 3)
+  %b = call i8 @compute(i8 4)
+  %r = call i8 @compute(i8 poison)
+  ret i8 1
+}
+
+; expect: proved
+define i8 @src_call_on_poison_is_refined() {
+  %r = call i8 @compute(i8 poison)
+  ret i8 %r
+}
+define i8 @tgt_call_on_poison_is_refined() {
+  %r = call i8 @compute(i8 3)
+  ret i8 %r
+}
+
+; expect: proved
+define void @src_inherits_nounwind(i1 %c) nounwind {
+  call void @first()
+  br label %end
+end:
+  ret void
+}
+define void @tgt_inherits_nounwind(i1 %c) nounwind {
+  call void @first() nounwind
+  ret void
+}
+
+; expect: refuted undefined-behaviour
+define void @src_gains_nounwind() {
+  call void @first()
+  ret void
+}
+define void @tgt_gains_nounwind() {
+  call void @first() nounwind
+  ret void
+}
+
+; expect: refuted effects
+define void @src_gains_nonnull(ptr %p) {
+  call void @use(ptr %p)
+  ret void
+}
+define void @tgt_gains_nonnull(ptr %p) {
+  call void @use(ptr nonnull %p)
+  ret void
+}
+
 ; expect: refuted undefined-behaviour
 define void @src_speculated_read(ptr %p) {
   ret void
@@ -305,6 +363,7 @@ declare void @take(i8)
 declare void @use(ptr)
 declare i8 @answer(i8)
 declare i8 @peek(ptr) memory(argmem: read) willreturn nounwind
+declare i8 @compute(i8) memory(none) willreturn nounwind
 declare ptr @malloc(i64)
 declare ptr @calloc(i64, i64)
 declare void @free(ptr)

@@ -329,6 +329,69 @@ exit:
 }
 
 ; expect: proved
+define i32 @src_merged_loads(ptr %p, i32 %x, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  store i32 %acc, ptr %p
+  %v = load i32, ptr %p
+  %acc.next = add i32 %v, %i
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+define i32 @tgt_merged_loads(ptr %p, i32 %x, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  store i32 %acc, ptr %p
+  %acc.next = add i32 %acc, %i
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+
+; expect: refuted
+define i32 @src_loads_around_store(ptr %p, ptr %q, i32 %x, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  store i32 1, ptr %p
+  store i32 2, ptr %q
+  %acc.next = load i32, ptr %p
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+define i32 @tgt_loads_around_store(ptr %p, ptr %q, i32 %x, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  store i32 1, ptr %p
+  store i32 2, ptr %q
+  %acc.next = add i32 1, 0
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+
+; expect: proved
 define i32 @src_inverted_branch(i32 %x, i32 noundef %n) {
 entry:
   br label %loop

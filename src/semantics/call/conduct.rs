@@ -46,6 +46,7 @@ impl Conduct {
     pub const ARGUMENTS: Conduct = Conduct::READ_ARGUMENTS.union(Conduct::WRITE_ARGUMENTS);
     pub const HIDDEN: Conduct = Conduct::READ_HIDDEN.union(Conduct::WRITE_HIDDEN);
     pub const ERRNO: Conduct = Conduct::READ_ERRNO.union(Conduct::WRITE_ERRNO);
+    pub const EXITS: Conduct = Conduct::RETURN.union(Conduct::UNWIND).union(Conduct::DIVERGE);
     pub const OTHER: Conduct = Conduct::READ_OTHER.union(Conduct::WRITE_OTHER);
 
     /// Fails with the text that it does not understand.

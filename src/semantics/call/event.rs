@@ -213,6 +213,7 @@ impl Machine {
     pub fn differences(&mut self) -> Encoded<Vec<Difference>> {
         const SIDES: [Side; 2] = [Side::Source, Side::Target];
         let mut differences = Vec::new();
+        self.relate_pure_calls()?;
         self.compare_events(&mut differences)?;
         let returned = SIDES.map(|side| self.run_of(side).reached);
         let unwound = SIDES.map(|side| self.unwound(side));
@@ -370,7 +371,7 @@ impl Machine {
         let condition = self.terms.and_not(both, matches);
         differences
             .push(Difference::Fact { condition, aspect: Aspect::Callee([old.number, new.number]) });
-        let is_laxer = new.promised.within(&old.promised) != new.promised
+        let is_laxer = new.effects().within(&old.effects()) != new.effects()
             || old.is_tail && source.reach.sees_stack != Term::FALSE && !new.is_tail;
         let has_same_types =
             old.arguments.iter().map(|it| &it.ty).eq(new.arguments.iter().map(|it| &it.ty));

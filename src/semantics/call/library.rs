@@ -95,7 +95,9 @@ impl Machine {
             _ if !conduct.contains(Conduct::RETURN) => return Ok(None),
             ("malloc", [Int(_)], Ptr(DEFAULT)) => self.allocate_on_heap(arguments, false)?,
             ("calloc", [Int(_), Int(_)], Ptr(DEFAULT)) => self.allocate_on_heap(arguments, true)?,
-            ("free", [Ptr(DEFAULT)], Void) if conduct.contains(Conduct::FREE) => {
+            ("free", [Ptr(DEFAULT)], Void)
+                if writes && site.declared.conduct.contains(Conduct::FREE) =>
+            {
                 self.free(&arguments[0])?
             }
             ("memcpy" | "memmove", [Ptr(DEFAULT), Ptr(DEFAULT), Int(_)], Ptr(DEFAULT))

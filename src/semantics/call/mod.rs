@@ -62,6 +62,8 @@ pub(super) struct Declaration {
 pub struct Calls {
     /// Whether there are indirect calls, so that a callee is known by its address.
     pub(super) by_address: bool,
+    /// Whether the sides are functions, and not those of a rule.
+    pub(super) is_in_function: bool,
     declarations: [FxHashMap<Arc<str>, Rc<Declaration>>; 2],
     traces: [event::Trace; 2],
     pure: Vec<pure::PureCall>,

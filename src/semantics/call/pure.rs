@@ -1,5 +1,7 @@
 //! Calls that write nothing. They may be moved, merged and, if they return, dropped.
 
+use indexmap::IndexMap;
+
 use super::Conduct;
 use super::site::{Reach, Site};
 use crate::ir::Type;
@@ -8,7 +10,7 @@ use crate::semantics::{Encoded, Machine, Scalar, Side, Value};
 use crate::term::{Sort, Term};
 
 /// Every two calls of a function cost two facts; further calls are unrelated to the others.
-const MAX_RELATED_CALLS: usize = 16;
+const MAX_RELATED_CALLS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct PureCall {
@@ -50,7 +52,7 @@ impl Machine {
         let moment = if reach.read == Scope::default() { 0 } else { self.moment() };
         let state = if moment == 0 { String::new() } else { format!("{:?}{moment}", self.side) };
         let is_cut_off = site.is_tail && reach.sees_stack != Term::FALSE;
-        let name = format!("pure.{}.{:?}.{is_cut_off}.{state}", site.signature, site.promised);
+        let name = format!("pure.{}.{:?}.{is_cut_off}.{state}", site.signature, site.effects());
         let mut response = vec![site.key];
         response.extend(count);
         response.extend(arguments.iter().flat_map(|scalar| [scalar.bits, scalar.poison]));
@@ -58,6 +60,12 @@ impl Machine {
         if !is_total {
             is_undefined = self.unknown(&format!("{name}.undefined"), &response, Sort::Bool);
             self.undefined_if(is_undefined, "the callee has undefined behaviour");
+        }
+        let is_stricter = |call: &PureCall| {
+            call.side != self.side && call.site.key == site.key && !call.site.keeps_to(&site)
+        };
+        if self.calls.pure.iter().any(is_stricter) {
+            self.approximate_if(Term::TRUE, "a call that loses attributes is not modelled here");
         }
         let has_partner = self.calls.pure.iter().any(|call| call.site.number == site.number);
         if site.is_replaceable && (self.side == Side::Source || !has_partner)
@@ -73,6 +81,7 @@ impl Machine {
         }
         let result = self.unknown_result(&site.result, &name, &response, &reach.known)?;
         let exit = self.leave(&site, &name, &response);
+        self.doubt(exit[1], "whether a function that writes nothing can unwind is not modelled");
         let (side, read) = (self.side, reach.read);
         let call = PureCall {
             side,
@@ -86,31 +95,75 @@ impl Machine {
             is_undefined,
             exit,
         };
-        let is_kin = |other: &&PureCall| {
-            other.site.key == call.site.key && other.site.signature == call.site.signature
-        };
-        let kin: Vec<PureCall> = self.calls.pure.iter().filter(is_kin).cloned().collect();
-        if kin.len() > MAX_RELATED_CALLS {
-            self.doubt(Term::TRUE, "so many calls of one function are not modelled");
-        }
-        for other in kin.iter().take(MAX_RELATED_CALLS) {
-            self.relate(other, &call)?;
-            if other.side == call.side {
-                self.relate(&call, other)?;
-            }
-        }
-        self.calls.pure.push(call.clone());
-        Ok(call.result)
+        let result = call.result.clone();
+        self.calls.pure.push(call);
+        Ok(result)
     }
 
-    /// States that a call on refined arguments and memory refines another.
-    fn relate(&mut self, old: &PureCall, new: &PureCall) -> Encoded<()> {
-        let has_no_poison = old.arguments.iter().all(|scalar| scalar.poison == Term::FALSE);
-        let is_same = old.name == new.name && (has_no_poison || old.arguments == new.arguments);
-        if is_same || !new.site.keeps_to(&old.site) {
+    /// States what follows for the calls of each function from its being one function.
+    pub(super) fn relate_pure_calls(&mut self) -> Encoded<()> {
+        let mut families: IndexMap<(Term, String), Vec<PureCall>> = IndexMap::new();
+        for call in &self.calls.pure {
+            families
+                .entry((call.site.key, call.site.signature.clone()))
+                .or_default()
+                .push(call.clone());
+        }
+        for calls in families.values() {
+            if calls.len() > MAX_RELATED_CALLS {
+                self.doubt(Term::TRUE, "so many calls of one function are not modelled");
+            }
+            let calls = &calls[..calls.len().min(MAX_RELATED_CALLS)];
+            for (index, old) in calls.iter().enumerate() {
+                for new in calls[index + 1..].iter().filter(|new| new.name != old.name) {
+                    let same = self.same_arguments(old, new);
+                    self.relate(old, new, same)?;
+                    if old.side == new.side {
+                        self.relate(new, old, same)?;
+                    }
+                }
+                if old.side == Side::Source {
+                    self.relate_by_poison(old, calls)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn same_arguments(&mut self, a: &PureCall, b: &PureCall) -> Term {
+        let pairs = a.arguments.iter().zip(&b.arguments);
+        let pairs = pairs.flat_map(|(a, b)| [(a.bits, b.bits), (a.poison, b.poison)]);
+        let equalities: Vec<Term> = pairs.map(|(a, b)| self.terms.eq(a, b)).collect();
+        self.terms.all(equalities)
+    }
+
+    /// A call of the source on poison may behave as a call on any one value. Unless the target makes
+    /// the same call, it follows the first that refines it.
+    fn relate_by_poison(&mut self, source: &PureCall, calls: &[PureCall]) -> Encoded<()> {
+        let targets: Vec<&PureCall> = calls.iter().filter(|it| it.side == Side::Target).collect();
+        let mut is_free = self.terms.any(source.arguments.iter().map(|scalar| scalar.poison));
+        for target in &targets {
+            let same = self.same_arguments(source, target);
+            is_free = self.terms.and_not(is_free, same);
+        }
+        if targets.len() > 1 {
+            self.doubt(is_free, "which call refines one on poison is not modelled");
+        }
+        for target in targets {
+            let refines = self.scalars_refine(&source.arguments, &target.arguments);
+            let follows = self.terms.and(is_free, refines);
+            self.relate(source, target, follows)?;
+            is_free = self.terms.and_not(is_free, refines);
+        }
+        Ok(())
+    }
+
+    /// States that where `condition` holds and memory is refined, one call refines another.
+    fn relate(&mut self, old: &PureCall, new: &PureCall, condition: Term) -> Encoded<()> {
+        if condition == Term::FALSE || !new.site.keeps_to(&old.site) {
             return Ok(());
         }
-        let mut premises = vec![self.scalars_refine(&old.arguments, &new.arguments)];
+        let mut premises = vec![condition];
         premises.extend(old.count.zip(new.count).map(|(a, b)| self.terms.eq(a, b)));
         if old.name != new.name {
             let moments = [old, new].map(|call| (call.side, call.moment));

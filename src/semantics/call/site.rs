@@ -75,10 +75,15 @@ pub(super) struct Reach {
 }
 
 impl Site {
+    /// What is promised, but for how the call ends, which is checked where it does.
+    pub fn effects(&self) -> Liberties {
+        Liberties { conduct: self.promised.conduct | Conduct::EXITS, ..self.promised.clone() }
+    }
+
     /// Whether this call, in the target, promises no more than the source's.
     pub fn keeps_to(&self, source: &Site) -> bool {
         let needed = source.promised.within(&self.declared);
-        self.promised.within(&needed) == needed
+        self.effects().within(&needed) == needed
     }
 }
 
@@ -214,13 +219,20 @@ impl Machine {
         lists.extend(own.as_ref().map(|own| &own.attributes));
         lists.iter().try_for_each(|list| self.check_attributes(list))?;
         let has = |attribute| lists.iter().any(|list| list.function.has(attribute));
-        let declared = match &known {
+        let mut declared = match &known {
             Some(known) => self.liberties(&known.attributes, count)?,
             None => Liberties::all(count),
         };
         let mut promised = declared.clone();
         for list in &lists {
             promised = promised.within(&self.liberties(list, count)?);
+        }
+        // What the source promises of itself, it promises of its callees.
+        let inherited = Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE;
+        promised.conduct -= inherited - self.frame_of(Side::Source).contract.conduct;
+        // A rule cannot declare its callees, and takes one that writes nothing to return.
+        if !self.calls.is_in_function && !promised.conduct.intersects(Conduct::WRITE) {
+            declared.conduct -= Conduct::DIVERGE | Conduct::UNWIND;
         }
         let is_defined = own.as_ref().is_some_and(|own| own.is_defined);
         let is_copied = |index| {
@@ -422,7 +434,7 @@ impl Machine {
             outside: written.outside || conduct.contains(Conduct::WRITE_HIDDEN),
             ..written.clone()
         };
-        if !(conduct & self.frame_of(Side::Source).contract.conduct).contains(Conduct::FREE) {
+        if !conduct.contains(Conduct::FREE) {
             freed = Scope::default();
         }
         returned.blocks.extend(escaped.blocks);
@@ -434,9 +446,7 @@ impl Machine {
         let (conduct, contract) = (site.promised.conduct, self.frame().contract.clone());
         let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), site.key);
         self.suspect(exceeds, "the function's `memory` attribute", key);
-        // What the source rules out, no callee does; the target must not rule out more.
-        let mut unproved =
-            (conduct & self.frame_of(Side::Source).contract.conduct) - contract.conduct;
+        let mut unproved = conduct - contract.conduct;
         // To free is to write, which has been checked.
         if !contract.conduct.intersects(Conduct::WRITE) {
             unproved -= Conduct::FREE;

@@ -36,6 +36,10 @@ pub fn is_inert_metadata(kind: &str) -> bool {
     INERT_METADATA.split(' ').any(|inert| inert == kind)
 }
 
+pub fn constrains_value(metadata: &Attachment) -> bool {
+    Constraint::of_metadata(metadata).is_some()
+}
+
 /// Whether a call with these attributes does nothing but give a result.
 pub fn returns_without_effect<'a>(lists: impl Iterator<Item = &'a Attributes>) -> bool {
     let conduct = lists.map(|list| Conduct::of(list).unwrap_or(Conduct::all()));
@@ -150,8 +154,27 @@ impl Machine {
         Ok(())
     }
 
-    /// A new input that keeps the promises of these attributes and this metadata, as far as they
-    /// are about the value alone.
+    /// What these attributes and this metadata say of a value alone, apart from memory.
+    fn value_constraints(
+        &self,
+        lists: &[&Attributes],
+        metadata: &[Attachment],
+    ) -> Encoded<Vec<Constraint>> {
+        let mut constraints = self.constraints(lists.iter().copied())?;
+        constraints.extend(metadata.iter().filter_map(Constraint::of_metadata));
+        for constraint in constraints.iter_mut().filter(|it| it.forbids_undef()) {
+            *constraint = Constraint::Defined;
+        }
+        Ok(constraints)
+    }
+
+    /// A value as it is passed with these attributes, whatever memory holds.
+    pub fn pass(&mut self, value: &Value, attributes: &Attributes) -> Encoded<Value> {
+        let (constraints, value) = (self.value_constraints(&[attributes], &[])?, self.read(value)?);
+        self.constrain(value, &constraints)
+    }
+
+    /// A new input that keeps the promises of these attributes and this metadata.
     pub fn promised_value(
         &mut self,
         ty: &Type,
@@ -159,11 +182,8 @@ impl Machine {
         lists: &[&Attributes],
         metadata: &[Attachment],
     ) -> Encoded<Value> {
-        let mut constraints = self.constraints(lists.iter().copied())?;
-        constraints.extend(metadata.iter().filter_map(Constraint::of_metadata));
+        let constraints = self.value_constraints(lists, metadata)?;
         let is_defined = constraints.iter().any(Constraint::forbids_undef);
-        constraints.retain(|constraint| !constraint.forbids_undef());
-        constraints.extend(is_defined.then_some(Constraint::Defined));
         let value =
             self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
         let value = self.read(&value)?;

@@ -208,6 +208,7 @@ impl Machine {
             Grain { cell_bytes: MAX_CELL_BYTES, poison_per_bit: false, moves_pointers: false };
         let mut globals: IndexMap<Arc<str>, (Side, Span)> = IndexMap::new();
         let mut callees = Vec::new();
+        self.calls.is_in_function = true;
         for (definition, side) in pair.iter().zip(SIDES) {
             for instruction in &definition.function.instructions {
                 grain.admit_instruction(&self.layout, instruction);

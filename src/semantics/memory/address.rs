@@ -4,7 +4,7 @@ use super::block::Storage;
 use crate::ir::{AddressSpace, Bits};
 use crate::semantics::call::Handling;
 use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Encoded, Machine, Side};
+use crate::semantics::{Machine, Side};
 use crate::term::Signedness::Unsigned;
 use crate::term::{Arithmetic, Sort, Term, Width};
 
@@ -150,26 +150,17 @@ impl Machine {
 
     /// The pointer that an integer becomes, which matters where `used` holds. Its block is an
     /// unknown function of the address; in a counterexample it is the block that holds the address.
-    pub(crate) fn pointer_at(
-        &mut self,
-        space: AddressSpace,
-        integer: Term,
-        used: Term,
-    ) -> Encoded<Term> {
+    pub(crate) fn pointer_at(&mut self, space: AddressSpace, integer: Term, used: Term) -> Term {
         let null = self.block_pointer(space, 0);
         let address = self.terms.resize(Unsigned, integer, self.terms.width(null.offset));
         let is_zero = self.terms.eq_int(address, 0);
         if is_zero == Term::TRUE {
-            return Ok(self.pack(null));
-        }
-        if self.frame().has_exposed_locals {
-            return Err(
-                self.unsupported("a pointer from an integer that may address an allocation")
-            );
+            return self.pack(null);
         }
         self.memory.addresses_matter = true;
-        let name = format!("block-at.{}", space.0);
-        let owner = self.unknown(&name, &[address], Sort::bits(BLOCK_BITS - 1));
+        let bits = BLOCK_BITS - u32::from(!self.frame().has_exposed_locals);
+        let owner =
+            self.unknown(&format!("block-at.{}.{bits}", space.0), &[address], Sort::bits(bits));
         let owner = self.terms.resize(Unsigned, owner, Width::Fixed(BLOCK_BITS));
         let start = Pointer { block: self.terms.ite(is_zero, null.block, owner), ..null };
         self.place(start);
@@ -178,7 +169,13 @@ impl Machine {
         let inside = self.terms.ult(offset, size);
         let is_exact = self.terms.or(is_zero, inside);
         let is_inexact = self.terms.and_not(used, is_exact);
+        if self.frame().has_exposed_locals {
+            self.approximate_if(
+                used,
+                "a pointer from the address of an allocation is not modelled",
+            );
+        }
         self.approximate_if(is_inexact, "a pointer from an address in no block is not modelled");
-        Ok(self.pack(Pointer { offset, ..start }))
+        self.pack(Pointer { offset, ..start })
     }
 }

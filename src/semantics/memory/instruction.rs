@@ -229,7 +229,7 @@ impl Machine {
         let cells = self.read_part(reader, place, &as_data)?;
         let address = self.decode(&as_data, cells)[0].bits;
         let is_used = self.terms.and_not(is_mixed, poison);
-        let converted = self.pointer_at(space, address, is_used)?;
+        let converted = self.pointer_at(space, address, is_used);
         Ok(Scalar { bits: self.terms.ite(is_mixed, converted, bits), poison })
     }
 

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use crate::ir::{Bits, Type};
 use crate::semantics::{Aspect, Difference, Machine, Pointer, Side, Value};
 use crate::term::{Model, Term};
-use crate::verify::{Concrete, Counterexample, Mismatch, Witness};
+use crate::verify::{Concrete, Counterexample, Executed, Mismatch, Witness};
 
 /// The most blocks that are described.
 const MAX_BLOCKS: usize = 12;
@@ -106,6 +106,36 @@ pub fn explain_effects(witness: &Witness, differences: &[Difference], found: &mu
             }
         }
     }
+}
+
+/// That the pointers which come from outside are easy to read: near the starts of small blocks.
+pub(super) fn small_pointers(machine: &mut Machine, steps: &[Executed]) -> Term {
+    let inputs = machine.inputs.iter().map(|it| Value::new(it.ty.clone(), it.scalars.clone()));
+    let inputs: Vec<Value> = inputs.collect();
+    let mut values: Vec<&Value> =
+        inputs.iter().chain(steps.iter().map(|step| &step.value)).collect();
+    values.retain(|value| matches!(value.ty.scalar(), Type::Ptr(_)));
+    let (mut blocks, mut small) = (IndexSet::new(), Term::TRUE);
+    for value in values {
+        for (pointer, _) in machine.pointers_in(value).unwrap_or_default() {
+            let bits = machine.pack(pointer);
+            let bits = machine.foreign_pointer(pointer.space, bits, 0);
+            let pointer = machine.unpack(pointer.space, bits);
+            let is_open = !machine.terms.is_constant(pointer.block)
+                && machine.variables_in(&[pointer.block, pointer.offset]).is_empty();
+            if !is_open || blocks.len() == MAX_BLOCKS || !blocks.insert(pointer.block) {
+                continue;
+            }
+            let size = machine.block_size(pointer);
+            for (term, bits) in [(pointer.block, 4), (pointer.offset, 4), (size, 6)] {
+                let amount = machine.terms.int_like(term, bits);
+                let high = machine.terms.lshr(term, amount);
+                let is_small = machine.terms.eq_int(high, 0);
+                small = machine.terms.and(small, is_small);
+            }
+        }
+    }
+    small
 }
 
 fn collect_blocks(ty: &Type, value: &Concrete, blocks: &mut IndexSet<(Type, u64)>) {

@@ -24,7 +24,7 @@ use super::{
 use crate::ir::{Constant, Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type, ValueRef};
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Coverage, Method, Query, WidthAnswer};
-use crate::term::{Simplification, Term};
+use crate::term::{Model, Simplification, Term};
 
 /// The bounds that are tried in turn on loops that have none given.
 const DEFAULT_BOUNDS: [u32; 2] = [2, 8];
@@ -34,6 +34,9 @@ const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
 const MAX_SHORT_FUNCTION: usize = 40;
 /// The part of the budget for a lock-step proof that comes first.
 const LOCK_STEP_SHARE: f64 = 0.5;
+/// The solver steps of a first attempt, and the part of the budget for one without undef inputs.
+const QUICK_STEPS: u64 = 30_000;
+const PLAIN_SHARE: f64 = 0.3;
 /// The part of the remaining budget for finding out whether the source is ever defined.
 const WARNING_SHARE: f64 = 0.1;
 
@@ -228,7 +231,7 @@ impl Pair<'_> {
     /// Tries one encoding for every `vscale`, and then one for each.
     fn at_every_length(&self, setting: Setting, budget: &Budget) -> Validation {
         let share = if self.has_scalable_types() { 0.5 } else { 1.0 };
-        match self.decide(setting, &budget.share(share)) {
+        match self.decide_in_stages(setting, &budget.share(share)) {
             Some(decided) if decided.outcome.verdict != Verdict::Unknown || share == 1.0 => {
                 return decided;
             }
@@ -245,7 +248,8 @@ impl Pair<'_> {
         let mut worst = Validation::proved(None);
         for &vscale in &vscales {
             let lanes = LaneModel::VScale(vscale as u32);
-            let Some(mut found) = self.decide(Setting { lanes, ..setting }, budget) else {
+            let Some(mut found) = self.decide_in_stages(Setting { lanes, ..setting }, budget)
+            else {
                 let reason = Diagnostic::new(self.span(), "a type has no known size");
                 return Validation::because(Verdict::Unsupported, Side::Source, reason);
             };
@@ -271,6 +275,43 @@ impl Pair<'_> {
         Validation::because(Verdict::Bounded, Side::Source, Diagnostic::new(self.span(), reason))
     }
 
+    /// Undef inputs are what makes most queries hard, and a counterexample seldom needs them. So a
+    /// pair that is not quickly decided is searched without them before the full effort.
+    fn decide_in_stages(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
+        let source = self.sides[0].function;
+        let may_be_undef = |index| {
+            source
+                .attributes
+                .parameters
+                .get(index)
+                .is_none_or(|it: &crate::ir::Attributes| !it.has("noundef"))
+        };
+        if setting.inputs.undef == UndefModel::Never
+            || !(0..source.parameters.len()).any(may_be_undef)
+        {
+            return self.decide(setting, budget);
+        }
+        let first = self.decide(setting, &budget.share(1.0).capped(QUICK_STEPS))?;
+        if !matches!(
+            first.outcome.verdict,
+            Verdict::Unknown | Verdict::Unsupported | Verdict::Bounded
+        ) {
+            return Some(first);
+        }
+        let inputs = InputModel { undef: UndefModel::Never, ..setting.inputs };
+        let plain = self.decide(Setting { inputs, ..setting }, &budget.share(PLAIN_SHARE))?;
+        if plain.outcome.verdict == Verdict::Refuted {
+            return Some(plain);
+        }
+        let mut full = self.decide(setting, budget)?;
+        if let (Verdict::Unknown, Verdict::Proved, Some(reason)) =
+            (full.outcome.verdict, plain.outcome.verdict, &mut full.outcome.reason)
+        {
+            reason.message += "; it is proved with --disable-undef-input";
+        }
+        Some(full)
+    }
+
     /// Absent if the answer needs a value of `vscale`.
     fn decide(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
         let (mut refinement, trace) = match self.refinement(setting, budget) {
@@ -279,16 +320,11 @@ impl Pair<'_> {
                 return Some(Validation::because(Verdict::Unsupported, side, reason));
             }
             Err(Failure { cause: Unmodelled::TooLarge(reason), side }) => {
-                // A counterexample needs no undef to be one.
-                let inputs = InputModel { undef: UndefModel::Never, ..setting.inputs };
-                let plain = (inputs != setting.inputs)
-                    .then(|| self.decide(Setting { inputs, ..setting }, budget));
-                let refuted = plain.flatten().filter(|it| it.outcome.verdict == Verdict::Refuted);
-                return refuted.or(Some(Validation::because(Verdict::Unknown, side, reason)));
+                return Some(Validation::because(Verdict::Unknown, side, reason));
             }
             Err(_) => return None,
         };
-        let (mut found, model, method) = match refinement.decide(budget) {
+        let mut shown = match refinement.decide(budget) {
             Decision::Suspected(_) => return None,
             Decision::Unsupported(reason) => {
                 let side = if trace.source_reasons.contains(&reason) {
@@ -310,10 +346,18 @@ impl Pair<'_> {
                 return Some(proved);
             }
             Decision::Proved(_, method) => return Some(self.check_bounds(setting, method, budget)),
-            Decision::Refuted(witness) => {
-                (counterexample(&witness, &trace), witness.model.clone(), witness.method)
-            }
+            Decision::Refuted(witness) => counterexample(&witness, &trace),
         };
+        let small = explain::small_pointers(&mut refinement.machine, &trace.steps[0]);
+        if !refinement.machine.terms.holds(small, &shown.1) {
+            refinement.violated = refinement.machine.terms.and(refinement.violated, small);
+            if let Decision::Refuted(witness) =
+                refinement.decide(&budget.share(0.5).capped(QUICK_STEPS))
+            {
+                shown = counterexample(&witness, &trace);
+            }
+        }
+        let (mut found, model, method) = shown;
         describe_blocks(&mut refinement.machine, &model, &mut found);
         let refuted = Outcome {
             counterexample: Some(found),
@@ -394,7 +438,7 @@ impl Pair<'_> {
     }
 }
 
-fn counterexample(witness: &Witness, trace: &Trace) -> Counterexample {
+fn counterexample(witness: &Witness, trace: &Trace) -> (Counterexample, Model, Method) {
     let mut found =
         witness.counterexample((&trace.steps[0], &trace.steps[1]), Some(&trace.results));
     for (result, returned) in
@@ -404,5 +448,5 @@ fn counterexample(witness: &Witness, trace: &Trace) -> Counterexample {
     }
     explain::show_pointer_inputs(witness, &trace.arguments, &mut found);
     explain_effects(witness, &trace.differences, &mut found);
-    found
+    (found, witness.model.clone(), witness.method)
 }

@@ -139,6 +139,12 @@ impl<'a> Runner<'a> {
 
     fn repeat(&mut self, body: Range<usize>) -> Encoded<()> {
         let (Bound::Exactly(mut left) | Bound::Uncertain(mut left)) = self.bound;
+        let ids = self.flow.order[body.clone()]
+            .iter()
+            .flat_map(|&it| &self.function.block(it).instructions);
+        let counts = ids
+            .map(|&id| &self.function.instruction(id).op)
+            .any(|op| matches!(op, Op::Phi | Op::Store(_)));
         loop {
             let entered = self.block(body.start)?;
             self.sweep(body.start + 1..body.end)?;
@@ -150,7 +156,7 @@ impl<'a> Runner<'a> {
             if again == Term::FALSE {
                 self.pending[body.start].clear();
                 return Ok(());
-            } else if is_free && again == entered {
+            } else if counts && is_free && again == entered {
                 continue;
             } else if left == 0 {
                 let head = self.function.block(self.flow.order[body.start]);

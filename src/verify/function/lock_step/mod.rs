@@ -13,8 +13,8 @@ mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pair;
-use crate::ir::{BlockId, Dominators, InstId, Instruction, Intrinsic, Op, ValueRef};
-use crate::semantics::Side;
+use crate::ir::{BlockId, Dominators, InstId, Instruction, Intrinsic, Op, Type, ValueRef};
+use crate::semantics::{Side, constrains_value};
 use crate::solve::{Budget, Method};
 use obligation::Goal;
 use values::Numbering;
@@ -176,7 +176,7 @@ impl<'a> LockStep<'a> {
         else {
             return false;
         };
-        let (mut sources, mut traps) = (sources.into_iter(), Vec::new());
+        let (mut sources, mut traps, mut known) = (sources.into_iter(), Vec::new(), Vec::new());
         for target in targets {
             let new = self.instruction(Side::Target, target);
             if is_pure(new) {
@@ -197,9 +197,12 @@ impl<'a> LockStep<'a> {
                 self.note_facts(block, old);
                 if matches {
                     self.record(source, ValueRef::Instruction(target));
-                    break;
                 } else if surplus == 0 || !shape::is_removable(self.pair.sides[0].module, old) {
                     return false;
+                }
+                self.track_memory(&mut known, source);
+                if matches {
+                    break;
                 }
                 surplus -= 1;
             }
@@ -226,11 +229,42 @@ impl<'a> LockStep<'a> {
         }
         let function = self.pair.sides[0].function;
         old.operands.iter().zip(&new.operands).enumerate().all(|(index, (a, b))| {
-            match shape::must_be_defined(function, old, index) {
-                true => self.holds(block, Goal::RefinesIfDefined(a, b)),
-                false => self.holds(block, Goal::Refines(a, b)),
-            }
+            let goal = match shape::new_promises(old, new, index) {
+                Some(promises) => Goal::Keeps(a, b, promises),
+                None if shape::must_be_defined(function, old, index) => {
+                    Goal::RefinesIfDefined(a, b)
+                }
+                None => Goal::Refines(a, b),
+            };
+            self.holds(block, goal)
         })
+    }
+
+    /// Keeps `known`, what the source is sure to load at some addresses, up to date. A load that the
+    /// target lacks gets its image from there.
+    fn track_memory(&mut self, known: &mut Vec<(ValueRef, &'a Type, ValueRef)>, id: InstId) {
+        let anchor = self.instruction(Side::Source, id);
+        let (pointer, ty, value) = match (&anchor.op, &anchor.operands[..]) {
+            (Op::Load(access), [pointer]) if !access.volatile && !access.atomic => {
+                let address = self.image(&pointer.value);
+                let found =
+                    known.iter().find(|it| Some(&it.0) == address.as_ref() && *it.1 == anchor.ty);
+                if let Some((.., value)) = found {
+                    self.record(id, value.clone());
+                }
+                // Metadata may make poison of what is there.
+                let is_plain = anchor.metadata.iter().all(|it| !constrains_value(it));
+                (pointer, &anchor.ty, self.images.get(&id).filter(|_| is_plain).cloned())
+            }
+            (Op::Store(access), [value, pointer]) if !access.volatile && !access.atomic => {
+                known.clear();
+                (pointer, &value.ty, self.image(&value.value))
+            }
+            _ => return known.clear(),
+        };
+        known.extend(
+            self.image(&pointer.value).zip(value).map(|(address, value)| (address, ty, value)),
+        );
     }
 
     fn note_facts(&mut self, block: BlockId, anchor: &Instruction) {

@@ -6,7 +6,10 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{LockStep, is_pure, shape};
-use crate::ir::{BlockId, Constant, InstId, Op, Operand, Type, ValueRef};
+use crate::ir::{
+    Attribute, AttributeArgument, Attributes, BlockId, Constant, InstId, Op, Operand, Type,
+    ValueRef,
+};
 use crate::semantics::{Encoded, InputModel, LaneModel, Machine, Side, UndefModel, Value};
 use crate::solve::WidthAnswer;
 use crate::term::{Term, Terms};
@@ -29,6 +32,8 @@ pub(super) enum Goal<'a, 'b> {
     RefinesIfDefined(&'a Operand, &'a Operand),
     /// The same, for the opposite of a condition.
     Negates(&'a Operand, &'a Operand),
+    /// The target's argument refines the source's, where each has these attributes.
+    Keeps(&'a Operand, &'a Operand, [&'a Attributes; 2]),
     /// The target's instruction has no undefined behaviour, unless one of the source's has.
     IsDefined(&'b [InstId], InstId),
 }
@@ -107,7 +112,8 @@ impl<'a> LockStep<'a> {
         let mut roots: Vec<(Side, &ValueRef)> = match goal {
             Goal::Refines(old, new)
             | Goal::RefinesIfDefined(old, new)
-            | Goal::Negates(old, new) => {
+            | Goal::Negates(old, new)
+            | Goal::Keeps(old, new, _) => {
                 vec![(Side::Source, &old.value), (Side::Target, &new.value)]
             }
             Goal::IsDefined(sources, target) => {
@@ -207,6 +213,13 @@ impl Encoder<'_, '_> {
                 }
                 obligations.compare(&mut self.machine, Term::TRUE, (&source, &target), None)?;
             }
+            Goal::Keeps(old, new, [given, wanted]) => {
+                let source = self.value(Side::Source, &old.ty, &old.value)?;
+                let target = self.value(Side::Target, &new.ty, &new.value)?;
+                let source = self.machine.pass(&source, given)?;
+                let target = self.machine.as_side(Side::Target, |it| it.pass(&target, wanted))?;
+                obligations.compare(&mut self.machine, Term::TRUE, (&source, &target), None)?;
+            }
             Goal::IsDefined(sources, target) => {
                 // Its own choices could not make an instruction undefined.
                 for &source in sources {
@@ -265,6 +278,23 @@ impl Encoder<'_, '_> {
         })
     }
 
+    /// The start of an object. It is not null, unless objects may lie there.
+    fn allocated(&mut self, ty: &Type, alignment: u64) -> Encoded<Value> {
+        let attribute = |name: &str, argument| Attribute { name: name.into(), argument };
+        let mut promises = vec![
+            attribute("noundef", AttributeArgument::None),
+            attribute("align", AttributeArgument::Integers(vec![alignment])),
+        ];
+        if *ty == Type::PTR
+            && !self.proof.pair.sides[0].function.attributes.function.has("null_pointer_is_valid")
+        {
+            promises.push(attribute("nonnull", AttributeArgument::None));
+        }
+        let lists = [&Attributes(promises)];
+        self.machine
+            .as_side(Side::Source, |it| it.promised_value(ty, InputModel::DEFINED, &lists, &[]))
+    }
+
     /// A value of which only what its definition promises is known.
     fn unknown(&mut self, ty: &Type, node: &Node) -> Encoded<Value> {
         let [source, target] = self.proof.pair.sides;
@@ -274,7 +304,12 @@ impl Encoder<'_, '_> {
             Node::Source(id) | Node::Target(ValueRef::Instruction(id)) => {
                 let side = if let Node::Source(_) = node { source } else { target };
                 let instruction = side.function.instruction(id);
-                is_defined = matches!(instruction.op, Op::Freeze | Op::Alloca { .. });
+                is_defined = instruction.op == Op::Freeze;
+                if let (Op::Alloca { align, .. }, true) =
+                    (&instruction.op, matches!(node, Node::Target(_)))
+                {
+                    return self.allocated(ty, align.unwrap_or(1));
+                }
                 lists.extend(instruction.call.iter().map(|call| &call.attributes.result));
                 metadata = &instruction.metadata;
             }
@@ -286,9 +321,14 @@ impl Encoder<'_, '_> {
                     model.undef = UndefModel::Never;
                 }
             }
-            Node::Target(ValueRef::Constant(ref constant)) => {
-                is_defined = matches!(constant, Constant::Global(_))
+            Node::Target(ValueRef::Constant(Constant::Global(ref name))) => {
+                let variable = source.module.globals.get(name);
+                if variable.is_some_and(|it| it.initializer.is_some()) {
+                    return self.allocated(ty, variable.and_then(|it| it.align).unwrap_or(1));
+                }
+                is_defined = true;
             }
+            Node::Target(ValueRef::Constant(_)) => {}
         }
         let model = if is_defined { InputModel::DEFINED } else { model };
         self.machine

@@ -14,6 +14,9 @@ const PROMISES: &str = "\
     memory mustprogress nocapture nofpclass nofree nonnull norecurse noreturn nosync noundef \
     nounwind range readnone readonly returned tail vscale_range willreturn writable writeonly";
 
+/// What a function promises of itself, it promises of its calls.
+const INHERITED: [&str; 4] = ["nofree", "nosync", "nounwind", "willreturn"];
+
 /// Attributes that mean nothing, so that the target may gain them too.
 const HINTS: [&str; 6] =
     ["cold", "hot", "inlinehint", "local_unnamed_addr", "notail", "unnamed_addr"];
@@ -168,12 +171,62 @@ pub(super) fn is_like(old: &Instruction, new: &Instruction) -> bool {
         && promises_no_more(old, new)
 }
 
-/// [`is_like`] for anchors, whose alignments may differ and whose callees are declared elsewhere.
+/// The call without the promises that follow from elsewhere: from the source's own attributes, or
+/// from a goal about the argument's value.
+fn without_derivable(
+    source: &Function,
+    old: &Instruction,
+    new: &Instruction,
+) -> Option<Instruction> {
+    let (given, mut call) = (
+        &old.call.as_ref()?.attributes,
+        new.call.clone().filter(|it| old.call.as_ref() != Some(it))?,
+    );
+    let is_inherited =
+        |name: &str| INHERITED.contains(&name) && source.attributes.function.has(name);
+    call.attributes.function.0.retain(|it| !is_inherited(&it.name));
+    for (index, list) in call.attributes.parameters.iter_mut().enumerate() {
+        let is_given = |it| given.parameters.get(index).is_some_and(|given| given.0.contains(it));
+        *list = Attributes(
+            list.0
+                .iter()
+                .filter(|it| is_given(it) || !is_about_value(list, &it.name))
+                .cloned()
+                .collect(),
+        );
+    }
+    Some(Instruction { call: Some(call), ..new.clone() })
+}
+
+fn is_about_value(list: &Attributes, name: &str) -> bool {
+    matches!(name, "nonnull" | "noundef" | "range" | "nofpclass")
+        || name == "align" && !list.has("byval")
+}
+
+/// The attributes of an argument in both calls, if the target's promise more of its value.
+pub(super) fn new_promises<'a>(
+    old: &'a Instruction,
+    new: &'a Instruction,
+    index: usize,
+) -> Option<[&'a Attributes; 2]> {
+    let [given, wanted] = [old, new].map(|it| it.call.as_ref()?.attributes.parameters.get(index));
+    let (given, wanted) = (given?, wanted?);
+    wanted
+        .0
+        .iter()
+        .any(|it| is_about_value(wanted, &it.name) && !given.0.contains(it))
+        .then_some([given, wanted])
+}
+
+/// [`is_like`] for anchors, whose alignments may differ and whose callees are declared elsewhere. It
+/// leaves [`new_promises`] to the caller.
 pub(super) fn anchor_covers(
     [source, target]: [Definition; 2],
     old: &Instruction,
     new: &Instruction,
 ) -> bool {
+    let reduced = without_derivable(source.function, old, new);
+    let new = reduced.as_ref().unwrap_or(new);
     let layout = &source.module.layout;
     let access_covers = |a: &Access, b: &Access, ty: &Type| {
         let [given, needed] = [a, b].map(|access| access.align.or(layout.abi_alignment(ty)));

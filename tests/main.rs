@@ -6,6 +6,7 @@ mod infer;
 mod ledger;
 mod opt;
 mod report;
+mod rewrites;
 mod semantics;
 mod support;
 mod tv;

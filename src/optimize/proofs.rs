@@ -1,6 +1,6 @@
 //! Whether a rule is proved at some types: by its recorded proof, or else by one made now.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -22,9 +22,12 @@ pub struct Unproved {
     pub verdict: Verdict,
 }
 
+/// Whichever thread asks first makes a proof, and the others wait for that one alone.
+type Verdicts = FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>;
+
 pub struct Proofs<'a> {
     layout: &'a DataLayout,
-    on_demand: Mutex<FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>>,
+    on_demand: Mutex<Verdicts>,
 }
 
 impl<'a> Proofs<'a> {
@@ -43,9 +46,7 @@ impl<'a> Proofs<'a> {
             == Verdict::Proved
     }
 
-    fn entries(
-        &self,
-    ) -> impl std::ops::DerefMut<Target = FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>> {
+    fn entries(&self) -> MutexGuard<'_, Verdicts> {
         self.on_demand.lock().expect("nothing panics under this lock")
     }
 

@@ -142,14 +142,6 @@ impl<'a> Cursor<'a> {
         &self.source[self.token.span.start as usize..]
     }
 
-    /// Reads from the next token up to the line end, whatever is there.
-    pub fn rest_of_line(&mut self) -> (&'a str, Span) {
-        let (start, rest) = (self.offset(), self.rest());
-        let line = rest[..rest.find('\n').unwrap_or(rest.len())].trim_end();
-        self.seek(start + line.len() as u32);
-        (line, self.span_from(start))
-    }
-
     pub fn at(&self, punct: char) -> bool {
         self.token.kind == TokenKind::Punct(punct)
     }

@@ -173,6 +173,8 @@ impl Lowering<'_> {
                 // A sum is zero only if its operands cancel.
                 let cancels =
                     term!(self.terms, (and signs_differ (eq {x.magnitude} {y.magnitude})));
+                let finite =
+                    term!(self.terms, (ite (or cancels both_zero) (int_like finite 0) finite));
                 let is_negative = term!(self.terms, (and_not (ite is_smaller {y.is_negative} {x.is_negative}) cancels));
                 self.finish(is_nan, either_infinite, is_negative, finite)
             }
@@ -266,6 +268,7 @@ impl Lowering<'_> {
         let sum = large.plus_smaller(terms, small, signs_differ);
         let finite = self.rounded(&[factors[0], factors[1], z.magnitude, signs_differ], |_| sum);
         let terms = &mut *self.terms;
+        let finite = term!(terms, (ite (eq_int {sum.significand} 0) (int_like finite 0) finite));
         let clashes = term!(terms, (and (and is_infinite {z.is_infinite}) signs_differ));
         let is_negative = term!(terms, (ite is_infinite {a.is_negative} (ite {z.is_infinite} {z.is_negative} {sum.is_negative})));
         let (is_nan, is_infinite) =

@@ -115,6 +115,56 @@ define i1 @sge-always(i32 %x) {
   ret i1 %r
 }
 
+define i1 @eq-known-false(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp eq i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @ne-known-true(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp ne i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @ult-known-true(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp ult i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @ult-known-false(i32 range(i32 20, 30) %x, i32 range(i32 0, 10) %y) {
+  %r = icmp ult i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @ule-known-true(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp ule i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @ule-known-false(i32 range(i32 20, 30) %x, i32 range(i32 0, 10) %y) {
+  %r = icmp ule i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @slt-known-true(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp slt i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @slt-known-false(i32 range(i32 20, 30) %x, i32 range(i32 0, 10) %y) {
+  %r = icmp slt i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @sle-known-true(i32 range(i32 0, 10) %x, i32 range(i32 20, 30) %y) {
+  %r = icmp sle i32 %x, %y
+  ret i1 %r
+}
+
+define i1 @sle-known-false(i32 range(i32 20, 30) %x, i32 range(i32 0, 10) %y) {
+  %r = icmp sle i32 %x, %y
+  ret i1 %r
+}
+
 define i1 @ule-to-ult(i32 %x) {
   %r = icmp ule i32 %x, 3
   ret i1 %r

@@ -109,7 +109,9 @@ fn names_are_unique() {
 fn every_library_rule_fires() {
     for path in case_files("rewrites/library", "opt") {
         let family = path.file_stem().unwrap().to_str().unwrap();
-        let optimized = optimize(&cases(&format!("library/{family}")), &[]).expect_valid();
+        let module = cases(&format!("library/{family}"));
+        alive_with_input(&["opt", "-", "--validate"], &module).expect_status(0);
+        let optimized = optimize(&module, &[]).expect_valid();
         let mut idle = right_rules(&path);
         idle.retain(|(name, _)| !optimized.fired.contains_key(name));
         assert_eq!(idle.into_iter().map(|(name, _)| name).collect::<Vec<_>>(), [""; 0]);

@@ -98,7 +98,6 @@ impl Side {
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: Option<String>,
-    pub origin: Option<String>,
     /// `Expect: refuted`.
     pub expects_refutation: bool,
     pub requires: Option<Requirement>,

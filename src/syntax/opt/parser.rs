@@ -131,10 +131,8 @@ impl<'a> RuleParser<'a> {
         // The precondition sees the source's values, and the constants that the target defines.
         source_scope.extend(self.scope.drain().filter(|(name, _)| is_symbol(name)));
         (self.scope, self.part) = (source_scope, Part::Precondition);
-        let prose = |header| outline.header_text(header, self.text).map(String::from);
         let mut rule = Rule {
-            name: prose(Header::Name),
-            origin: prose(Header::Origin),
+            name: outline.header_text(Header::Name, self.text).map(String::from),
             expects_refutation: false,
             requires: None,
             precondition: None,

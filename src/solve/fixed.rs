@@ -2,17 +2,15 @@
 //!
 //! Each number is the most steps that an attempt may take.
 
+use super::equality::by_equalities;
 use super::floats::Magnitudes;
 use super::integers::Products;
 use super::lemmas::{Detail, abstracted, is_product, with_powers_of_two};
 use super::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
 use super::sampling::{enumerate, sample};
 use super::sat::bit_blast;
-use super::{Budget, Decision, Method, Search, Stop, floats, integers, smt};
+use super::{Attempt, Budget, Decision, Method, Search, Stop, floats, integers, smt};
 use crate::term::{Model, Term, TermOp, Terms, WidthAssignment};
-
-/// An attempt's decision, if it came to one.
-type Attempt = Result<Option<(Option<Model>, Method)>, Stop>;
 
 const NO_WIDTHS: &WidthAssignment = &WidthAssignment::new();
 
@@ -26,7 +24,7 @@ macro_rules! attempt {
 }
 
 /// Whether the term's circuit is one that SAT solvers do badly on.
-pub fn is_nonlinear(terms: &Terms, term: Term) -> bool {
+fn is_nonlinear(terms: &Terms, term: Term) -> bool {
     let node = terms.node(term);
     is_product(&node.op) && terms.fixed_width(node.args[0]).is_none_or(|width| width > 4)
 }
@@ -157,9 +155,17 @@ fn quick(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attemp
     attempt!(sampled(terms, formula, seed, 300, budget));
     attempt!(enumerated(terms, formula, 3_000, budget));
     // A large formula is mostly easy, but takes time to be turned into clauses.
-    let steps = 8_000 + 100 * terms.cone(&[formula]).len() as u64;
+    let cone = terms.cone(&[formula]);
+    let steps = 8_000 + 100 * cone.len() as u64;
+    if cone.len() > 40 {
+        let weaker = by_equalities(terms, formula);
+        if let Some((None, _)) = blasted(terms, weaker, steps / 2, budget)? {
+            return Ok(Some((None, Method::Equalities)));
+        }
+    }
     attempt!(by_lemmas(terms, formula, steps, budget));
-    blasted(terms, formula, steps, budget)
+    let is_linear = !cone.into_iter().any(|term| is_nonlinear(terms, term));
+    blasted(terms, formula, if is_linear { 2 * steps } else { steps }, budget)
 }
 
 fn light(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {

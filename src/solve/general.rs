@@ -21,7 +21,7 @@ pub fn prove(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<Progre
     let mut progress =
         Progress { open: Vec::new(), method: Method::Normalisation, suspects: Vec::new() };
     let whole = Case::new(formula).normalised(terms, budget)?;
-    if progress.refutes(terms, whole.formula, Detail::Basic, 4_000, budget)? {
+    if progress.refutes(terms, whole.formula, Detail::Basic, 6_000, budget)? {
         return Ok(progress);
     }
     let rest = budget.capped(1_500_000);
@@ -41,7 +41,7 @@ impl Progress {
         budget: &Budget,
     ) -> Result<bool, Stop> {
         let (formula, suspects) = (goal.formula, self.suspects.len());
-        if self.refutes(terms, formula, Detail::Basic, 4_000, budget)? {
+        if self.refutes(terms, formula, Detail::Basic, 6_000, budget)? {
             return Ok(true);
         }
         let was_cut_short = self.suspects.len() == suspects;
@@ -52,17 +52,18 @@ impl Progress {
         if self.refutes_by_positions(terms, formula, budget)? {
             return Ok(true);
         }
-        if was_cut_short && self.refutes(terms, formula, Detail::Basic, 200_000, budget)? {
+        let is_positional = integers::is_positional(terms, formula);
+        let steps = if is_positional { 60_000 } else { 400_000 };
+        if was_cut_short && self.refutes(terms, formula, Detail::Basic, steps, budget)? {
             return Ok(true);
         }
-        let effort =
-            budget.capped(if integers::is_positional(terms, formula) { 400_000 } else { 50_000 });
+        let effort = budget.capped(if is_positional { 600_000 } else { 50_000 });
         let splitting = goal.falls_to_splitting(terms, &effort, |terms, case| {
             Ok(self.refutes(terms, case, Detail::Basic, 4_000, &effort)?
                 || self.refutes_by_positions(terms, case, &effort)?)
         });
         if budget.optional(splitting)? == Some(true)
-            || self.refutes(terms, formula, Detail::Full, 10_000, budget)?
+            || self.refutes(terms, formula, Detail::Full, 15_000, budget)?
         {
             return Ok(true);
         }
@@ -71,7 +72,7 @@ impl Progress {
             self.method = self.method.max(Method::Integers);
             return Ok(true);
         }
-        self.refutes(terms, formula, Detail::Full, 150_000, budget)
+        self.refutes(terms, formula, Detail::Full, steps / 2, budget)
     }
 
     fn refutes_by_positions(

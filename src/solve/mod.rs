@@ -3,6 +3,7 @@
 mod automaton;
 mod budget;
 mod choices;
+mod equality;
 mod fixed;
 mod floats;
 mod general;

@@ -51,6 +51,9 @@ pub(super) type Search = Result<Option<Model>, Stop>;
 /// The same, with the method that found it.
 pub(super) type Decision = Result<(Option<Model>, Method), Stop>;
 
+/// The decision of a method that may come to none.
+pub(super) type Attempt = Result<Option<(Option<Model>, Method)>, Stop>;
+
 /// The ways to a proof, from cheap to dear. Where several had a part, the dearest is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -58,6 +61,7 @@ pub enum Method {
     Sampling,
     Normalisation,
     Enumeration,
+    Equalities,
     Automaton,
     Lemmas,
     Positions,

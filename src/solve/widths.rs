@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::choices::{self, Examined, Instances};
+use super::choices::{self, Instances};
 use super::lemmas::is_product;
 use super::masked::Masked;
 use super::normalise::Case;
@@ -74,7 +74,7 @@ impl Search<'_> {
             if !self.covers(terms, &model.widths) {
                 return Err(Stop::Failed("its model has widths that are not admissible".into()));
             }
-            if let Examined::Confirmed(model) = instances.examine(terms, model, budget)? {
+            if let Some(model) = instances.examine(terms, model, budget)? {
                 return Ok((Some(model), method));
             }
         }

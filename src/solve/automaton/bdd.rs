@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::solve::{Budget, Stop};
 
 const MAX_NODES: usize = 4_000_000;
-const OPERATIONS_PER_STEP: usize = 10;
+const OPERATIONS_PER_STEP: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bdd(u32);

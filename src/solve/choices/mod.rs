@@ -11,7 +11,7 @@ mod propose;
 use rustc_hash::FxHashMap;
 
 use super::sampling::shrink;
-use super::{Budget, Choice, Decision, Method, Query, Stop, fixed, smt};
+use super::{Attempt, Budget, Choice, Decision, Method, Query, Stop, fixed, smt};
 use crate::ir::Bits;
 use crate::term::{Model, Sort, Symbol, Term, TermOp, Terms};
 
@@ -33,14 +33,6 @@ pub struct Instances {
     picks: Vec<Pick>,
     /// The formula under every pick. Each model of the query is a model of this.
     pub conjunction: Term,
-}
-
-/// What a model of the instances turned out to be.
-pub enum Examined {
-    /// A model of the query.
-    Confirmed(Model),
-    /// Not one, and the instances now exclude it.
-    Excluded,
 }
 
 impl Instances {
@@ -85,26 +77,26 @@ impl Instances {
             && !self.choices.iter().all(is_boolean)
     }
 
-    /// Finds out whether a model of the instances is one of the query.
+    /// A model of the query, if this model of the instances is one. Otherwise a new pick excludes it.
     pub fn examine(
         &mut self,
         terms: &mut Terms,
         model: Model,
         budget: &Budget,
-    ) -> Result<Examined, Stop> {
+    ) -> Result<Option<Model>, Stop> {
         if !terms.holds(self.conjunction, &model) {
             return Err(Stop::Failed("its model does not satisfy the query".into()));
         }
         if let Some(values) = self.escape(terms, &model, budget)? {
             let pick = generalise::pick(terms, self, model, values, budget)?;
             self.add(terms, pick);
-            return Ok(Examined::Excluded);
+            return Ok(None);
         }
         let effort = budget.share(0.5).capped(SHRINKING_STEPS);
         let plain = shrink(terms, self.conjunction, model.clone(), &effort);
         let effort = budget.share(0.5).capped(SHRINKING_STEPS);
         let is_confirmed = self.escape(terms, &plain, &effort).is_ok_and(|values| values.is_none());
-        Ok(Examined::Confirmed(if is_confirmed { plain } else { model }))
+        Ok(Some(if is_confirmed { plain } else { model }))
     }
 
     /// Values of the choices that make the formula false, with all else as in the model.
@@ -167,6 +159,11 @@ pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
         if let Some(decision) = refine(terms, &mut instances, budget)? {
             return Ok(decision);
         }
+        if instances.picks.len() == 2
+            && let Some(decision) = without_flags(terms, &mut instances, budget)?
+        {
+            return Ok(decision);
+        }
     }
     let both = terms.and(instances.formula, instances.conjunction);
     if let Some(found) =
@@ -175,7 +172,7 @@ pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
         let Some(model) = found else { return Ok((None, Method::Quantifiers)) };
         // Z3 does not tell an unknown function at the points that depend on a choice.
         if terms.holds(instances.conjunction, &model)
-            && let Examined::Confirmed(model) = instances.examine(terms, model, budget)?
+            && let Some(model) = instances.examine(terms, model, budget)?
         {
             return Ok((Some(model), Method::Quantifiers));
         }
@@ -187,18 +184,29 @@ pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
     }
 }
 
+/// Looks for a model with every Boolean variable false. No input is then undef, so few choices
+/// matter, and a model of the instances is most likely one of the query.
+fn without_flags(terms: &mut Terms, instances: &mut Instances, budget: &Budget) -> Attempt {
+    let is_flag =
+        |&term: &Term| matches!(terms.op(term), TermOp::Var(_)) && terms.sort(term) == Sort::Bool;
+    let flags = terms.cone(&[instances.conjunction]).into_iter().filter(is_flag);
+    let flags: FxHashMap<Term, Term> = flags.map(|flag| (flag, Term::FALSE)).collect();
+    if flags.is_empty() {
+        return Ok(None);
+    }
+    let plain = terms.substitute(&[instances.conjunction], &flags)[0];
+    let found = fixed::decide(terms, plain, 0, &budget.share(0.5).capped(1_000_000));
+    let Some((Some(model), method)) = budget.optional(found)? else { return Ok(None) };
+    Ok(instances.examine(terms, model, budget)?.map(|model| (Some(model), method)))
+}
+
 /// Decides the query or adds a pick.
-fn refine(
-    terms: &mut Terms,
-    instances: &mut Instances,
-    budget: &Budget,
-) -> Result<Option<(Option<Model>, Method)>, Stop> {
+fn refine(terms: &mut Terms, instances: &mut Instances, budget: &Budget) -> Attempt {
     let seed = instances.picks.len() as u64;
     Ok(match fixed::decide(terms, instances.conjunction, seed, budget)? {
         (None, method) => Some((None, method)),
-        (Some(model), method) => match instances.examine(terms, model, budget)? {
-            Examined::Confirmed(model) => Some((Some(model), method)),
-            Examined::Excluded => None,
-        },
+        (Some(model), method) => {
+            instances.examine(terms, model, budget)?.map(|model| (Some(model), method))
+        }
     })
 }

@@ -13,6 +13,8 @@ use crate::ir::Bits;
 use crate::term::{Term, TermOp, Terms, WidthAssignment};
 
 const CHECK: &str = "(check-sat-using (then simplify propagate-values solve-eqs smt))";
+/// Z3 takes long over more, and seldom succeeds.
+const MAX_PROBLEM_BYTES: usize = 70_000;
 const MAX_TERMS: usize = 600;
 const MAX_POSITIONAL_TERMS: usize = 200;
 /// Wider numbers make the linear solver slow.
@@ -56,7 +58,7 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
             Products::Exact if encoder.system.is_linear() => break,
             Products::Exact => encoder.system.exact(),
         };
-        if problem == last {
+        if problem == last || problem.len() > 2 * MAX_PROBLEM_BYTES {
             break;
         }
         let wanted = if is_fixed { &expressions[..] } else { &[] };
@@ -109,13 +111,22 @@ pub fn refutes_by_positions(
         return Ok(false);
     }
     let formula = with_powers_of_two(terms, formula);
-    let mut positions = Positions::new(terms, formula);
-    for round in 0..3 {
-        if !positions.instantiate() && round > 0 {
-            break;
+    for follows_carries in [false, true] {
+        let mut positions = Positions::new(terms, formula, follows_carries);
+        for round in 0..3 {
+            if !positions.instantiate() && round > 0 {
+                break;
+            }
+            let problem = positions.numbers.system.exact();
+            if problem.len() > MAX_PROBLEM_BYTES {
+                break;
+            }
+            if smt::ask(&problem, CHECK, &[], budget)?.is_none() {
+                return Ok(true);
+            }
         }
-        if smt::ask(&positions.numbers.system.exact(), CHECK, &[], budget)?.is_none() {
-            return Ok(true);
+        if !positions.lacks_carries {
+            break;
         }
     }
     Ok(false)

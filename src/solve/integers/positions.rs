@@ -44,7 +44,10 @@ pub struct Positions<'a> {
     runs: BTreeMap<(Term, bool), Sum>,
     stretches: Vec<Stretch>,
     instances: BTreeSet<(usize, Sum)>,
+    /// How many more carries may be followed.
     carries: usize,
+    /// Whether a sum was read as an unknown for want of a carry.
+    pub lacks_carries: bool,
     depth: usize,
 }
 
@@ -53,7 +56,7 @@ fn offset(position: &Sum, by: i32) -> Sum {
 }
 
 impl<'a> Positions<'a> {
-    pub fn new(terms: &'a Terms, formula: Term) -> Positions<'a> {
+    pub fn new(terms: &'a Terms, formula: Term, follows_carries: bool) -> Positions<'a> {
         let mut positions = Positions {
             terms,
             numbers: Encoder::new(terms, formula, false),
@@ -62,7 +65,8 @@ impl<'a> Positions<'a> {
             runs: BTreeMap::new(),
             stretches: Vec::new(),
             instances: BTreeSet::new(),
-            carries: 0,
+            carries: if follows_carries { MAX_CARRIES } else { 0 },
+            lacks_carries: false,
             depth: 0,
         };
         terms.cone(&[formula]).into_iter().for_each(|term| positions.relate(term));
@@ -100,6 +104,10 @@ impl<'a> Positions<'a> {
         }
         let (zero, width) = (Sum::number(0), self.width(a));
         let top = offset(&width, -1);
+        if matches!(node.op, LeadingZeros | TrailingZeros) {
+            let [count, value] = [term, a].map(|own| self.numbers.value(own, Unsigned));
+            self.assert(format!("(= (= {count} {width}) (= {value} 0))"));
+        }
         match node.op {
             Less(Signed) if terms.is_int(b, 0) => {
                 let (holds, sign) = (self.numbers.truth(term), self.bit(a, &top));
@@ -257,8 +265,9 @@ impl<'a> Positions<'a> {
                 format!("(xor {} (> {at} {}))", self.bit(a, at), self.run(a, false))
             }
             // A carry comes from the nearest lower position that does not just pass one on.
-            (op @ (Add | Sub), &[a, b]) if self.carries < MAX_CARRIES && !self.is_number(term) => {
-                self.carries += 1;
+            (op @ (Add | Sub), &[a, b]) if !self.is_number(term) => {
+                self.lacks_carries |= self.carries == 0;
+                self.carries = self.carries.checked_sub(1)?;
                 let (source, subtracts) = (self.numbers.system.unknown(true), *op == Sub);
                 let (x, y) = (self.bit(a, &source), self.bit(b, &source));
                 self.assert(format!(

@@ -69,6 +69,8 @@ impl Values {
         match (style >> 2) % 8 {
             0 => [0, 1, Word::MAX, 2][own as usize % 4],
             1 => random(own),
+            // Zero is the plain case of most unknowns of memory, and many must be plain at once.
+            5 if roll < 12 => 0,
             // Preconditions often tie one value to another.
             2..=4 if roll < 10 => {
                 let shared = self.shaped(style >> 5, width);

@@ -2,8 +2,10 @@
 
 use super::random::{FREE, Generator, Vocabulary, assignments};
 use super::{plenty, seeds};
+use crate::solve::equality::by_equalities;
 use crate::solve::integers::{self, Products};
 use crate::solve::sampling::enumerate;
+use crate::solve::sat::bit_blast;
 use crate::solve::{
     Answer, Budget, Choice, Coverage, Limit, Method, Query, Stop, WidthAnswer, WidthSpace,
     automaton, general, smt, solve, solve_widths,
@@ -164,6 +166,26 @@ fn pinned(generator: &mut Generator, mut formula: Term, model: &Model) -> Term {
         formula = term!(terms, (and (and formula (eq var constant)) (width_less width above)));
     }
     formula
+}
+
+#[test]
+fn equalities_keep_each_model() {
+    let mut verdicts = [0, 0];
+    for seed in seeds(600) {
+        let mut generator = Generator::new(seed, &[7, 3].map(Width::Fixed), Vocabulary::All, Local);
+        let formula = generator.formula(2 + seed as u32 % 2);
+        let ([x, y], terms) =
+            ([0, 1].map(|index| generator.variables[index]), &mut generator.terms);
+        // The same formula on an equal value is what this method is for.
+        let twin = terms.substitute(&[formula], &[(x, y)].into_iter().collect())[0];
+        let formula =
+            if seed % 3 == 0 { term!(terms, (and (eq x y) (xor formula twin))) } else { formula };
+        let weaker = by_equalities(terms, formula);
+        let is_refuted = bit_blast(terms, weaker, &plenty()).unwrap().is_none();
+        verdicts[usize::from(is_refuted)] += usize::from(formula != Term::FALSE);
+        assert!(!is_refuted || !has_model(terms, formula, &WidthAssignment::new()), "seed {seed}");
+    }
+    assert!(verdicts.iter().all(|&count| count > 50), "{verdicts:?}");
 }
 
 #[test]

@@ -40,7 +40,6 @@ pub struct DataLayout {
     floats: BTreeMap<u64, Alignment>,
     vectors: BTreeMap<u64, Alignment>,
     aggregate: Alignment,
-    native_widths: Vec<u32>,
 }
 
 impl Default for DataLayout {
@@ -70,7 +69,6 @@ impl DataLayout {
             floats: natural(&[16, 32, 64, 128]),
             vectors: natural(&[64, 128]),
             aggregate: Alignment { abi: 1, preferred: 8 },
-            native_widths: Vec::new(),
         }
     }
 
@@ -89,11 +87,6 @@ impl DataLayout {
 
     pub fn is_non_integral(&self, space: AddressSpace) -> bool {
         self.pointer(space).non_integral
-    }
-
-    /// The integer widths that the target computes with directly.
-    pub fn native_widths(&self) -> &[u32] {
-        &self.native_widths
     }
 
     /// The bits of a value. A scalable vector counts as if `vscale` were 1, here and below.
@@ -193,9 +186,6 @@ impl DataLayout {
             ("A", [space]) => self.alloca_space = AddressSpace(space.parse().ok()?),
             ("P", [space]) => self.program_space = AddressSpace(space.parse().ok()?),
             ("n", ["i", spaces @ ..]) => unstable.extend(spaces),
-            ("n", widths) => {
-                self.native_widths = widths.iter().map(|w| w.parse().ok()).collect::<Option<_>>()?
-            }
             ("p", [name, width, rest @ ..]) if rest.len() <= 3 => {
                 let name = name.split('(').next()?;
                 let number = name.trim_start_matches(['u', 'e']);
@@ -224,7 +214,7 @@ impl DataLayout {
             }
             ("a", ["" | "0", alignment @ ..]) => self.aggregate = parse_alignment(alignment)?,
             // These guide code generation, and change the meaning of no instruction.
-            ("S" | "G" | "F" | "m" | "s", _) => {}
+            ("S" | "G" | "F" | "m" | "n" | "s", _) => {}
             _ => return None,
         }
         Some(())

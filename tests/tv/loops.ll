@@ -392,6 +392,78 @@ exit:
 }
 
 ; expect: proved
+define i32 @src_guarded_extension(i32 %x, i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  %ok = icmp sge i32 %acc, 0
+  call void @llvm.assume(i1 %ok)
+  %w = sext i32 %acc to i64
+  %h = lshr i64 %w, 8
+  %acc.next = trunc i64 %h to i32
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %acc.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+define i32 @tgt_guarded_extension(i32 %x, i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  %ok = icmp sge i32 %acc, 0
+  call void @llvm.assume(i1 %ok)
+  %w = zext nneg i32 %acc to i64
+  %h = lshr i64 %w, 8
+  %acc.next = trunc i64 %h to i32
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %acc.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+
+; expect: refuted effects
+define i32 @src_assumed_too_late(i32 %x, i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  %y = add i32 %n, 1
+  call void @take(i32 %y)
+  %ok = icmp ult i32 %n, 9
+  call void @llvm.assume(i1 %ok)
+  %acc.next = add i32 %y, 0
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+define i32 @tgt_assumed_too_late(i32 %x, i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %acc = phi i32 [ %x, %entry ], [ %acc.next, %loop ]
+  %y = add nuw i32 %n, 1
+  call void @take(i32 %y)
+  %ok = icmp ult i32 %n, 9
+  call void @llvm.assume(i1 %ok)
+  %acc.next = add i32 %y, 0
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %acc.next
+}
+
+; expect: proved
 define i32 @src_inverted_branch(i32 %x, i32 noundef %n) {
 entry:
   br label %loop

@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_location_overrides_the_default_access() {
-        let expected = Conduct::READ - Conduct::READ_ARGUMENTS | Conduct::WRITE_ARGUMENTS;
+        let expected = (Conduct::READ - Conduct::READ_ARGUMENTS) | Conduct::WRITE_ARGUMENTS;
         assert_eq!(memory_effects("read, argmem: write"), Some(expected));
         assert_eq!(memory_effects("inaccessiblemem: readwrite"), Some(Conduct::HIDDEN));
         assert_eq!(memory_effects("heap: read"), None);

@@ -4,7 +4,8 @@
 //! have matched: in the callee, in the arguments, and in the memory that the callee can read.
 
 use super::Conduct;
-use super::site::{Liberties, Reach, Site};
+use super::callee::Reach;
+use super::site::{Liberties, Site};
 use crate::ir::Type;
 use crate::semantics::memory::{Havoc, Scope};
 use crate::semantics::pointer::Pointer;

@@ -1,6 +1,7 @@
 //! Calls. One that may write is an event, which both sides must have in the same order; any other
 //! is an unknown function of its arguments and of the memory that it reads.
 
+mod callee;
 mod conduct;
 mod constraint;
 mod event;

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 
 use super::Conduct;
-use super::site::{Reach, Site};
+use super::callee::Reach;
+use super::site::Site;
 use crate::ir::Type;
 use crate::semantics::memory::Scope;
 use crate::semantics::{Encoded, Machine, Scalar, Side, Value};

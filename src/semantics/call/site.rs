@@ -1,13 +1,15 @@
-//! A call of a function whose body is unknown: who is called, what it may do and what it can reach.
+//! A call of a function whose body is unknown: who is called, and what is promised of it.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Conduct, Declaration, Handling, is_library_function, is_tail_call};
-use crate::ir::{AttributeArgument, Attributes, CallSite, Callee, SignatureAttributes, Span, Type};
-use crate::semantics::memory::{Allocation, Scope, Storage};
+use crate::ir::{
+    AddressSpace, AttributeArgument, Attributes, CallSite, Callee, SignatureAttributes, Span, Type,
+};
+use crate::semantics::memory::{Allocation, Storage};
 use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Encoded, Machine, Operation, Scalar, Side, Value};
+use crate::semantics::{Encoded, Machine, Operation, Side, Value};
 use crate::term::{Sort, Term};
 
 /// Attributes that say how values are passed, and so must be the same in both calls.
@@ -60,18 +62,6 @@ pub(super) struct Site {
     pub is_tail: bool,
     /// Whether a different call, or none, might do as well.
     pub is_replaceable: bool,
-}
-
-/// The memory that a callee can reach.
-#[derive(Clone, Debug)]
-pub(super) struct Reach {
-    pub read: Scope,
-    pub written: Scope,
-    pub freed: Scope,
-    /// The local blocks that it can return or store pointers to.
-    pub known: Scope,
-    /// Whether it can reach the caller's stack, or could if it were no tail call.
-    pub sees_stack: Term,
 }
 
 impl Site {
@@ -312,7 +302,7 @@ impl Machine {
     }
 
     /// A `noalias` result: null, or a block that nothing else points to.
-    fn fresh_block(&mut self, space: crate::ir::AddressSpace, response: &[Term]) -> Encoded<Value> {
+    fn fresh_block(&mut self, space: AddressSpace, response: &[Term]) -> Encoded<Value> {
         let size = self.unknown_size("fresh-size", space, response);
         let pointer = self.allocate(Allocation::in_order(Storage::Returned), space, size, 1)?;
         let (fails, null) =
@@ -341,190 +331,5 @@ impl Machine {
         }
         self.require_dereferenceable(pointer, size.bytes, true);
         Ok(result)
-    }
-
-    /// Each pointer among the scalars of a value.
-    pub(crate) fn pointers_in(&mut self, value: &Value) -> Encoded<Vec<(Pointer, Scalar)>> {
-        let slots = self.slots(&value.ty)?.into_iter().zip(&value.scalars);
-        let pointers = slots.filter_map(|(slot, &scalar)| match slot.ty {
-            Type::Ptr(space) => Some((self.unpack(space, scalar.bits), scalar)),
-            _ => None,
-        });
-        Ok(pointers.collect())
-    }
-
-    /// What the callee may do with an argument, as far as its conduct lets it.
-    fn handling(site: &Site, index: usize) -> Handling {
-        let (conduct, mut handling) = (site.promised.conduct, site.promised.handlings[index]);
-        let is_copy = handling == Handling::READ;
-        let limits = [
-            (conduct.contains(Conduct::READ_ARGUMENTS) || is_copy, Handling::READ),
-            (conduct.contains(Conduct::WRITE_ARGUMENTS), Handling::WRITE),
-            (conduct.contains(Conduct::FREE), Handling::FREE),
-            (
-                conduct.intersects(Conduct::WRITE | Conduct::UNWIND),
-                Handling::KEEP_ADDRESS | Handling::KEEP_PROVENANCE,
-            ),
-            (site.result != Type::Void, Handling::RETURN_ADDRESS | Handling::RETURN_PROVENANCE),
-        ];
-        for (_, liberty) in limits.into_iter().filter(|(is_possible, _)| !is_possible) {
-            handling -= liberty;
-        }
-        handling
-    }
-
-    /// Hands the arguments over, and checks the callee's liberties against the caller's promises.
-    pub(super) fn reach(&mut self, site: &Site) -> Encoded<Reach> {
-        let (conduct, reached) = (site.promised.conduct, self.run().reached);
-        let [mut read, mut written, mut returned] = [(); 3].map(|()| Scope::default());
-        let mut exceeds = self.terms.bool(
-            !self
-                .frame_of(self.side)
-                .contract
-                .conduct
-                .contains(conduct & Conduct::MEMORY - Conduct::ARGUMENTS),
-        );
-        for (index, argument) in site.arguments.iter().enumerate() {
-            let handling = Self::handling(site, index);
-            // A callee cannot use a pointer that varies, so one read of it will do.
-            let usual = Value::new(argument.ty.clone(), self.split_undef(argument).0);
-            for (pointer, scalar) in self.pointers_in(&usual)? {
-                let (is_usable, is_local) =
-                    (self.terms.not(scalar.poison), self.is_local(pointer.block));
-                self.capture(pointer, is_usable, handling);
-                let uses = [
-                    (Handling::READ, Conduct::READ, &mut read),
-                    (Handling::WRITE, Conduct::WRITE, &mut written),
-                ];
-                for (_, kind, scope) in
-                    uses.into_iter().filter(|(liberty, ..)| handling.contains(*liberty))
-                {
-                    scope.blocks.push((pointer.block, is_usable));
-                    let is_forbidden = self.exceeds_effects(pointer, kind);
-                    exceeds = self.terms.or(exceeds, is_forbidden);
-                }
-                if is_local != Term::FALSE && handling.contains(Handling::KEEP_PROVENANCE) {
-                    let is_kept = self.terms.and(reached, is_usable);
-                    self.trace().kept.blocks.push((pointer.block, is_kept));
-                }
-                if is_local != Term::FALSE && handling.contains(Handling::RETURN_PROVENANCE) {
-                    returned.blocks.push((pointer.block, is_usable));
-                }
-            }
-        }
-        self.check_liberties(site, exceeds);
-        let kept = self.trace().kept.clone();
-        let escaped = self.reachable_locals(&kept, &read);
-        self.trace().kept = escaped.clone();
-        for (scope, kind) in [(&mut read, Conduct::READ), (&mut written, Conduct::WRITE)] {
-            if (conduct & kind).intersects(Conduct::OTHER | Conduct::ERRNO) {
-                scope.outside = true;
-                scope.blocks.retain(|&(block, _)| self.is_local(block) != Term::FALSE);
-                scope.blocks.extend(&escaped.blocks);
-            }
-        }
-        let everything =
-            Scope { outside: true, blocks: [&read.blocks[..], &written.blocks].concat() };
-        let sees_stack = self.without_stack(&everything).1;
-        if site.is_tail {
-            (read, written) = (self.without_stack(&read).0, self.without_stack(&written).0);
-        }
-        // An allocator keeps its books where the module cannot see them.
-        let mut freed = Scope {
-            outside: written.outside || conduct.contains(Conduct::WRITE_HIDDEN),
-            ..written.clone()
-        };
-        if !conduct.contains(Conduct::FREE) {
-            freed = Scope::default();
-        }
-        returned.blocks.extend(escaped.blocks);
-        Ok(Reach { read, written, freed, known: returned, sees_stack })
-    }
-
-    /// `exceeds` is when the callee may access memory that the caller has promised not to.
-    fn check_liberties(&mut self, site: &Site, exceeds: Term) {
-        let (conduct, contract) = (site.promised.conduct, self.frame().contract.clone());
-        let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), site.key);
-        self.suspect(exceeds, "the function's `memory` attribute", key);
-        let mut unproved = conduct - contract.conduct;
-        // To free is to write, which has been checked.
-        if !contract.conduct.intersects(Conduct::WRITE) {
-            unproved -= Conduct::FREE;
-        }
-        let is_unproved =
-            unproved.intersects(Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE);
-        let promise = "a new `nofree`, `nosync` or `norecurse`";
-        self.suspect(self.terms.bool(is_unproved), promise, (promise.into(), site.key));
-        let has_noalias = contract.parameters.iter().any(|rules| rules.noalias);
-        let is_rival = has_noalias && conduct.intersects(Conduct::ARGUMENTS | Conduct::OTHER);
-        self.suspect(
-            self.terms.bool(is_rival),
-            "`noalias` beside a call",
-            ("noalias".into(), site.key),
-        );
-        if conduct.intersects(Conduct::ERRNO) && !conduct.intersects(Conduct::OTHER) {
-            self.approximate_if(Term::TRUE, "`errnomem` is not modelled");
-        }
-    }
-
-    /// Makes what follows depend on the call's return. `unknown` gives the callee's decisions.
-    /// Returns whether it diverges and whether it unwinds.
-    pub(super) fn leave(&mut self, site: &Site, name: &str, response: &[Term]) -> [Term; 2] {
-        let possible = site.declared.conduct;
-        let mut decide = |exit: Conduct, later: Conduct, label: &str| match possible.contains(exit)
-        {
-            true if possible.intersects(later) => {
-                self.unknown(&format!("{name}.{label}"), response, Sort::Bool)
-            }
-            is_last => self.terms.bool(is_last),
-        };
-        let diverges = decide(Conduct::DIVERGE, Conduct::UNWIND | Conduct::RETURN, "diverges");
-        let unwinds = decide(Conduct::UNWIND, Conduct::RETURN, "unwinds");
-        let unwinds = self.terms.and_not(unwinds, diverges);
-        let stays = self.terms.or(diverges, unwinds);
-        let returns = self.terms.not(stays);
-        let allowed = site.promised.conduct & (self.frame().contract.conduct | Conduct::RETURN);
-        let exits = [
-            (Conduct::DIVERGE, diverges, "the callee never returns, against `willreturn`"),
-            (Conduct::UNWIND, unwinds, "the callee unwinds, against `nounwind`"),
-            (Conduct::RETURN, returns, "the callee returns, against `noreturn`"),
-        ];
-        for (_, happens, reason) in exits.into_iter().filter(|(exit, ..)| !allowed.contains(*exit))
-        {
-            self.undefined_if(happens, reason);
-        }
-        let reached = self.run().reached;
-        let (diverged, unwound) =
-            (self.terms.and(reached, diverges), self.terms.and(reached, unwinds));
-        self.trace().exits.push(super::event::Exit { callee: site.number, diverged, unwound });
-        let goes_on = if allowed.contains(Conduct::RETURN) { returns } else { Term::FALSE };
-        self.run().reached = self.terms.and(reached, goes_on);
-        [diverges, unwinds]
-    }
-
-    /// A result that is an unknown function of `response`. It may be poison, but not undef.
-    pub(super) fn unknown_result(
-        &mut self,
-        ty: &Type,
-        name: &str,
-        response: &[Term],
-        known: &Scope,
-    ) -> Encoded<Value> {
-        let scalars = self.each_slot(ty, |machine, position, ty| {
-            let crate::term::Width::Fixed(width) = machine.scalar_width(ty)? else {
-                return Err(crate::semantics::Unmodelled::NeedsFixedWidths);
-            };
-            let name = format!("{name}.result{position}");
-            let mut bits =
-                machine.unknown(&format!("{name}.i{width}"), response, Sort::bits(width));
-            if let Type::Ptr(space) = ty {
-                bits = machine.pointer_from_outside(*space, bits, known);
-            }
-            Ok(Scalar {
-                bits,
-                poison: machine.unknown(&format!("{name}.poison"), response, Sort::Bool),
-            })
-        })?;
-        Ok(Value::new(ty.clone(), scalars))
     }
 }

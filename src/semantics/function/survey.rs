@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Flow};
 use crate::ir::{
-    AttributeArgument, Callee, Constant, DataLayout, Function, Global, InstId, Instruction,
+    AttributeArgument, Callee, CastOp, Constant, DataLayout, Function, Global, InstId, Instruction,
     Intrinsic, Op, Span, Type, ValueRef,
 };
 use crate::semantics::call::{Conduct, Handling, is_library_function};
@@ -178,9 +178,7 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
             let Some(&root) = roots.get(&used) else { continue };
             let Some(allocation) = found.get_mut(&root) else { continue };
             match (&instruction.op, index) {
-                (Op::Gep(_) | Op::Cast(crate::ir::CastOp::Bitcast), 0) => {
-                    _ = roots.insert(id, root)
-                }
+                (Op::Gep(_) | Op::Cast(CastOp::Bitcast), 0) => _ = roots.insert(id, root),
                 (Op::Intrinsic(LifetimeStart), _) => allocation.storage = Storage::Scoped,
                 (Op::Intrinsic(Memcpy | Memmove), 1) => allocation.escapes = true,
                 (

@@ -6,7 +6,7 @@ use crate::semantics::call::{Conduct, Handling};
 use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Side};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Sort, Term, Width};
+use crate::term::{Arithmetic, Sort, Term, Width};
 
 /// What the attributes of the executing function promise.
 #[derive(Clone, Debug)]
@@ -154,12 +154,7 @@ impl Machine {
 
     /// The size of `count` elements.
     pub(in crate::semantics) fn array_size(&mut self, count: Size, element: Size) -> Size {
-        let overflows = self.terms.overflows(
-            crate::term::Arithmetic::Mul,
-            Unsigned,
-            count.bytes,
-            element.bytes,
-        );
+        let overflows = self.terms.overflows(Arithmetic::Mul, Unsigned, count.bytes, element.bytes);
         let bytes = self.terms.mul(count.bytes, element.bytes);
         let causes =
             [count.is_too_large, element.is_too_large, overflows, self.terms.is_negative(bytes)];

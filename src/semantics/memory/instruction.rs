@@ -7,7 +7,7 @@ use super::{Mode, ParameterRules};
 use crate::ir::{Access, AttributeArgument, Bits, Intrinsic, Op, Type};
 use crate::semantics::call::{Handling, is_tail_call};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Operation, Scalar, Value};
+use crate::semantics::{Encoded, Machine, Operation, Scalar, Unmodelled, Value};
 use crate::term::{Term, Width};
 
 /// The alignment that the attributes of an argument state, or else 1.
@@ -102,7 +102,7 @@ impl Machine {
     ) -> Encoded<Value> {
         let space = self.space_of(ty)?;
         if let Type::Var(_) = allocated {
-            return Err(crate::semantics::Unmodelled::NeedsFixedWidths);
+            return Err(Unmodelled::NeedsFixedWidths);
         }
         let element = self.size_of(allocated, Width::Fixed(64))?;
         let mut size = self.as_size(space, element);

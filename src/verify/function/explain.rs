@@ -57,7 +57,7 @@ fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
             format!("The target calls {}, and the source does not.", name(callee))
         }
         (Aspect::Callee(callees), _) => {
-            let [source, target] = callees.map(|callee| name(callee));
+            let [source, target] = callees.map(name);
             match source == target {
                 true => {
                     format!("The target calls {target} with other types, or promises more of it.")

@@ -21,7 +21,10 @@ use super::{
     Counterexample, Decision, Mismatch, Obligations, Options, Outcome, Refinement, SmtScript,
     Verdict, Witness,
 };
-use crate::ir::{Constant, Diagnostic, Function, Intrinsic, Lanes, Op, Span, Type, ValueRef};
+use crate::ir::{
+    Attributes, Constant, Diagnostic, Function, Instruction, Intrinsic, Lanes, Op, Operand, Span,
+    Type, ValueRef,
+};
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Coverage, Method, Query, WidthAnswer};
 use crate::term::{Model, Simplification, Term};
@@ -150,7 +153,7 @@ impl Pair<'_> {
         })
     }
 
-    fn instructions(&self) -> impl Iterator<Item = &crate::ir::Instruction> {
+    fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.sides.iter().flat_map(|side| &side.function.instructions)
     }
 
@@ -171,13 +174,13 @@ impl Pair<'_> {
 
     /// Whether any value can be undef: an input, a constant, or what is loaded from an allocation.
     fn may_hold_undef(&self) -> bool {
-        let is_plain = |operand: &crate::ir::Operand| match &operand.value {
+        let is_plain = |operand: &Operand| match &operand.value {
             ValueRef::Constant(constant) => {
                 matches!(constant, Constant::Bits(_) | Constant::Zero | Constant::Poison)
             }
             _ => true,
         };
-        let makes_none = |it: &crate::ir::Instruction| {
+        let makes_none = |it: &Instruction| {
             !matches!(it.op, Op::Load(_) | Op::Opaque(_)) && it.operands.iter().all(is_plain)
         };
         *self
@@ -280,11 +283,7 @@ impl Pair<'_> {
     fn decide_in_stages(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
         let source = self.sides[0].function;
         let may_be_undef = |index| {
-            source
-                .attributes
-                .parameters
-                .get(index)
-                .is_none_or(|it: &crate::ir::Attributes| !it.has("noundef"))
+            source.attributes.parameters.get(index).is_none_or(|it: &Attributes| !it.has("noundef"))
         };
         if setting.inputs.undef == UndefModel::Never
             || !(0..source.parameters.len()).any(may_be_undef)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::path::Path;
-use crate::ir::{BlockId, Function, InstId, Instruction, Op, Operand, Span, ValueRef};
+use crate::ir::{BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef};
 use crate::semantics::{
     Encoded, Flow, Machine, Position, Survey, Value, is_inert, is_x86_intrinsic,
 };
@@ -228,7 +228,7 @@ impl<'a> Runner<'a> {
 
     fn instruction(&mut self, id: InstId, position: usize) -> Encoded<Value> {
         let instruction = self.function.instruction(id);
-        if let Op::Call(crate::ir::Callee::Named(name)) = &instruction.op
+        if let Op::Call(Callee::Named(name)) = &instruction.op
             && name.starts_with("llvm.")
             && !is_x86_intrinsic(name)
         {

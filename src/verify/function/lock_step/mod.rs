@@ -29,6 +29,8 @@ struct Fact {
     block: BlockId,
     condition: ValueRef,
     truth: bool,
+    /// If so, it holds from the start of the block.
+    is_from_branch: bool,
 }
 
 struct LockStep<'a> {
@@ -269,8 +271,10 @@ impl<'a> LockStep<'a> {
 
     fn note_facts(&mut self, block: BlockId, anchor: &Instruction) {
         let Some(condition) = anchor.operands.first().map(|operand| &operand.value) else { return };
-        let mut note =
-            |block, truth| self.facts.push(Fact { block, condition: condition.clone(), truth });
+        let is_from_branch = anchor.op == Op::Br;
+        let mut note = |block, truth| {
+            self.facts.push(Fact { block, condition: condition.clone(), truth, is_from_branch })
+        };
         match anchor.op {
             Op::Intrinsic(Intrinsic::Assume) => note(block, true),
             Op::Br => {

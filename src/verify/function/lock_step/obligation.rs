@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{LockStep, is_pure, shape};
+use super::{Fact, LockStep, is_pure, shape};
 use crate::ir::{
     Attribute, AttributeArgument, Attributes, BlockId, Constant, InstId, Op, Operand, Type,
     ValueRef,
@@ -21,6 +21,8 @@ const DEPTHS: [usize; 3] = [0, 2, 6];
 const MAX_INSTRUCTIONS: usize = 96;
 /// How many of the latest branch conditions and assumptions a query may use.
 const MAX_FACTS: usize = 8;
+/// How many values a fact and a goal are searched for one that they share.
+const MAX_NEARBY: usize = 12;
 /// The part of the remaining budget for one query.
 const QUERY_SHARE: f64 = 0.3;
 
@@ -43,6 +45,16 @@ pub(super) enum Goal<'a, 'b> {
 enum Node {
     Source(InstId),
     Target(ValueRef),
+}
+
+impl Node {
+    fn instruction(&self) -> Option<(Side, InstId)> {
+        match *self {
+            Node::Source(id) => Some((Side::Source, id)),
+            Node::Target(ValueRef::Instruction(id)) => Some((Side::Target, id)),
+            Node::Target(_) => None,
+        }
+    }
 }
 
 /// What one query may use.
@@ -78,20 +90,78 @@ impl<'a> LockStep<'a> {
         {
             return true;
         }
-        let known =
-            self.facts.iter().rev().filter(|fact| self.dominators.dominates(fact.block, block));
-        let facts: Vec<_> =
-            known.take(MAX_FACTS).map(|it| (it.condition.clone(), it.truth)).collect();
-        let depth = DEPTHS[DEPTHS.len() - 1];
-        !matches!(goal, Goal::Refines(..)) && self.solve(Some(block), goal)
-            || !facts.is_empty()
-                && self.ask(&Scene { block: Some(block), depth, facts: &facts }, goal, &mut 0)
+        let facts = self.facts_about(goal, |fact| self.dominators.dominates(fact.block, block));
+        (!facts.is_empty() || !matches!(goal, Goal::Refines(..)))
+            && self.solve(Some(block), goal, &facts)
     }
 
-    /// Proves a goal from the instructions alone.
-    pub(super) fn solve(&mut self, block: Option<BlockId>, goal: Goal<'a, '_>) -> bool {
-        let mut size = usize::MAX;
-        DEPTHS.iter().any(|&depth| self.ask(&Scene { block, depth, facts: &[] }, goal, &mut size))
+    /// The latest facts that pass the test and mention what the goal does.
+    pub(super) fn facts_about(
+        &self,
+        goal: Goal<'a, '_>,
+        test: impl Fn(&Fact) -> bool,
+    ) -> Vec<(ValueRef, bool)> {
+        let mentioned = self.nearby(self.roots(goal));
+        let known = self.facts.iter().rev().filter(|fact| test(fact));
+        let relevant = known.filter(|fact| {
+            !self.nearby(vec![(Side::Source, &fact.condition)]).is_disjoint(&mentioned)
+        });
+        relevant.take(MAX_FACTS).map(|fact| (fact.condition.clone(), fact.truth)).collect()
+    }
+
+    /// The values that these are computed from, a few instructions back.
+    fn nearby(&self, roots: Vec<(Side, &ValueRef)>) -> FxHashSet<Node> {
+        let mut pending: VecDeque<Node> =
+            roots.into_iter().map(|(side, it)| self.node(side, it)).collect();
+        let mut found = FxHashSet::default();
+        while let Some(node) = pending.pop_front().filter(|_| found.len() < MAX_NEARBY) {
+            let definition =
+                node.instruction().filter(|&(side, id)| is_pure(self.instruction(side, id)));
+            if !matches!(node, Node::Target(ValueRef::Constant(_)))
+                && found.insert(node)
+                && let Some((side, id)) = definition
+            {
+                pending.extend(
+                    self.instruction(side, id).operands.iter().map(|it| self.node(side, &it.value)),
+                );
+            }
+        }
+        found
+    }
+
+    /// Proves a goal with ever larger queries. The first does without the facts.
+    pub(super) fn solve(
+        &mut self,
+        block: Option<BlockId>,
+        goal: Goal<'a, '_>,
+        facts: &[(ValueRef, bool)],
+    ) -> bool {
+        let mut tried = (usize::MAX, 0);
+        DEPTHS.iter().any(|&depth| {
+            let scene = Scene { block, depth, facts: if depth == 0 { &[] } else { facts } };
+            let expanded = self.expansion(&scene, goal);
+            let size = (expanded.len(), scene.facts.len());
+            std::mem::replace(&mut tried, size) != size
+                && self.budget.check().is_ok()
+                && self.ask(&scene, goal, expanded)
+        })
+    }
+
+    fn roots(&self, goal: Goal<'a, '_>) -> Vec<(Side, &'a ValueRef)> {
+        let operands =
+            |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
+        match goal {
+            Goal::Refines(old, new)
+            | Goal::RefinesIfDefined(old, new)
+            | Goal::Negates(old, new)
+            | Goal::Keeps(old, new, _) => {
+                vec![(Side::Source, &old.value), (Side::Target, &new.value)]
+            }
+            Goal::IsDefined(sources, target) => {
+                let sources = sources.iter().flat_map(|&id| operands(Side::Source, id));
+                operands(Side::Target, target).chain(sources).collect()
+            }
+        }
     }
 
     fn node(&self, side: Side, value: &ValueRef) -> Node {
@@ -106,31 +176,16 @@ impl<'a> LockStep<'a> {
     }
 
     /// The instructions to execute: those that differ, and shared ones up to the scene's depth.
-    fn expansion(&self, scene: &Scene, goal: Goal) -> FxHashSet<Node> {
+    fn expansion(&self, scene: &Scene, goal: Goal<'a, '_>) -> FxHashSet<Node> {
         let operands =
             |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
-        let mut roots: Vec<(Side, &ValueRef)> = match goal {
-            Goal::Refines(old, new)
-            | Goal::RefinesIfDefined(old, new)
-            | Goal::Negates(old, new)
-            | Goal::Keeps(old, new, _) => {
-                vec![(Side::Source, &old.value), (Side::Target, &new.value)]
-            }
-            Goal::IsDefined(sources, target) => {
-                let sources = sources.iter().flat_map(|&id| operands(Side::Source, id));
-                operands(Side::Target, target).chain(sources).collect()
-            }
-        };
+        let mut roots = self.roots(goal);
         roots.extend(scene.facts.iter().map(|(condition, _)| (Side::Source, condition)));
         let mut pending: VecDeque<_> =
             roots.into_iter().map(|(side, it)| (self.node(side, it), 0)).collect();
         let mut expanded = FxHashSet::default();
         while let Some((node, depth)) = pending.pop_front() {
-            let (side, id) = match node {
-                Node::Source(id) => (Side::Source, id),
-                Node::Target(ValueRef::Instruction(id)) => (Side::Target, id),
-                Node::Target(_) => continue,
-            };
+            let Some((side, id)) = node.instruction() else { continue };
             let instruction = self.instruction(side, id);
             let depth = depth + usize::from(side == Side::Target && self.shared.contains(&id));
             let may_choose =
@@ -149,14 +204,7 @@ impl<'a> LockStep<'a> {
         expanded
     }
 
-    /// `size` is that of the last expansion that was tried, which is not worth another try.
-    fn ask(&mut self, scene: &Scene, goal: Goal<'a, '_>, size: &mut usize) -> bool {
-        let expanded = self.expansion(scene, goal);
-        if std::mem::replace(size, expanded.len()) == expanded.len() && scene.facts.is_empty()
-            || self.budget.check().is_err()
-        {
-            return false;
-        }
+    fn ask(&mut self, scene: &Scene, goal: Goal<'a, '_>, expanded: FxHashSet<Node>) -> bool {
         let undef =
             if self.pair.may_hold_undef() { UndefModel::Partial } else { UndefModel::Never };
         let (layout, inputs) =

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attributes, BlockId, Callee, Constant, Flags, Function, Instruction, IntOp, Intrinsic,
-    Module, Op, Operand, SignatureAttributes, Type, ValueRef,
+    Access, Attributes, BlockId, Callee, CastOp, Constant, Flags, Function, Instruction, IntOp,
+    Intrinsic, Module, Op, Operand, SignatureAttributes, Type, ValueRef,
 };
 use crate::semantics::{Definition, is_inert_metadata, is_x86_intrinsic, returns_without_effect};
 
@@ -63,7 +63,7 @@ pub(super) fn chooses(instruction: &Instruction) -> bool {
         Op::Freeze => true,
         _ if instruction.flags.intersects(Flags::NSZ | Flags::PERMISSIONS) => true,
         Op::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign | Intrinsic::IsFpClass) => false,
-        Op::Cast(crate::ir::CastOp::Bitcast) => false,
+        Op::Cast(CastOp::Bitcast) => false,
         Op::Float(_) | Op::Cast(_) => {
             is_float(&instruction.ty) && is_float(&instruction.operands[0].ty)
         }

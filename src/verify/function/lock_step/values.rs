@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::obligation::Goal;
 use super::{LockStep, is_pure, shape};
-use crate::ir::{BlockId, Function, InstId, Instruction, Op, Operand, Type, ValueRef};
+use crate::ir::{BlockId, Constant, Function, InstId, Instruction, Op, Operand, Type, ValueRef};
 use crate::semantics::{Flow, Side};
 
 /// How far the proof descends through instructions that are alike.
@@ -133,9 +133,8 @@ impl<'a> LockStep<'a> {
         let (old, new) =
             (self.instruction(Side::Source, source), self.instruction(Side::Target, target));
         let operands = || old.operands.iter().zip(&new.operands);
-        let is_plain = |operand: &Operand| {
-            matches!(operand.value, ValueRef::Constant(crate::ir::Constant::Bits(_)))
-        };
+        let is_plain =
+            |operand: &Operand| matches!(operand.value, ValueRef::Constant(Constant::Bits(_)));
         is_pure(old)
             && shape::is_like(old, new)
             && depth < MAX_DESCENT
@@ -152,7 +151,7 @@ impl<'a> LockStep<'a> {
         let pair = (source.clone(), target.clone());
         // A constant does not tell its type.
         let &ValueRef::Instruction(id) = source else {
-            return self.solve(None, Goal::Refines(old, new));
+            return self.solve(None, Goal::Refines(old, new), &[]);
         };
         if let Some(&known) = self.verdicts.get(&pair) {
             return known;
@@ -162,7 +161,15 @@ impl<'a> LockStep<'a> {
         let is_free = !self.images.contains_key(&id) && !self.spent.contains(&id) && can_follow;
         let may_descend = is_free || !shape::chooses(self.instruction(Side::Source, id));
         let holds = matches!(target, ValueRef::Instruction(other) if may_descend && self.is_congruent(id, other, depth))
-            || self.solve(can_follow.then_some(block), Goal::Refines(old, new));
+            || {
+                // What is known where the value is computed is known wherever it is used.
+                let goal = Goal::Refines(old, new);
+                let facts = self.facts_about(goal, |fact| {
+                    self.dominators.dominates(fact.block, block)
+                        && (fact.block != block || fact.is_from_branch)
+                });
+                self.solve(can_follow.then_some(block), goal, &facts)
+            };
         self.verdicts.insert(pair, holds);
         if holds {
             self.record(id, target);

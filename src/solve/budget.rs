@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Stop;
+use crate::term::{Allowance, Overrun, watched};
 
 /// How much work one rule or pair may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,32 @@ pub enum Limit {
     Time(Duration),
     /// The answer then does not depend on the speed of the machine. A step is about a microsecond.
     Steps(u64),
+}
+
+/// Work that looks at its budget has this long, and a tenth of its time, to stop in good order.
+const GRACE: Duration = Duration::from_millis(250);
+/// Far more terms than a step can build or visit, and an allowance for encoding, which takes none.
+const TERMS_PER_STEP: u64 = 50;
+const TERMS_FOR_ENCODING: u64 = 10_000_000;
+
+impl Limit {
+    /// Does `work`, which has a budget of this limit, and abandons it if it does not keep to that.
+    pub fn enforce<T>(self, work: impl FnOnce() -> T) -> Result<T, Stop> {
+        let allowance = match self {
+            Limit::Time(time) => {
+                let deadline = Instant::now().checked_add(time.saturating_add(time / 10 + GRACE));
+                deadline.map_or(Allowance::Work(u64::MAX), Allowance::Until)
+            }
+            Limit::Steps(steps) => Allowance::Work(
+                steps.saturating_mul(TERMS_PER_STEP).saturating_add(TERMS_FOR_ENCODING),
+            ),
+        };
+        watched(allowance, work).map_err(|overrun| match overrun {
+            Overrun::Time => Stop::Time,
+            Overrun::Work => Stop::Steps,
+            Overrun::Size => Stop::Memory,
+        })
+    }
 }
 
 /// What is left of a [`Limit`]. All the queries of one rule or pair draw on it.

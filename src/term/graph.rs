@@ -168,6 +168,7 @@ impl Terms {
                 pending.extend(&self.node(term).args);
             }
         }
+        super::watchdog::note_work(roots.len() + seen.len(), self.node_count());
         let mut cone: Vec<Term> = seen.into_iter().collect();
         cone.sort_unstable();
         cone

@@ -8,9 +8,11 @@ mod float;
 mod graph;
 mod op;
 mod simplify;
+mod watchdog;
 
 pub(crate) use build::term;
 pub use evaluate::*;
 pub use float::*;
 pub use graph::*;
 pub use op::*;
+pub use watchdog::{Allowance, Overrun, watched};

@@ -44,7 +44,9 @@ pub(super) fn source_choices(
             true => counterpart.into_iter().chain(results).collect(),
             false => results.into_iter().chain(counterpart).collect(),
         };
-        candidates.extend(theirs.iter().filter(|&&offer| Some(offer) != counterpart));
+        candidates.extend(
+            theirs.iter().filter(|&&offer| Some(offer) != counterpart).take(MAX_CANDIDATES),
+        );
         candidates.truncate(MAX_CANDIDATES);
         candidates.retain(|&candidate| !depends_on_source(machine, candidate));
         candidates.extend(match machine.terms.sort(var) {

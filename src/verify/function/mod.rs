@@ -137,7 +137,14 @@ pub fn verify_functions(
     };
     let pair = Pair { sides: [source, target], flows, options, may_hold_undef: OnceCell::new() };
     let budget = Budget::new(options.limit);
-    let mut validation = pair.validate(unroll, &budget);
+    let mut validation =
+        options.limit.enforce(|| pair.validate(unroll, &budget)).unwrap_or_else(|stop| {
+            Validation::because(
+                Verdict::Unknown,
+                Side::Source,
+                Diagnostic::new(pair.span(), stop.to_string()),
+            )
+        });
     if options.emit_smt {
         validation.outcome.scripts = pair.scripts(unroll);
     }

@@ -58,6 +58,12 @@ struct Prover<'a> {
 type Search = ControlFlow<Box<(Counterexample, Method)>>;
 
 pub(super) fn prove(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
+    options.limit.enforce(|| prove_each(rule, settings, options)).unwrap_or_else(|stop| {
+        Outcome::because(Verdict::Unknown, Diagnostic::new(rule.span, stop.to_string()))
+    })
+}
+
+fn prove_each(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
     if settings.len() > MAX_SETTINGS {
         let reason =
             format!("the rule has more than {MAX_SETTINGS} combinations of types and flags");

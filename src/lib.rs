@@ -39,3 +39,6 @@ mod api;
 
 pub use api::*;
 pub use verify::Verdict;
+
+#[cfg(test)]
+mod crosscheck;

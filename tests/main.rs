@@ -2,11 +2,15 @@
 
 mod cli;
 mod convert;
+mod execution;
+mod fuzz;
 mod infer;
 mod ledger;
+mod limits;
 mod opt;
 mod report;
 mod rewrites;
 mod semantics;
 mod support;
+mod tools;
 mod tv;

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+pub use crate::tools::{llvm_tool, required_in_ci};
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_alive-rs");
 
 /// A path in the repository.
@@ -126,27 +128,4 @@ impl Scratch {
     pub fn alive(&self, arguments: &[&str]) -> Run {
         run(command(arguments).current_dir(self.0.path()), "")
     }
-}
-
-/// A tool of LLVM 22, such as `opt`, `lli` or `clang`: in `$LLVM_BIN`, or on the path.
-pub fn llvm_tool(name: &str) -> Option<PathBuf> {
-    let configured = std::env::var_os("LLVM_BIN").map(|folder| Path::new(&folder).join(name));
-    let mut candidates = configured.into_iter().chain([format!("{name}-22").into(), name.into()]);
-    let found = candidates.find(|program: &PathBuf| {
-        let output = Command::new(program).arg("--version").output();
-        output.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains("version 22."))
-    });
-    required_in_ci(found, &format!("LLVM 22's {name}"))
-}
-
-/// Passes on a tool that a test needs. Without it the test is skipped, but never in CI.
-pub fn required_in_ci<T>(tool: Option<T>, name: &str) -> Option<T> {
-    if tool.is_none() {
-        assert!(std::env::var_os("ALIVE_RS_REQUIRE_TOOLS").is_none(), "{name} is not installed");
-        // Not `eprintln!`, which the test harness hides.
-        std::io::stderr()
-            .write_all(format!("skipped: {name} is not installed\n").as_bytes())
-            .unwrap();
-    }
-    tool
 }

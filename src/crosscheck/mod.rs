@@ -1,0 +1,15 @@
+//! Checks the semantics and the prover against things that share no code with them: LLVM's tools,
+//! and a plain interpreter that tries every input. `docs/trust.md` has the overview.
+
+mod brute_force;
+mod conformance;
+mod llvm;
+mod mutation;
+mod random_functions;
+mod random_rules;
+mod reference;
+mod signatures;
+#[path = "../../tests/tools.rs"]
+mod tools;
+mod values;
+mod verdicts;

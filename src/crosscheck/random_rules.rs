@@ -1,0 +1,206 @@
+//! Random rules whose two sides agree on plain inputs at two bits. What decides them is undef,
+//! poison, undefined behaviour, `freeze`, or a greater width.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use strum::IntoEnumIterator;
+
+use super::reference::Step;
+use super::signatures::spell;
+use super::tools::{Tally, effort, seed};
+use super::values::combinations;
+use super::verdicts::{CONFIRMED, check, options, parse};
+use crate::ir::{CastOp, Flags, IntOp, IntPredicate, Intrinsic, Op, Type};
+use crate::verify::{Verdict, verify_rule};
+
+const POOLS: usize = 20;
+const NODES_PER_POOL: usize = 400;
+const RULES_PER_POOL: usize = 40;
+const MAX_INSTRUCTIONS: usize = 4;
+
+/// The types by name, each with the width at which the two sides must agree.
+const TYPES: [(&str, u32); 3] = [("i1", 1), ("Ty", 2), ("Wide", 4)];
+const ANALYSES: [&str; 7] = [
+    "isGuaranteedNotToBeUndef(#)",
+    "isGuaranteedNotToBePoison(#)",
+    "isKnownNonZero(#)",
+    "isKnownNonNegative(#)",
+    "isPowerOf2OrZero(#)",
+    "!isKnownNegative(#)",
+    "computeKnownOneBits(#) != 0",
+];
+
+struct Node {
+    /// `%v7`, or a leaf as it is written.
+    name: String,
+    /// An index into [`TYPES`].
+    ty: usize,
+    operation: Option<(Op, Flags, Vec<usize>)>,
+    /// The instructions that it needs, itself included.
+    cone: BTreeSet<usize>,
+    /// Its value on each plain input, flags aside, and zero where it has none.
+    table: Vec<u64>,
+}
+
+/// Many small expressions that share their parts.
+struct Pool(Vec<Node>);
+
+impl Pool {
+    fn new(rng: &mut Rng) -> Pool {
+        let inputs = combinations(&vec![vec![0, 1, 2, 3]; 3], usize::MAX).unwrap();
+        let leaf = |name: &str, ty, value: &dyn Fn(&Vec<u64>) -> u64| {
+            let table = inputs.iter().map(value).collect();
+            Node { name: name.into(), ty, operation: None, cone: BTreeSet::new(), table }
+        };
+        let mut nodes = Vec::new();
+        for (column, name) in [(0, "%x"), (0, "%x"), (0, "%x"), (1, "%y"), (1, "%y"), (2, "C")] {
+            nodes.push(leaf(name, 1, &|row| row[column]));
+        }
+        for (name, value) in [("0", 0), ("1", 1), ("-1", 3), ("2", 2), ("undef", 0), ("poison", 0)]
+        {
+            nodes.push(leaf(name, 1, &|_| value));
+        }
+        nodes.extend([leaf("true", 0, &|_| 1), leaf("false", 0, &|_| 0), leaf("1", 2, &|_| 1)]);
+        let (leaves, mut pool) = (nodes.len(), Pool(nodes));
+        while pool.0.len() < NODES_PER_POOL {
+            pool.grow(leaves, rng);
+        }
+        pool
+    }
+
+    fn grow(&mut self, leaves: usize, rng: &mut Rng) {
+        use Intrinsic::*;
+        let ty = [0, 1, 1, 1, 1, 2][rng.usize(..6)];
+        let other = (ty + rng.usize(1..3)) % 3;
+        let (op, types) = match rng.u32(..16) {
+            0 | 1 => (Op::Freeze, vec![ty]),
+            2 | 3 => (Op::Select, vec![0, ty, ty]),
+            4 | 5 if other > ty => (Op::Cast(CastOp::Trunc), vec![other]),
+            4 => (Op::Cast(CastOp::ZExt), vec![other]),
+            5 => (Op::Cast(CastOp::SExt), vec![other]),
+            6..=11 if ty == 0 => {
+                (Op::ICmp(rng.choice(IntPredicate::iter()).unwrap()), vec![other; 2])
+            }
+            6 | 7 => {
+                let binary = [UMin, UMax, SMin, SMax, UAddSat, USubSat, SAddSat, SSubSat];
+                (Op::Intrinsic(rng.choice(binary).unwrap()), vec![ty; 2])
+            }
+            _ => (Op::Int(rng.choice(IntOp::iter()).unwrap()), vec![ty; 2]),
+        };
+        let operand = |&ty: &usize| {
+            let among = if rng.bool() { leaves } else { self.0.len() };
+            rng.choice((0..among).filter(|&index| self.0[index].ty == ty).collect::<Vec<_>>())
+                .unwrap()
+        };
+        let operands: Vec<usize> = types.iter().map(operand).collect();
+        let id = self.0.len();
+        let needed = operands.iter().flat_map(|&operand| &self.0[operand].cone);
+        let cone: BTreeSet<usize> = needed.copied().chain([id]).collect();
+        if cone.len() > MAX_INSTRUCTIONS {
+            return;
+        }
+        let int = |ty: usize| Type::Int(TYPES[ty].1);
+        let types: Vec<Type> = types.into_iter().map(int).collect();
+        let step =
+            Step { op: &op, flags: Flags::empty(), operands: &types, result: &int(ty), member: 0 };
+        let table = (0..self.0[0].table.len()).map(|row| {
+            let lanes: Vec<_> =
+                operands.iter().map(|&operand| Some(self.0[operand].table[row])).collect();
+            step.apply(&lanes).ok().and_then(|results| results[0]).unwrap_or(0)
+        });
+        let table = table.collect();
+        let flags =
+            (op.allowed_flags() - Flags::FAST).iter().filter(|_| rng.u32(..5) == 0).collect();
+        self.0.push(Node {
+            name: format!("%v{id}"),
+            ty,
+            operation: Some((op, flags, operands)),
+            cone,
+            table,
+        });
+    }
+
+    /// `lanes` makes each type a vector.
+    fn line(&self, node: &Node, name: &str, lanes: Option<&str>) -> String {
+        let ty = |node: &Node| match lanes {
+            Some(lanes) => format!("<{lanes} x {}>", TYPES[node.ty].0),
+            None => TYPES[node.ty].0.to_string(),
+        };
+        let Some((op, flags, operands)) = &node.operation else {
+            return format!("{name} = {}\n", node.name);
+        };
+        let operands: Vec<_> =
+            operands.iter().map(|&id| (ty(&self.0[id]), self.0[id].name.clone())).collect();
+        let right = spell(op, *flags, &operands, &ty(node));
+        format!("{name} = {right}\n")
+    }
+
+    /// The target reuses what the source has of its instructions.
+    fn rule(&self, source: usize, target: usize, lanes: Option<&str>) -> String {
+        let line = |&id: &usize| self.line(&self.0[id], &self.0[id].name, lanes);
+        let (old, new) = (&self.0[source], &self.0[target]);
+        let before: String = old.cone.iter().filter(|&&id| id != source).map(line).collect();
+        let after: String = new.cone.difference(&old.cone).map(line).collect();
+        format!("{before}{}=>\n{after}%r = {}\n", self.line(old, "%r", lanes), new.name)
+    }
+
+    /// Groups of nodes that agree on plain inputs.
+    fn classes(&self) -> Vec<Vec<usize>> {
+        let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (id, node) in self.0.iter().enumerate() {
+            classes.entry((node.ty, &node.table)).or_default().push(id);
+        }
+        classes.into_values().filter(|class| class.len() > 1).collect()
+    }
+
+    fn precondition(&self, source: usize, rng: &mut Rng) -> String {
+        let instructions =
+            self.0[source].cone.iter().filter_map(|&id| self.0[id].operation.as_ref());
+        let names = instructions.flat_map(|(.., operands)| operands).map(|&id| &self.0[id].name);
+        let values: Vec<&String> = names.filter(|name| name.starts_with('%')).collect();
+        match rng.choice(values).filter(|_| rng.u32(..3) == 0) {
+            Some(name) => format!("Pre: {}\n", rng.choice(ANALYSES).unwrap().replace('#', name)),
+            None => String::new(),
+        }
+    }
+}
+
+#[test]
+fn random_rules_get_the_right_verdict() {
+    let (mut tally, mut rng) = (Tally::new("random rules"), Rng::with_seed(seed()));
+    for _ in 0..POOLS * effort() {
+        let pool = Pool::new(&mut rng);
+        let classes = pool.classes();
+        for _ in 0..RULES_PER_POOL {
+            let class = rng.choice(&classes).unwrap();
+            let [source, target] = [0, 1].map(|_| *rng.choice(class).unwrap());
+            if pool.0[source].cone.is_empty() || pool.0[target].cone.contains(&source) {
+                continue;
+            }
+            let precondition = pool.precondition(source, &mut rng);
+            let text_at = |lanes| precondition.clone() + &pool.rule(source, target, lanes);
+            let text = text_at(None);
+            let Some(rule) = parse(&text) else {
+                tally.count("malformed");
+                continue;
+            };
+            let verdict = check(&text, &rule, &mut rng, &mut tally);
+
+            // Lanes are independent, so the verdict is the same for vectors.
+            let text = text_at(rng.choice(["2", "N", "vscale x 2"]));
+            let Some(lifted) = parse(&text).map(|rule| verify_rule(&rule, &options()).verdict)
+            else {
+                continue;
+            };
+            match (verdict, lifted) {
+                (Verdict::Proved, Verdict::Refuted) | (Verdict::Refuted, Verdict::Proved) => {
+                    tally.fail(&text, format!("is {lifted}, but {verdict} for scalars"));
+                }
+                _ if verdict == lifted => tally.count("verdicts repeated on vectors"),
+                _ => {}
+            }
+        }
+    }
+    tally.finish(&[CONFIRMED[0], CONFIRMED[1], "verdicts repeated on vectors"]);
+}

@@ -1,0 +1,73 @@
+//! The tests and functions of preconditions, on numbers.
+
+use super::float::{decode, sign_bit};
+use super::integer::{Int, exact, fits, wrapping};
+use super::{Fault, width};
+use crate::ir::{IntOp, Type};
+use crate::rule::{ConstFunction, Test};
+
+/// What a test says of one or two values of type `ty`.
+pub fn fact(test: Test, ty: &Type, arguments: &[u64]) -> Result<bool, Fault> {
+    use Test::*;
+    let width = width(ty)?;
+    let [a, b] = [0, arguments.len() - 1].map(|index| Int { width, bits: arguments[index] });
+    let stays = |op, signed| fits(width, signed, exact(op, signed, a, b));
+    let is_one_run = a.bits.count_ones() + a.leading_zeros() + a.trailing_zeros() == width;
+    Ok(match (test, ty) {
+        (IsPowerOf2, _) => a.bits.count_ones() == 1,
+        (IsPowerOf2OrZero, _) => a.bits.count_ones() <= 1,
+        (IsSignBit | CannotBeNegativeZero, _) => {
+            (a.bits == 1 << (width - 1)) == (test == IsSignBit)
+        }
+        (IsShiftedMask, _) => is_one_run,
+        (IsMask, _) => is_one_run && a.bits % 2 == 1,
+        (IsKnownNonZero, _) => a.bits != 0,
+        (IsKnownNegative, _) => a.value(true) < 0,
+        (IsKnownNonNegative | SignBitMustBeZero, _) => a.value(true) >= 0,
+        (MaskedValueIsZero | HaveNoCommonBitsSet, _) => a.bits & b.bits == 0,
+        (NoSignedAddOverflow, _) => stays(IntOp::Add, true),
+        (NoUnsignedAddOverflow, _) => stays(IntOp::Add, false),
+        (NoSignedSubOverflow, _) => stays(IntOp::Sub, true),
+        (NoUnsignedSubOverflow, _) => stays(IntOp::Sub, false),
+        (NoSignedMulOverflow, _) => stays(IntOp::Mul, true),
+        (NoUnsignedMulOverflow, _) => stays(IntOp::Mul, false),
+        (NoSignedShlOverflow, _) => b.bits < width.into() && stays(IntOp::Shl, true),
+        (NoUnsignedShlOverflow, _) => b.bits < width.into() && stays(IntOp::Shl, false),
+        (FpIdentical, _) => a == b,
+        (IsKnownNeverNan, &Type::Float(kind)) => !decode(kind, a.bits).is_nan(),
+        (IsKnownNeverInfinity, &Type::Float(kind)) => !decode(kind, a.bits).is_infinite(),
+        _ => return Err(Fault::Beyond),
+    })
+}
+
+/// A function of constants of type `ty`, before it is cut to the width of its result. Absent
+/// where it stops the rule.
+pub fn constant_function(
+    function: ConstFunction,
+    ty: &Type,
+    arguments: &[u64],
+) -> Result<Option<i128>, Fault> {
+    use ConstFunction::*;
+    let width = width(ty)?;
+    let [a, b] = [0, arguments.len() - 1].map(|index| Int { width, bits: arguments[index] });
+    Ok(Some(match (function, ty) {
+        (Negate, &Type::Float(kind)) => (a.bits ^ sign_bit(kind)).into(),
+        (Abs, &Type::Float(kind)) => (a.bits & !sign_bit(kind)).into(),
+        (_, Type::Float(_)) => return Err(Fault::Beyond),
+        (Binary(IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem), _) if b.bits == 0 => {
+            return Ok(None);
+        }
+        (Binary(op), _) => wrapping(op, a, b).value(false),
+        (Negate, _) => -a.value(false),
+        (Complement, _) => !a.value(false),
+        (Abs, _) => a.value(true).abs(),
+        (SMax | UMax, _) => a.value(function == SMax).max(b.value(function == SMax)),
+        (SMin | UMin, _) => a.value(function == SMin).min(b.value(function == SMin)),
+        (Log2, _) => a.bits.checked_ilog2().unwrap_or(0).into(),
+        (CountLeadingZeros, _) => a.leading_zeros().into(),
+        (CountTrailingZeros, _) => a.trailing_zeros().into(),
+        (PopCount, _) => a.bits.count_ones().into(),
+        (ZExt | SExt | Trunc | ZExtOrTrunc, _) => a.value(function == SExt),
+        _ => return Err(Fault::Beyond),
+    }))
+}

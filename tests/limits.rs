@@ -1,0 +1,108 @@
+//! Inputs at and past the stated limits, under a cap on memory and processor time.
+
+use std::fs::File;
+
+use crate::fuzz::{capped, crash};
+use crate::support::Scratch;
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+/// Instructions from `%v1` on, each of which has the one before it in place of `#`.
+fn chain(count: usize, instruction: &str) -> String {
+    lines(count, |n| format!("%v{} = {}", n + 1, instruction.replace('#', &format!("%v{n}"))))
+}
+
+fn pair(parameters: &str, source: &str, target: &str) -> String {
+    let define = |name, body| format!("define i32 @{name}({parameters}) {{\n{body}\n}}\n");
+    define("src", source) + &define("tgt", target) + "declare void @f()\n"
+}
+
+fn nested(open: &str, inner: &str, close: &str) -> String {
+    [open.repeat(50_000), inner.into(), close.repeat(50_000)].concat()
+}
+
+/// The verdict on the one rule or pair in `text`, and all that was printed.
+#[track_caller]
+fn verdict(text: &str, timeout: &str) -> (String, String) {
+    let scratch = Scratch::new();
+    scratch.write("input", text);
+    let command = if text.contains("define") { "tv" } else { "verify" };
+    let run = capped(&scratch, &[command, "input", "--timeout", timeout, "--format", "json"]);
+    assert_eq!(crash(&run), None, "{text:.200}");
+    if command == "tv" {
+        assert_eq!(crash(&capped(&scratch, &["opt", "input"])), None, "{text:.200}");
+    }
+    (run.column("verdict").pop().unwrap_or_default(), run.stdout + &run.stderr)
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_with_the_limit() {
+    let rule = |source: &str, target: &str| format!("%r = {source}\n=>\n%r = {target}\n");
+    let function = |code: &str| pair("ptr %p", &format!("{code}\nret i32 0"), "ret i32 0");
+    let comparisons = lines(7, |n| format!("%c{n} = fcmp oeq %x{n}, %y{n}"));
+    let cases = [
+        (rule("add i65537 %x, 0", "%x"), "i65537"),
+        (rule("add <4000000000 x i8> %x, %y", "%x"), "65536 elements"),
+        (rule("add %x, C", &nested("(", "C", ")")), "200 deep"),
+        (rule("add %x, C", &format!("C{}", " + 1".repeat(50_000))), "20000 values"),
+        (rule("add %x, 0", &"9".repeat(1_000_000)), "too large"),
+        (format!("Pre: {}\n{}", nested("!", "true", ""), rule("add %x, 0", "%x")), "200 deep"),
+        (chain(10_000, "add #, 1") + &rule("add %v0, 0", "%v0"), "1000 lines"),
+        (comparisons + &rule("add %x, 0", "%x"), "4096 combinations"),
+        (function(&format!("alloca {}", nested("[1 x ", "i8", "]"))), "200 deep"),
+        (function("store [4000000000 x i8] zeroinitializer, ptr %p"), "65536 elements"),
+        (function("store [20000 x i8] zeroinitializer, ptr %p"), "in memory"),
+        (function(&"call void @f()\n".repeat(2001)), "2000 calls"),
+    ];
+    for (text, limit) in cases {
+        let (verdict, printed) = verdict(&text, "100");
+        assert!(verdict != "proved" && printed.contains(limit), "{text:.200}\n{printed:.500}");
+    }
+}
+
+#[test]
+fn a_huge_file_is_refused_unread() {
+    let scratch = Scratch::new();
+    File::create(scratch.path("huge.ll")).unwrap().set_len(8 << 30).unwrap();
+    let refused = capped(&scratch, &["opt", "huge.ll"]).expect_status(2);
+    assert!(refused.stderr.contains("larger than"), "{}", refused.stderr);
+}
+
+#[test]
+fn what_is_large_but_simple_is_decided() {
+    let tests =
+        lines(30, |n| format!("%c{n} = icmp eq %x{n}, %y{n}\n%a{} = and %a{n}, %c{n}", n + 1));
+    let sum = chain(10_000, "add i32 #, 1") + "ret i32 %v10000";
+    let cases = [
+        (
+            "%a = mul i65536 %x, %y\n%r = mul %a, %z\n=>\n%b = mul %y, %z\n%r = mul %x, %b".into(),
+            "proved",
+        ),
+        ("%r = sdiv i65536 %x, %y\n=>\n%r = udiv %x, %y".into(), "refuted"),
+        (tests + "=>\n%a30 = and %c29, %a29", "proved"),
+        (pair("i32 %v0", &sum, "%r = add i32 %v0, 10000\nret i32 %r"), "proved"),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(verdict(&text, "100").0, expected, "{text:.200}");
+    }
+}
+
+/// Without the time limit, each of these would run into the cap, or nearly.
+#[test]
+fn the_time_limit_holds_in_every_phase() {
+    let calls = |count| "call void @f()\n".repeat(count) + "ret i32 0";
+    let cases = [
+        "%a = udiv i65536 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y".into(),
+        "%r = fadd <20000 x float> %x, %y\n=>\n%r = fadd %y, %x".into(),
+        "%r = freeze <30000 x i8> %x\n=>\n%a = freeze %x\n%r = add %a, 0".into(),
+        chain(70, "zext #") + "=>\n%v70 = zext %v0",
+        chain(990, "mul #, %y") + "=>\n%v990 = mul %y, %v989",
+        pair("", &calls(1900), &calls(1899)),
+    ];
+    for text in cases {
+        let (verdict, printed) = verdict(&text, "0.2");
+        assert!(verdict != "unknown" || printed.contains("time ran out"), "{printed:.500}");
+    }
+}

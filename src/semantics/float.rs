@@ -351,7 +351,7 @@ impl Machine {
                 let holds = machine.floats(kind).compare(*predicate, a, b);
                 machine.note_permissions(flags, holds, false);
                 let violates = machine.floats(kind).violates(flags, &[a, b]);
-                let bits = machine.terms.to_bit(holds);
+                let bits = machine.terms.bit_of(holds);
                 Ok(machine.poison_if(bits, lane, &[violates]))
             }
             _ => {

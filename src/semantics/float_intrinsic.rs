@@ -52,7 +52,7 @@ impl Machine {
             }
             IsFpClass => {
                 let belongs = self.is_in_classes(kind, lane[0].bits, lane[1].bits);
-                let bits = self.terms.to_bit(belongs);
+                let bits = self.terms.bit_of(belongs);
                 return Ok(self.poison_if(bits, lane, &[]));
             }
             FpToSiSat | FpToUiSat => return self.saturate(intrinsic, kind, result, lane[0]),

@@ -134,7 +134,7 @@ impl Machine {
 
     pub fn icmp(&mut self, predicate: IntPredicate, flags: Flags, a: Scalar, b: Scalar) -> Scalar {
         let holds = compare(&mut self.terms, predicate, a.bits, b.bits);
-        let bits = self.terms.to_bit(holds);
+        let bits = self.terms.bit_of(holds);
         let mut signs_differ = Term::FALSE;
         if flags.contains(Flags::SAMESIGN) {
             let [a_sign, b_sign] = [a, b].map(|operand| self.terms.is_negative(operand.bits));

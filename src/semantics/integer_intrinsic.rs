@@ -30,7 +30,7 @@ impl Machine {
         };
         let pairs = self.lanewise(&operands[0].ty, operands, |machine, lane| {
             let (result, overflows) = checked(&mut machine.terms, arithmetic, signedness, lane);
-            let overflows = machine.terms.to_bit(overflows);
+            let overflows = machine.terms.bit_of(overflows);
             Ok((machine.poison_if(result, lane, &[]), machine.poison_if(overflows, lane, &[])))
         })?;
         let (results, overflows): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();

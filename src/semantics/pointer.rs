@@ -363,7 +363,7 @@ impl Machine {
             if a == null || b == null {
                 let is_null = self.is_null(if a == null { b } else { a });
                 let holds = if predicate == Eq { is_null } else { self.terms.not(is_null) };
-                return Scalar::defined(self.terms.to_bit(holds));
+                return Scalar::defined(self.terms.bit_of(holds));
             }
         }
         if a.block == b.block && matches!(predicate, Ult | Ule | Ugt | Uge) && flags.is_empty() {

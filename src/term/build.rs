@@ -197,7 +197,7 @@ impl Terms {
     }
 
     /// The `i1` for a Boolean.
-    pub fn to_bit(&mut self, condition: Term) -> Term {
+    pub fn bit_of(&mut self, condition: Term) -> Term {
         let [zero, one] = [0, 1].map(|value| self.int(Width::Fixed(1), value));
         self.ite(condition, one, zero)
     }

@@ -153,7 +153,7 @@ impl Machine {
             let (pointer, idle) = (self.pack(lane.pointer), self.terms.not(lane.active));
             places.push(Scalar { bits: pointer, poison: idle });
             data.push(self.poison_if(scalar.bits, &[scalar], &[idle]));
-            mask.push(Scalar::defined(self.terms.to_bit(lane.active)));
+            mask.push(Scalar::defined(self.terms.bit_of(lane.active)));
         }
         self.store_by_call(vec![
             Value::with_reads(value.ty.clone(), data, value.reads.clone()),

@@ -86,7 +86,7 @@ impl Lowering<'_> {
     }
 
     fn join(&mut self, is_negative: Term, magnitude: Term) -> Term {
-        term!(self.terms, (concat (to_bit is_negative) magnitude))
+        term!(self.terms, (concat (bit_of is_negative) magnitude))
     }
 
     fn number(&mut self, x: Float) -> Number {
@@ -290,7 +290,7 @@ impl Lowering<'_> {
             Rounding::TowardZero => Term::FALSE,
         };
         let precision = self.kind.fraction_bits() + 1;
-        let (whole, goes_up) = (terms.extract(shifted, 2, precision), terms.to_bit(goes_up));
+        let (whole, goes_up) = (terms.extract(shifted, 2, precision), terms.bit_of(goes_up));
         let goes_up = widen(terms, goes_up, precision);
         let integer = Number {
             exponent: terms.int_like(places, 0),

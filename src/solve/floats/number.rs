@@ -41,7 +41,7 @@ pub fn shift_right_sticky(terms: &mut Terms, word: Term, amount: Term) -> Term {
     let amount = term!(terms, (ite (ult amount limit) amount limit));
     let amount = widen(terms, amount, width);
     let lost = term!(terms, (and_not word (shl (int_like word {-1}) amount)));
-    let sticky = term!(terms, (to_bit (ne_int lost 0)));
+    let sticky = term!(terms, (bit_of (ne_int lost 0)));
     let sticky = widen(terms, sticky, width);
     term!(terms, (or (lshr word amount) sticky))
 }
@@ -61,7 +61,7 @@ impl Number {
         let field = term!(terms, (ite is_normal field (int_like field 1)));
         let field = widen(terms, field, exponent_bits);
         let exponent = offset(terms, field, -bias(kind) - i128::from(places));
-        let significand = term!(terms, (concat (to_bit is_normal) (extract magnitude 0 places)));
+        let significand = term!(terms, (concat (bit_of is_normal) (extract magnitude 0 places)));
         Number { is_negative, exponent, significand }
     }
 
@@ -91,7 +91,7 @@ impl Number {
             let is_clear = term!(terms, (eq_int (extract word {width - places} places) 0));
             let moved = term!(terms, (concat (extract word 0 {width - places}) (int {Width::Fixed(places)} 0)));
             word = terms.ite(is_clear, moved, word);
-            count = term!(terms, (concat count (to_bit is_clear)));
+            count = term!(terms, (concat count (bit_of is_clear)));
         }
         let count = terms.resize(Unsigned, count, terms.width(self.exponent));
         Number { exponent: terms.sub(self.exponent, count), significand: word, ..self }
@@ -131,7 +131,7 @@ impl Number {
         Number {
             is_negative: terms.xor(self.is_negative, other.is_negative),
             exponent: offset(terms, exponent, -1),
-            significand: term!(terms, (concat quotient (to_bit (ne_int (urem a b) 0)))),
+            significand: term!(terms, (concat quotient (bit_of (ne_int (urem a b) 0)))),
         }
     }
 
@@ -161,13 +161,13 @@ impl Number {
             let trial = term!(terms, (concat root (int {Width::Fixed(2)} 1)));
             let trial = terms.resize(Unsigned, trial, terms.width(brought_down));
             let goes = terms.ule(trial, brought_down);
-            root = term!(terms, (concat root (to_bit goes)));
+            root = term!(terms, (concat root (bit_of goes)));
             let left = term!(terms, (ite goes (sub brought_down trial) brought_down));
             // It is at most twice the root.
             rest = widen(terms, left, bits(terms, root) + 1);
         }
         let halved = term!(terms, (ashr exponent (int_like exponent 1)));
-        let significand = term!(terms, (concat root (to_bit (ne_int rest 0))));
+        let significand = term!(terms, (concat root (bit_of (ne_int rest 0))));
         Number { exponent: offset(terms, halved, -1), significand, ..self }
     }
 
@@ -178,7 +178,7 @@ impl Number {
         let Number { exponent, significand, .. } = self.normalised(terms).padded(terms, missing);
         let width = bits(terms, significand);
         let below = width - precision - 1;
-        let sticky = term!(terms, (to_bit (ne_int (extract significand 0 below) 0)));
+        let sticky = term!(terms, (bit_of (ne_int (extract significand 0 below) 0)));
         let short = term!(terms, (concat (extract significand below {precision + 1}) sticky));
         // One less than the exponent field, to which the leading bit then adds one.
         let field = offset(terms, exponent, i128::from(width) - 2 + bias(kind));
@@ -186,7 +186,7 @@ impl Number {
         let loss = term!(terms, (ite is_tiny (neg field) zero));
         let short = shift_right_sticky(terms, short, loss);
         let [sticky, guard, is_odd] = [0, 1, 2].map(|position| bit(terms, short, position));
-        let goes_up = term!(terms, (to_bit (and guard (or sticky is_odd))));
+        let goes_up = term!(terms, (bit_of (and guard (or sticky is_odd))));
         let (kept, scale) = (terms.extract(short, 2, precision), terms.ite(is_tiny, zero, field));
         let scale = term!(terms, (concat (extract scale 0 {kind.exponent_bits()}) (int {Width::Fixed(precision - 1)} 0)));
         let [kept, goes_up] = [kept, goes_up].map(|word| widen(terms, word, kind.width() - 1));

@@ -1,6 +1,6 @@
 //! Constraints on integers, and linear lemmas about the products in them.
 //!
-//! Linear arithmetic is decidable, so what the lemmas prove, every version of Z3 proves.
+//! Linear arithmetic is decidable, so what the lemmas prove depends little on the version of Z3.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;

@@ -120,7 +120,8 @@ fn receive(from: &mut impl Read) -> io::Result<Vec<u8>> {
 impl Worker {
     fn start() -> io::Result<Worker> {
         let (socket, theirs) = UnixStream::pair()?;
-        let address_space = address_space_in_use().map(|used| used + (2 * MEMORY_MEGABYTES << 20));
+        let address_space =
+            address_space_in_use().map(|used| used + ((2 * MEMORY_MEGABYTES) << 20));
         // SAFETY: the child never returns, and takes no lock of the parent's but the allocator's,
         // which `fork` leaves usable.
         unsafe {

@@ -85,16 +85,7 @@ fn the_integers_keep_each_model() {
         let widths = if seed % 2 == 0 { FREE.map(Width::Free) } else { [4, 2].map(Width::Fixed) };
         let vocabulary = if seed % 4 == 1 { Vocabulary::All } else { Vocabulary::Arithmetic };
         let mut generator = Generator::new(seed, &widths, vocabulary, Local);
-        let mut formula = generator.formula(3);
-        // A formula with few models is the likeliest to lose them all, so one is singled out.
-        let widths = assignments(4).nth(seed as usize / 2 % 16).unwrap();
-        let model = generator
-            .models(&widths)
-            .skip(seed as usize * 37 % 16)
-            .find(|model| generator.terms.holds(formula, model));
-        if let Some(model) = &model {
-            formula = pinned(&mut generator, formula, model);
-        }
+        let (formula, has_one) = formula_with_one_model(&mut generator, seed);
         match integers::decide(
             &generator.terms,
             formula,
@@ -108,7 +99,7 @@ fn the_integers_keep_each_model() {
                     "seed {seed}"
                 );
             }
-            Ok(Some(_)) | Err(Stop::Steps) => verdicts[1] += usize::from(model.is_some()),
+            Ok(Some(_)) | Err(Stop::Steps) => verdicts[1] += usize::from(has_one),
             Err(stop) => panic!("seed {seed}: {stop}"),
         }
     }
@@ -121,15 +112,7 @@ fn the_positions_keep_each_model() {
     for seed in seeds(150) {
         let widths = if seed % 3 > 0 { FREE.map(Width::Free) } else { [4, 2].map(Width::Fixed) };
         let mut generator = Generator::new(seed, &widths, Vocabulary::All, Local);
-        let mut formula = generator.formula(3);
-        let widths = assignments(4).nth(seed as usize / 2 % 16).unwrap();
-        let model = generator
-            .models(&widths)
-            .skip(seed as usize * 37 % 16)
-            .find(|model| generator.terms.holds(formula, model));
-        if let Some(model) = &model {
-            formula = pinned(&mut generator, formula, model);
-        }
+        let (formula, has_one) = formula_with_one_model(&mut generator, seed);
         match integers::refutes_by_positions(
             &mut generator.terms,
             formula,
@@ -142,11 +125,20 @@ fn the_positions_keep_each_model() {
                     "seed {seed}"
                 );
             }
-            Ok(false) | Err(Stop::Steps) => verdicts[1] += usize::from(model.is_some()),
+            Ok(false) | Err(Stop::Steps) => verdicts[1] += usize::from(has_one),
             Err(stop) => panic!("seed {seed}: {stop}"),
         }
     }
     assert!(verdicts.iter().all(|&count| count > 5), "{verdicts:?}");
+}
+
+/// A formula with few models is the likeliest to lose them all, so one is singled out, if found.
+fn formula_with_one_model(generator: &mut Generator, seed: u64) -> (Term, bool) {
+    let formula = generator.formula(3);
+    let widths = assignments(4).nth(seed as usize / 2 % 16).unwrap();
+    let holds = |model: &Model| generator.terms.holds(formula, model);
+    let model = generator.models(&widths).skip(seed as usize * 37 % 16).find(holds);
+    model.map_or((formula, false), |model| (pinned(generator, formula, &model), true))
 }
 
 /// The formula, with its widths and variables as in the model.

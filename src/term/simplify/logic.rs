@@ -34,7 +34,7 @@ impl Terms {
             Ite => self.ite(args[0], a, b),
             _ => self.xor(a, b),
         };
-        Some(self.to_bit(condition))
+        Some(self.bit_of(condition))
     }
 
     pub(super) fn simplify_and_or(&mut self, op: &TermOp, a: Term, b: Term) -> Option<Term> {
@@ -105,7 +105,7 @@ impl Terms {
             return Some(a);
         }
         if self.sort(a) == Sort::bits(1) {
-            // Only `to_bit` gets here, and it keeps its form.
+            // Only `bit_of` gets here, and it keeps its form.
             let [bit, one] = self.operands(condition, TermOp::Eq)?;
             return (one == a).then_some(bit);
         }

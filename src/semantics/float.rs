@@ -1,11 +1,9 @@
 //! Float instructions: NaN results, fast-math flags and denormal modes.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
-
-use super::{Encoded, Machine, Operation, Origin, Scalar, Side, Value};
-use crate::ir::{Bits, Diagnostic, Flags, FloatKind, FloatOp, FloatPredicate, Op, Span, Type};
-use crate::term::{FloatTermOp, Sort, Term, Terms};
+use super::float_terms::Floats;
+use super::{Encoded, Machine, Operation, Origin, Scalar, Value};
+use crate::ir::{Bits, Flags, FloatKind, FloatOp, Op, Type};
+use crate::term::{FloatTermOp, Sort, Term};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DenormalMode {
@@ -22,143 +20,7 @@ pub struct Denormals {
     pub others: (DenormalMode, DenormalMode),
 }
 
-/// The flags `reassoc`, `arcp`, `contract` and `afn` of one float operation.
-#[derive(Clone, Debug)]
-pub(super) struct Permission {
-    /// What it computes, whichever reads it gets.
-    number: Term,
-    flags: Flags,
-    /// Whether it rounds, so that leaving a permission off it means something.
-    is_arithmetic: bool,
-    span: Span,
-}
-
-/// The nearest float of this kind.
-pub fn float_constant(kind: FloatKind, value: f64) -> Bits {
-    fn convert<F: Float>(value: Double) -> u128
-    where
-        Double: FloatConvert<F>,
-    {
-        value.convert(&mut false).value.to_bits()
-    }
-    let double = Double::from_bits(value.to_bits().into());
-    let bits = match kind {
-        FloatKind::Half => convert::<Half>(double),
-        FloatKind::BFloat => convert::<BFloat>(double),
-        FloatKind::Float => convert::<Single>(double),
-        FloatKind::Double => double.to_bits(),
-    };
-    Bits::new(kind.width(), bits as u64)
-}
-
-/// The number that these bits encode. Every kind fits in an `f64`.
-pub fn float_value(kind: FloatKind, bits: &Bits) -> f64 {
-    fn widen<F: Float + FloatConvert<Double>>(encoding: u128) -> u128 {
-        F::from_bits(encoding).convert(&mut false).value.to_bits()
-    }
-    let encoding = bits.to_u64().unwrap_or_default().into();
-    f64::from_bits(match kind {
-        FloatKind::Half => widen::<Half>(encoding),
-        FloatKind::BFloat => widen::<BFloat>(encoding),
-        FloatKind::Float => widen::<Single>(encoding),
-        FloatKind::Double => encoding,
-    } as u64)
-}
-
-/// Builds terms about floats of one kind.
-pub(super) struct Floats<'a> {
-    pub terms: &'a mut Terms,
-    pub kind: FloatKind,
-}
-
 impl Floats<'_> {
-    pub fn apply(&mut self, op: FloatTermOp, args: &[Term]) -> Term {
-        self.terms.float(op, self.kind, args)
-    }
-
-    pub fn number(&mut self, value: f64) -> Term {
-        self.terms.constant(float_constant(self.kind, value))
-    }
-
-    pub fn quiet_bit(&mut self) -> Term {
-        self.terms.constant(Bits::single(self.kind.width(), self.kind.fraction_bits() - 1))
-    }
-
-    pub fn is_nan(&mut self, a: Term) -> Term {
-        self.apply(FloatTermOp::IsNan, &[a])
-    }
-
-    pub fn is_signaling(&mut self, a: Term) -> Term {
-        let (is_nan, quiet) =
-            (self.is_nan(a), self.terms.extract(a, self.kind.fraction_bits() - 1, 1));
-        let is_loud = self.terms.eq_int(quiet, 0);
-        self.terms.and(is_nan, is_loud)
-    }
-
-    pub fn is_zero(&mut self, a: Term) -> Term {
-        let zero = self.number(0.0);
-        self.apply(FloatTermOp::Equal, &[a, zero])
-    }
-
-    pub fn is_infinite(&mut self, a: Term) -> Term {
-        let (magnitude, infinity) =
-            (self.apply(FloatTermOp::Abs, &[a]), self.number(f64::INFINITY));
-        self.apply(FloatTermOp::Equal, &[magnitude, infinity])
-    }
-
-    pub fn is_denormal(&mut self, a: Term) -> Term {
-        let exponent = self.terms.extract(a, self.kind.fraction_bits(), self.kind.exponent_bits());
-        let (is_tiny, is_zero) = (self.terms.eq_int(exponent, 0), self.is_zero(a));
-        self.terms.and_not(is_tiny, is_zero)
-    }
-
-    pub fn negate_if(&mut self, condition: Term, a: Term) -> Term {
-        let negated = self.apply(FloatTermOp::Neg, &[a]);
-        self.terms.ite(condition, negated, a)
-    }
-
-    pub fn copy_sign(&mut self, magnitude: Term, sign: Term) -> Term {
-        let (negative, magnitude) =
-            (self.terms.is_negative(sign), self.apply(FloatTermOp::Abs, &[magnitude]));
-        self.negate_if(negative, magnitude)
-    }
-
-    pub fn arithmetic(&mut self, op: FloatOp, a: Term, b: Term) -> Term {
-        let (op, b) = match op {
-            FloatOp::FAdd => (FloatTermOp::Add, b),
-            FloatOp::FSub => (FloatTermOp::Add, self.apply(FloatTermOp::Neg, &[b])),
-            FloatOp::FMul => (FloatTermOp::Mul, b),
-            FloatOp::FDiv => (FloatTermOp::Div, b),
-            FloatOp::FRem => (FloatTermOp::Rem, b),
-        };
-        self.apply(op, &[a, b])
-    }
-
-    pub fn compare(&mut self, predicate: FloatPredicate, a: Term, b: Term) -> Term {
-        let nans = [a, b].map(|operand| self.is_nan(operand));
-        let outcomes = [
-            self.apply(FloatTermOp::Equal, &[a, b]),
-            self.apply(FloatTermOp::Less, &[b, a]),
-            self.apply(FloatTermOp::Less, &[a, b]),
-            self.terms.any(nans),
-        ];
-        // Exactly one outcome holds, so the shorter of a set and its complement will do.
-        let inverted = (predicate as u8).count_ones() > 2;
-        let is_listed = |position: &usize| (predicate as u8 >> position & 1 == 1) != inverted;
-        let listed = self.terms.any((0..4).filter(is_listed).map(|position| outcomes[position]));
-        if inverted { self.terms.not(listed) } else { listed }
-    }
-
-    /// When `nnan` and `ninf` make poison of an operation with these operands and this result.
-    pub fn violates(&mut self, flags: Flags, values: &[Term]) -> Term {
-        let mut causes = Vec::new();
-        for &value in values {
-            causes.extend(flags.contains(Flags::NNAN).then(|| self.is_nan(value)));
-            causes.extend(flags.contains(Flags::NINF).then(|| self.is_infinite(value)));
-        }
-        self.terms.any(causes)
-    }
-
     fn flush(&mut self, mode: DenormalMode, a: Term) -> Term {
         let zero = self.number(0.0);
         let flushed = match mode {
@@ -387,55 +249,5 @@ impl Machine {
         let flushed = self.flush_input(from, a);
         let number = self.floats(from).apply(FloatTermOp::Convert(to), &[flushed]);
         Ok(self.converted_result((from, to), flags, &[a], number))
-    }
-
-    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
-        let (flags, span) = (flags & Flags::PERMISSIONS, self.span);
-        if is_arithmetic || !flags.is_empty() {
-            self.run().permissions.push(Permission { number, flags, is_arithmetic, span });
-        }
-        if self.side == Side::Source && !flags.is_empty() {
-            self.approximate_if(
-                Term::TRUE,
-                format!("a rewrite that relies on `{flags}` is not modelled"),
-            );
-        }
-    }
-
-    /// A permission of the target that the source does not give. The source gives one if all its
-    /// arithmetic has it, or the operation that computes the same number.
-    pub fn unearned_permission(&mut self) -> Option<Diagnostic> {
-        let mut target = self.run_of(Side::Target).permissions.clone();
-        target.retain(|permission| !permission.flags.is_empty());
-        if target.is_empty() {
-            return None;
-        }
-        let mut source = self.run_of(Side::Source).permissions.clone();
-        for permission in source.iter_mut().chain(&mut target) {
-            permission.number = self.without_choices(permission.number);
-        }
-        let has_arithmetic = source.iter().any(|permission| permission.is_arithmetic);
-        target.iter().find_map(|wanted| {
-            let common = |counts: &dyn Fn(&Permission) -> bool| {
-                let flags = source.iter().filter(|given| counts(given)).map(|given| given.flags);
-                flags.reduce(Flags::intersection).unwrap_or_default()
-            };
-            let given =
-                common(&|given| given.is_arithmetic == (has_arithmetic || wanted.is_arithmetic))
-                    | common(&|given| {
-                        given.is_arithmetic == wanted.is_arithmetic && given.number == wanted.number
-                    });
-            let missing = wanted.flags - given;
-            let message = format!(
-                "the target has `{missing}` where the source does not, which is not modelled"
-            );
-            (!missing.is_empty()).then(|| Diagnostic::new(wanted.span, message))
-        })
-    }
-
-    fn without_choices(&mut self, term: Term) -> Term {
-        let variables: Vec<Term> =
-            self.variables_in(&[term]).iter().map(|(term, _)| *term).collect();
-        self.usual_read(&[term], &variables)[0]
     }
 }

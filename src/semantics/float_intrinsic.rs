@@ -1,7 +1,7 @@
 //! The float intrinsics, with those of which only a few facts are known.
 
 use super::cast::float_to_int;
-use super::float::Floats;
+use super::float_terms::Floats;
 use super::{Encoded, Machine, Operation, Origin, Scalar, Value};
 use crate::ir::{Flags, FloatKind, FloatOp, Intrinsic, Type};
 use crate::term::Signedness::{Signed, Unsigned};

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::call::Calls;
-use super::float::{Denormals, Permission};
+use super::float::Denormals;
 use super::inputs::{EveryRead, Input, InputModel};
 use super::lanes::{LaneModel, LaneState};
 use super::memory::Memory;
+use super::permission::Permission;
 use super::reads::Variables;
 use super::value::{Scalar, Value};
 use crate::ir::{CallSite, CastOp, DataLayout, Diagnostic, Flags, Intrinsic, Op, Span, Type};

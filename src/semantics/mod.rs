@@ -9,6 +9,7 @@ mod cast;
 mod constant;
 mod float;
 mod float_intrinsic;
+mod float_terms;
 mod function;
 mod inputs;
 mod integer;
@@ -16,6 +17,7 @@ mod integer_intrinsic;
 mod lanes;
 mod machine;
 mod memory;
+mod permission;
 mod pointer;
 pub mod precondition;
 mod reads;
@@ -23,7 +25,8 @@ mod value;
 mod vector;
 
 pub use call::{Aspect, Difference, Position, is_inert, is_x86_intrinsic};
-pub use float::{DenormalMode, Denormals, float_constant, float_value};
+pub use float::{DenormalMode, Denormals};
+pub use float_terms::{float_constant, float_value};
 pub use function::{
     Definition, Flow, Survey, constrains_value, is_inert_metadata, returns_without_effect,
 };

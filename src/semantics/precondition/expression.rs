@@ -7,7 +7,7 @@ use super::{Bindings, Conditions};
 use crate::ir::{Bits, FloatKind, FloatOp, IntOp, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind};
 use crate::semantics::cast::{float_to_int, int_to_float};
-use crate::semantics::float::Floats;
+use crate::semantics::float_terms::Floats;
 use crate::semantics::{Encoded, Unmodelled, float_constant, integer};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{FloatTermOp, Term, TermOp, Terms, Width};

@@ -2,7 +2,7 @@
 
 use crate::ir::Type;
 use crate::rule::{ConstFunction, Test};
-use crate::semantics::float::Floats;
+use crate::semantics::float_terms::Floats;
 use crate::semantics::integer::{is_oversized_shift, is_signed_min, shl_overflows};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{Arithmetic, FloatTermOp, Rounding, Term, TermOp, Terms};

@@ -9,7 +9,7 @@ mod fact;
 pub use expression::Evaluated;
 pub use fact::{fact, is_sound_measure};
 
-use super::float::Floats;
+use super::float_terms::Floats;
 use super::{Encoded, Unmodelled, integer};
 use crate::ir::{AddressSpace, Diagnostic, FloatKind, FloatPredicate, IntPredicate, Op, Type};
 use crate::rule::{

@@ -1,7 +1,6 @@
 //! What the prover may assume of an analysis: any answer that is sound.
 
 use super::Encoder;
-use super::setting::tested_flag;
 use crate::ir::{AddressSpace, Op, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Test};
 use crate::semantics::precondition::{Argument, Bindings, Truth, fact, is_sound_measure};
@@ -133,7 +132,7 @@ impl Bindings for Encoder<'_> {
 
     fn analyse(&mut self, test: Test, arguments: &[Argument]) -> Encoded<Truth> {
         let node = arguments[0].node;
-        if let Some(flag) = tested_flag(test) {
+        if let Some(flag) = test.flag() {
             return Ok(match &self.rule[node].kind {
                 NodeKind::Instruction(template) => {
                     Truth::known((template.flags | self.setting.flags_of(node)).contains(flag))

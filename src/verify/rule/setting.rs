@@ -2,7 +2,7 @@
 
 use crate::ir::{DataLayout, Flags, FloatKind, LaneVar, Lanes, Type, TypeVar, WidthSet};
 use crate::rule::{
-    Constraint, NodeId, NodeKind, Predicate, PredicateKind, Rule, Test, TypeClass, Typing,
+    Constraint, NodeId, NodeKind, Predicate, PredicateKind, Rule, TypeClass, Typing,
 };
 use crate::semantics::LaneModel;
 use crate::semantics::precondition::compare_widths;
@@ -23,19 +23,6 @@ pub struct Setting {
     pub lanes: LaneModel,
     /// Flags that the precondition asks about, and that the matched instructions have.
     pub flags: Vec<(NodeId, Flags)>,
-}
-
-/// The flag that a test such as `hasNSW` asks about.
-pub(super) fn tested_flag(test: Test) -> Option<Flags> {
-    Some(match test {
-        Test::HasNsw => Flags::NSW,
-        Test::HasNuw => Flags::NUW,
-        Test::IsExact => Flags::EXACT,
-        Test::HasNoNan => Flags::NNAN,
-        Test::HasNoInf => Flags::NINF,
-        Test::HasNsz => Flags::NSZ,
-        _ => return None,
-    })
 }
 
 pub(super) fn has_pointers(rule: &Rule) -> bool {
@@ -100,7 +87,7 @@ impl Setting {
                 PredicateKind::All(parts) | PredicateKind::Any(parts) => pending.extend(parts),
                 PredicateKind::Not(inner) => pending.push(inner),
                 PredicateKind::Test(test, arguments) => {
-                    let asked = tested_flag(*test).map(|flag| (arguments[0], flag));
+                    let asked = test.flag().map(|flag| (arguments[0], flag));
                     tested.extend(asked.filter(|asked| !tested.contains(asked)));
                 }
                 _ => {}

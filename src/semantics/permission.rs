@@ -1,0 +1,68 @@
+//! The fast-math flags that permit a rewrite and say nothing about a value.
+
+use super::{Machine, Side};
+use crate::ir::{Diagnostic, Flags, Span};
+use crate::term::Term;
+
+/// The flags `reassoc`, `arcp`, `contract` and `afn` of one float operation.
+#[derive(Clone, Debug)]
+pub(super) struct Permission {
+    /// What it computes, whichever reads it gets.
+    number: Term,
+    flags: Flags,
+    /// Whether it rounds, so that leaving a permission off it means something.
+    is_arithmetic: bool,
+    span: Span,
+}
+
+impl Machine {
+    pub(super) fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
+        let (flags, span) = (flags & Flags::PERMISSIONS, self.span);
+        if is_arithmetic || !flags.is_empty() {
+            self.run().permissions.push(Permission { number, flags, is_arithmetic, span });
+        }
+        if self.side == Side::Source && !flags.is_empty() {
+            self.approximate_if(
+                Term::TRUE,
+                format!("a rewrite that relies on `{flags}` is not modelled"),
+            );
+        }
+    }
+
+    /// A permission of the target that the source does not give. The source gives one if all its
+    /// arithmetic has it, or the operation that computes the same number.
+    pub fn unearned_permission(&mut self) -> Option<Diagnostic> {
+        let mut target = self.run_of(Side::Target).permissions.clone();
+        target.retain(|permission| !permission.flags.is_empty());
+        if target.is_empty() {
+            return None;
+        }
+        let mut source = self.run_of(Side::Source).permissions.clone();
+        for permission in source.iter_mut().chain(&mut target) {
+            permission.number = self.without_choices(permission.number);
+        }
+        let has_arithmetic = source.iter().any(|permission| permission.is_arithmetic);
+        target.iter().find_map(|wanted| {
+            let common = |counts: &dyn Fn(&Permission) -> bool| {
+                let flags = source.iter().filter(|given| counts(given)).map(|given| given.flags);
+                flags.reduce(Flags::intersection).unwrap_or_default()
+            };
+            let given =
+                common(&|given| given.is_arithmetic == (has_arithmetic || wanted.is_arithmetic))
+                    | common(&|given| {
+                        given.is_arithmetic == wanted.is_arithmetic && given.number == wanted.number
+                    });
+            let missing = wanted.flags - given;
+            let message = format!(
+                "the target has `{missing}` where the source does not, which is not modelled"
+            );
+            (!missing.is_empty()).then(|| Diagnostic::new(wanted.span, message))
+        })
+    }
+
+    fn without_choices(&mut self, term: Term) -> Term {
+        let variables: Vec<Term> =
+            self.variables_in(&[term]).iter().map(|(term, _)| *term).collect();
+        self.usual_read(&[term], &variables)[0]
+    }
+}

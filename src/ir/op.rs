@@ -26,6 +26,7 @@ pub enum IntOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
 #[strum(serialize_all = "lowercase")]
+#[expect(clippy::enum_variant_names, reason = "they are LLVM's opcodes")]
 pub enum FloatOp {
     FAdd,
     FSub,
@@ -195,14 +196,17 @@ impl Op {
     /// Whether this gives a value from its operands alone: no memory, no effect, no control flow.
     pub fn computes_only(&self) -> bool {
         use Intrinsic::*;
-        match self {
-            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => false,
-            Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => false,
-            Op::Intrinsic(Assume | Trap | LifetimeStart | LifetimeEnd) => false,
-            Op::Intrinsic(Memcpy | Memmove | Memset) => false,
-            Op::Intrinsic(MaskedLoad | MaskedStore | MaskedGather | MaskedScatter) => false,
-            _ => true,
-        }
+        let is_control = matches!(self, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable);
+        let has_effects = match self {
+            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => true,
+            Op::Intrinsic(intrinsic) => {
+                matches!(intrinsic, Assume | Trap | LifetimeStart | LifetimeEnd)
+                    || matches!(intrinsic, Memcpy | Memmove | Memset)
+                    || matches!(intrinsic, MaskedLoad | MaskedStore | MaskedGather | MaskedScatter)
+            }
+            _ => false,
+        };
+        !is_control && !has_effects
     }
 
     /// The flags that LLVM accepts on this operation. Fast-math flags also need a float type.

@@ -4,10 +4,10 @@
 //! values and the source's become picks. Where the target reads an input once, the source can pick
 //! that value at all its reads, so undef costs nothing.
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reads::Variable;
-use super::{Encoded, Machine, Origin, Scalar, Side, Value};
+use super::{Encoded, Machine, Origin, Scalar, Value};
 use crate::ir::Type;
 use crate::term::{Sort, Term};
 
@@ -126,8 +126,7 @@ impl Machine {
     /// Decides the placeholders, given the terms that make up the query.
     pub fn resolve(&mut self, roots: &[Term]) -> Resolution {
         let mut resolution = Resolution::default();
-        let mut reads: Vec<((usize, usize), Vec<(Term, Variable)>)> = Vec::new();
-        let mut places = FxHashMap::default();
+        let mut reads: IndexMap<(usize, usize), [Vec<Term>; 2]> = IndexMap::new();
         let analysed = self.every_read.iter().flat_map(|every| &every.reads);
         let analysed: FxHashSet<Term> = analysed.copied().collect();
         let facts = self.every_read.iter().map(|every| every.fact);
@@ -136,11 +135,7 @@ impl Machine {
         live.retain(|(term, _)| !analysed.contains(term));
         for (term, variable) in live {
             if let Origin::Input { input, position } = variable.origin {
-                let place = *places.entry((input, position)).or_insert(reads.len());
-                if place == reads.len() {
-                    reads.push(((input, position), Vec::new()));
-                }
-                reads[place].1.push((term, variable));
+                reads.entry((input, position)).or_default()[variable.side as usize].push(term);
             }
         }
         // A read that nothing depends on still needs a value to show.
@@ -149,12 +144,8 @@ impl Machine {
                 resolution.reads.insert(term, self.inputs[input].scalars[position].bits);
             }
         }
-        for (scalar, reads) in reads {
-            let of = |side| {
-                let own = reads.iter().filter(move |(_, variable)| variable.side == side);
-                own.map(|(term, _)| *term).collect::<Vec<_>>()
-            };
-            self.resolve_scalar(scalar, &of(Side::Source), &of(Side::Target), &mut resolution);
+        for (scalar, [source, target]) in reads {
+            self.resolve_scalar(scalar, &source, &target, &mut resolution);
         }
         for every in std::mem::take(&mut self.every_read) {
             let assumed = self.expand(&every, &resolution);

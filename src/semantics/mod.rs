@@ -30,9 +30,9 @@ pub use float_terms::{float_constant, float_value};
 pub use function::{
     Definition, Flow, Survey, constrains_value, is_inert_metadata, returns_without_effect,
 };
-pub use inputs::{Input, InputModel, Resolution, UndefModel};
+pub use inputs::{InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
-pub use machine::{Encoded, Machine, Operation, Run, Side, Unmodelled};
+pub use machine::{Encoded, Machine, Operation, Side, Unmodelled};
 pub use pointer::Pointer;
 pub use reads::{Origin, Variable};
 pub use value::{Scalar, Value};

@@ -15,7 +15,7 @@ pub enum Decision<'a> {
     Proved(Coverage, Method),
     Refuted(Witness<'a>),
     /// There is a model, but it sees too few lanes to be a counterexample.
-    Suspected(Model),
+    Suspected,
     /// What is not modelled stands in the way of either answer.
     Unsupported(Diagnostic),
     /// With the widths that were proved.
@@ -159,9 +159,7 @@ impl Refinement {
 
     pub fn decide(&mut self, budget: &Budget) -> Decision<'_> {
         let (mut model, mut method) = match self.ask(self.violated, budget) {
-            WidthAnswer::Sat(model, _) if self.has_symbolic_lanes => {
-                return Decision::Suspected(model);
-            }
+            WidthAnswer::Sat(..) if self.has_symbolic_lanes => return Decision::Suspected,
             WidthAnswer::Sat(model, method) => (model, method),
             WidthAnswer::Unsat(coverage, method) => {
                 return match self.unearned_permission.clone() {

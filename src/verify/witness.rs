@@ -4,7 +4,7 @@ use super::{Concrete, Counterexample, Mismatch, Refinement, Step, TypedValue};
 use crate::ir::{Bits, Span, Type};
 use crate::semantics::{Machine, Side, Value};
 use crate::solve::Method;
-use crate::term::{Model, Term, Width};
+use crate::term::{Model, Term};
 
 /// An instruction that was encoded.
 #[derive(Clone, Debug)]
@@ -102,21 +102,12 @@ impl<'a> Witness<'a> {
         crate::rule::Typing { types, ..Default::default() }.resolve(ty)
     }
 
-    pub fn width(&self, width: Width) -> u32 {
-        width.under(&self.model.widths)
-    }
-
     pub fn value(&self, value: &Value) -> TypedValue {
         let evaluated = self.machine().terms.evaluate(&value.terms(), &self.model);
         self.shaped(&value.ty, |position, ty| match evaluated[2 * position + 1].is_zero() {
             true => self.scalar(ty, evaluated[2 * position].clone()),
             false => Concrete::Poison,
         })
-    }
-
-    /// The value of type `ty` that has `bits` in every lane.
-    pub fn constant(&self, ty: &Type, bits: Term) -> TypedValue {
-        self.shaped(ty, |_, ty| self.scalar(ty, self.bits(bits)))
     }
 
     fn scalar(&self, ty: &Type, bits: Bits) -> Concrete {

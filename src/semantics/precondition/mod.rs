@@ -6,7 +6,6 @@
 mod expression;
 mod fact;
 
-pub use expression::Evaluated;
 pub use fact::{fact, is_sound_measure};
 
 use super::float_terms::Floats;

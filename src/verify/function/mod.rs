@@ -331,7 +331,7 @@ impl Pair<'_> {
             Err(_) => return None,
         };
         let mut shown = match refinement.decide(budget) {
-            Decision::Suspected(_) => return None,
+            Decision::Suspected => return None,
             Decision::Unsupported(reason) => {
                 let side = if trace.source_reasons.contains(&reason) {
                     Side::Source

@@ -42,23 +42,7 @@ pub struct Encoder<'a> {
 
 /// Whether an operation depends on memory or on other calls, or changes what those see.
 fn has_effects(op: &Op) -> bool {
-    use Intrinsic::*;
-    match op {
-        Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) => true,
-        Op::Intrinsic(intrinsic) => matches!(
-            intrinsic,
-            Trap | Memcpy
-                | Memmove
-                | Memset
-                | LifetimeStart
-                | LifetimeEnd
-                | MaskedLoad
-                | MaskedStore
-                | MaskedGather
-                | MaskedScatter
-        ),
-        _ => false,
-    }
+    !op.computes_only() && *op != Op::Intrinsic(Intrinsic::Assume)
 }
 
 /// For each node, whether the target uses it.

@@ -192,7 +192,8 @@ impl Prover<'_> {
                 self.search_lengths(&setting, budget)
             }
             Err(Unmodelled::Unsupported(reason)) => {
-                Continue(self.give_up(Verdict::Unsupported, reason))
+                self.give_up(Verdict::Unsupported, reason);
+                Continue(())
             }
             Err(Unmodelled::TooLarge(reason)) => {
                 self.give_up(Verdict::Unknown, reason);
@@ -201,7 +202,8 @@ impl Prover<'_> {
             Err(Unmodelled::NeedsFixedWidths | Unmodelled::NeedsLaneCount) => {
                 let reason =
                     Diagnostic::new(self.rule.span, "the rule has a type whose size is not known");
-                Continue(self.give_up(Verdict::Unsupported, reason))
+                self.give_up(Verdict::Unsupported, reason);
+                Continue(())
             }
         }
     }
@@ -224,7 +226,7 @@ impl Prover<'_> {
                     witness.method,
                 )));
             }
-            Decision::Suspected(_) => return self.search_lengths(setting, budget),
+            Decision::Suspected => return self.search_lengths(setting, budget),
             Decision::Unsupported(reason) => self.give_up(Verdict::Unsupported, reason),
             Decision::Unknown(stop, proved) => self.stop(&stop, proved),
             Decision::Proved(coverage, method) => {
@@ -284,7 +286,8 @@ impl Prover<'_> {
         let reason = format!(
             "there is no proof for every vector length, and no counterexample at {lengths}"
         );
-        Continue(self.give_up(Verdict::Bounded, Diagnostic::new(self.rule.span, reason)))
+        self.give_up(Verdict::Bounded, Diagnostic::new(self.rule.span, reason));
+        Continue(())
     }
 
     /// A counterexample needs no undef to be one.

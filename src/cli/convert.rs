@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::rules::{RuleFile, Selected};
 use super::{Result, output};
-use crate::convert::{Instance, ProofFile, rule_from_pair};
+use crate::convert::{Instance, ProofFile, is_excluded, rule_from_pair};
 use crate::files::SourceFile;
 use crate::ir::{DataLayout, Diagnostic, MAX_WIDTH};
 use crate::report::Status;
@@ -13,7 +13,8 @@ use crate::solve::Limit;
 use crate::syntax::parse_module;
 use crate::verify::{Options, Verdict, verify_rule, verify_rule_at};
 
-const DEFAULT_WIDTH: u32 = 8;
+/// A rule is written at the first of these that its precondition allows.
+const DEFAULT_WIDTHS: [u32; 6] = [8, 16, 32, 64, 128, 1];
 /// For finding a counterexample. Steps, so that the output is the same on every machine.
 const SEARCH: Limit = Limit::Steps(10_000_000);
 
@@ -134,7 +135,11 @@ fn instance<'a>(
     file: &'a SourceFile,
 ) -> std::result::Result<Option<Instance<'a>>, Diagnostic> {
     let options = Options { limit: SEARCH, ..Options::default() };
-    let usual = rule.types.choose_near(&Typing::default(), args.width.unwrap_or(DEFAULT_WIDTH));
+    let widths = args.width.as_ref().map_or(&DEFAULT_WIDTHS[..], std::slice::from_ref);
+    let mut typings =
+        widths.iter().filter_map(|&width| rule.types.choose_near(&Typing::default(), width));
+    let usual =
+        typings.clone().find(|typing| !is_excluded(rule, typing)).or_else(|| typings.next());
     let usual =
         usual.ok_or_else(|| Diagnostic::new(rule.span, "no types fit this rule at this width"))?;
     let mut found = None;

@@ -86,6 +86,10 @@ impl<'a> Meaning<'a> {
         Ok(meaning)
     }
 
+    pub fn false_clause(&self) -> Option<Span> {
+        self.assumed.iter().find(|(_, holds)| *holds == Term::FALSE).map(|&(span, _)| span)
+    }
+
     fn conditions(&mut self) -> Conditions<'_, Meaning<'a>> {
         Conditions { rule: self.rule, typing: self.typing, bindings: self }
     }

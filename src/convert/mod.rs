@@ -10,4 +10,4 @@ mod to_proof;
 mod to_rule;
 
 pub use readings::rule_from_pair;
-pub use to_proof::{Instance, ProofFile};
+pub use to_proof::{Instance, ProofFile, is_excluded};

@@ -49,6 +49,12 @@ pub struct SideWriter<'a> {
     parameters: Vec<String>,
 }
 
+/// Whether the precondition rules these types out, whatever the constants are.
+pub fn is_excluded(rule: &Rule, typing: &Typing) -> bool {
+    let layout = DataLayout::default();
+    Meaning::of(rule, typing, &layout, None).is_ok_and(|meaning| meaning.false_clause().is_some())
+}
+
 impl ProofFile {
     /// Adds `@src` and `@tgt`, or with a `label`, `@src_label` and `@tgt_label`.
     pub fn add(&mut self, instance: &Instance, label: Option<&str>) -> Result<(), Diagnostic> {
@@ -59,8 +65,8 @@ impl ProofFile {
                 Unmodelled::Unsupported(reason) | Unmodelled::TooLarge(reason) => reason,
                 _ => Diagnostic::new(rule.span, "this rule has a type whose size is not known"),
             })?;
-        if let Some((span, _)) = meaning.assumed.iter().find(|(_, holds)| *holds == Term::FALSE) {
-            return Err(Diagnostic::new(*span, "this never holds at the chosen width"));
+        if let Some(span) = meaning.false_clause() {
+            return Err(Diagnostic::new(span, "this never holds at the chosen width"));
         }
         let suffix = label.map(|label| self.names.fresh(&format!("_{label}"))).unwrap_or_default();
         let written = self.pair(instance, &meaning, &suffix);

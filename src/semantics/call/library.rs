@@ -165,7 +165,8 @@ impl Machine {
         )
     }
 
-    /// The size is the product of the arguments. Whether it fails is the executing side's choice.
+    /// The size is the product of the arguments. Where memory may run out, whether it
+    /// fails is the executing side's choice. Elsewhere the source cannot fail its way out of a proof.
     fn allocate_on_heap(&mut self, factors: &[Value], is_cleared: bool) -> Encoded<Value> {
         let space = AddressSpace(0);
         let mut size = self.fixed_size(space, 1);
@@ -182,7 +183,14 @@ impl Machine {
         if is_cleared {
             self.clear_block(pointer)?;
         }
-        let chosen = self.choice(Origin::Unspecified, Sort::Bool);
+        let conduct = self.frame().contract.conduct;
+        if !conduct.contains(Conduct::HIDDEN) {
+            let promise = "a `memory` attribute that forbids allocation";
+            self.claim(Term::TRUE, promise, (promise.into(), Term::TRUE));
+        }
+        let (is_scarce, chosen) =
+            (self.switch("memory-may-run-out"), self.choice(Origin::Unspecified, Sort::Bool));
+        let chosen = self.terms.and(is_scarce, chosen);
         let (fails, null) =
             (self.terms.or(chosen, size.is_too_large), self.block_pointer(space, 0));
         let block = self.terms.ite(fails, null.block, pointer.block);

@@ -6,6 +6,7 @@ mod conduct;
 mod constraint;
 mod event;
 mod library;
+mod promise;
 mod pure;
 mod site;
 mod x86;

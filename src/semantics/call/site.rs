@@ -244,7 +244,11 @@ impl Machine {
                 || (0..count).any(is_copied),
             number: name.as_deref().map(|name| self.global_number(name)).transpose()?,
         };
-        let is_builtin = !is_defined && (!has("nobuiltin") || has("builtin"));
+        self.claim_call_attributes(&lists, known.as_ref().map(|known| &known.attributes), key);
+        let mut refusals = self.frame().contract.no_builtins.iter();
+        let is_refused = refusals
+            .any(|it| &**it == "no-builtins" || it.strip_prefix("no-builtin-") == name.as_deref());
+        let is_builtin = !is_defined && (!(has("nobuiltin") || is_refused) || has("builtin"));
         let library = name.clone().filter(|name| is_builtin && is_library_function(name));
         let modelled = match &library {
             Some(name) => self.library_call(name, operation, &site)?,

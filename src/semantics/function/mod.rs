@@ -210,7 +210,10 @@ impl Machine {
             contract.parameters.resize(contract.parameters.len().max(tag as usize), plain);
             contract.parameters[tag as usize - 1] = self.parameter_rules(function, index)?;
         }
+        let names = own.0.iter().map(|attribute| attribute.name.clone());
+        contract.no_builtins = names.filter(|name| name.starts_with("no-builtin")).collect();
         self.frame().contract = contract;
+        self.claim_own_attributes(&function.attributes);
         for promise in
             ["speculatable", "nocreateundeforpoison"].into_iter().filter(|it| own.has(it))
         {
@@ -287,7 +290,7 @@ impl Machine {
     ) -> Encoded<Value> {
         let Instruction { op, flags, ty, call, span, .. } = instruction;
         self.span = *span;
-        let constraints = self.read_metadata(instruction)?;
+        let constraints = self.read_metadata(instruction, operands)?;
         let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
         let mut value = self.execute(&operation, operands)?;
         if let Op::Call(_) = op {
@@ -297,7 +300,11 @@ impl Machine {
     }
 
     /// Checks the metadata of an instruction. Returns what it says of the result.
-    fn read_metadata(&mut self, instruction: &Instruction) -> Encoded<Vec<Constraint>> {
+    fn read_metadata(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Value],
+    ) -> Encoded<Vec<Constraint>> {
         self.memory.alias_claims.clear();
         let mut constraints = Vec::new();
         for attachment in instruction.metadata.iter().filter(|it| !is_inert_metadata(&it.kind)) {
@@ -308,7 +315,11 @@ impl Machine {
                 self.memory.alias_claims.push(attachment.fingerprint.wrapping_add(kind as u64));
             } else if is_alias_claim || PROMISING_METADATA.contains(&kind) {
                 let key = format!("{kind} {} {:?}", attachment.fingerprint, instruction.op);
-                self.suspect(Term::TRUE, &format!("`!{kind}`"), (key, Term::TRUE));
+                // It is about the place that is accessed, or the function that is called.
+                let place = operands.iter().rfind(|it| matches!(it.ty, Type::Ptr(_)));
+                let subject =
+                    place.map_or(Term::TRUE, |it| self.usual_read(&it.terms(), &it.reads)[0]);
+                self.suspect(Term::TRUE, &format!("`!{kind}`"), (key, subject));
             } else {
                 let constraint = Constraint::of_metadata(attachment);
                 constraints.push(constraint.ok_or_else(|| self.unsupported(format!("`!{kind}`")))?);
@@ -343,6 +354,10 @@ impl Machine {
             }
             if let Type::Ptr(space) = ty {
                 let pointer = machine.unpack(*space, scalar.bits);
+                machine.take_liberties(
+                    pointer,
+                    Handling::RETURN_ADDRESS | Handling::RETURN_PROVENANCE,
+                );
                 faults.push(machine.is_based_on(pointer, |rules| {
                     !rules
                         .handling

@@ -251,6 +251,10 @@ impl Machine {
                 return Err(self.unsupported(format!("a change to the definition of `@{name}`")));
             }
             let Some(global) = global(name) else {
+                let mut declarations = pair.iter().filter_map(|it| it.module.functions.get(name));
+                if declarations.any(|function| function.attributes.function.has("extern_weak")) {
+                    return Err(self.unsupported(format!("`@{name}`, which is `extern_weak`,")));
+                }
                 self.declare_code(name)?;
                 continue;
             };

@@ -1,5 +1,7 @@
 //! When an access is undefined: by the state of its block, or by what the function has promised.
 
+use std::sync::Arc;
+
 use super::Storage;
 use crate::ir::{AddressSpace, Bits};
 use crate::semantics::call::{Conduct, Handling};
@@ -13,13 +15,20 @@ use crate::term::{Arithmetic, Sort, Term, Width};
 pub struct Contract {
     pub conduct: Conduct,
     pub null_is_valid: bool,
+    /// The attributes that turn off what is known of the C library.
+    pub no_builtins: Vec<Arc<str>>,
     /// For each tag, from 1.
     pub parameters: Vec<ParameterRules>,
 }
 
 impl Default for Contract {
     fn default() -> Contract {
-        Contract { conduct: Conduct::all(), null_is_valid: false, parameters: Vec::new() }
+        Contract {
+            conduct: Conduct::all(),
+            null_is_valid: false,
+            no_builtins: Vec::new(),
+            parameters: Vec::new(),
+        }
     }
 }
 
@@ -72,7 +81,7 @@ pub(super) struct Claim {
 impl Machine {
     /// The current instruction makes a promise that is not modelled, if `condition` holds. In the
     /// target that stops a proof, unless the source makes one with the same `key` and `subject`.
-    fn claim(&mut self, condition: Term, promise: &str, (key, subject): (String, Term)) {
+    pub(crate) fn claim(&mut self, condition: Term, promise: &str, (key, subject): (String, Term)) {
         if self.side == Side::Source {
             let reached = self.run().reached;
             let condition = self.terms.and(reached, condition);
@@ -86,6 +95,9 @@ impl Machine {
             let same_subject = self.terms.eq(old, subject);
             let excuse = self.terms.and(condition, same_subject);
             unexcused = self.terms.and_not(unexcused, excuse);
+        }
+        if unexcused == Term::FALSE {
+            return;
         }
         let is_broken = self.terms.var("broken", Sort::Bool);
         let is_broken = self.terms.and(unexcused, is_broken);

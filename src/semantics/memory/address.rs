@@ -20,6 +20,9 @@ pub(super) struct Placement {
     end: Term,
     /// Whether its addresses may serve another block at another time.
     is_reused: Term,
+    is_constant: Term,
+    /// Whether it is `unnamed_addr`, so that as a constant it may be merged with another.
+    is_unnamed: Term,
 }
 
 impl Machine {
@@ -106,6 +109,7 @@ impl Machine {
     pub(crate) fn expose(&mut self, pointer: Pointer, with_provenance: bool) -> Term {
         self.memory.addresses_matter = true;
         self.depend_on_placement(pointer, Term::TRUE);
+        self.take_liberties(pointer, Handling::KEEP_ADDRESS);
         if with_provenance {
             self.capture(pointer, Term::TRUE, Handling::CAPTURE);
             self.expose_block(pointer.block);
@@ -127,7 +131,10 @@ impl Machine {
         let is_reused =
             self.is_object(pointer, |object| matches!(object.storage, Scoped | Heap | Returned));
         let (space, block, end) = (pointer.space, pointer.block, self.terms.add(start, size));
-        let new = Placement { space, block, start, end, is_reused };
+        let unnamed = self.memory.unnamed.clone();
+        let is_unnamed = self.is_object(pointer, |object| unnamed.contains(&object.number));
+        let is_constant = self.is_object(pointer, |object| object.storage == Constant);
+        let new = Placement { space, block, start, end, is_reused, is_constant, is_unnamed };
         if self.memory.placements.contains(&new) {
             return;
         }
@@ -142,8 +149,13 @@ impl Machine {
                 self.terms.ule(old.end, start),
                 self.terms.ule(end, old.start),
             ];
-            let apart = self.terms.any(cases);
-            self.assumptions.push(apart);
+            let (apart, is_unnamed) =
+                (self.terms.any(cases), self.terms.or(old.is_unnamed, is_unnamed));
+            let may_merge = self.terms.all([old.is_constant, is_constant, is_unnamed]);
+            let (is_merged, is_possible) =
+                (self.terms.and_not(may_merge, apart), self.terms.or(apart, may_merge));
+            self.doubt(is_merged, "the merging of `unnamed_addr` constants is not modelled");
+            self.assumptions.push(is_possible);
         }
         self.memory.placements.push(new);
     }

@@ -350,6 +350,9 @@ impl Machine {
             }
         }
         let alignment = global.align.or(self.layout.abi_alignment(&global.ty)).unwrap_or(1);
+        if global.keywords.iter().any(|word| &**word == "unnamed_addr") {
+            self.memory.unnamed.insert(number);
+        }
         let storage = if global.constant { Storage::Constant } else { Storage::Global };
         let object =
             self.new_object((number, format!("@{name}")), (space, storage), size, alignment);

@@ -109,7 +109,9 @@ impl Machine {
         if let Some(size) = size.filter(|size| size / cell_bytes <= MAX_LISTED_CELLS) {
             return (0..size.div_ceil(cell_bytes)).map(|index| cell(index, Form::Data)).collect();
         }
-        let distance = self.witness(store.size, source_moment);
+        let index = self.witness(self.terms.sort(store.size), source_moment);
+        let stride = self.terms.int_like(index, cell_bytes.into());
+        let distance = self.terms.mul(index, stride);
         let start = Pointer { offset: self.terms.add(store.to.offset, distance), ..store.to };
         let place = Place { start, alignment: 1, distance: 0 };
         vec![Stretch {
@@ -119,10 +121,9 @@ impl Machine {
         }]
     }
 
-    /// The distance of a cell that the solver picks. One that is the same whatever the source chooses
+    /// A part of the place of a cell that the solver picks. One that is the same whatever the source chooses
     /// makes a counterexample, but a proof must let it depend on the choices.
-    fn witness(&mut self, like: Term, source_moment: usize) -> Term {
-        let sort = self.terms.sort(like);
+    fn witness(&mut self, sort: Sort, source_moment: usize) -> Term {
         let mut index = self.terms.var("cell", sort);
         let mut roots = Vec::new();
         for write in &self.frame_of(Side::Source).log[..source_moment] {
@@ -145,10 +146,9 @@ impl Machine {
             let (symbol, depends) = (self.terms.symbol("cell"), self.switch("cell-depends"));
             let dependent = self.terms.apply(symbol, &choices, sort);
             index = self.terms.ite(depends, dependent, index);
-            self.doubt(depends, "a long copy or fill beside the source's choices is not modelled");
+            self.doubt(depends, "much memory beside the source's choices is not modelled");
         }
-        let cell_bytes = self.terms.int_like(index, self.memory.grain.cell_bytes.into());
-        self.terms.mul(index, cell_bytes)
+        index
     }
 
     fn compare_stretch(
@@ -277,8 +277,10 @@ impl Machine {
         }
         let space = *self.memory.space.get_or_insert_default();
         let null = self.block_pointer(space, 0);
-        let block = self.terms.var("block", Sort::bits(BLOCK_BITS));
-        let offset = self.terms.var("offset", self.terms.sort(null.offset));
+        let of_source = moments.iter().filter(|(side, _)| *side == Side::Source);
+        let latest = of_source.map(|&(_, moment)| moment).max().unwrap_or(0);
+        let block = self.witness(Sort::bits(BLOCK_BITS), latest);
+        let offset = self.witness(self.terms.sort(null.offset), latest);
         let place = Place { start: Pointer { block, offset, ..null }, alignment: 1, distance: 0 };
         let [old, new] = moments.map(|(side, moment)| {
             self.as_side(side, |machine| {

@@ -7,7 +7,7 @@ use super::{Mode, ParameterRules};
 use crate::ir::{Access, AttributeArgument, Bits, Intrinsic, Op, Type};
 use crate::semantics::call::{Handling, is_tail_call};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Operation, Scalar, Unmodelled, Value};
+use crate::semantics::{Encoded, Machine, Operation, Scalar, Side, Unmodelled, Value};
 use crate::term::{Term, Width};
 
 /// The alignment that the attributes of an argument state, or else 1.
@@ -155,7 +155,17 @@ impl Machine {
     }
 
     pub(crate) fn load(&mut self, start: Pointer, ty: &Type, alignment: u64) -> Encoded<Value> {
-        let parts = self.check_value(start, alignment, ty, [Mode::LoadData, Mode::LoadPointer])?;
+        // A load from the stack outside a lifetime gives poison. The target's stays undefined, as
+        // in Alive2, so that a proof holds either way.
+        let mut is_expired = Term::FALSE;
+        if self.side == Side::Source && self.frame().has_locals() {
+            let causes = [self.is_on_stack(start), self.is_dead_now(start)];
+            is_expired = self.terms.all(causes);
+        }
+        let is_current = self.terms.not(is_expired);
+        let modes = [Mode::LoadData, Mode::LoadPointer];
+        let parts =
+            self.only_if(is_current, |machine| machine.check_value(start, alignment, ty, modes))?;
         let reached = self.run().reached;
         let mut reader = Reader::new(&self.terms, reached);
         let mut scalars = Vec::new();
@@ -169,6 +179,9 @@ impl Machine {
                 scalars.extend(self.decode(part, cells));
             }
         }
+        scalars
+            .iter_mut()
+            .for_each(|scalar| scalar.poison = self.terms.or(scalar.poison, is_expired));
         // The variables belong to the stores, which other loads see too.
         let stored = Value::with_reads(ty.clone(), scalars, reader.into_reads());
         if stored.reads.is_empty() { Ok(stored) } else { self.renew(&stored, &stored.reads) }

@@ -49,6 +49,8 @@ pub struct Memory {
     space: Option<AddressSpace>,
     frames: [Frame; 2],
     placements: Vec<address::Placement>,
+    /// The globals whose addresses are not significant.
+    unnamed: FxHashSet<u32>,
     /// The bases that are known not to be null and not to wrap.
     valid_bases: FxHashSet<Term>,
     joins: FxHashMap<(Term, Term), Term>,

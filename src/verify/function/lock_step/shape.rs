@@ -142,7 +142,7 @@ pub(super) fn promises_no_more(old: &Instruction, new: &Instruction) -> bool {
         let mut same_kind = old.metadata.iter().filter(|given| given.kind == wanted.kind);
         match &*wanted.kind {
             // It can say that the loop ends.
-            "llvm.loop" => same_kind.next().is_some(),
+            "llvm.loop" => same_kind.any(|given| given.fingerprint == wanted.fingerprint),
             kind => {
                 is_inert_metadata(kind)
                     || same_kind.any(|given| given.fingerprint == wanted.fingerprint)

@@ -7,7 +7,7 @@ use super::callee::Reach;
 use super::site::Site;
 use crate::ir::Type;
 use crate::semantics::memory::Scope;
-use crate::semantics::{Encoded, Machine, Scalar, Side, Value};
+use crate::semantics::{Encoded, Machine, Origin, Scalar, Side, Value};
 use crate::term::{Sort, Term};
 
 /// Every two calls of a function cost two facts; further calls are unrelated to the others.
@@ -47,6 +47,7 @@ impl Machine {
                 arguments.push(Scalar { bits: self.terms.ite(poison, nothing, bits), poison });
             }
         }
+        self.check_undef_arguments(&site);
         let position = self.trace().position;
         let count =
             site.promised.conduct.contains(Conduct::READ_HIDDEN).then(|| self.count(position));
@@ -99,6 +100,27 @@ impl Machine {
         let result = call.result.clone();
         self.calls.pure.push(call);
         Ok(result)
+    }
+
+    /// The callee is given one read of each argument, though it may tell undef from any one value.
+    /// So the target must not pass undef where the source has settled on a value by choice.
+    fn check_undef_arguments(&mut self, site: &Site) {
+        let is_settled = |argument: &Value| {
+            let mut variables = self.variables_in(&argument.terms()).into_iter();
+            variables
+                .any(|(term, it)| it.origin != Origin::Float && !argument.reads.contains(&term))
+        };
+        let sources =
+            self.calls.pure.iter().filter(|it| it.side == Side::Source && it.site.key == site.key);
+        if self.side == Side::Source || !sources.flat_map(|it| &it.site.arguments).any(is_settled) {
+            return;
+        }
+        for argument in &site.arguments {
+            let varies = self.split_undef(argument).1;
+            let varies = self.terms.any(varies);
+            let promise = "undef in place of a frozen argument";
+            self.suspect(varies, promise, (promise.into(), site.key));
+        }
     }
 
     /// States what follows for the calls of each function from its being one function.

@@ -46,13 +46,25 @@ impl Machine {
         self.property(pointer, |_, object| object.base, |machine| machine.unknown_base(pointer))
     }
 
+    /// Whether any block may lie at address 0, as it can where null is valid.
+    fn may_lie_at_zero(&mut self, space: AddressSpace) -> Term {
+        if space.0 == 0 && !self.frame_of(Side::Source).contract.null_is_valid {
+            return Term::FALSE;
+        }
+        let may = self.switch("blocks-at-zero");
+        self.doubt(may, "an object at address 0 is not modelled");
+        may
+    }
+
     pub(crate) fn address(&mut self, pointer: Pointer) -> Term {
         let base = self.block_base(pointer);
         if self.memory.valid_bases.insert(base) {
             let size = self.block_size(pointer);
             let wraps = self.terms.overflows(Arithmetic::Add, Unsigned, base, size);
             let [at_zero, is_null] = [base, pointer.block].map(|term| self.terms.eq_int(term, 0));
-            let misplaced = self.terms.and_not(at_zero, is_null);
+            let may_be_at_zero = self.may_lie_at_zero(pointer.space);
+            let is_excused = self.terms.or(is_null, may_be_at_zero);
+            let misplaced = self.terms.and_not(at_zero, is_excused);
             let invalid = self.terms.or(wraps, misplaced);
             let valid = self.terms.not(invalid);
             self.assumptions.push(valid);
@@ -63,7 +75,8 @@ impl Machine {
     pub(crate) fn is_null(&mut self, pointer: Pointer) -> Term {
         let outside = self.is_out_of_bounds(pointer);
         let in_null_block = self.terms.eq_int(pointer.block, 0);
-        let possible = self.terms.or(outside, in_null_block);
+        let causes = [outside, in_null_block, self.may_lie_at_zero(pointer.space)];
+        let possible = self.terms.any(causes);
         if possible == Term::FALSE {
             return Term::FALSE;
         }

@@ -35,6 +35,8 @@ type Run = Vec<Option<Value>>;
 pub enum Judgement {
     /// The precondition fails, or a constant does not exist.
     Inapplicable,
+    /// The source may have undefined behaviour.
+    Undefined,
     Refines,
     Violated,
 }
@@ -132,7 +134,7 @@ impl<'a> Instance<'a> {
             }
         }
         let mut judgement =
-            if undefined.is_empty() { Judgement::Inapplicable } else { Judgement::Refines };
+            if undefined.is_empty() { Judgement::Inapplicable } else { Judgement::Undefined };
         let begins =
             |early: &Run, run: &Run| early.iter().zip(run).all(|(a, b)| a.is_none() || a == b);
         let most_work = self.work.get() + MAX_WORK;
@@ -146,7 +148,7 @@ impl<'a> Instance<'a> {
             match self.judge_group(&group) {
                 Ok(Judgement::Violated) => return Ok(Judgement::Violated),
                 Ok(Judgement::Refines) => judgement = Judgement::Refines,
-                Ok(Judgement::Inapplicable) | Err(Halt::Stopped) => {}
+                Ok(Judgement::Inapplicable | Judgement::Undefined) | Err(Halt::Stopped) => {}
                 Err(Halt::Fault(fault)) => return Err(fault),
             }
         }
@@ -248,10 +250,14 @@ impl<'a> Instance<'a> {
                 reads.iter().map(|lanes| step.apply(lanes)).collect::<Result<Vec<_>, _>>()?;
             let set = set_of(results.concat());
             self.work.set(self.work.get() + reads.len() + set.len());
-            // On operands that are the same at each read, so is the result.
-            let chooses_once = *op == Op::Freeze || reads.len() == 1;
-            members.push(if chooses_once {
+            members.push(if *op == Op::Freeze || reads.len() == 1 {
                 set.iter().map(|&lane| vec![lane]).collect()
+            } else if self.rule.target.statements.contains(&node) {
+                // Whether a NaN or a zero's sign may change with the read of an operand is not
+                // settled. Here the source's may and the target's may not, so no alarm rests on it.
+                let nth =
+                    |n: usize| set_of(results.iter().map(|allowed| allowed[n % allowed.len()]));
+                (0..results.iter().map(Vec::len).max().unwrap_or(1)).map(nth).collect()
             } else {
                 vec![set]
             });

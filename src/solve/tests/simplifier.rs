@@ -262,6 +262,13 @@ fn lifting_peeling_and_splitting_on_amounts_lose_no_model() {
             terms.make(op.clone(), &[a, shared], sort),
             terms.make(op, &if seed % 3 == 0 { [shared, b] } else { [b, shared] }, sort),
         );
+        // Few random equations have a selection at the top, so some get one.
+        let a = if seed % 7 == 0 {
+            let condition = terms.ult(shared, b);
+            terms.ite(condition, a, shared)
+        } else {
+            a
+        };
         let formula = term!(terms, (and context (ne a b)));
         let (lifted, peeled) = (lift_selections(terms, formula), peel_differences(terms, formula));
         let cases = by_shift_amount(terms, formula);

@@ -107,27 +107,12 @@ fn converted_rules_keep_their_verdicts_and_llvm_accepts_them() {
             run(Command::new(opt).args(["-passes=verify", "-disable-output"]), &module)
                 .expect_status(0);
         }
-        let validated = alive(&["tv", &path, "--format=json"]);
+        let validated = alive(&["tv", &path, "--format=json", "--timeout=60"]);
         let (verdicts, expected) = (validated.column("verdict"), expected_verdicts(&module));
         assert_eq!(verdicts.len(), expected.len(), "{file}");
         for ((name, verdict), expected) in
             validated.column("name").iter().zip(verdicts).zip(expected)
         {
-            // Undef can make a function far harder than its rule. Without it, it must be decided.
-            let again = [
-                "tv",
-                &path,
-                "--format=json",
-                "--timeout=120",
-                "--disable-undef-input",
-                "--func",
-                name,
-            ];
-            let verdict = if verdict == "unknown" {
-                alive(&again).column("verdict").remove(0)
-            } else {
-                verdict
-            };
             differences
                 .extend((verdict != expected).then(|| format!("{file}: {name} is {verdict}")));
         }

@@ -64,6 +64,9 @@ pub struct Resolution {
     pub picks: Vec<Pick>,
     /// The variables for the values of an input's scalar, by input and position. The first is its own.
     pub values: FxHashMap<(usize, usize), Vec<Term>>,
+    /// The conditions for being wholly undef that only give the source more to pick from: the
+    /// target reads that scalar at most once, and nothing else asks whether it is undef.
+    pub harmless_undef: Vec<Term>,
 }
 
 #[derive(Debug)]
@@ -144,8 +147,18 @@ impl Machine {
                 resolution.reads.insert(term, self.inputs[input].scalars[position].bits);
             }
         }
-        for (scalar, [source, target]) in reads {
+        let mut flags = Vec::new();
+        for (scalar @ (input, position), [source, target]) in reads {
             self.resolve_scalar(scalar, &source, &target, &mut resolution);
+            let flag = self.inputs[input].undef[position];
+            if flag != Term::FALSE && resolution.values[&scalar].len() == 1 {
+                flags.push(flag);
+            }
+        }
+        if !flags.is_empty() {
+            let mentioned = self.terms.cone(&roots);
+            flags.retain(|flag| mentioned.binary_search(flag).is_err());
+            resolution.harmless_undef = flags;
         }
         for every in std::mem::take(&mut self.every_read) {
             let assumed = self.expand(&every, &resolution);

@@ -157,7 +157,25 @@ impl Refinement {
         self.machine.terms.and_not(self.violated, approximate)
     }
 
+    /// A counterexample in which such an input is undef holds whatever the source picks, so also if
+    /// it picks the target's read. The input can then just as well be that value.
+    fn leave_out_harmless_undef(&mut self) {
+        let flags = self.resolution.harmless_undef.iter().map(|&flag| (flag, Term::FALSE));
+        let flags: FxHashMap<Term, Term> = flags.collect();
+        if flags.is_empty() {
+            return;
+        }
+        let conditions = self.approximations.iter_mut().map(|(condition, _)| condition);
+        let mut slots: Vec<&mut Term> = conditions.chain([&mut self.violated]).collect();
+        let formulas: Vec<Term> = slots.iter().map(|slot| **slot).collect();
+        for (slot, plain) in slots.iter_mut().zip(self.machine.terms.substitute(&formulas, &flags))
+        {
+            **slot = plain;
+        }
+    }
+
     pub fn decide(&mut self, budget: &Budget) -> Decision<'_> {
+        self.leave_out_harmless_undef();
         let (mut model, mut method) = match self.ask(self.violated, budget) {
             WidthAnswer::Sat(..) if self.has_symbolic_lanes => return Decision::Suspected,
             WidthAnswer::Sat(model, method) => (model, method),

@@ -1,9 +1,10 @@
 //! Inputs at and past the stated limits, under a cap on memory and processor time.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::time::Duration;
 
 use crate::fuzz::{capped, crash};
-use crate::support::Scratch;
+use crate::support::{Scratch, command};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| line(number) + "\n").collect()
@@ -105,4 +106,51 @@ fn the_time_limit_holds_in_every_phase() {
         let (verdict, printed) = verdict(&text, "0.2");
         assert!(verdict != "unknown" || printed.contains("time ran out"), "{printed:.500}");
     }
+}
+
+/// `opt` has no time limit, and folding any of these lane by lane would run into the cap.
+#[test]
+fn a_huge_constant_is_left_unfolded() {
+    let ty = "<65536 x i64>";
+    let shuffle = format!("shufflevector {ty} undef, {ty} undef, <65536 x i32> zeroinitializer");
+    let inserts =
+        lines(3000, |n| format!("%v{} = insertelement {ty} %v{n}, i64 1, i32 {n}", n + 1));
+    let module = format!(
+        "define {ty} @shuffle() {{\n%r = {shuffle}\nret {ty} %r\n}}\n\
+         define {ty} @insert() {{\n%v0 = insertelement {ty} poison, i64 1, i32 7\n{inserts}ret {ty} %v3000\n}}\n"
+    );
+    let scratch = Scratch::new();
+    scratch.write("huge.ll", &module);
+    assert_eq!(capped(&scratch, &["opt", "huge.ll"]).expect_status(0).stdout, module);
+}
+
+#[cfg(target_os = "linux")]
+fn children(parent: u32) -> Vec<libc::pid_t> {
+    let is_child = |pid: &libc::pid_t| {
+        let status = fs::read_to_string(format!("/proc/{pid}/status"));
+        status.is_ok_and(|status| status.contains(&format!("\nPPid:\t{parent}\n")))
+    };
+    let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+    names.filter_map(|name| name.to_str()?.parse().ok()).filter(is_child).collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_crash_of_z3_costs_one_result() {
+    let scratch = Scratch::new();
+    let needs_z3 =
+        "%a = udiv i128 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y\n";
+    let rules = scratch.write("rules.opt", format!("{needs_z3}\n%r = add %x, 0\n=>\n%r = %x\n"));
+    let mut verify = command(&["verify", &rules, "-j1", "--timeout", "600"]);
+    let mut run = verify.stdout(File::create(scratch.path("report")).unwrap()).spawn().unwrap();
+    while run.try_wait().unwrap().is_none() {
+        for z3 in children(run.id()) {
+            // SAFETY: a plain system call, on a process that the run has started.
+            unsafe { libc::kill(z3, libc::SIGKILL) };
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let report = scratch.read("report");
+    assert_eq!(run.wait().unwrap().code(), Some(3), "{report}");
+    assert!(report.contains("Z3 crashed") && report.contains("proved   rule 2"), "{report}");
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::support::{
-    Scratch, alive_with_input, case_files, llvm_tool, repository, required_in_ci, run,
+    BINARY, Scratch, alive_with_input, case_files, llvm_tool, repository, required_in_ci, run,
 };
 
 const RULES: &str = "\
@@ -126,6 +126,19 @@ fn bad_input_leaves_the_output_alone() {
         assert!(result.stderr.contains(message), "{}", result.stderr);
         assert_eq!(scratch.read("out.ll"), "old");
     }
+}
+
+#[test]
+fn a_full_disk_leaves_the_output_alone() {
+    let scratch = Scratch::new();
+    scratch.write("in.ll", MODULE);
+    // No file may grow, as on a full disk.
+    let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" opt in.ll -o in.ll";
+    let mut shell = Command::new("sh");
+    let failed = run(shell.args(["-c", script, BINARY]).current_dir(scratch.path("")), "");
+    assert!(failed.expect_status(2).stderr.starts_with("error: cannot write in.ll: "));
+    assert_eq!(scratch.read("in.ll"), MODULE);
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
 #[test]

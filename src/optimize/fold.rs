@@ -7,6 +7,10 @@ use crate::ir::{Constant, Lanes, Op, Span, Type};
 use crate::semantics::{InputModel, LaneModel, Machine, Operation, Scalar};
 use crate::term::{Term, Terms};
 
+/// The most that a folded value or an operand may hold. Each scalar is worked out and may be
+/// printed, however short the text of a splat, and `opt` has no time limit to stop that.
+const MAX_SCALARS: u64 = 1024;
+
 /// The constant that a pure instruction gives, if it is always the same one.
 pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
     let value = &graph[id];
@@ -22,6 +26,10 @@ pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
     let op = value.op()?;
     let aggregate = matches!(value.ty, Type::Struct { .. } | Type::Array(..));
     if aggregate && !matches!(op, Op::Intrinsic(_)) || matches!(value.ty.scalar(), Type::Ptr(_)) {
+        return None;
+    }
+    let mut values = value.operands.iter().chain([&id]);
+    if values.any(|&value| scalar_count(&graph[value].ty) > MAX_SCALARS) {
         return None;
     }
 
@@ -40,6 +48,18 @@ pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
         return None;
     }
     constant(&machine.terms, &value.ty, &mut result.scalars.iter())
+}
+
+/// An integer counts once for each 64 bits.
+fn scalar_count(ty: &Type) -> u64 {
+    match ty {
+        Type::Int(width) => width.div_ceil(64).into(),
+        Type::Vector(Lanes::Fixed(count), lane) => u64::from(*count) * scalar_count(lane),
+        Type::Vector(_, lane) => scalar_count(lane),
+        Type::Array(length, element) => length.saturating_mul(scalar_count(element).max(1)),
+        Type::Struct { fields, .. } => fields.iter().map(scalar_count).fold(0, u64::saturating_add),
+        _ => 1,
+    }
 }
 
 fn is_plain(constant: &Constant) -> bool {

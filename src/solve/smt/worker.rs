@@ -246,6 +246,19 @@ mod tests {
     }
 
     #[test]
+    fn running_out_of_memory_costs_one_answer() {
+        let cap = || run("(get-option :memory_max_size)", LONG).unwrap();
+        assert_eq!(cap().trim(), MEMORY_MEGABYTES.to_string());
+        // A lower cap is reached sooner, and goes with the process that reached it.
+        let huge = "(set-option :memory_max_size 60)
+            (declare-const a (_ BitVec 4096))(declare-const b (_ BitVec 4096))
+            (assert (= (bvmul a b) (bvudiv (bvnot a) b)))
+            (check-sat-using qfbv)(get-info :reason-unknown)";
+        assert_eq!(run(huge, LONG), Err(Stop::Memory));
+        assert_eq!(cap().trim(), MEMORY_MEGABYTES.to_string());
+    }
+
+    #[test]
     fn the_deadline_ends_a_search_without_a_limit_of_its_own() {
         let factoring = "(declare-const a (_ BitVec 128))(declare-const b (_ BitVec 128))
             (assert (distinct (bvmul (bvudiv a b) b) (bvsub a (bvurem a b))))

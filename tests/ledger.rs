@@ -107,6 +107,21 @@ fn a_file_that_is_not_a_page_is_never_deleted() {
 }
 
 #[test]
+fn the_pages_of_other_rules_are_not_removed() {
+    let scratch = recorded();
+    let before = contents(&scratch, "proofs");
+    scratch.write("other/c.opt", "%r = mul %x, 1\n=>\n%r = %x\n");
+    let record = |folder, proofs| scratch.alive(&["verify", folder, "--proofs", proofs]);
+    let refused = record("other", "proofs").expect_status(2);
+    assert!(refused.stderr.contains("record other rules"), "{}", refused.stderr);
+    assert_eq!(contents(&scratch, "proofs"), before);
+
+    record("other", "own").expect_status(0);
+    fs::rename(scratch.path("other/c.opt"), scratch.path("other/d.opt")).unwrap();
+    assert!(record("other", "own").expect_status(0).stderr.contains("removed own/c.json"));
+}
+
+#[test]
 fn an_edited_or_damaged_page_is_not_trusted_and_is_replaced() {
     for (old, new, message) in [
         ("\"refuted\"", "\"proved\", \"widths\": \"all\"", "edited by hand"),
@@ -178,7 +193,7 @@ fn shards_combine_into_the_whole_ledger() {
 }
 
 #[test]
-fn a_killed_run_leaves_every_page_whole() {
+fn a_killed_or_interrupted_run_leaves_every_page_whole() {
     let scratch = Scratch::new();
     (0..40).for_each(|n| drop(scratch.write(&format!("rewrites/{n}.opt"), RIGHT)));
     verify(&scratch, &["--widths", "1"]).expect_status(0);
@@ -186,7 +201,9 @@ fn a_killed_run_leaves_every_page_whole() {
         // Other options make the run replace every page.
         let mut child = start(&scratch, "proofs", &["--widths", "2"]);
         std::thread::sleep(Duration::from_millis(8 * round));
-        child.kill().unwrap();
+        let signal = if round % 2 == 0 { libc::SIGKILL } else { libc::SIGINT };
+        // SAFETY: the child has not been waited for, so the id is still its own.
+        assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
         child.wait().unwrap();
         assert_eq!(verify(&scratch, &["--widths", "1"]).expect_status(0).stderr, "");
     }

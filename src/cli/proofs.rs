@@ -37,6 +37,11 @@ fn digest(rule: &Selected) -> RuleDigest {
     RuleDigest::of(rule.text())
 }
 
+/// A file that is not certainly a page is never deleted.
+fn is_page(path: &Path) -> bool {
+    matches!(read_page(path), Ok(_) | Err(Fault::Stale | Fault::Edited))
+}
+
 impl<'a> Proofs<'a> {
     /// Fails if two rule files would share a page.
     pub fn new(folder: &Path, set: &'a RuleSet, options: &'a Options) -> Result<Proofs<'a>> {
@@ -78,6 +83,30 @@ impl<'a> Proofs<'a> {
         Ok(())
     }
 
+    /// Fails if the folder holds only the pages of other rules, which recording would remove.
+    pub fn require_own_folder(&self) -> Result<()> {
+        let mut own = self.set.files.iter().map(|file| self.ledger.path(&file.place));
+        if own.any(|page| page.exists()) {
+            return Ok(());
+        }
+        // A rule file that was renamed takes its rules along.
+        let rules = self.set.files.iter().flat_map(RuleFile::selected);
+        let digests: HashSet<RuleDigest> = rules.map(|rule| digest(&rule)).collect();
+        let has_own_rule = |path: &PathBuf| {
+            read_page(path)
+                .is_ok_and(|page| page.records().iter().any(|it| digests.contains(&it.rule)))
+        };
+        let removable: Vec<PathBuf> = self.orphans().filter(|path| is_page(path)).collect();
+        match removable.first() {
+            Some(first) if !removable.iter().any(has_own_rule) => Err(format!(
+                "{} and any pages beside it record other rules, and would be removed; \
+                 record in another folder, or delete them first",
+                first.display()
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub fn reuse(&self, rule: &Selected) -> Option<Outcome> {
         rule.parsed.rule.as_ref().ok()?;
         let (pages, digest) = (self.known.get(&*rule.file.place)?, digest(rule));
@@ -106,8 +135,7 @@ impl<'a> Proofs<'a> {
             writer.write(&file.place, &Page::new(records.collect()))?;
         }
         for orphan in self.orphans() {
-            // A file that is not certainly ours is never deleted.
-            if matches!(read_page(&orphan), Ok(_) | Err(Fault::Stale | Fault::Edited)) {
+            if is_page(&orphan) {
                 writer.remove(&orphan)?;
                 output::note(&format!("removed {}, which has no rule file", orphan.display()));
             } else {

@@ -39,6 +39,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut proofs =
         args.proofs.as_ref().map(|dir| Proofs::new(dir, &set, &options)).transpose()?;
     if let Some(proofs) = proofs.as_mut().filter(|_| !args.check) {
+        proofs.require_own_folder()?;
         proofs.load(&args.merge)?;
     }
 

@@ -154,21 +154,17 @@ impl Prover<'_> {
             .get_or_insert((Verdict::Unknown, Diagnostic::new(self.rule.span, stop.to_string())));
     }
 
-    /// The free widths of a setting, with the list of them that is tried.
-    fn listed_space(&self, setting: &Setting, terms: &mut Terms) -> WidthSpace {
-        let mut space = setting.width_space(self.rule, terms, self.options.widths.as_ref());
-        if space.listed.is_none() {
-            space.listed = DEFAULT_WIDTHS.parse().ok();
-            if space.assignments(terms).next().is_none() {
-                space.listed = WIDER_WIDTHS.parse().ok();
-            }
-        }
-        space
-    }
-
     fn decide(&mut self, setting: &Setting, budget: &Budget) -> Search {
         let mut terms = Terms::default();
-        let space = self.listed_space(setting, &mut terms);
+        let mut options = self.options.clone();
+        let mut space = setting.width_space(self.rule, &mut terms, options.widths.as_ref());
+        if space.listed.is_none() {
+            space.listed = DEFAULT_WIDTHS.parse().ok();
+            if space.assignments(&terms).next().is_none() {
+                space.listed = WIDER_WIDTHS.parse().ok();
+                options.widths = space.listed.clone();
+            }
+        }
         if space.assignments(&terms).next().is_none() {
             if !space.variables.is_empty() {
                 self.cover(Coverage::Widths(space.listed.unwrap_or_default()));
@@ -176,11 +172,8 @@ impl Prover<'_> {
             return Continue(());
         }
         let mut setting = setting.clone();
-        let mut options = self.options.clone();
         if space.variables.is_empty() {
             self.rule.types.complete(&mut setting.typing);
-        } else if space.listed.as_ref().is_some_and(|listed| listed.to_string() == WIDER_WIDTHS) {
-            options.widths = space.listed.clone();
         }
         let encoder = Encoder::new(self.rule, &setting, &options, Simplification::Local);
         match encoder.encode(&options) {

@@ -8,6 +8,7 @@ mod infer;
 mod ledger;
 mod limits;
 mod opt;
+mod reading;
 mod report;
 mod rewrites;
 mod semantics;

@@ -44,6 +44,7 @@ impl Attributes {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SignatureAttributes {
     /// A linkage, a calling convention and a call's `tail` marker are kept here too, as keywords.
+    /// So is `...`, with the number of fixed parameters, on a call whose type is variadic.
     pub function: Attributes,
     pub result: Attributes,
     /// One for each parameter or argument.

@@ -5,6 +5,7 @@ mod bits;
 mod constant;
 mod dominance;
 mod flags;
+mod float_literal;
 mod function;
 mod intrinsic;
 mod layout;

@@ -152,7 +152,11 @@ fn shuffle_mask(rule: &Rule, vector: NodeId, mask: NodeId) -> Option<String> {
         (lanes, mask_lanes, _) => lanes == mask_lanes,
     };
     if !same_kind {
-        return Some("the operands and the mask must all be fixed or all be scalable".to_string());
+        let is_open = |id: NodeId| matches!(rule[id].ty.lanes(), Some(Lanes::Var(_)));
+        return Some(String::from(match is_open(vector) || is_open(mask) {
+            true => "where a number of lanes is open, the operands and the mask must share it",
+            false => "the operands and the mask must all be fixed or all be scalable",
+        }));
     }
     let literal = unknown(mask) || matches!(rule[mask].kind, NodeKind::Zero);
     (!literal).then(|| "a mask must be a vector literal, `zeroinitializer` or `poison`".to_string())

@@ -3,7 +3,7 @@
 use num_traits::Zero;
 
 use super::infer::Inference;
-use super::{NodeId, NodeKind, Rule, check, resolve};
+use super::{NodeId, NodeKind, Rule, check, constrain, resolve};
 use crate::ir::{Diagnostic, Lanes, Op, Span, Type};
 
 /// Why a rule was not loaded.
@@ -57,7 +57,8 @@ impl Draft {
         check::before_typing(&self.rule)?;
         let inferred = Inference::run(&self)?;
         let mut rule = self.rule;
-        resolve::assign_types(&mut rule, inferred)?;
+        resolve::assign_types(&mut rule, &inferred);
+        constrain::constrain(&mut rule, &inferred.relations)?;
         check::after_typing(&rule)?;
         Ok(rule)
     }

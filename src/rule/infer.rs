@@ -43,7 +43,7 @@ pub struct Inference<'a> {
     pub span: Span,
     /// The nodes whose demands depend on what is known of their operands.
     pub postponed: Vec<NodeId>,
-    /// The types that these elements take if nothing else fixes them.
+    /// The types that these elements take if nothing else fixes them, and no variable names them.
     pub defaults: Vec<(Ty, Type)>,
     /// The first call of each function, which gives its signature.
     pub callees: FxHashMap<Arc<str>, NodeId>,
@@ -112,6 +112,10 @@ impl<'a> Inference<'a> {
             stuck = self.postponed.len() == waiting.len();
         }
         for (ty, default) in std::mem::take(&mut self.defaults) {
+            let class = |ty: Ty| self.found.unifier.element_class(ty.element);
+            if self.found.named_types.iter().any(|&(_, named)| class(named) == class(ty)) {
+                continue;
+            }
             let default = self.written(&Written::Element(default));
             // An element that is already known keeps its type.
             let _ = self.found.unifier.unify(ty, default);

@@ -6,11 +6,14 @@
 mod binding;
 mod check;
 mod choose;
+mod constrain;
 mod draft;
 mod infer;
+mod instruction;
+mod intrinsic;
+mod postponed;
 mod precondition;
 mod resolve;
-mod signature;
 mod template;
 mod typing;
 mod unify;

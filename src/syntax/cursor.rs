@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use logos::Logos;
 
-use super::lexer::{Dialect, TokenKind, canonical_name, is_name_byte};
+use super::lexer::{Dialect, TokenKind, canonical_name, canonical_string, is_name_byte};
 use crate::ir::{Diagnostic, Span};
 
 pub type Parsed<T> = Result<T, Diagnostic>;
@@ -205,6 +205,11 @@ impl<'a> Cursor<'a> {
     pub fn string(&mut self) -> Parsed<&'a str> {
         let text = self.expect_kind(TokenKind::String, "a string")?.text;
         Ok(&text[1..text.len() - 1])
+    }
+
+    /// A string, without its quotes and with only the escapes that it needs.
+    pub fn canonical_string(&mut self) -> Parsed<Cow<'a, str>> {
+        self.string().map(canonical_string)
     }
 
     /// An error at the next token.

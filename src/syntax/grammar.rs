@@ -1,16 +1,12 @@
-//! The grammar that modules and rules share: types, flags and attributes.
+//! The grammar that modules and rules share: types, flags and numbers.
 
 use std::sync::Arc;
 
 use num_bigint::BigInt;
 
 use super::cursor::{Cursor, Parsed, Parser, Token};
-use super::keywords::{is_attribute, is_calling_convention};
 use super::lexer::TokenKind;
-use crate::ir::{
-    AddressSpace, Attribute, AttributeArgument, Attributes, Bits, Diagnostic, Flags, Lanes,
-    MAX_WIDTH, Type,
-};
+use crate::ir::{AddressSpace, Bits, Diagnostic, Flags, Lanes, MAX_WIDTH, Type};
 
 /// The widest integer type that LLVM accepts.
 const LLVM_MAX_WIDTH: u32 = 1 << 23;
@@ -22,11 +18,6 @@ pub trait Grammar<'a>: Parser<'a> {
     /// The lane count that a word stands for, as in `<N x i8>`. The token has been read.
     fn named_lanes(&mut self, name: Token<'a>) -> Parsed<Lanes> {
         Err(Diagnostic::new(name.span, "expected a number of lanes"))
-    }
-
-    /// The attributes of a group such as `#0`. The token has been read.
-    fn attribute_group(&mut self, name: Token<'a>) -> Parsed<Attributes> {
-        Err(Diagnostic::new(name.span, "an attribute group cannot be used here"))
     }
 
     /// Told of each typed pointer, such as `i8*`.
@@ -48,71 +39,6 @@ pub trait Grammar<'a>: Parser<'a> {
             self.typed_pointer();
             ty = Type::Ptr(space.unwrap_or_default());
         }
-    }
-
-    /// The attributes of a parameter, a result or a function; also a calling convention.
-    fn attributes(&mut self) -> Parsed<Attributes> {
-        let mut attributes = Vec::new();
-        loop {
-            let token = self.cursor().peek();
-            match token.kind {
-                TokenKind::Hash if token.text[1..].starts_with(|c: char| c.is_ascii_digit()) => {
-                    self.cursor().advance();
-                    attributes.extend(self.attribute_group(token)?.0);
-                }
-                TokenKind::String => attributes.push(self.attribute()?),
-                TokenKind::Word
-                    if is_attribute(token.text) || is_calling_convention(token.text) =>
-                {
-                    attributes.push(self.attribute()?);
-                }
-                _ => return Ok(Attributes(attributes)),
-            }
-        }
-    }
-
-    /// One attribute. Any word is accepted.
-    fn attribute(&mut self) -> Parsed<Attribute> {
-        let cursor = self.cursor();
-        if cursor.kind() == TokenKind::String {
-            let name = cursor.string()?.into();
-            let value = if cursor.eat('=') { cursor.string()? } else { "" };
-            return Ok(Attribute { name, argument: AttributeArgument::String(value.into()) });
-        }
-        let name = cursor.expect_kind(TokenKind::Word, "an attribute")?.text;
-        let argument = match name {
-            "align" | "alignstack" | "cc" if !cursor.at('(') => {
-                cursor.eat('=');
-                let number = if name == "align" { alignment(cursor)? } else { cursor.number()? };
-                AttributeArgument::Integers(vec![number])
-            }
-            _ if !cursor.at('(') => AttributeArgument::None,
-            "align"
-            | "alignstack"
-            | "allocsize"
-            | "dereferenceable"
-            | "dereferenceable_or_null"
-            | "vscale_range" => {
-                cursor.advance();
-                AttributeArgument::Integers(self.list(')', |parser| match name {
-                    "align" => alignment(parser.cursor()),
-                    _ => parser.cursor().number(),
-                })?)
-            }
-            "byref" | "byval" | "elementtype" | "inalloca" | "preallocated" | "sret" => {
-                cursor.advance();
-                let ty = self.ty()?;
-                self.cursor().expect(')')?;
-                AttributeArgument::Type(ty)
-            }
-            "range" => range(self)?,
-            _ => {
-                let group = cursor.skip_group()?;
-                let text = cursor.text(group);
-                AttributeArgument::Text(text[1..text.len() - 1].trim().into())
-            }
-        };
-        Ok(Attribute { name: name.into(), argument })
     }
 }
 
@@ -262,18 +188,4 @@ pub fn integer(cursor: &mut Cursor<'_>, width: u32) -> Parsed<Bits> {
         }
     };
     Ok(if negative { magnitude.neg() } else { magnitude })
-}
-
-fn range<'a>(parser: &mut impl Grammar<'a>) -> Parsed<AttributeArgument> {
-    parser.cursor().expect('(')?;
-    let span = parser.cursor().peek().span;
-    let Type::Int(width) = parser.ty()? else {
-        return Err(Diagnostic::new(span, "a range needs an integer type"));
-    };
-    let cursor = parser.cursor();
-    let low = integer(cursor, width)?;
-    cursor.expect(',')?;
-    let high = integer(cursor, width)?;
-    cursor.expect(')')?;
-    Ok(AttributeArgument::Range(low, high))
 }

@@ -106,25 +106,34 @@ pub fn unescape(text: &str) -> Vec<u8> {
     bytes
 }
 
+/// The inside of a string as LLVM prints it, so that equal bytes have one spelling.
+pub fn canonical_string(inside: &str) -> Cow<'_, str> {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+    if inside.bytes().all(is_plain) {
+        return inside.into();
+    }
+    let spell = |byte: u8| match byte {
+        b'\\' => "\\\\".to_string(),
+        _ if is_plain(byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    unescape(inside).into_iter().map(spell).collect::<String>().into()
+}
+
 /// The one spelling of a name, without its sigil: bare where it can be, else quoted as LLVM does.
 /// So `%"x"` is `x`, and `%"1"`, which is not the value numbered 1, keeps its quotes.
 pub fn canonical_name(written: &str) -> Cow<'_, str> {
     let Some(inside) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return written.into();
     };
-    let bytes = unescape(inside);
-    let bare = bytes.first().is_some_and(|first| !first.is_ascii_digit())
-        && bytes.iter().all(|&byte| is_name_byte(byte) || byte == b'-');
-    if !inside.contains('\\') && inside.is_ascii() {
-        return if bare { inside } else { written }.into();
+    let spelled = canonical_string(inside);
+    let bare = spelled.starts_with(|first: char| !first.is_ascii_digit())
+        && spelled.bytes().all(|byte| is_name_byte(byte) || byte == b'-');
+    match spelled {
+        _ if bare => spelled,
+        Cow::Borrowed(_) => written.into(),
+        Cow::Owned(_) => format!("\"{spelled}\"").into(),
     }
-    let spell = |&byte: &u8| match byte {
-        b'\\' => "\\\\".to_string(),
-        b' '..=b'~' if byte != b'"' => char::from(byte).to_string(),
-        _ => format!("\\{byte:02X}"),
-    };
-    let spelled: String = bytes.iter().map(spell).collect();
-    if bare { spelled } else { format!("\"{spelled}\"") }.into()
 }
 
 #[cfg(test)]

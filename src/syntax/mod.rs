@@ -1,5 +1,6 @@
 //! Text to data and back: the lexer, the `.ll` and `.opt` parsers, and their printers.
 
+mod attribute;
 mod cursor;
 mod grammar;
 mod keywords;

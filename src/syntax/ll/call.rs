@@ -2,23 +2,15 @@
 
 use super::ModuleParser;
 use crate::ir::{
-    Attribute, AttributeArgument, Attributes, Bundle, CallSite, Callee, Constant, Diagnostic,
-    Flags, Instruction, Intrinsic, Op, Operand, SignatureAttributes, Span, Type, ValueRef,
+    Attribute, AttributeArgument, Bundle, CallSite, Callee, Constant, Diagnostic, Flags,
+    Instruction, Intrinsic, Op, Operand, Span, Type, ValueRef,
 };
+use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::grammar::{Grammar, address_space, flags};
-use crate::syntax::keywords::is_calling_convention;
 use crate::syntax::lexer::TokenKind;
 
 impl ModuleParser<'_> {
-    /// The calling convention and the attributes of the result, which come before its type.
-    pub(super) fn leading_attributes(&mut self) -> Parsed<SignatureAttributes> {
-        let (function, result) = (self.attributes()?.0.into_iter())
-            .partition(|attribute| is_calling_convention(&attribute.name));
-        let (function, result) = (Attributes(function), Attributes(result));
-        Ok(SignatureAttributes { function, result, parameters: Vec::new() })
-    }
-
     /// What follows the first word.
     pub(super) fn call(&mut self, first: &str, inst: &mut Instruction) -> Parsed<()> {
         let marked = first.ends_with("tail");
@@ -52,6 +44,11 @@ impl ModuleParser<'_> {
             if !given.take(if variadic { types.len() } else { usize::MAX }).eq(&types) {
                 let message = "these arguments do not have the types that the call states";
                 return Err(Diagnostic::new(self.cursor.span_from(start), message));
+            }
+            // Variable arguments are passed in another way than fixed ones.
+            if variadic {
+                let argument = AttributeArgument::Integers(vec![types.len() as u64]);
+                attributes.function.0.push(Attribute { name: self.intern("..."), argument });
             }
         }
         attributes.function.0.extend(self.attributes()?.0);
@@ -112,7 +109,9 @@ impl ModuleParser<'_> {
         let start = self.cursor.offset();
         self.metadata_operand()?;
         let span = self.cursor.span_from(start);
-        let value = ValueRef::Constant(Constant::Other(self.cursor.text(span).into()));
+        // In two modules one number may stand for different nodes, and two numbers for the same.
+        let text = format!("metadata {:x}", self.fingerprint(span, &|_| false)?);
+        let value = ValueRef::Constant(Constant::Other(text.into()));
         Ok(Operand { ty, value, span, type_span })
     }
 
@@ -121,7 +120,7 @@ impl ModuleParser<'_> {
             return Ok(Vec::new());
         }
         self.list(']', |parser| {
-            let tag = parser.cursor.string()?.into();
+            let tag = parser.cursor.canonical_string()?.into();
             let first = operands.len();
             parser.cursor.expect('(')?;
             operands.extend(parser.list(')', |parser| {

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::instruction::value_operation;
 use super::locals::number_in;
-use super::{ModuleParser, float, typing};
+use super::{ModuleParser, typing};
 use crate::ir::{
     Bits, BlockAddress, Constant, ConstantExpression, Diagnostic, FloatKind, Lanes, Op, Operand,
     Span, Type, ValueRef,
@@ -141,7 +141,7 @@ impl ModuleParser<'_> {
             _ => None,
         };
         let Some(double) = double else { return Ok(None) };
-        match float::narrow(double, kind) {
+        match kind.narrow(double) {
             Some(bits) => Ok(Some(Constant::Bits(bits))),
             None => {
                 let message = format!("a `{kind}` cannot hold this number exactly");

@@ -4,7 +4,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::ModuleParser;
-use crate::ir::{Instruction, Span};
+use crate::ir::{Instruction, Op, Span};
+use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
 use crate::syntax::grammar::Grammar;
 use crate::syntax::lexer::TokenKind;
@@ -17,7 +18,10 @@ impl<'a> ModuleParser<'a> {
         inst: &Instruction,
     ) -> Parsed<u64> {
         let is_value = |span: Span| inst.operands.iter().any(|operand| operand.span == span);
-        self.fingerprint(self.cursor.span_from(start), &is_value)
+        let own = self.fingerprint(self.cursor.span_from(start), &is_value)?;
+        let unwinds = matches!(&inst.op, Op::Opaque(opcode)
+            if matches!(&**opcode, "landingpad" | "catchswitch" | "cleanuppad" | "resume"));
+        Ok(if unwinds { own ^ self.personality } else { own })
     }
 
     pub(super) fn fingerprint(

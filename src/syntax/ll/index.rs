@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::syntax::cursor::Cursor;
+use crate::syntax::cursor::{Cursor, Token};
 use crate::syntax::lexer::TokenKind;
 
 /// Each offset is just past the `=` of the first definition.
@@ -14,6 +14,11 @@ pub struct Index<'a> {
     pub types: FxHashMap<Cow<'a, str>, u32>,
     pub groups: FxHashMap<&'a str, u32>,
     pub nodes: FxHashMap<&'a str, u32>,
+}
+
+/// The same for `#1` and `#01`.
+pub fn group_number<'a>(name: Token<'a>) -> &'a str {
+    name.text.trim_start_matches(['#', '0'])
 }
 
 impl<'a> Index<'a> {
@@ -52,7 +57,7 @@ impl<'a> Index<'a> {
         }
         match name.kind {
             TokenKind::Local => self.types.entry(name.name()).or_insert(offset),
-            TokenKind::Hash => self.groups.entry(name.text).or_insert(offset),
+            TokenKind::Hash => self.groups.entry(group_number(name)).or_insert(offset),
             TokenKind::Metadata => self.nodes.entry(name.text).or_insert(offset),
             _ => return,
         };

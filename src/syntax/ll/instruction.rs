@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{ModuleParser, typing};
-use crate::ir::{Access, CastOp, Diagnostic, Flags, Instruction, Op, Span, Type};
+use crate::ir::{
+    Access, CastOp, Diagnostic, Flags, FloatPredicate, Instruction, IntPredicate, Op, Span, Type,
+};
 use crate::syntax::cursor::{Cursor, Parsed, Parser};
 use crate::syntax::grammar::{Grammar, address_space, alignment, flags};
 use crate::syntax::lexer::TokenKind;
@@ -11,7 +13,6 @@ use crate::syntax::lexer::TokenKind;
 /// Reads the opcode, flags and predicate of an operation that a constant expression may have too.
 /// The indices of `extractvalue` and the type of `getelementptr` are left to fill in.
 pub fn value_operation(cursor: &mut Cursor<'_>) -> Parsed<Option<(Op, Flags)>> {
-    use crate::ir::{FloatPredicate, IntPredicate};
     let Some(word) = cursor.word() else { return Ok(None) };
     let mut op = match word {
         "fneg" => Op::FNeg,
@@ -81,7 +82,7 @@ impl ModuleParser<'_> {
         {
             inst.fingerprint = self.instruction_fingerprint(opcode, &inst)?;
         }
-        inst.metadata = self.attachments()?;
+        inst.metadata = self.attachments(&inst.op)?;
         inst.span = self.cursor.span_from(start);
         Ok(inst)
     }

@@ -1,12 +1,31 @@
 //! Metadata: attachments, debug records, and the producer's version.
 
 use super::ModuleParser;
-use crate::ir::{Attachment, Constant, Diagnostic, Type, ValueRef};
+use crate::ir::{Attachment, CastOp, Constant, Diagnostic, Op, Type, ValueRef};
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::lexer::TokenKind;
 
 /// The first release of Rust with each version of LLVM from 15 on.
 const RUST_RELEASES: [u32; 8] = [65, 70, 73, 78, 82, 87, 91, 95];
+
+/// What is wrong with an attachment that would promise more here than it does to LLVM.
+fn fault(attachment: &Attachment, op: &Op, earlier: &[Attachment]) -> Option<&'static str> {
+    let is_in_place = match (&*attachment.kind, op) {
+        (_, Op::Load(_)) | ("range", Op::Call(_) | Op::Intrinsic(_) | Op::Opaque(_)) => true,
+        ("dereferenceable" | "dereferenceable_or_null", _) => *op == Op::Cast(CastOp::IntToPtr),
+        (kind, _) => !matches!(kind, "range" | "nonnull" | "align"),
+    };
+    let is_empty = |bounds: &[(Type, Constant)]| bounds[0] == bounds[1];
+    if !is_in_place {
+        Some("cannot be on this instruction")
+    } else if earlier.iter().any(|other| other.kind == attachment.kind) {
+        Some("is on this instruction twice")
+    } else if &*attachment.kind == "range" && attachment.constants.chunks_exact(2).any(is_empty) {
+        Some("has two equal bounds")
+    } else {
+        None
+    }
+}
 
 impl ModuleParser<'_> {
     /// `!3`, `!"text"`, `!{...}` or `!DIExpression(...)`.
@@ -25,7 +44,7 @@ impl ModuleParser<'_> {
     }
 
     /// The `, !kind !node` pairs at the end of an instruction.
-    pub(super) fn attachments(&mut self) -> Parsed<Vec<Attachment>> {
+    pub(super) fn attachments(&mut self, op: &Op) -> Parsed<Vec<Attachment>> {
         let mut attachments = Vec::new();
         while self.cursor.at(',') {
             let start = self.cursor.advance().span.start;
@@ -36,8 +55,12 @@ impl ModuleParser<'_> {
             let node = self.cursor.span_from(node);
             let fingerprint = if kind == "dbg" { 0 } else { self.fingerprint(node, &|_| false)? };
             let (kind, span) = (self.intern(&kind), self.cursor.span_from(start));
+            let attachment = Attachment { kind, constants, fingerprint, span };
+            if let Some(fault) = fault(&attachment, op, &attachments) {
+                return Err(Diagnostic::new(span, format!("`!{}` {fault}", attachment.kind)));
+            }
             attachments.reserve_exact(1);
-            attachments.push(Attachment { kind, constants, fingerprint, span });
+            attachments.push(attachment);
         }
         Ok(attachments)
     }

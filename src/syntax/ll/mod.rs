@@ -8,7 +8,8 @@ mod call;
 mod check;
 mod constant;
 mod fingerprint;
-mod float;
+mod function;
+mod global;
 mod index;
 mod instruction;
 mod locals;
@@ -18,6 +19,7 @@ mod signature;
 pub mod spelling;
 #[cfg(test)]
 mod tests;
+mod triple;
 mod typing;
 
 use std::borrow::Cow;
@@ -25,11 +27,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attribute::AttributeGrammar;
 use super::cursor::{Cursor, MAX_DEPTH, Parsed, Parser, Token};
 use super::grammar::Grammar;
 use super::lexer::{Dialect, TokenKind};
 use crate::ir::{Attributes, Constant, Diagnostic, Module, Span, Type};
-use index::Index;
+use index::{Index, group_number};
 use locals::Locals;
 pub use locals::number_in;
 
@@ -62,7 +65,9 @@ pub fn parse_module_recovering(source: &str) -> Result<Module, Diagnostic> {
         node_fingerprints: FxHashMap::default(),
         names: FxHashSet::default(),
         forward_globals: Vec::new(),
+        has_layout: false,
         locals: Locals::default(),
+        personality: 0,
     }
     .module()
 }
@@ -81,7 +86,11 @@ struct ModuleParser<'a> {
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
     forward_globals: Vec<(Arc<str>, Span)>,
+    /// The text states a data layout.
+    has_layout: bool,
     locals: Locals<'a>,
+    /// A hash of the present function's personality, on which exception handling depends.
+    personality: u64,
 }
 
 impl<'a> ModuleParser<'a> {
@@ -106,16 +115,6 @@ impl<'a> ModuleParser<'a> {
     fn type_definition(&mut self, opaque: Type) -> Parsed<Type> {
         self.cursor.expect_word("type")?;
         if self.cursor.eat_word("opaque") { Ok(opaque) } else { self.ty() }
-    }
-
-    /// What follows `attributes #0 =`.
-    fn group_definition(&mut self) -> Parsed<Attributes> {
-        self.cursor.expect('{')?;
-        let mut attributes = Vec::new();
-        while !self.cursor.eat('}') {
-            attributes.push(self.attribute()?);
-        }
-        Ok(Attributes(attributes))
     }
 }
 
@@ -156,21 +155,24 @@ impl<'a> Grammar<'a> for ModuleParser<'a> {
         Ok(ty)
     }
 
+    fn typed_pointer(&mut self) {
+        self.module.text.typed_pointers = true;
+    }
+}
+
+impl<'a> AttributeGrammar<'a> for ModuleParser<'a> {
     fn attribute_group(&mut self, token: Token<'a>) -> Parsed<Attributes> {
-        if let Some(group) = self.groups.get(token.text) {
+        let number = group_number(token);
+        if let Some(group) = self.groups.get(number) {
             return Ok(group.clone());
         }
         // LLVM reads a group that is not defined as empty, and reduced test cases rely on it.
-        let Some(&offset) = self.index.groups.get(token.text) else {
+        let Some(&offset) = self.index.groups.get(number) else {
             return Ok(Attributes::default());
         };
         let group = self.at(offset, Self::group_definition)?;
-        self.groups.insert(token.text, group.clone());
+        self.groups.insert(number, group.clone());
         Ok(group)
-    }
-
-    fn typed_pointer(&mut self) {
-        self.module.text.typed_pointers = true;
     }
 }
 

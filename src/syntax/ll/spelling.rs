@@ -1,7 +1,7 @@
 //! How a given version of LLVM spells types, constants and intrinsics, and what it lacks.
 
 use super::instruction::value_operation;
-use super::{float, typing};
+use super::typing;
 use crate::ir::{
     CastOp, Constant, Flags, Instruction, Intrinsic, Lanes, Module, Op, Operand, Span, Type,
 };
@@ -86,7 +86,7 @@ impl Spelling {
             (Constant::Poison, _) => "poison".into(),
             (Constant::Zero, Type::Ptr(_)) => "null".into(),
             (Constant::Zero, _) => "zeroinitializer".into(),
-            (Constant::Bits(bits), Type::Float(kind)) => float::literal(bits, *kind),
+            (Constant::Bits(bits), Type::Float(kind)) => kind.literal(bits),
             (Constant::Bits(bits), Type::Int(1)) => (!bits.is_zero()).to_string(),
             (Constant::Bits(bits), _) => bits.signed().to_string(),
             (Constant::Splat(lane), _) if matches!(&**lane, Constant::Bits(b) if b.is_zero()) => {

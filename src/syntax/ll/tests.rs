@@ -43,6 +43,20 @@ fn errors_in_a_body_name_their_place() {
         ("%a = fneg float 0.1", "0.1", "a `float` cannot hold this number exactly"),
         ("%a = add i8 1.0, 1", "1.0", "expected a value of type `i8`, found `1.0`"),
         ("call void @g()", "@g", "`@g` is not declared"),
+        ("call range(i8 0, 256) i8 @f()", "256", "this number does not fit in `i8`"),
+        ("call range(i8 -129, 0) i8 @f()", "-129", "this number does not fit in `i8`"),
+        ("call range(i8 1, 1) i8 @f()", "(i8 1, 1)", "the bounds of a range must differ"),
+        (
+            "load i8, ptr null, !range !{i8 0, i8 256}",
+            ", !range !{i8 0, i8 256}",
+            "`!range` has two equal bounds",
+        ),
+        ("load ptr, ptr null, !a !{}, !a !{}", ", !a !{}", "`!a` is on this instruction twice"),
+        (
+            "call ptr @f(), !nonnull !{}",
+            ", !nonnull !{}",
+            "`!nonnull` cannot be on this instruction",
+        ),
         ("frobnicate", "frobnicate", "expected an instruction, found `frobnicate`"),
         ("ret i8 0", "ret i8 0", "this function returns `void`"),
         ("br label %0", "br label %0", "nothing may branch to the entry block"),
@@ -110,4 +124,55 @@ fn fingerprints_ignore_names_and_numbering() {
     assert_eq!(base, of("q", "acquire", 2, "a"));
     assert_ne!(base.0, of("p", "release", 1, "a").0);
     assert_ne!(base.1, of("p", "acquire", 1, "b").1);
+}
+
+#[test]
+fn a_repeated_attribute_counts_as_in_llvm() {
+    let read = |attributes: &str| {
+        let source = format!(
+            "declare void @f() {attributes}
+             attributes #0 = {{ memory(write) }}  attributes #1 = {{ memory(read) memory(none) }}"
+        );
+        parse_module(&source).unwrap().functions["f"].attributes.function.clone()
+    };
+    for (written, meant) in [
+        ("vscale_range(1, 2) nounwind vscale_range(1, 4)", "vscale_range(1, 4) nounwind"),
+        ("#0 memory(none)", "memory(write)"),
+        ("readnone #0", "memory(write)"),
+        ("readnone memory(write)", "readnone"),
+        ("#0 #01", "memory(none)"),
+        (r#""a\2Db"="x" "a-b"="\79""#, r#""a-b"="y""#),
+        (r#""optnone""#, ""),
+    ] {
+        assert_eq!(read(written), read(meant), "{written}");
+    }
+    assert_eq!(read("readonly argmemonly").0.len(), 2);
+}
+
+/// Each pair of modules differs in what an instruction or a global does, though not in its text.
+#[test]
+fn what_is_not_modelled_still_tells_modules_apart() {
+    let essence = |[personality, aliasee, node, ty]: [&str; 4]| {
+        let source = format!(
+            "@a = global i8 0  @b = global i8 0  @c = alias i8, ptr {aliasee}
+             define void @f(ptr %g) personality ptr {personality} {{
+               call void @llvm.write_register(metadata !0, i64 0)
+               call void {ty} %g(i8 0)
+               resume i8 0
+             }}
+             !0 = !{{!\"{node}\"}}"
+        );
+        let module = parse_module(&source).unwrap();
+        let [register, call, resume] = &module.functions["f"].instructions[..] else { panic!() };
+        let (alias, register) =
+            (module.globals["c"].ty.clone(), register.operands[0].value.clone());
+        (alias, register, call.call.clone(), resume.fingerprint)
+    };
+    let base = ["@a", "@a", "sp", "(...)"];
+    assert_eq!(essence(base), essence(base));
+    for (position, other) in [(0, "@b"), (1, "@b"), (2, "fp"), (3, "(i8, ...)"), (3, "")] {
+        let mut changed = base;
+        changed[position] = other;
+        assert_ne!(essence(base), essence(changed), "{other}");
+    }
 }

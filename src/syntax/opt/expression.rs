@@ -1,6 +1,7 @@
 //! Operands: an optional type, then a value, a literal or a constant expression.
 
 use num_bigint::BigInt;
+use num_traits::Zero;
 
 use super::parser::{RuleParser, is_variable_name};
 use crate::ir::{Diagnostic, FloatKind, IntOp, Lanes, MAX_WIDTH, Span, Type};
@@ -169,8 +170,9 @@ impl<'a> RuleParser<'a> {
         let operand = self.nested(Self::unary)?;
         let node = &mut self.nodes[operand.index()];
         // A negative literal is one literal, so that `-128` fits in `i8` and `-1` in `i1`.
+        // `-0` stays a negation, since at a float type it is not `0`.
         match (&mut node.kind, is_number && function == ConstFunction::Negate) {
-            (NodeKind::Integer { value, .. }, true) => *value = -&*value,
+            (NodeKind::Integer { value, .. }, true) if !value.is_zero() => *value = -&*value,
             (NodeKind::Float(value), true) => *value = -*value,
             _ => return self.add(NodeKind::Function(function, vec![operand]), start),
         }

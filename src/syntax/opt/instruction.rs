@@ -2,13 +2,12 @@
 
 use num_bigint::BigInt;
 
-use super::parser::RuleParser;
-use crate::ir::{
-    Access, CallSite, Callee, Diagnostic, Flags, Intrinsic, Lanes, Op, SignatureAttributes, Type,
-};
+use super::parser::{Part, RuleParser};
+use crate::ir::{Access, CallSite, Callee, Diagnostic, Flags, Intrinsic, Lanes, Op, Type};
 use crate::rule::{NodeId, NodeKind, Template, Written};
+use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
-use crate::syntax::grammar::{Grammar, alignment, flags};
+use crate::syntax::grammar::{alignment, flags};
 use crate::syntax::lexer::TokenKind;
 
 /// The operation that an opcode names, where nothing else is needed to know it.
@@ -116,10 +115,7 @@ impl<'a> RuleParser<'a> {
             ("load", _) => self.load(opcode)?,
             ("store", _) => self.store()?,
             ("call", _) => self.call(named)?,
-            ("tail" | "musttail" | "notail", _) => {
-                self.cursor.expect_word("call")?;
-                self.call(named)?
-            }
+            ("tail" | "musttail" | "notail", _) => self.marked_call(opcode, named)?,
             (_, Some(op)) => self.simple(op)?,
             (_, None) => match unmodelled(word) {
                 Some(construct) => return Err(self.unsupported(opcode.span, &construct)),
@@ -315,10 +311,27 @@ impl<'a> RuleParser<'a> {
         Ok(access)
     }
 
+    /// The marker is dropped. But `tail` promises that the callee leaves the caller's stack alone,
+    /// which a rule cannot see, so the target may only repeat it.
+    fn marked_call(&mut self, marker: Token<'a>, named: bool) -> Parsed<Typed> {
+        self.cursor.expect_word("call")?;
+        let call = self.call(named)?;
+        let op = &call.0.op;
+        let is_harmless = op.computes_only() || *op == Op::Intrinsic(Intrinsic::Assume);
+        if marker.text == "notail" || is_harmless || self.tail_calls.contains(op) {
+            return Ok(call);
+        }
+        if self.part == Part::Target {
+            let construct = format!("a `{}` call that the source lacks", marker.text);
+            return Err(self.unsupported(marker.span, &construct));
+        }
+        self.tail_calls.push(op.clone());
+        Ok(call)
+    }
+
     fn call(&mut self, named: bool) -> Parsed<Typed> {
         let flags = flags(&mut self.cursor, Flags::FAST)?;
-        let mut attributes =
-            SignatureAttributes { result: self.attributes()?, ..Default::default() };
+        let mut attributes = self.leading_attributes()?;
         let written = self.optional_type()?;
         if self.cursor.at('(') {
             return Err(self.unsupported(self.cursor.peek().span, "a variadic call"));
@@ -343,7 +356,7 @@ impl<'a> RuleParser<'a> {
             attributes.parameters.push(parser.attributes()?);
             parser.value_of_type(ty, start)
         })?;
-        attributes.function = self.attributes()?;
+        attributes.function.0.extend(self.attributes()?.0);
         if self.cursor.at('[') {
             return Err(self.unsupported(self.cursor.peek().span, "an operand bundle in a rule"));
         }
@@ -351,10 +364,8 @@ impl<'a> RuleParser<'a> {
             return Err(Diagnostic::new(callee.span, "a call that gives a value needs a name"));
         }
         // `call @llvm.umax(%x, %y)` and Alive2's `umax %x, %y` are the same template.
-        let SignatureAttributes { function, result, parameters } = &attributes;
-        let is_bare = matches!(op, Op::Intrinsic(_))
-            && parameters.iter().chain([function, result]).all(|list| list.0.is_empty());
-        let call = (!is_bare).then(|| Box::new(CallSite { attributes, bundles: Vec::new() }));
+        let call = Some(Box::new(CallSite { attributes, bundles: Vec::new() }))
+            .filter(|call| !(matches!(op, Op::Intrinsic(_)) && call.is_plain()));
         Ok((Template { op, flags, operands, call }, written.or((!named).then_some(Type::Void))))
     }
 }

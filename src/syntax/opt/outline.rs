@@ -127,16 +127,24 @@ fn classify(text: &str, span: Span, after_blank: bool, lines: &mut Vec<Line>) {
 }
 
 /// A rule ends where a header follows its instructions. Of two rules without headers, the second
-/// starts after the last blank line before its arrow.
+/// starts after the last blank line before its arrow. Headers that touch the rule above and not the
+/// one below may be meant for either, so they are left with no rule.
 fn group(lines: Vec<Line>) -> Vec<Outline> {
     let mut starts = vec![0];
     let (mut named, mut in_body, mut in_target, mut last_gap) = (false, false, false, None);
+    let mut trails = false;
     for (index, line) in lines.iter().enumerate() {
+        if trails && line.after_blank {
+            starts.push(index);
+            trails = false;
+        }
+        trails &= matches!(line.kind, LineKind::Header(header) if header != Header::Name);
         match line.kind {
             LineKind::Header(_) | LineKind::UnknownHeader => {
                 let is_name = line.kind == LineKind::Header(Header::Name);
                 if in_body || named && is_name {
                     starts.push(index);
+                    trails = in_target && !line.after_blank && !is_name;
                     (named, in_body, in_target, last_gap) = (false, false, false, None);
                 }
                 named |= is_name;

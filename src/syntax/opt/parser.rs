@@ -10,6 +10,7 @@ use crate::rule::{
     Annotation, Draft, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule, RuleError, Side,
     TypeSystem, Written,
 };
+use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Cursor, Parsed, Parser, Token};
 use crate::syntax::grammar::Grammar;
 use crate::syntax::lexer::{Dialect, TokenKind};
@@ -30,6 +31,8 @@ pub struct RuleParser<'a> {
     pub cursor: Cursor<'a>,
     pub part: Part,
     pub nodes: Vec<Node>,
+    /// What the source calls with `tail`.
+    pub tail_calls: Vec<Op>,
     annotations: Vec<Annotation>,
     /// What `%x` and `C1` mean at this point.
     scope: FxHashMap<String, NodeId>,
@@ -65,6 +68,8 @@ impl<'a> Grammar<'a> for RuleParser<'a> {
     }
 }
 
+impl<'a> AttributeGrammar<'a> for RuleParser<'a> {}
+
 /// Whether a word can name a type or a number of lanes.
 pub fn is_variable_name(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_uppercase()) && !is_symbol(word)
@@ -84,6 +89,7 @@ impl<'a> RuleParser<'a> {
             cursor: Cursor::new("", Dialect::Rule),
             part: Part::Source,
             nodes: Vec::new(),
+            tail_calls: Vec::new(),
             annotations: Vec::new(),
             scope: FxHashMap::default(),
             type_names: IndexSet::new(),
@@ -117,7 +123,14 @@ impl<'a> RuleParser<'a> {
         let Some(position) = lines.iter().position(|line| line.kind == LineKind::Arrow) else {
             self.body(lines)?;
             let first = outline.lines.first().map_or(outline.span, |line| line.span);
-            return Err(Diagnostic::new(first, "this rule has no `=>`"));
+            let is_stray =
+                lines.is_empty() && outline.header_text(Header::Name, self.text).is_none();
+            let message = if is_stray {
+                "a header must come before its rule"
+            } else {
+                "this rule has no `=>`"
+            };
+            return Err(Diagnostic::new(first, message));
         };
         let arrow = lines[position].span;
 

@@ -96,7 +96,8 @@ fn values_are_read_in_every_dialect() {
         ("float +1.5", "1.5"),
         ("half -inf", "-inf"),
         ("float 0x7f800000", "0x7f800000"),
-        ("float 0x3FF8000000000000", "1.5"),
+        ("float 0x3FF8000000000000", "0x3fc00000"),
+        ("float -0", "Negate(0)"),
         ("float 0xFFF8000020000000", "0xffc00001"),
         ("0xH3C00", "0x3c00"),
         ("<2xi8> <i8 1, poison>", "<1 Poison>"),
@@ -140,6 +141,11 @@ fn types_are_inferred() {
         (
             "%p = sadd_overflow %x, i4 1 / %r = extractvalue %p, 1 / => / %r = 0",
             "%x i4, %p { i4, i1 }, %r i1, %r i1; [] []",
+        ),
+        ("%r = extractelement <2 x i8> %v, 0 / => / %r = 0", "%v <2 x i8>, %r i8, %r i8; [] []"),
+        (
+            "%e = extractelement <2 x i8> %v, Ty 0 / %r = add Ty %x, 0 / => / %r = %x",
+            "%v <2 x i8>, %e i8, %x Ty0, %r Ty0, %r Ty0; [Integer] []",
         ),
         ("%r = scmp i2 i8 %x, %y / => / %r = 0", "%x i8, %y i8, %r i2, %r i2; [] []"),
         (
@@ -247,6 +253,28 @@ fn some_rules_can_be_proved_but_not_run() {
     ] {
         assert_eq!(obstacle(text).as_deref(), Some(expected));
     }
+}
+
+#[test]
+fn a_header_below_a_rule_is_not_given_to_the_next() {
+    let preconditions = |between: &str| {
+        let text = format!("%r = C\n=>\n%r = 0\n{between}%r = C\n=>\n%r = 0");
+        let rules = parse_rules(&text).into_iter().map(|parsed| parsed.rule.ok());
+        rules.map(|rule| Some(rule?.precondition.is_some())).collect::<Vec<_>>()
+    };
+    assert_eq!(preconditions("Pre: C == 0\n\nName: b\n"), [Some(false), None, Some(false)]);
+    assert_eq!(preconditions("Expect: refuted\nPre: C == 0\n\n"), [Some(false), None, Some(false)]);
+    for header in ["Pre: C == 0\n", "\nPre: C == 0\n\n", "Name: b\nPre: C == 0\n\n"] {
+        assert_eq!(preconditions(header), [Some(false), Some(true)], "{header}");
+    }
+}
+
+#[test]
+fn a_call_keeps_its_convention_and_may_repeat_a_tail_marker() {
+    let rule = rule("tail call void @f() / => / tail call fastcc void @f() nounwind");
+    let NodeKind::Instruction(template) = &rule[rule.target.root].kind else { panic!() };
+    let attributes = &template.call.as_ref().unwrap().attributes.function;
+    assert!(attributes.has("fastcc") && attributes.has("nounwind"));
 }
 
 /// Each line of the file is a rule, the text that its error points at, and the message.

@@ -1,0 +1,119 @@
+//! The header of a function, and recovery from an error in its body.
+
+use super::ModuleParser;
+use crate::ir::{
+    Attribute, AttributeArgument, BodyText, Function, Parameter, SignatureAttributes, Span,
+};
+use crate::syntax::attribute::AttributeGrammar;
+use crate::syntax::cursor::{Parsed, Parser, Token};
+use crate::syntax::grammar::{Grammar, address_space};
+use crate::syntax::lexer::TokenKind;
+
+impl<'a> ModuleParser<'a> {
+    pub(super) fn function(&mut self, keyword: Token<'a>) -> Parsed<()> {
+        self.locals.clear();
+        self.personality = 0;
+        let mut function = self.header()?;
+        if keyword.text == "define" {
+            self.skip_attachments()?;
+            let open = self.cursor.clone();
+            self.cursor.expect('{')?;
+            if let Err(error) = self.body(&mut function) {
+                self.cursor = open;
+                self.skip_body().ok_or_else(|| error.clone())?;
+                (function.blocks, function.instructions) = Default::default();
+                self.module.malformed.insert(function.name.clone(), error);
+            }
+        }
+        function.span = self.cursor.span_from(keyword.span.start);
+        self.module.functions.insert(function.name.clone(), function);
+        Ok(())
+    }
+
+    fn skip_attachments(&mut self) -> Parsed<()> {
+        while self.cursor.eat_kind(TokenKind::Metadata).is_some() {
+            self.skip_metadata()?;
+        }
+        Ok(())
+    }
+
+    fn skip_body(&mut self) -> Option<()> {
+        let mut depth = 0usize;
+        loop {
+            match self.cursor.advance().kind {
+                TokenKind::Punct('{') => depth += 1,
+                TokenKind::Punct('}') if depth == 1 => return Some(()),
+                TokenKind::Punct('}') => depth -= 1,
+                TokenKind::End => return None,
+                _ => {}
+            }
+        }
+    }
+
+    fn header(&mut self) -> Parsed<Function> {
+        self.skip_attachments()?;
+        let linkage = self.linkage()?;
+        let mut attributes = self.leading_attributes()?;
+        let keyword = |name| Attribute { name, argument: AttributeArgument::None };
+        attributes.function.0.extend(linkage.into_iter().map(keyword));
+        let result = self.ty()?;
+        let name = self.cursor.expect_kind(TokenKind::Global, "the name of a function")?;
+        let name = self.new_global_name(name)?;
+        let (parameters, variadic) = self.parameters(&mut attributes)?;
+        self.linkage()?;
+        address_space(&mut self.cursor)?;
+        loop {
+            attributes.function.0.extend(self.attributes()?.0);
+            match self.cursor.word() {
+                Some("section" | "partition" | "comdat" | "gc") => self.placement()?,
+                Some(word @ ("prefix" | "prologue" | "personality")) => {
+                    self.cursor.advance();
+                    let data = self.typed_constant()?.span;
+                    if word == "personality" {
+                        self.personality = self.fingerprint(data, &|_| false)?;
+                    }
+                    // A prologue is code that runs before the body.
+                    if word == "prologue" {
+                        let argument = AttributeArgument::Text(self.cursor.text(data).into());
+                        attributes.function.0.push(Attribute { name: word.into(), argument });
+                    }
+                }
+                _ => break,
+            }
+        }
+        Ok(Function {
+            name,
+            result,
+            parameters,
+            variadic,
+            attributes,
+            blocks: Vec::new(),
+            instructions: Vec::new(),
+            text: BodyText::default(),
+            span: Span::default(),
+        })
+    }
+
+    fn parameters(
+        &mut self,
+        attributes: &mut SignatureAttributes,
+    ) -> Parsed<(Vec<Parameter>, bool)> {
+        self.cursor.expect('(')?;
+        let (mut parameters, mut variadic) = (Vec::new(), false);
+        self.list(')', |parser| {
+            if variadic {
+                return Err(parser.cursor.error("no parameter can follow `...`"));
+            }
+            variadic = parser.cursor.eat_word("...");
+            if !variadic {
+                let (ty, span) = parser.value_type()?;
+                attributes.parameters.push(parser.attributes()?);
+                let token = parser.cursor.eat_kind(TokenKind::Local);
+                let name = parser.locals.define_parameter(token, span, parameters.len())?;
+                parameters.push(Parameter { name, ty });
+            }
+            Ok(())
+        })?;
+        Ok((parameters, variadic))
+    }
+}

@@ -60,3 +60,11 @@ fn a_proved_rule_is_told_what_it_can_spare_and_keep() {
     ];
     assert_eq!(fields(&results[0]["improvements"], "change"), expected);
 }
+
+#[test]
+fn a_source_that_is_never_defined_is_no_repair_of_a_store() {
+    // With `exact` the assumption is of poison.
+    let rule = "%odd = or i8 %x, 1\n%half = lshr %odd, 1\n%c = icmp eq %half, %half\nassume %c\n\
+                store i8 0, ptr %p\n=>\nstore i8 1, ptr %p";
+    assert_eq!(fields(&on_text("infer", rule).results()[0]["repairs"], "change"), [""; 0]);
+}

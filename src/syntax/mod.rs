@@ -8,5 +8,6 @@ mod lexer;
 pub mod ll;
 mod opt;
 
+pub use keywords::is_calling_convention;
 pub use ll::{parse_module, parse_module_recovering};
-pub use opt::{ParsedRule, parse_rules};
+pub use opt::{ParsedRule, outline, parse_rules};

@@ -2,7 +2,7 @@
 
 mod expression;
 mod instruction;
-mod outline;
+pub mod outline;
 mod parser;
 mod precondition;
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Changes to the text of a rule. Whatever else its author wrote stays as it is.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::ir::{Flags, Span};
 use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule};
+use crate::syntax::outline::{self, Header, Line, LineKind};
 use crate::syntax::parse_rules;
 
 /// A rule, and the text that its spans point into.
@@ -11,7 +13,13 @@ use crate::syntax::parse_rules;
 pub struct Written {
     pub text: String,
     pub rule: Rule,
+    /// The text with spaces in place of its comments and continuations.
+    code: String,
+    lines: Vec<Line>,
 }
+
+/// A part of the text, and what replaces it.
+type Splice = (Range<usize>, String);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
@@ -29,11 +37,13 @@ impl Written {
     /// Absent unless `text` is one well-formed rule.
     pub fn parse(text: String) -> Option<Written> {
         let [parsed] = <[_; 1]>::try_from(parse_rules(&text)).ok()?;
-        Some(Written { rule: parsed.rule.ok()?, text })
+        let (code, mut outlines) = outline::split(&text);
+        Some(Written { rule: parsed.rule.ok()?, lines: outlines.pop()?.lines, text, code })
     }
 
-    pub fn slice(&self, span: Span) -> &str {
-        self.text.get(span.range()).unwrap_or("")
+    /// The code in `span`, on one line.
+    fn words(&self, span: Span) -> String {
+        self.code[span.range()].split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// The parts of the precondition that `&&` joins.
@@ -44,8 +54,8 @@ impl Written {
         }
     }
 
-    pub fn name(&self, node: NodeId) -> &str {
-        self.rule[node].name.as_deref().unwrap_or_else(|| self.slice(self.rule[node].span))
+    pub fn name(&self, node: NodeId) -> String {
+        self.rule[node].name.clone().unwrap_or_else(|| self.words(self.rule[node].span))
     }
 
     /// The edit as an instruction to the rule's author.
@@ -63,8 +73,7 @@ impl Written {
             Edit::Freeze(node) => format!("freeze {} in the target", self.name(*node)),
             Edit::AddClause(clause) => format!("add the precondition `{clause}`"),
             Edit::DropClause(position) => {
-                let words = self.slice(self.clauses()[*position].span).split_whitespace();
-                format!("drop the precondition `{}`", words.collect::<Vec<_>>().join(" "))
+                format!("drop the precondition `{}`", self.words(self.clauses()[*position].span))
             }
             Edit::Widths(widths) => format!("add `Widths: {widths}`"),
         }
@@ -72,29 +81,58 @@ impl Written {
 
     /// The rule with these edits, and without `Expect:`.
     pub fn edited(&self, edits: &[Edit]) -> Option<Written> {
-        let mut text = self.text.clone();
-        let mut headers = String::new();
-        let mut splices = self.flag_splices(edits);
-        match (self.new_precondition(edits), &self.rule.precondition) {
-            (Some(new), Some(old)) => splices.push((old.span, new)),
-            (Some(new), None) => headers += &format!("Pre: {new}\n"),
-            (None, _) => {}
-        }
-        splices.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-        for (span, replacement) in splices {
-            text.replace_range(span.range(), &replacement);
-        }
+        let mut splices = self.header_splices(edits)?;
         for edit in edits {
-            match edit {
-                Edit::Freeze(node) => text = freeze(&text, self.name(*node))?,
-                Edit::Widths(widths) => headers += &format!("Widths: {widths}\n"),
-                _ => {}
+            if let Edit::Freeze(node) = edit {
+                splices.extend(self.freeze_splices(&self.name(*node))?);
             }
         }
-        Written::parse(with_headers(&text, &headers))
+        splices.extend(self.flag_splices(edits));
+        splices.sort_by_key(|(range, _)| (range.start, range.end));
+        let (mut text, mut copied) = (String::new(), 0);
+        for (range, replacement) in splices {
+            text.extend([self.text.get(copied..range.start)?, &replacement]);
+            copied = range.end;
+        }
+        text += &self.text[copied..];
+        Written::parse(format!("{}\n", text.trim_end()))
     }
 
-    fn flag_splices(&self, edits: &[Edit]) -> Vec<(Span, String)> {
+    /// The lines that `span` touches, with their comments and their ends.
+    fn whole_lines(&self, span: Span) -> Range<usize> {
+        let (before, after) = (&self.text[..span.start as usize], &self.text[span.end as usize..]);
+        let rest = after.find('\n').map_or(after.len(), |at| at + 1);
+        before.rfind('\n').map_or(0, |at| at + 1)..span.end as usize + rest
+    }
+
+    /// A changed precondition takes the place of the first `Pre:`, and of all the others.
+    fn header_splices(&self, edits: &[Edit]) -> Option<Vec<Splice>> {
+        let new = self.new_precondition(edits);
+        let mut unplaced = new.clone().filter(|new| !new.is_empty());
+        let mut splices = Vec::new();
+        for line in &self.lines {
+            let removal = (self.whole_lines(line.span), String::new());
+            splices.push(match line.kind {
+                LineKind::Header(Header::Expect) => removal,
+                LineKind::Header(Header::Pre) if new.is_some() => {
+                    unplaced.take().map_or(removal, |new| (line.body.range(), new))
+                }
+                _ => continue,
+            });
+        }
+        let mut added = String::from_iter(unplaced.map(|new| format!("Pre: {new}\n")));
+        for edit in edits {
+            if let Edit::Widths(widths) = edit {
+                added += &format!("Widths: {widths}\n");
+            }
+        }
+        let source = self.lines.iter().find(|line| line.kind == LineKind::Statement)?;
+        let start = self.whole_lines(source.span).start;
+        splices.push((start..start, added));
+        Some(splices)
+    }
+
+    fn flag_splices(&self, edits: &[Edit]) -> Vec<Splice> {
         let mut changed: BTreeMap<NodeId, Flags> = BTreeMap::new();
         for edit in edits {
             if let Edit::AddFlag(node, flag) | Edit::DropFlag(node, flag) = edit
@@ -105,28 +143,73 @@ impl Written {
             }
         }
         let splice = |(node, flags): (NodeId, Flags)| {
-            let span = self.rule[node].span;
-            (span, with_flags(self.slice(span), flags))
+            let text = if flags.is_empty() { String::new() } else { format!(" {flags}") };
+            (self.flags_range(node), text)
         };
         changed.into_iter().map(splice).collect()
     }
 
+    /// From the end of a statement's opcode to the end of its flags.
+    fn flags_range(&self, node: NodeId) -> Range<usize> {
+        let (statement, name) = (self.rule[node].span.range(), &self.rule[node].name);
+        let equals = name.as_ref().and_then(|_| self.code[statement.clone()].find('='));
+        let next_word = |from: usize| {
+            let rest = self.code[from..statement.end].trim_start();
+            let word =
+                rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(rest);
+            (word, statement.end - rest.len() + word.len())
+        };
+        let (opcode, start) = next_word(statement.start + equals.map_or(0, |at| at + 1));
+        let start = if opcode.ends_with("tail") { next_word(start).1 } else { start };
+        let mut end = start;
+        while let (word, after) = next_word(end)
+            && Flags::from_keyword(word).is_some()
+        {
+            end = after;
+        }
+        start..end
+    }
+
+    /// Freezes `name` first thing in the target, and uses that until the target defines it anew.
+    fn freeze_splices(&self, name: &str) -> Option<Vec<Splice>> {
+        let mut names = (1..).map(|count| format!("{name}{}", ".fr".repeat(count)));
+        let frozen = names.find(|new| !self.code.contains(new))?;
+        let target = self.lines.split(|line| line.kind == LineKind::Arrow).nth(1)?;
+        let first = target.first()?.span;
+        let start = first.start as usize;
+        let margin = self.code[self.whole_lines(first).start..start].replace("=>", "  ");
+        let mut splices = vec![(start..start, format!("{frozen} = freeze {name}\n{margin}"))];
+        let continues_name = |c: char| c.is_alphanumeric() || "_.$".contains(c);
+        for line in target {
+            let (code, mut is_redefined) = (&self.code[line.span.range()], false);
+            for (offset, _) in code.match_indices(name) {
+                let start = line.span.start as usize + offset;
+                match offset {
+                    _ if code[offset + name.len()..].starts_with(continues_name) => {}
+                    0 => is_redefined = true,
+                    _ => splices.push((start..start + name.len(), frozen.clone())),
+                }
+            }
+            if is_redefined {
+                break;
+            }
+        }
+        Some(splices)
+    }
+
     /// Absent if no edit changes it; empty if nothing is left.
     fn new_precondition(&self, edits: &[Edit]) -> Option<String> {
+        edits.iter().find(|edit| matches!(edit, Edit::AddClause(_) | Edit::DropClause(_)))?;
         let kept = self.clauses().iter().enumerate();
         let kept = kept.filter(|(position, _)| !edits.contains(&Edit::DropClause(*position)));
-        let mut clauses: Vec<&str> = kept.map(|(_, clause)| self.slice(clause.span)).collect();
-        let unchanged = clauses.len() == self.clauses().len();
+        let mut clauses: Vec<String> = kept.map(|(_, clause)| self.words(clause.span)).collect();
         clauses.extend(edits.iter().filter_map(|edit| match edit {
-            Edit::AddClause(clause) => Some(clause.as_str()),
+            Edit::AddClause(clause) => Some(clause.clone()),
             _ => None,
         }));
-        if unchanged && clauses.len() == self.clauses().len() {
-            return None;
-        }
-        let grouped = |clause: &&str| match clauses.len() > 1 && has_open_alternative(clause) {
+        let grouped = |clause: &String| match clauses.len() > 1 && has_open_alternative(clause) {
             true => format!("({clause})"),
-            false => clause.to_string(),
+            false => clause.clone(),
         };
         Some(clauses.iter().map(grouped).collect::<Vec<_>>().join(" && "))
     }
@@ -136,75 +219,6 @@ impl Written {
 fn has_open_alternative(clause: &str) -> bool {
     let is_outside = |before: &str| before.matches('(').count() == before.matches(')').count();
     clause.match_indices("||").any(|(offset, _)| is_outside(&clause[..offset]))
-}
-
-/// The statement with exactly these flags after its opcode.
-fn with_flags(statement: &str, flags: Flags) -> String {
-    let mut words: Vec<&str> = statement.split_whitespace().collect();
-    let after_name = words.iter().position(|word| word.ends_with('=')).map_or(0, |at| at + 1);
-    let opcode = words.iter().position(|&word| word == "call").unwrap_or(after_name);
-    let start = words.len().min(opcode + 1);
-    let old = words[start..].iter().take_while(|word| Flags::from_keyword(word).is_some()).count();
-    let flags = flags.to_string();
-    words.splice(start..start + old, flags.split_whitespace());
-    words.join(" ")
-}
-
-/// Freezes `name` first thing in the target, and uses that until the target defines the name anew.
-fn freeze(text: &str, name: &str) -> Option<String> {
-    let frozen =
-        (1..).map(|n| format!("{name}{}", ".fr".repeat(n))).find(|new| !text.contains(new))?;
-    let arrow = text.lines().position(|line| line.trim_start().starts_with("=>"))?;
-    let mut lines: Vec<String> = text.lines().map(String::from).collect();
-    let (indent, rest) =
-        lines[arrow].split_once("=>").map(|(a, b)| (a.to_string(), b.to_string()))?;
-    let mut target = lines.split_off(arrow + 1);
-    target.splice(0..0, Some(rest.trim().to_string()).filter(|rest| !rest.is_empty()));
-    for line in &mut target {
-        let defined = line.find('=').map_or(0, |at| at + 1);
-        let (head, tail) = line.split_at(defined);
-        let is_redefined = head.trim_end_matches('=').trim() == name;
-        *line = format!("{head}{}", rename(tail, name, &frozen));
-        if is_redefined {
-            break;
-        }
-    }
-    lines[arrow] = format!("{indent}=>");
-    let first = target.first()?;
-    let margin = &first[..first.len() - first.trim_start().len()];
-    lines.push(format!("{margin}{frozen} = freeze {name}"));
-    lines.append(&mut target);
-    Some(lines.join("\n"))
-}
-
-fn rename(text: &str, old: &str, new: &str) -> String {
-    let continues_name = |c: char| c.is_alphanumeric() || "_.$".contains(c);
-    let mut pieces = text.split(old);
-    let first = pieces.next().unwrap_or_default().to_string();
-    pieces.fold(first, |done, piece| {
-        done + if piece.starts_with(continues_name) { old } else { new } + piece
-    })
-}
-
-/// Puts `headers` before the source, and drops `Expect:` and an empty `Pre:`.
-fn with_headers(text: &str, headers: &str) -> String {
-    let mut pending = Some(headers);
-    let mut result = String::new();
-    let mut continued = false;
-    for line in text.lines() {
-        let code = line.split(';').next().unwrap_or_default().trim();
-        if code.starts_with("Expect:") || code == "Pre:" {
-            continue;
-        }
-        let key = code.split_once(':').map(|(key, _)| key);
-        let is_header = key.is_some_and(|key| key.chars().all(|c| c.is_ascii_alphabetic()));
-        if !is_header && !continued && !code.is_empty() {
-            result.extend(pending.take());
-        }
-        continued = ["&&", "||", "\\"].iter().any(|end| code.ends_with(end));
-        result.extend([line, "\n"]);
-    }
-    result
 }
 
 #[cfg(test)]
@@ -244,11 +258,35 @@ mod tests {
 
     #[test]
     fn a_freeze_renames_whole_names_until_they_are_redefined() {
-        let text = "%a = or %a1, 1\n%r = add %a, 0\n  =>\n%a = and %a, %a1\n%r = or %a, 0";
+        let text = "%a = or %a1, 1\n%r = add %a, 0\n=> ; %a\n  %a = and %a, %a1\n  %r = or %a, 0";
         assert_eq!(
-            freeze(text, "%a").unwrap(),
-            "%a = or %a1, 1\n%r = add %a, 0\n  =>\n\
-             %a.fr = freeze %a\n%a = and %a.fr, %a1\n%r = or %a, 0"
+            edited(text, |rule| vec![Edit::Freeze(rule.source.statements[0])]),
+            "%a = or %a1, 1\n%r = add %a, 0\n=> ; %a\n  \
+             %a.fr = freeze %a\n  %a = and %a.fr, %a1\n  %r = or %a, 0\n"
         );
+    }
+
+    #[test]
+    fn the_headers_between_two_preconditions_stay() {
+        let text =
+            "Pre: C != 1 && ; why\n C != 2\nRequires: x86\nAssume: C != 3\n%r = C\n=>\n%r = 0";
+        assert_eq!(
+            edited(text, |_| vec![Edit::DropClause(1)]),
+            "Pre: C != 1 && C != 3\nRequires: x86\n%r = C\n=>\n%r = 0\n"
+        );
+        let all = edited(text, |_| (0..3).map(Edit::DropClause).collect());
+        assert_eq!(all, "Requires: x86\n%r = C\n=>\n%r = 0\n");
+    }
+
+    #[test]
+    fn flags_are_found_however_a_line_is_spaced() {
+        let text = "%r =fneg \\ ; a=b\n nnan %x\n=> %r= tail call nsz @llvm.fabs(%x)";
+        let edits = |rule: &Rule| {
+            vec![
+                Edit::DropFlag(rule.source.root, Flags::NNAN),
+                Edit::AddFlag(rule.target.root, Flags::NINF),
+            ]
+        };
+        assert_eq!(edited(text, edits), "%r =fneg %x\n=> %r= tail call ninf nsz @llvm.fabs(%x)\n");
     }
 }

@@ -22,6 +22,8 @@ const INPUTS_PER_CONSTANTS: usize = 256;
 const PATIENCE: usize = 48;
 const MAX_CONSTANT_COLUMNS: usize = 8;
 const MAX_VALUE_COLUMNS: usize = 8;
+/// The number of tests grows with the cube of this.
+const MAX_FREE_WIDTHS: usize = 4;
 
 /// An integer value of the rule that a precondition can mention.
 pub struct Column {
@@ -58,13 +60,14 @@ impl Columns {
         let integers = || rule.node_ids().filter(|&id| is_integer(rule, id));
         let symbols = integers().filter(|&id| matches!(rule[id].kind, NodeKind::Symbol));
         // The expressions that the author wrote are the likeliest parts of what is missing.
-        let mentions_symbol = |id| {
-            let reached = rule.node_ids().zip(rule.reached_from([id]));
-            reached.into_iter().any(|(id, is)| is && matches!(rule[id].kind, NodeKind::Symbol))
-        };
-        let expressions = integers()
-            .rev()
-            .filter(|&id| matches!(rule[id].kind, NodeKind::Function(..)) && mentions_symbol(id));
+        let mut mentions_symbol: Vec<bool> = Vec::new();
+        for node in &rule.nodes {
+            let inherits = node.kind.operands().iter().any(|id| mentions_symbol[id.index()]);
+            mentions_symbol.push(inherits || matches!(node.kind, NodeKind::Symbol));
+        }
+        let expressions = integers().rev().filter(|&id| {
+            matches!(rule[id].kind, NodeKind::Function(..)) && mentions_symbol[id.index()]
+        });
         // An analysis that knows a condition's value would leave nothing to rewrite.
         let is_number = |&id: &NodeId| is_integer(rule, id) && *rule[id].ty.scalar() != Type::BOOL;
         let values = source_values(rule).into_iter().filter(is_number);
@@ -72,15 +75,15 @@ impl Columns {
         let mut all = Columns { columns: Vec::new(), types: Vec::new(), free_widths: Vec::new() };
         let constants = symbols.chain(expressions).take(MAX_CONSTANT_COLUMNS);
         for node in constants.chain(values.take(MAX_VALUE_COLUMNS)) {
-            let text = written.name(node).split_whitespace().collect::<Vec<_>>().join(" ");
+            let text = written.name(node);
             let ty = all.position(rule[node].ty.scalar());
             if all.columns.iter().all(|column| column.text != text) {
                 all.columns.push(Column { node, text, is_constant: rule.is_constant(node), ty });
             }
         }
-        for witness in width_witnesses(rule) {
+        for witness in width_witnesses(rule).into_iter().take(MAX_FREE_WIDTHS) {
             let ty = all.position(rule[witness].ty.scalar());
-            all.free_widths.push((ty, written.name(witness).to_string()));
+            all.free_widths.push((ty, written.name(witness)));
         }
         all
     }
@@ -180,7 +183,7 @@ impl<'a> Sampler<'a> {
         let (mut found, mut runs) = (Examples::default(), 0);
         let mut seen = rustc_hash::FxHashSet::default();
         let by_constants = vocabulary == Vocabulary::Constants;
-        while runs < RUNS_PER_WIDTH && (runs % 64 != 0 || Instant::now() < deadline) {
+        while runs < RUNS_PER_WIDTH && Instant::now() < deadline {
             if found.good.len() >= GOOD_PER_WIDTH && found.bad.len() >= GOOD_PER_WIDTH {
                 break;
             }

@@ -17,13 +17,15 @@ use std::time::{Duration, Instant};
 use edit::{Edit, Written};
 
 use super::{Counterexample, Options, Outcome, Verdict, verify_rule};
-use crate::ir::Type;
-use crate::rule::{Node, NodeId, NodeKind, Rule, Side};
+use crate::ir::{Flags, Intrinsic, Op, Type};
+use crate::rule::{Node, NodeId, NodeKind, Rule, Side, Template};
 use crate::solve::{Coverage, Limit};
 
 const MAX_REPAIRS: usize = 4;
 /// A repair that needs more edits than this is another rule.
 const MAX_EDITS: usize = 4;
+/// One part in this many of the time is kept for putting the repairs in order.
+const RANKING_PART: u32 = 20;
 
 /// A changed rule that was proved and is not vacuous.
 #[derive(Clone, Debug)]
@@ -51,11 +53,15 @@ pub fn repair_rule(
     wanted: Wanted,
 ) -> Vec<Repair> {
     let Some(written) = Written::parse(text.to_string()) else { return Vec::new() };
-    let mut search = Search::new(&written, options, time, wanted);
-    search.repair(example);
+    let end = Instant::now() + time;
+    let mut search = Search::new(&written, options, time - time / RANKING_PART, wanted);
+    // What was found before an overrun is still proved.
+    let _ = Limit::Time(time).enforce(|| search.repair(example));
     let mut found = search.found;
     if found.len() > 1 {
-        found.sort_by_cached_key(|found| Reverse(examples::reach(&found.changed.rule)));
+        let reach =
+            |found: &Found| (Instant::now() < end).then(|| examples::reach(&found.changed.rule));
+        found.sort_by_cached_key(|found| Reverse(reach(found)));
     }
     found.dedup_by(|a, b| a.edits == b.edits);
     found.truncate(if wanted == Wanted::One { 1 } else { MAX_REPAIRS });
@@ -76,6 +82,7 @@ pub fn improve_rule(
         (Coverage::Widths(old), Coverage::Widths(new)) => {
             old.iter().all(|width| new.contains(width))
         }
+        (Coverage::All, Coverage::Widths(_)) => false,
         _ => true,
     };
     search.found.into_iter().filter(covers).map(|found| found.into_repair(&written)).collect()
@@ -83,11 +90,22 @@ pub fn improve_rule(
 
 /// A source that is always poison or undefined may be replaced by anything, which repairs nothing.
 fn can_give_a_value(rule: &Rule, options: &Options) -> bool {
-    let root = &rule[rule.source.root];
     let mut spoiled = rule.clone();
-    spoiled.target = Side { statements: Vec::new(), root: NodeId(rule.nodes.len() as u32) };
-    spoiled.nodes.push(Node { kind: NodeKind::Poison, ..root.clone() });
-    root.ty == Type::Void || verify_rule(&spoiled, options).verdict == Verdict::Refuted
+    let mut add = |kind, ty| {
+        spoiled.nodes.push(Node { kind, ty, name: None, span: rule.span });
+        NodeId(spoiled.nodes.len() as u32 - 1)
+    };
+    let root = match rule[rule.source.root].ty.clone() {
+        Type::Void => {
+            let (op, operands) =
+                (Op::Intrinsic(Intrinsic::Assume), vec![add(NodeKind::Zero, Type::BOOL)]);
+            let unreachable = Template { op, flags: Flags::empty(), operands, call: None };
+            add(NodeKind::Instruction(unreachable), Type::Void)
+        }
+        ty => add(NodeKind::Poison, ty),
+    };
+    spoiled.target = Side { statements: vec![root], root };
+    verify_rule(&spoiled, options).verdict == Verdict::Refuted
 }
 
 struct Found {
@@ -172,16 +190,20 @@ impl<'a> Search<'a> {
         self.is_out_of_time() || self.wanted == Wanted::One && !self.found.is_empty()
     }
 
-    fn attempt(&mut self, edits: &[Edit]) -> Attempt {
+    /// For a proof that starts now.
+    fn options_now(&self) -> Options {
         let time = self.deadline.saturating_duration_since(Instant::now()).min(self.slice);
-        if time.is_zero() {
+        Options { limit: Limit::Time(time), emit_smt: false, ..self.options.clone() }
+    }
+
+    fn attempt(&mut self, edits: &[Edit]) -> Attempt {
+        if self.is_out_of_time() {
             return Attempt::Undecided;
         }
         let Some(changed) = self.written.edited(edits) else { return Attempt::Useless };
-        let options = Options { limit: Limit::Time(time), emit_smt: false, ..self.options.clone() };
-        match verify_rule(&changed.rule, &options) {
+        match verify_rule(&changed.rule, &self.options_now()) {
             Outcome { verdict: Verdict::Proved, coverage: Some(coverage), .. }
-                if can_give_a_value(&changed.rule, &options) =>
+                if can_give_a_value(&changed.rule, &self.options_now()) =>
             {
                 Attempt::Proved(Box::new(Found { edits: edits.to_vec(), changed, coverage }))
             }

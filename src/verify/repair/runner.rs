@@ -9,8 +9,8 @@ use crate::semantics::LaneModel;
 use crate::term::{Simplification, Term, TermOp, WidthAssignment};
 use crate::verify::{Encoder, Options, Refinement, Setting};
 
-/// A larger encoding is too slow to learn from.
-const MAX_TERMS: usize = 2000;
+/// A run that takes more operations on words is too slow to learn from.
+const MAX_COST: u64 = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trial {
@@ -60,9 +60,13 @@ impl Runner {
             Refinement::new(encoder.machine, obligations, None);
         let applies = machine.terms.and_not(source_defined, poison);
         let (terms, roots) = (&machine.terms, [&[applies, violated], &watched[..]].concat());
-        let cone = Some(terms.cone(&roots)).filter(|cone| cone.len() <= MAX_TERMS)?;
-        let slots: FxHashMap<Term, usize> = cone.iter().copied().zip(0..).collect();
         let width = |term: Term| terms.width(term).under(&WidthAssignment::new());
+        let cost = |&term: &Term| u64::from(width(term).div_ceil(64)).pow(2);
+        let cone = terms.cone(&roots);
+        if cone.iter().map(cost).sum::<u64>() > MAX_COST {
+            return None;
+        }
+        let slots: FxHashMap<Term, usize> = cone.iter().copied().zip(0..).collect();
 
         let nodes = rule.node_ids();
         let nodes = nodes.filter(|&id| matches!(rule[id].kind, NodeKind::Input | NodeKind::Symbol));

@@ -1,6 +1,7 @@
 //! Tests that run the binary as a user would.
 
 mod cli;
+mod conversion;
 mod convert;
 mod execution;
 mod fuzz;

@@ -9,8 +9,9 @@ use crate::files::SourceFile;
 use crate::ir::{DataLayout, Diagnostic, MAX_WIDTH};
 use crate::report::Status;
 use crate::rule::{Rule, RuleError, Typing};
+use crate::semantics::Definition;
 use crate::solve::Limit;
-use crate::syntax::parse_module;
+use crate::syntax::parse_module_recovering;
 use crate::verify::{Options, Verdict, verify_rule, verify_rule_at};
 
 /// A rule is written at the first of these that its precondition allows.
@@ -41,7 +42,8 @@ type Converted = (String, Status);
 
 pub fn run(args: &Args) -> Result<Status> {
     let source = SourceFile::read(&args.file)?;
-    let is_module = source.text().lines().any(|line| line.trim_start().starts_with("define "));
+    let is_module =
+        source.text().lines().any(|line| line.split_whitespace().next() == Some("define"));
     let (text, status) = match is_module {
         true if args.width.is_some() || args.counterexample => {
             return Err("--width and --counterexample are for rules, and this is LLVM IR".into());
@@ -62,7 +64,7 @@ impl Args {
 }
 
 fn to_rules(args: &Args, file: &SourceFile) -> Result<Converted> {
-    let module = match parse_module(file.text()) {
+    let module = match parse_module_recovering(file.text()) {
         Ok(module) => module,
         Err(error) => {
             output::error_at(file, &error);
@@ -73,19 +75,28 @@ fn to_rules(args: &Args, file: &SourceFile) -> Result<Converted> {
     let stem = stem.trim_matches(['<', '>']);
     let defined = |name: &str| module.functions.get(name).filter(|it| !it.is_declaration());
     let (mut rules, mut status) = (Vec::new(), Status::Passed);
+    for error in module.malformed.values() {
+        output::error_at(file, error);
+        status = Status::Error;
+    }
     for suffix in module.functions.keys().filter_map(|name| name.strip_prefix("src")) {
         let name = Some(suffix.trim_start_matches(['_', '.'])).filter(|name| !name.is_empty());
         let name = name.unwrap_or(stem);
         let Some(source) = defined(&format!("src{suffix}")).filter(|_| args.selects(name)) else {
             continue;
         };
+        if module.malformed.contains_key(&*format!("tgt{suffix}")) {
+            continue;
+        }
         let unpaired = || Diagnostic::new(source.span, format!("there is no @tgt{suffix}"));
         let target = defined(&format!("tgt{suffix}")).ok_or_else(unpaired);
-        match target.and_then(|target| rule_from_pair(name, source, target)) {
+        let pair =
+            |target| [source, target].map(|function| Definition { module: &module, function });
+        match target.and_then(|target| rule_from_pair(name, pair(target))) {
             Ok(rule) => rules.push(rule),
             Err(reason) => {
                 output::warning_at(file, &reason);
-                status = Status::Undecided;
+                status = status.max(Status::Undecided);
             }
         }
     }
@@ -125,7 +136,7 @@ fn to_proofs(args: &Args, file: &RuleFile) -> Result<Converted> {
         output::warning_at(&file.source, reason);
         status = status.max(Status::Undecided);
     }
-    Ok((proofs.finish(), status))
+    Ok((proofs.text(), status))
 }
 
 /// Absent if a counterexample is wanted and none is found.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::statement::{Names, Statement};
+use super::statement::{Names, Statement, convention, words};
 use crate::ir::{CallSite, Callee, CastOp, Constant, Flags, Intrinsic, Module, Op, Type};
 use crate::syntax::ll::spelling::{Spelling, head};
 
@@ -67,22 +67,21 @@ impl Body {
         let types: Vec<&Type> = operands.iter().map(|operand| &operand.ty).collect();
         let callee = match op {
             _ if !spelling().has(op) => return Err("LLVM has no such instruction".into()),
-            Op::Intrinsic(
-                Intrinsic::SMulFix
-                | Intrinsic::UMulFix
-                | Intrinsic::SMulFixSat
-                | Intrinsic::UMulFixSat,
-            ) if !operands.last().is_some_and(Value::is_constant) => {
-                return Err("LLVM takes only a literal scale".into());
+            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+                return Err("LLVM takes a lifetime marker only on an `alloca`".into());
             }
-            Op::Intrinsic(Intrinsic::Assume) => Some("llvm.assume".to_string()),
+            Op::Cast(CastOp::PtrToAddr) if *ty.scalar() != Type::Int(64) => {
+                return Err("`ptrtoaddr` gives an `i64`; convert this rule with --width 64".into());
+            }
             Op::Intrinsic(intrinsic) => Some(spelling().intrinsic(*intrinsic, &types, ty)),
             Op::Call(Callee::Named(name)) => Some(name.to_string()),
             _ => None,
         };
         if let Some(callee) = &callee {
             let types = types.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-            self.declarations.insert(callee.clone(), format!("declare {ty} @{callee}({types})\n"));
+            let signature = format!("{ty} @{callee}({types})\n");
+            let convention = call.map(convention).unwrap_or_default();
+            self.declarations.insert(callee.clone(), words(["declare", &convention, &signature]));
         }
         let operands = operands.iter().map(|value| (value.ty.to_string(), value.text.clone()));
         let statement =

@@ -5,13 +5,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{AddressSpace, DataLayout, Diagnostic, Lanes, Op, Span, Type};
-use crate::rule::{ConstFunction, NodeId, NodeKind, PredicateKind, Rule, Test, Typing};
+use crate::rule::{ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Rule, Test, Typing};
 use crate::semantics::precondition::{
     Argument, Bindings, Conditions, Truth, fact, is_sound_measure,
 };
 use crate::semantics::{Encoded, Unmodelled};
 use crate::term::{Signedness, Simplification, Sort, Term, Terms, Width};
-use crate::verify::{Concrete, Counterexample};
+use crate::verify::{Concrete, Counterexample, Setting};
 
 /// What a variable stands for.
 #[derive(Clone, Copy)]
@@ -26,8 +26,7 @@ pub enum StandIn {
 
 pub struct Meaning<'a> {
     pub rule: &'a Rule,
-    pub typing: &'a Typing,
-    layout: &'a DataLayout,
+    pub setting: Setting,
     /// Its constants take the place of the symbolic ones.
     example: Option<&'a Counterexample>,
     pub terms: Terms,
@@ -43,17 +42,57 @@ pub struct Meaning<'a> {
 /// An answer that says nothing about the values.
 const EITHER: Truth = Truth { holds: Term::TRUE, fails: Term::TRUE };
 
+/// Each doubles the number of pairs.
+const MAX_TESTED_FLAGS: usize = 6;
+
+fn becomes_noundef(test: Test) -> bool {
+    use Test::*;
+    matches!(
+        test,
+        IsGuaranteedNotToBeUndef | IsGuaranteedNotToBePoison | IsGuaranteedNotToBeUndefOrPoison
+    )
+}
+
+/// A function has `noundef` always or never, so the precondition must not hold without its test.
+fn check_noundef(predicate: &Predicate, is_required: bool) -> Encoded<()> {
+    match &predicate.kind {
+        PredicateKind::All(parts) => parts.iter().try_for_each(|it| check_noundef(it, is_required)),
+        PredicateKind::Any(parts) => parts.iter().try_for_each(|it| check_noundef(it, false)),
+        PredicateKind::Not(inner) => check_noundef(inner, false),
+        PredicateKind::Test(test, _) if !is_required && becomes_noundef(*test) => {
+            let message = format!("`{test}` under `||` or `!` cannot be written as LLVM IR");
+            Err(Unmodelled::Unsupported(Diagnostic::new(predicate.span, message)))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl<'a> Meaning<'a> {
-    pub fn of(
+    /// One for each choice of the flags that the precondition asks about.
+    pub fn cases(
         rule: &'a Rule,
-        typing: &'a Typing,
-        layout: &'a DataLayout,
+        typing: &Typing,
+        example: Option<&'a Counterexample>,
+    ) -> Encoded<Vec<Meaning<'a>>> {
+        let plain = Setting::new(typing.clone(), DataLayout::default());
+        let settings = Setting::with_tested_flags(vec![plain], rule);
+        if settings.len() > 1 << MAX_TESTED_FLAGS {
+            let message =
+                format!("a rule that tests over {MAX_TESTED_FLAGS} flags is not converted");
+            return Err(Unmodelled::TooLarge(Diagnostic::new(rule.span, message)));
+        }
+        settings.into_iter().map(|setting| Meaning::of(rule, setting, example)).collect()
+    }
+
+    fn of(
+        rule: &'a Rule,
+        setting: Setting,
         example: Option<&'a Counterexample>,
     ) -> Encoded<Meaning<'a>> {
+        let typing = &setting.typing.clone();
         let mut meaning = Meaning {
             rule,
-            typing,
-            layout,
+            setting,
             example,
             terms: Terms::new(Simplification::Local),
             stand_ins: IndexMap::new(),
@@ -66,7 +105,9 @@ impl<'a> Meaning<'a> {
             _ => std::slice::from_ref(whole),
         });
         for clause in clauses.unwrap_or_default() {
-            let holds = meaning.conditions().predicate(clause)?.holds;
+            check_noundef(clause, true)?;
+            let holds =
+                Conditions { rule, typing, bindings: &mut meaning }.predicate(clause)?.holds;
             meaning.assumed.push((clause.span, holds));
         }
         let users = rule.nodes.iter().filter(|node| !matches!(node.kind, NodeKind::Function(..)));
@@ -77,7 +118,8 @@ impl<'a> Meaning<'a> {
                 rule[node].kind,
                 Symbol | Integer { .. } | Float(_) | Function(..) | SizeOf(_)
             ) {
-                let constant = meaning.conditions().constant(node)?;
+                let constant =
+                    Conditions { rule, typing, bindings: &mut meaning }.constant(node)?;
                 meaning.constants.insert(node, constant.bits);
                 meaning.assumed.push((rule[node].span, constant.defined));
             }
@@ -90,12 +132,8 @@ impl<'a> Meaning<'a> {
         self.assumed.iter().find(|(_, holds)| *holds == Term::FALSE).map(|&(span, _)| span)
     }
 
-    fn conditions(&mut self) -> Conditions<'_, Meaning<'a>> {
-        Conditions { rule: self.rule, typing: self.typing, bindings: self }
-    }
-
     pub fn ty(&self, node: NodeId) -> Type {
-        self.typing.resolve(&self.rule[node].ty)
+        self.setting.typing.resolve(&self.rule[node].ty)
     }
 
     fn stand_in(&mut self, meaning: StandIn, sort: Sort) -> Term {
@@ -113,7 +151,7 @@ impl<'a> Meaning<'a> {
         let width = match self.ty(node).scalar() {
             Type::Int(width) => *width,
             Type::Float(kind) => kind.width(),
-            Type::Ptr(space) => self.layout.pointer_width(*space),
+            Type::Ptr(space) => self.setting.layout.pointer_width(*space),
             other => return Err(self.inexpressible(node, &format!("a test of `{other}`"))),
         };
         Ok(self.stand_in(StandIn::Node(node), Sort::bits(width)))
@@ -155,7 +193,7 @@ impl Bindings for Meaning<'_> {
     }
 
     fn index_width(&self, space: AddressSpace) -> u32 {
-        self.layout.index_width(space)
+        self.setting.layout.index_width(space)
     }
 
     fn symbol(&mut self, node: NodeId) -> Encoded<Term> {
@@ -168,22 +206,19 @@ impl Bindings for Meaning<'_> {
     }
 
     fn size_of(&mut self, ty: &Type, width: Width) -> Encoded<Term> {
-        let size = self.layout.alloc_size(ty);
+        let size = self.setting.layout.alloc_size(ty);
         let size = size.ok_or_else(|| self.inexpressible(self.rule.source.root, "this size"))?;
         Ok(self.terms.int(width, size.into()))
     }
 
     fn analyse(&mut self, test: Test, arguments: &[Argument]) -> Encoded<Truth> {
-        use Test::*;
         let first = arguments[0].node;
-        if test.flag().is_some() {
-            // The instruction is written with the flag.
-            return Ok(Truth::known(true));
-        }
-        if let IsGuaranteedNotToBeUndef
-        | IsGuaranteedNotToBePoison
-        | IsGuaranteedNotToBeUndefOrPoison = test
+        if let (Some(flag), NodeKind::Instruction(template)) = (test.flag(), &self.rule[first].kind)
         {
+            let flags = template.flags | self.setting.flags_of(first);
+            return Ok(Truth::known(flags.contains(flag)));
+        }
+        if becomes_noundef(test) {
             self.well_defined.push(first);
             return Ok(EITHER);
         }

@@ -167,6 +167,11 @@ impl SideWriter<'_> {
         let operands = self.operands(term, shape)?;
         let (dividend, mut divisor) = (operands[0].clone(), operands[1].clone());
         let ty = dividend.ty.clone();
+        if self.width(term) == 1 {
+            // The only divisor is also -1, by which a signed division would overflow.
+            let is_quotient = matches!(op, IntOp::UDiv | IntOp::SDiv);
+            return Ok(if is_quotient { dividend } else { Value::integer(&ty, 0) });
+        }
         let known = self.meaning.terms.as_bits(self.meaning.terms.node(term).args[1]);
         if known.is_some_and(|bits| !bits.is_zero() && !bits.is_ones()) {
             return self.body.apply(Op::Int(op), &ty, &operands);

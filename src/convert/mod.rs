@@ -1,13 +1,15 @@
 //! Turns rules into the `@src` and `@tgt` functions that LLVM's reviewers ask for, and back.
 
+mod agreement;
 mod body;
 mod clauses;
 mod conditions;
 mod lower;
+mod proof_file;
 mod readings;
 mod statement;
 mod to_proof;
 mod to_rule;
 
+pub use proof_file::{Instance, ProofFile, is_excluded};
 pub use readings::rule_from_pair;
-pub use to_proof::{Instance, ProofFile, is_excluded};

@@ -1,7 +1,10 @@
 //! A proof at fixed types can be read as a general rule in several ways. The prover picks one.
 
-use super::to_rule::{Converter, is_assumption};
+use super::agreement::{Disagreement, disagreement};
+use super::to_rule::{Converter, is_assumption, own_typing};
 use crate::ir::{Attribute, Attributes, Diagnostic, Function, Span};
+use crate::rule::Rule;
+use crate::semantics::Definition;
 use crate::solve::Limit;
 use crate::syntax::parse_rules;
 use crate::verify::{Options, Verdict, verify_rule};
@@ -30,32 +33,54 @@ pub fn no_form(span: Span, what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::new(span, format!("{what} cannot be written in a rule"))
 }
 
-/// The text of the first reading that is not refuted, or else of the first that is a rule.
-pub fn rule_from_pair(name: &str, source: &Function, target: &Function) -> Converted<String> {
+/// Of the readings that agree with the pair at its own types, the text of the first that is not
+/// refuted at others, or else of the first.
+pub fn rule_from_pair(name: &str, pair: [Definition; 2]) -> Converted<String> {
+    let [source, target] = pair.map(|side| side.function);
     check(source, target)?;
     let options = Options { limit: SEARCH, ..Options::default() };
-    let (mut refuted, mut fault) = (Vec::new(), String::new());
+    let (mut tried, mut refuted, mut fault) = (Vec::new(), None, String::new());
     for reading in [Reading::Literal, Reading::Relative, Reading::Verbatim] {
         let text = Converter::new(source, target, reading).rule(name, target)?;
-        match parse_rules(&text).remove(0).rule {
-            Ok(_) if refuted.contains(&text) => {}
-            Ok(rule) if verify_rule(&rule, &options).verdict == Verdict::Refuted => {
-                refuted.push(text)
+        if tried.contains(&text) {
+            continue;
+        }
+        tried.push(text.clone());
+        match faithful_rule(&text, pair) {
+            Ok(rule) if verify_rule(&rule, &options).verdict != Verdict::Refuted => {
+                return Ok(text);
             }
-            Ok(_) => return Ok(text),
-            Err(error) => fault = error.diagnostic().message.clone(),
+            Ok(_) => refuted = refuted.or(Some(text)),
+            Err(reason) => fault = reason,
         }
     }
-    let is_kept = |(position, attribute): &(usize, &Attribute)| {
-        *position > 0 && &*attribute.name == "noundef"
+    refuted.ok_or_else(|| Diagnostic::new(source.span, fault))
+}
+
+/// The rule in `text`, unless it is right where the pair is wrong or wrong where that is right.
+fn faithful_rule(text: &str, pair: [Definition; 2]) -> Result<Rule, String> {
+    let [source, target] = pair.map(|side| side.function);
+    let rule = (parse_rules(text).remove(0).rule)
+        .map_err(|error| format!("this pair is no rule: {}", error.diagnostic().message))?;
+    let Some(typing) = own_typing(&rule, source, target) else {
+        return Err("this pair is no rule at its own types".into());
     };
-    match (refuted.into_iter().next(), promises(source).find(|promise| !is_kept(promise))) {
-        // The refutation may be due to what was dropped.
-        (Some(_), Some((_, dropped))) => {
-            Err(no_form(source.span, format!("the attribute `{}`", dropped.name)))
+    match disagreement((&rule, &typing), &[pair], true) {
+        Some(Disagreement::OnlyPairIsWrong) => {
+            Err("this pair is wrong in a way that a rule cannot show".into())
         }
-        (Some(text), None) => Ok(text),
-        (None, _) => Err(Diagnostic::new(source.span, format!("this pair is no rule: {fault}"))),
+        // A rule's inputs may be partly undef. To be wrong for those alone is worth knowing.
+        Some(_) if disagreement((&rule, &typing), &[pair], false).is_some() => {
+            let is_kept =
+                |(position, it): &(usize, &Attribute)| *position > 0 && &*it.name == "noundef";
+            Err(match promises(source).find(|promise| !is_kept(promise)) {
+                Some((_, dropped)) => {
+                    format!("the attribute `{}` cannot be written in a rule", dropped.name)
+                }
+                None => "this pair is right for a reason that a rule cannot state".into(),
+            })
+        }
+        _ => Ok(rule),
     }
 }
 

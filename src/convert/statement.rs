@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Access, AttributeArgument, Attributes, CallSite, Callee, Flags, Intrinsic, Op};
+use crate::ir::{Access, Attribute, AttributeArgument, CallSite, Callee, Flags, Intrinsic, Op};
+use crate::syntax::is_calling_convention;
 use crate::syntax::ll::spelling::head;
 
 /// An instruction whose parts are already text. In a rule a type may be empty.
@@ -49,22 +50,23 @@ impl Statement<'_> {
     }
 
     fn call(&self, head: &str, callee: &str) -> String {
-        let attributes = self.call.map(|call| call.attributes.clone()).unwrap_or_default();
+        let plain = CallSite::default();
+        let call = self.call.unwrap_or(&plain);
+        let attributes = &call.attributes;
         let arguments = self.operands.iter().enumerate().map(|(position, (ty, value))| {
             words([
                 ty,
-                &attributes.parameters.get(position).map(spelled).unwrap_or_default(),
+                &spelled(attributes.parameters.get(position).into_iter().flat_map(|it| &it.0)),
                 value,
             ])
         });
         let callee = format!("@{callee}({})", arguments.collect::<Vec<_>>().join(", "));
-        words([
-            head,
-            &spelled(&attributes.result),
-            &self.ty,
-            &callee,
-            &spelled(&attributes.function),
-        ])
+        // A marker is kept among the attributes, and is only a hint.
+        let trailing = attributes.function.0.iter().filter(|attribute| {
+            !is_calling_convention(&attribute.name) && !attribute.name.ends_with("tail")
+        });
+        let result = spelled(&attributes.result.0);
+        words([head, &convention(call), &result, &self.ty, &callee, &spelled(trailing)])
     }
 }
 
@@ -74,17 +76,20 @@ fn accessing(opcode: &str, access: Access, operands: &str) -> Option<String> {
     (!access.atomic).then(|| format!("{opcode}{volatile} {operands}{align}"))
 }
 
-fn spelled(attributes: &Attributes) -> String {
-    // A `tail` marker is kept among the attributes, and is only a hint.
-    let attributes = attributes.0.iter().filter(|attribute| &*attribute.name != "tail");
-    let texts = attributes.map(|attribute| {
+/// The calling convention, which the callee's declaration must repeat.
+pub fn convention(call: &CallSite) -> String {
+    spelled(call.attributes.function.0.iter().filter(|it| is_calling_convention(&it.name)))
+}
+
+fn spelled<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> String {
+    let texts = attributes.into_iter().map(|attribute| {
         let name = &*attribute.name;
         match &attribute.argument {
             AttributeArgument::None => name.to_string(),
             AttributeArgument::Integers(numbers) => {
                 let numbers = numbers.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-                if name == "align" {
-                    format!("align {numbers}")
+                if matches!(name, "align" | "cc") {
+                    format!("{name} {numbers}")
                 } else {
                     format!("{name}({numbers})")
                 }

@@ -6,8 +6,10 @@ use super::body::spelling;
 use super::readings::{Converted, MAX_INSTRUCTIONS, Reading, no_form};
 use super::statement::{Names, Statement};
 use crate::ir::{
-    Bits, Constant, Function, InstId, Instruction, Intrinsic, Op, Operand, Type, ValueRef,
+    Bits, CallSite, Constant, Function, InstId, Instruction, IntOp, Intrinsic, Op, Operand, Type,
+    TypeVar, ValueRef,
 };
+use crate::rule::{Rule, Typing};
 
 /// An expression repeats its operands, so a longer one is left as an instruction.
 const MAX_EXPRESSION_BYTES: usize = 400;
@@ -51,28 +53,49 @@ pub fn is_assumption(instruction: &Instruction) -> bool {
 }
 
 fn has_effect(instruction: &Instruction) -> bool {
-    instruction.ty == Type::Void
-        || matches!(instruction.op, Op::Load(_) | Op::Call(_) | Op::Opaque(_))
+    !instruction.op.computes_only()
 }
 
-fn is_used(function: &Function, id: InstId) -> bool {
+fn is_division(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Int(IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem))
+}
+
+fn is_used(function: &Function, value: ValueRef) -> bool {
     let mut operands = function.instructions.iter().flat_map(|user| &user.operands);
-    operands.any(|operand| operand.value == ValueRef::Instruction(id))
+    operands.any(|operand| operand.value == value)
+}
+
+fn types<'a>(source: &'a Function, target: &'a Function) -> impl Iterator<Item = &'a Type> {
+    let instructions = source.instructions.iter().chain(&target.instructions);
+    instructions.flat_map(|it| it.operands.iter().map(|operand| &operand.ty).chain([&it.ty]))
+}
+
+/// The integer widths that `Ty1`, `Ty2` and so on stand for.
+fn free_widths(source: &Function, target: &Function) -> Vec<u32> {
+    let widths = types(source, target).filter_map(|ty| match *ty.scalar() {
+        Type::Int(width @ 2..) => Some(width),
+        _ => None,
+    });
+    Vec::from_iter(widths.collect::<BTreeSet<u32>>())
+}
+
+/// The typing at which a rule that was made from these functions speaks of their types.
+pub fn own_typing(rule: &Rule, source: &Function, target: &Function) -> Option<Typing> {
+    let (widths, mut given) = (free_widths(source, target), Typing::default());
+    for (var, variable) in (0..).map(TypeVar).zip(&rule.types.variables) {
+        let number = variable.name.strip_prefix("Ty").and_then(|it| it.parse::<usize>().ok());
+        let width = number.and_then(|number| widths.get(number.checked_sub(1)?));
+        given.types.extend(width.map(|&width| (var, Type::Int(width))));
+    }
+    rule.types.choose(&given, &[&widths[..], &[1]].concat())
 }
 
 impl<'a> Converter<'a> {
     pub fn new(source: &'a Function, target: &Function, reading: Reading) -> Converter<'a> {
-        let instructions = || source.instructions.iter().chain(&target.instructions);
-        let operands = instructions().flat_map(|it| it.operands.iter().map(|operand| &operand.ty));
-        let types: Vec<&Type> = operands.chain(instructions().map(|it| &it.ty)).collect();
-        let width = |ty: &&Type| match *ty.scalar() {
-            Type::Int(width @ 2..) => Some(width),
-            _ => None,
-        };
-        let widths: BTreeSet<u32> = types.iter().filter_map(width).collect();
-        let is_plain = |ty: &&Type| matches!(ty, Type::Int(_) | Type::Void | Type::Struct { .. });
+        let is_plain = |ty: &Type| matches!(ty, Type::Int(_) | Type::Void | Type::Struct { .. });
+        let widths = free_widths(source, target);
         let variables =
-            (widths.len() > 1 || !types.iter().all(is_plain)).then(|| Vec::from_iter(widths));
+            (widths.len() > 1 || !types(source, target).all(is_plain)).then_some(widths);
 
         let (mut names, mut symbols) = (Names::default(), 0);
         let is_symbol = |name: &str| {
@@ -116,8 +139,10 @@ impl<'a> Converter<'a> {
 
     pub fn rule(mut self, name: &str, target: &'a Function) -> Converted<String> {
         let source = self.function;
-        for (attributes, parameter) in source.attributes.parameters.iter().zip(&self.parameters) {
-            if attributes.has("noundef") && !parameter.is_constant {
+        let parameters = source.attributes.parameters.iter().zip(&self.parameters);
+        for (position, (attributes, parameter)) in (0..).zip(parameters) {
+            let is_input = !parameter.is_constant && is_used(source, ValueRef::Parameter(position));
+            if attributes.has("noundef") && is_input {
                 self.clauses.push(format!("isGuaranteedNotToBeUndefOrPoison({})", parameter.text));
             }
         }
@@ -160,8 +185,11 @@ impl<'a> Converter<'a> {
                 if self.in_source {
                     self.assume(&instruction.operands[0])?;
                 }
-            } else if has_effect(instruction) || self.in_source && !is_used(function, id) {
+            } else if has_effect(instruction)
                 // What the source computes and does not use is context for the target.
+                || (self.in_source || is_division(instruction))
+                    && !is_used(function, ValueRef::Instruction(id))
+            {
                 self.instruction(id)?;
             }
         }
@@ -285,8 +313,10 @@ impl<'a> Converter<'a> {
             operands: types.zip(operands.into_iter().map(|operand| operand.text)).collect(),
             call: instruction.call.as_deref(),
         };
-        let has_bundles = statement.call.is_some_and(|call| !call.bundles.is_empty());
-        let text = statement.text(|intrinsic| format!("llvm.{intrinsic}")).filter(|_| !has_bundles);
+        let is_special =
+            |call: &CallSite| !call.bundles.is_empty() || call.attributes.function.has("...");
+        let text = statement.text(|intrinsic| format!("llvm.{intrinsic}"));
+        let text = text.filter(|_| !statement.call.is_some_and(is_special));
         let text = text.ok_or_else(|| no_form(instruction.span, "this instruction"))?;
         let Some(wish) = &instruction.name else {
             self.lines.push(text);

@@ -127,18 +127,24 @@ impl Spelling {
     /// The name of an intrinsic at these types, without the `@`.
     pub fn intrinsic(self, intrinsic: Intrinsic, arguments: &[&Type], result: &Type) -> String {
         use Intrinsic::*;
-        let (first, last) = (arguments.first().copied(), arguments.last().copied());
+        let argument = |position: usize| arguments.get(position).copied();
+        let (first, last) = (argument(0), arguments.last().copied());
         let overloads = match intrinsic {
-            AmdgcnRcpLegacy | AmdgcnFMulLegacy => [None, None],
-            SCmp | UCmp | FpToSiSat | FpToUiSat | VectorExtract => [Some(result), first],
-            Ldexp | PtrMask | VectorInsert => [Some(result), arguments.get(1).copied()],
-            Frexp => [result.member(0), result.member(1)],
-            IsFpClass | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
-            | SMulOverflow | UMulOverflow => [first, None],
-            _ if result.lanes().is_none() && last.is_some_and(|ty| ty.lanes().is_some()) => {
-                [last, None]
+            AmdgcnRcpLegacy | AmdgcnFMulLegacy | Assume | Trap => vec![],
+            SCmp | UCmp | FpToSiSat | FpToUiSat | VectorExtract | MaskedLoad | MaskedGather => {
+                vec![Some(result), first]
             }
-            _ => [Some(result), None],
+            Ldexp | PtrMask | VectorInsert => vec![Some(result), argument(1)],
+            Frexp => vec![result.member(0), result.member(1)],
+            Memcpy | Memmove => vec![first, argument(1), argument(2)],
+            Memset => vec![first, argument(2)],
+            MaskedStore | MaskedScatter => vec![first, argument(1)],
+            IsFpClass | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
+            | SMulOverflow | UMulOverflow => vec![first],
+            _ if result.lanes().is_none() && last.is_some_and(|ty| ty.lanes().is_some()) => {
+                vec![last]
+            }
+            _ => vec![Some(result)],
         };
         let stable_since = match intrinsic {
             VectorInsert | VectorExtract => 15,

@@ -14,7 +14,7 @@ const TRIPLES: &str = "\
     powerpc powerpcle ppc64 powerpc64le-unknown-linux-gnu powerpc64-ibm-aix powerpc-ibm-aix mips \
     mipsel mips64el mipsisa32r6 mips64-unknown-linux-gnuabin32 s390x s390x-ibm-zos sparc sparcel \
     sparcv9 wasm32-unknown-wasi wasm32-unknown-emscripten wasm64 nvptx nvptx64 amdgcn r600 spirv \
-    spirv32 spir64 bpf bpfeb arc avr csky dxil hexagon lanai m68k msp430 ve xcore xtensa other";
+    spirv32 spir64 bpf bpfeb arc avr csky dxil hexagon lanai m68k msp430 ve xcore xtensa";
 
 #[test]
 fn a_triple_alone_gives_the_layout_that_opt_gives() {

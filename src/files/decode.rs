@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+/// How the lines start on which a verdict may depend.
+const CODE_STARTS: [&str; 7] =
+    ["=>", "Pre:", "define ", "declare ", "attributes #", "target datalayout", "target triple"];
 
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
@@ -63,7 +66,7 @@ fn unfence(text: &str) -> Option<String> {
         })
         .collect();
     // Code outside the fences must not vanish unchecked, so then the parser sees the prose too.
-    let is_code = |line: &str| line.trim() == "=>" || line.trim_start().starts_with("define ");
+    let is_code = |line: &str| CODE_STARTS.iter().any(|it| line.trim_start().starts_with(it));
     let keep_outside = lines.iter().any(|&(line, inside)| !inside && is_code(line));
     let kept = lines.into_iter().flat_map(|(line, inside)| {
         [if (inside || keep_outside) && !is_fence(line) { line } else { "" }, "\n"]
@@ -109,5 +112,8 @@ mod tests {
     #[test]
     fn code_outside_a_fence_is_kept() {
         assert_eq!(decoded("a\n=>\nb\n```\n"), "a\n=>\nb\n\n");
+        for code in ["=> %r = 0", "attributes #0 = { noreturn }", "target datalayout = \"E\""] {
+            assert_eq!(decoded(&format!("```\na\n```\n{code}")), format!("\na\n\n{code}\n"));
+        }
     }
 }

@@ -224,6 +224,12 @@ impl<'a> Cursor<'a> {
             TokenKind::Invalid if self.token.text.ends_with('"') => {
                 "a string that never ends".to_string()
             }
+            // It may look just like a minus sign or a quotation mark.
+            TokenKind::Invalid if !self.token.text.is_ascii() => {
+                let code = self.token.text.chars().next().map_or(0, u32::from);
+                format!("`{}` (U+{code:04X}), which is not ASCII", self.token.text)
+            }
+            TokenKind::Punct('=') if self.rest().starts_with("=>") => "`=>`".to_string(),
             _ => {
                 let shown = self.token.text.chars().take(40);
                 let printable = |c: char| if c.is_control() { '\u{fffd}' } else { c };

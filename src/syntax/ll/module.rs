@@ -80,6 +80,11 @@ impl<'a> ModuleParser<'a> {
                 self.cursor.expect_kind(TokenKind::Label, "a kind of summary")?;
                 self.cursor.skip_group()?;
             }
+            (TokenKind::Label, "Name:" | "Pre:") => {
+                return Err(
+                    unexpected.error("this is a rule, which `verify` checks, and not LLVM IR")
+                );
+            }
             _ => return Err(unexpected.expected("a definition or a declaration")),
         }
         Ok(())

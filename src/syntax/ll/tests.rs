@@ -86,6 +86,12 @@ fn one_bad_body_does_not_hide_the_others() {
 }
 
 #[test]
+fn a_rule_is_told_from_a_module() {
+    let message = "this is a rule, which `verify` checks, and not LLVM IR";
+    assert_eq!(error("Name: a\n%r = 0\n=>\n%r = 0"), ("Name:".into(), message.into()));
+}
+
+#[test]
 fn types_are_bounded() {
     assert_eq!(error("%t = type { %t }").1, "this type contains itself");
     let deep = format!("@g = external global {}i8{}", "{".repeat(9999), "}".repeat(9999));

@@ -237,6 +237,10 @@ impl<'a> RuleParser<'a> {
             body.returned = Some(self.operand()?);
             return Ok(());
         }
+        if matches!(self.cursor.word(), Some("define" | "declare" | "target" | "source_filename")) {
+            let message = "this is LLVM IR, which `tv` checks and `convert` turns into rules";
+            return Err(self.cursor.error(message));
+        }
         let first = self.cursor.peek();
         let is_constant = self.cursor.word().is_some_and(is_symbol);
         let name = (is_constant || first.kind == TokenKind::Local).then(|| spelling(first));

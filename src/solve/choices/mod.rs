@@ -6,6 +6,7 @@
 //! is generalised to a further pick.
 
 mod generalise;
+mod pairing;
 mod propose;
 
 use rustc_hash::FxHashMap;
@@ -19,6 +20,8 @@ use crate::term::{Model, Sort, Symbol, Term, TermOp, Terms};
 const SHRINKING_STEPS: u64 = 20_000;
 /// Past this many picks, more are unlikely to settle a query that has wide choices.
 const MAX_PICKS: usize = 40;
+/// After this many picks, the candidates alone are searched for a while.
+const PICKS_BEFORE_PAIRING: usize = 3;
 /// With at most this many bits of choices, picks go on until all are tried.
 const FEW_BITS: u32 = 12;
 
@@ -61,9 +64,13 @@ impl Instances {
         self.choices.iter().map(|choice| choice.var).collect()
     }
 
-    fn add(&mut self, terms: &mut Terms, pick: Pick) {
+    fn under(&self, terms: &mut Terms, pick: &Pick) -> Term {
         let replacements = self.variables().into_iter().zip(pick.iter().copied()).collect();
-        let instance = terms.substitute(&[self.formula], &replacements)[0];
+        terms.substitute(&[self.formula], &replacements)[0]
+    }
+
+    fn add(&mut self, terms: &mut Terms, pick: Pick) {
+        let instance = self.under(terms, &pick);
         self.conjunction = terms.and(self.conjunction, instance);
         self.picks.push(pick);
     }
@@ -163,6 +170,12 @@ pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
             && let Some(decision) = without_flags(terms, &mut instances, budget)?
         {
             return Ok(decision);
+        }
+        if instances.picks.len() == PICKS_BEFORE_PAIRING {
+            let paired = pairing::prove(terms, &instances, &budget.share(0.5));
+            if let Some(Some(method)) = budget.optional(paired)? {
+                return Ok((None, method));
+            }
         }
     }
     let both = terms.and(instances.formula, instances.conjunction);

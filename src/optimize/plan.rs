@@ -9,7 +9,9 @@ use super::conditions::Answers;
 use super::outcome::Miss;
 use super::pattern::{is_code, is_immediate, matched_operands, unaliased};
 use crate::analysis::{Analysis, Graph, Reading, Scopes, ValueId};
-use crate::ir::{Bits, CastOp, Constant, Flags, Op, Operand, Span, Type, ValueRef};
+use crate::ir::{
+    Bits, CastOp, Constant, DataLayout, Flags, Intrinsic, Op, Operand, Span, Type, ValueRef,
+};
 use crate::rule::{NodeId, NodeKind, Template};
 use crate::syntax::ll::spelling::{Spelling, is_well_typed};
 
@@ -102,6 +104,19 @@ impl Plan {
         graph.replace(root, result);
         added
     }
+}
+
+/// LLVM takes an address, and a mask for one, only at the index width of the pointer.
+fn fits_layout(new: &NewInstruction, operands: &[Operand], layout: &DataLayout) -> bool {
+    let (pointer, integer) = match (&new.op, operands) {
+        (Op::Cast(CastOp::PtrToAddr), [pointer]) => (&pointer.ty, &new.ty),
+        (Op::Intrinsic(Intrinsic::PtrMask), [pointer, mask]) => (&pointer.ty, &mask.ty),
+        _ => return true,
+    };
+    matches!(
+        (pointer.scalar(), integer.scalar()),
+        (&Type::Ptr(space), &Type::Int(width)) if width == layout.index_width(space)
+    )
 }
 
 impl Planner<'_, '_> {
@@ -220,7 +235,11 @@ impl Planner<'_, '_> {
             type_span: Span::default(),
         };
         let operands: SmallVec<[Operand; 3]> = new.operands.iter().map(operand).collect();
-        if !self.spelling.has(&new.op) || !is_well_typed(&new.op, new.flags, &operands, &new.ty) {
+        let layout = &self.answers.matched.graph.module.layout;
+        if !self.spelling.has(&new.op)
+            || !is_well_typed(&new.op, new.flags, &operands, &new.ty)
+            || !fits_layout(&new, &operands, layout)
+        {
             return Err(Miss::Unwritable(self.answers.matched.rule[node].span));
         }
         self.instructions.push(new);

@@ -69,10 +69,10 @@ fn bad_usage_names_the_option() {
 #[test]
 fn folders_are_searched_in_order_and_nothing_is_written() {
     let scratch = Scratch::new();
-    let files = [("r/b/é x.opt", WRONG), ("r/a.opt", RIGHT), ("r/notes.txt", MALFORMED)];
+    let files = [("r/b/é x.OPT", WRONG), ("r/a.opt", RIGHT), ("r/notes.txt", MALFORMED)];
     files.iter().for_each(|(name, text)| drop(scratch.write(name, text)));
     let run = scratch.alive(&["verify", "r", "r/a.opt", "gone.opt", "--format=json"]);
-    assert_eq!(run.column("file"), ["r/a.opt", "r/b/é x.opt"]);
+    assert_eq!(run.column("file"), ["r/a.opt", "r/b/é x.OPT"]);
     let run = run.expect_status(2);
     assert_eq!(run.stderr, "error: cannot read gone.opt: No such file or directory\n");
     assert_eq!(files_below(scratch.path("").as_ref()).len(), files.len());

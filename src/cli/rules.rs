@@ -136,7 +136,7 @@ impl RuleSet {
             self.problems.push(Problem::error(message));
             Vec::new()
         });
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "opt"));
+        files.retain(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("opt")));
         let folder = below_rules_folder(path).unwrap_or_default();
         let place = |file: &Path| folder.join(file.strip_prefix(path).unwrap_or(file));
         let placed = files.iter().map(|file| (file.clone(), place(file))).collect();

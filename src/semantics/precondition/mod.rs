@@ -16,6 +16,9 @@ use crate::rule::{
 };
 use crate::term::{Term, Terms, Width};
 
+/// LLVM's integers end at 2^23 bits. This leaves the solvers room to add to it.
+const BEYOND_ANY_WIDTH: u32 = 1 << 24;
+
 /// How a predicate may come out. An analysis may fail although its fact holds, so both can be
 /// possible; where a division by zero stops the rule, neither is.
 #[derive(Clone, Copy, Debug)]
@@ -166,9 +169,9 @@ impl<B: Bindings> Conditions<'_, B> {
     fn width_operand(&self, operand: WidthOperand) -> Encoded<Width> {
         match operand {
             WidthOperand::Of(node) => self.width(node),
-            // No width is zero or as large as this, so clamping changes no comparison with one.
+            // No width is zero or that large, so clamping changes no comparison with one.
             WidthOperand::Literal(value) => {
-                Ok(Width::Fixed(value.clamp(0, u32::MAX.into()) as u32))
+                Ok(Width::Fixed(value.clamp(0, BEYOND_ANY_WIDTH.into()) as u32))
             }
         }
     }

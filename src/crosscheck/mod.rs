@@ -10,6 +10,6 @@ mod random_rules;
 mod reference;
 mod signatures;
 #[path = "../../tests/tools.rs"]
-mod tools;
+pub mod tools;
 mod values;
 mod verdicts;

@@ -1,6 +1,6 @@
 //! Each method against the evaluator, on seeded random terms.
 //!
-//! `ALIVE_RS_SOLVER_EFFORT=N` makes each test try N times as many.
+//! `ci/crosscheck` runs more of them, and others.
 
 mod encodings;
 mod methods;
@@ -8,10 +8,11 @@ mod random;
 mod simplifier;
 
 use super::{Budget, Limit};
+use crate::crosscheck::tools::{effort, seed};
 
 fn seeds(count: u64) -> std::ops::Range<u64> {
-    let effort = std::env::var("ALIVE_RS_SOLVER_EFFORT").ok().and_then(|text| text.parse().ok());
-    0..count * effort.unwrap_or(1)
+    let first = seed().wrapping_mul(1 << 24);
+    first..first + count * effort() as u64
 }
 
 fn plenty() -> Budget {

@@ -60,7 +60,7 @@ impl<'a> ModuleParser<'a> {
         let name = self.cursor.expect_kind(TokenKind::Global, "the name of a function")?;
         let name = self.new_global_name(name)?;
         let (parameters, variadic) = self.parameters(&mut attributes)?;
-        self.linkage()?;
+        attributes.function.0.extend(self.linkage()?.into_iter().map(keyword));
         address_space(&mut self.cursor)?;
         loop {
             attributes.function.0.extend(self.attributes()?.0);

@@ -86,6 +86,13 @@ fn one_bad_body_does_not_hide_the_others() {
 }
 
 #[test]
+fn a_function_keeps_the_words_before_and_after_its_name() {
+    let module = parse_module("declare extern_weak void @f() unnamed_addr nounwind").unwrap();
+    let attributes = &module.functions["f"].attributes.function;
+    assert!(["extern_weak", "unnamed_addr", "nounwind"].iter().all(|word| attributes.has(word)));
+}
+
+#[test]
 fn a_rule_is_told_from_a_module() {
     let message = "this is a rule, which `verify` checks, and not LLVM IR";
     assert_eq!(error("Name: a\n%r = 0\n=>\n%r = 0"), ("Name:".into(), message.into()));

@@ -293,12 +293,13 @@ impl<'a> RuleParser<'a> {
 
     /// What follows the name and the opening parenthesis of a function.
     fn application(&mut self, name: Token<'a>) -> Parsed<NodeKind> {
-        let kind = match name.text {
+        let kind = match &*name.text.to_ascii_lowercase() {
             "splat" => NodeKind::Splat(self.operand()?),
             "sizeof" => NodeKind::SizeOf(self.sized_type()?),
             word => {
                 let function = word.parse().or(word.parse().map(ConstFunction::Binary));
-                let unknown = |_| Diagnostic::new(name.span, format!("`{word}` is not a function"));
+                let unknown =
+                    |_| Diagnostic::new(name.span, format!("`{}` is not a function", name.text));
                 let function: ConstFunction = function.map_err(unknown)?;
                 return Ok(NodeKind::Function(function, self.arguments(name, function.arity())?));
             }

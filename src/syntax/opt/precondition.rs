@@ -75,7 +75,7 @@ impl RuleParser<'_> {
 
     fn clause(&mut self) -> Parsed<Predicate> {
         let first = self.cursor.peek();
-        let word = self.cursor.word().unwrap_or_default();
+        let word = &*self.cursor.word().unwrap_or_default().to_ascii_lowercase();
         let second = self.cursor.peek_second();
         let float_comparison = word.strip_prefix("fcmp_").map(str::parse::<FloatPredicate>);
         let kind = if self.cursor.eat_text("!") {
@@ -95,13 +95,15 @@ impl RuleParser<'_> {
             self.open_call()?;
             let arguments = self.arguments(first, 2)?;
             PredicateKind::CompareFloats(predicate, arguments[0], arguments[1])
-        } else if word == "isOperation" {
+        } else if word == "isoperation" {
             self.open_call()?;
             let value = self.expression()?;
             self.cursor.expect(',')?;
             PredicateKind::IsOperation(value, self.list(')', Self::operation_name)?)
         } else if second.kind == TokenKind::Punct('(') && !word.is_empty() && !is_function(word) {
-            return Err(self.cursor.error(format!("`{word}` is not a predicate or a function")));
+            return Err(self
+                .cursor
+                .error(format!("`{}` is not a predicate or a function", first.text)));
         } else {
             return self.comparisons();
         };

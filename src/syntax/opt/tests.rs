@@ -209,6 +209,19 @@ fn a_bad_rule_hides_no_other() {
 }
 
 #[test]
+fn functions_and_tests_have_any_case() {
+    let read = |precondition: &str| {
+        let rule = rule(&format!("Pre: {precondition} / %r = add %x, C / => / %r = %x"));
+        condition(&rule, rule.precondition.as_ref().unwrap())
+    };
+    let usual =
+        "isOperation(%x, add) && isMask(C) && lshr(C, 1) == sizeof(i8) && fcmp_one(1.0, 2.0)";
+    let other =
+        "IsOperation(%x, add) && ismask(C) && LShr(C, 1) == SizeOf(i8) && FCMP_ONE(1.0, 2.0)";
+    assert_eq!(read(other), read(usual));
+}
+
+#[test]
 fn requirements_combine() {
     use Requirement::*;
     let rule = rule("Requires: !(aarch64 || x86_64 && +sse4.1) / %r = 0 / => / %r = 0");

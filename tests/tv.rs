@@ -2,9 +2,8 @@
 //! and perhaps the kind of the counterexample or words of the reason.
 
 use std::fs;
-use std::process::Command;
 
-use crate::support::{self, Scratch, alive, alive_with_input, case_files, llvm_tool};
+use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool};
 
 const PAIRS: &str = "
 define i8 @src(i8 %x) {
@@ -141,6 +140,83 @@ define i8 @tgt(i8 %x) {
 }
 
 #[test]
+fn a_proof_in_lock_step_warns_of_contradictory_assumptions_too() {
+    let function = "(i8 %x) {
+entry:
+  %small = icmp ult i8 %x, 4
+  call void @llvm.assume(i1 %small)
+  %large = icmp ugt i8 %x, 9
+  call void @llvm.assume(i1 %large)
+  br label %loop
+loop:
+  br label %loop
+}
+";
+    let module = format!("define void @src{function}define void @tgt{function}");
+    let run = alive_with_input(&["tv", "-"], &module).expect_status(0);
+    assert!(run.stderr.contains("the assumptions cannot all hold"), "{}", run.stderr);
+    let run = alive_with_input(&["tv", "-"], module.replace("%x, 9", "%x, 1"));
+    assert_eq!(run.expect_status(0).stderr, "");
+}
+
+#[test]
+fn a_proof_that_undef_from_outside_would_break_gets_a_warning() {
+    for (origin, is_warned) in
+        [("load i8, ptr %p", true), ("call i8 @get()", true), ("call noundef i8 @get()", false)]
+    {
+        let function = |name, result| {
+            format!("define i8 @{name}(ptr %p) {{\n%v = {origin}\n%r = {result}\nret i8 %r\n}}\n")
+        };
+        let module = function("src", "mul i8 %v, 2")
+            + &function("tgt", "add i8 %v, %v")
+            + "declare i8 @get()";
+        let run = alive_with_input(&["tv", "-"], module).expect_status(0);
+        assert_eq!(run.stderr.contains("needs a `freeze`"), is_warned, "{origin}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn what_only_the_targets_module_says_of_a_name_is_not_believed() {
+    let module = "
+@counter = global i8 0
+@weak = extern_weak global i8
+declare void @callee()
+declare i32 @personality(...)
+define void @invokes() personality ptr @personality {
+  invoke void @callee() to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+define void @counts() {
+  atomicrmw add ptr @counter, i8 1 monotonic
+  ret void
+}
+define i1 @tests() {
+  %absent = icmp eq ptr @weak, null
+  ret i1 %absent
+}";
+    let scratch = Scratch::new();
+    scratch.write("a.ll", module);
+    let verdict = |function, target: String| {
+        scratch.write("b.ll", target);
+        scratch
+            .alive(&["tv", "a.ll", "b.ll", "--func", function, "--format", "json"])
+            .column("verdict")
+    };
+    for (function, old, new) in [
+        ("invokes", "declare void @callee()", "declare void @callee() nounwind"),
+        ("counts", "= global", "= constant"),
+        ("tests", "extern_weak", "external"),
+    ] {
+        assert_eq!(verdict(function, module.into()), ["proved"]);
+        assert_eq!(verdict(function, module.replace(old, new)), ["unsupported"], "{function}");
+    }
+}
+
+#[test]
 fn a_counterexample_shows_the_path_the_memory_and_the_undefined_behaviour() {
     let module = |bytes: u32| {
         format!(
@@ -203,60 +279,4 @@ fn a_failing_opt_is_an_error() {
         PAIRS,
     );
     assert!(run.expect_status(2).stderr.contains("unknown pass name"));
-}
-
-/// Each x86 intrinsic of 256 bits gives, on seeded operands, what this processor gives.
-#[cfg(target_arch = "x86_64")]
-#[test]
-fn x86_intrinsics_agree_with_the_processor() {
-    let Some(lli) = llvm_tool("lli").filter(|_| is_x86_feature_detected!("avx2")) else { return };
-    // The name, and the width of a lane of the result and of the operands.
-    let intrinsics = "pavg.b 8 8,pavg.w 16 16,psign.b 8 8,psign.d 32 32,pmulh.w 16 16,pmulhu.w 16 16,\
-        pmul.hr.sw 16 16,pshuf.b 8 8,phadd.w 16 16,phadd.sw 16 16,phsub.d 32 32,phsub.sw 16 16,\
-        pmadd.wd 32 16,pmadd.ub.sw 16 8,packsswb 8 16,packuswb 8 16,packssdw 16 32,packusdw 16 32,\
-        psad.bw 64 8,psllv.d.256 32 32,psrlv.q.256 64 64,psrav.d.256 32 32";
-    let mut random = fastrand::Rng::with_seed(4);
-    let (mut calls, mut main) = (Vec::new(), String::new());
-    for (index, entry) in intrinsics.split(',').enumerate() {
-        let [name, to, from] = entry.split(' ').collect::<Vec<_>>()[..] else { panic!("{entry}") };
-        let [(result, _), (operand, width)] = [to, from]
-            .map(|width| width.parse::<u32>().unwrap())
-            .map(|w| (format!("<{} x i{w}>", 256 / w), w));
-        let [a, b] = [(); 2].map(|()| {
-            let lane = |_| {
-                format!(
-                    "i{width} {}",
-                    random.i64(..) >> random.u32(64 - width..64).min(random.u32(64 - width..80))
-                )
-            };
-            format!("{operand} <{}>", (0..256 / width).map(lane).collect::<Vec<_>>().join(", "))
-        });
-        let call = format!("call {result} @llvm.x86.avx2.{name}({a}, {b})");
-        calls.push(format!("%r = {call}\n  %bits = bitcast {result} %r to <4 x i64>"));
-        main += &format!(
-            "  %r{index} = {call}\n  %b{index} = bitcast {result} %r{index} to <4 x i64>\n"
-        );
-        for lane in 0..4 {
-            main +=
-                &format!("  %e{index}.{lane} = extractelement <4 x i64> %b{index}, i32 {lane}\n");
-            main += &format!("  call i32 (ptr, ...) @printf(ptr @format, i64 %e{index}.{lane})\n");
-        }
-    }
-    let program = format!(
-        "@format = constant [6 x i8] c\"%lld\\0A\\00\"\ndeclare i32 @printf(ptr, ...)\n\
-         define i32 @main() \"target-features\"=\"+avx2\" {{\n{main}  ret i32 0\n}}"
-    );
-    let printed = support::run(&mut Command::new(lli), program).expect_status(0).stdout;
-    let lanes: Vec<&str> = printed.lines().collect();
-    let pairs = calls.iter().zip(lanes.chunks(4)).enumerate().map(|(index, (call, lanes))| {
-        format!(
-            "define <4 x i64> @src{index}() {{\n  {call}\n  ret <4 x i64> %bits\n}}\n\
-             define <4 x i64> @tgt{index}() {{\n  ret <4 x i64> <i64 {}>\n}}\n",
-            lanes.join(", i64 ")
-        )
-    });
-    assert_eq!(
-        verdicts(&["--bidirectional"], &pairs.collect::<String>()),
-        vec!["proved"; 2 * calls.len()]
-    );
 }

@@ -134,6 +134,28 @@ impl DataLayout {
         }
     }
 
+    /// What a `getelementptr` over `element` adds for these indices. It has no answer inside a vector.
+    pub fn constant_offset(&self, element: &Type, indices: &[i64]) -> Option<i64> {
+        if element.contains(&|ty| matches!(ty.lanes(), Some(Lanes::Scalable(_)))) {
+            return None;
+        }
+        let scaled = |ty, index: i64| index.checked_mul(self.alloc_size(ty)?.try_into().ok()?);
+        let Some((&first, rest)) = indices.split_first() else { return Some(0) };
+        let (mut ty, mut offset) = (element, scaled(element, first)?);
+        for &index in rest {
+            let step;
+            (ty, step) = match ty {
+                Type::Array(_, element) => (&**element, scaled(element, index)?),
+                _ => {
+                    let start = *self.field_offsets(ty)?.get(usize::try_from(index).ok()?)?;
+                    (ty.member(index as u64)?, start.try_into().ok()?)
+                }
+            };
+            offset = offset.checked_add(step)?;
+        }
+        Some(offset)
+    }
+
     /// The allocation size and the alignment together, so that nested types are visited once.
     fn measure(&self, ty: &Type) -> Option<(u64, Alignment)> {
         let alignment = match ty {
@@ -293,6 +315,8 @@ mod tests {
         let x86: DataLayout = X86_64.parse().unwrap();
         assert_eq!(x86.field_offsets(&ty), Some(vec![0, 8, 16]));
         assert_eq!(x86.alloc_size(&ty), Some(24));
+        assert_eq!(x86.constant_offset(&Type::Array(2, ty.clone().into()), &[-1, 1, 2]), Some(-8));
+        assert_eq!(x86.constant_offset(&ty, &[0, 3]), None);
         assert_eq!(x86.alloc_size(&Type::Other("x86_fp80".into())), Some(16));
     }
 

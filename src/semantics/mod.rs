@@ -24,7 +24,7 @@ mod reads;
 mod value;
 mod vector;
 
-pub use call::{Aspect, Difference, Position, is_inert, is_x86_intrinsic};
+pub use call::{Aspect, Difference, Position, is_inert, is_library_function, is_x86_intrinsic};
 pub use float::{DenormalMode, Denormals};
 pub use float_terms::{float_constant, float_value};
 pub use function::{

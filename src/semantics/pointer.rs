@@ -4,6 +4,7 @@
 //! block's base plus the offset. The tag says which parameter it is based on, where an attribute
 //! asks. Null is offset 0 of block 0.
 
+use super::call::Handling;
 use super::integer::no_wrap_flags;
 use super::{Encoded, Machine, Operation, Scalar, Side, Value};
 use crate::ir::{AddressSpace, Bits, CastOp, Flags, IntPredicate, Lanes, Op, Type};
@@ -182,6 +183,9 @@ impl Machine {
                 }
                 Op::Cast(CastOp::AddrSpaceCast) => machine.cast_space(pointer, ty)?,
                 Op::Cast(cast) => {
+                    if *cast == CastOp::PtrToAddr {
+                        machine.withhold_provenance(pointer);
+                    }
                     let address = machine.expose(pointer, *cast == CastOp::PtrToInt);
                     let width = machine.scalar_width(ty.scalar())?;
                     (machine.terms.resize(Unsigned, address, width), Term::FALSE)
@@ -361,7 +365,9 @@ impl Machine {
                 return compare(self, a.offset, b.offset);
             }
             if a == null || b == null {
-                let is_null = self.is_null(if a == null { b } else { a });
+                let tested = if a == null { b } else { a };
+                let is_null = self.is_null(tested);
+                self.take_liberties(tested, is_null, Handling::KEEP_ADDRESS);
                 let holds = if predicate == Eq { is_null } else { self.terms.not(is_null) };
                 return Scalar::defined(self.terms.bit_of(holds));
             }
@@ -376,7 +382,13 @@ impl Machine {
             return self.choose_scalar(outside, by_address, by_offset);
         }
         let (first, second) = (self.expose(a, false), self.expose(b, false));
-        compare(self, first, second)
+        let mut result = compare(self, first, second);
+        if matches!(predicate, Eq | Ne) {
+            let (is_apart, answer) =
+                (self.is_placed_apart(a, b), self.number(1, u64::from(predicate == Ne)));
+            result.bits = self.terms.ite(is_apart, answer, result.bits);
+        }
+        result
     }
 
     fn mask_pointer(&mut self, pointer: Pointer, mask: Term) -> Term {

@@ -6,7 +6,7 @@ use super::{Conduct, Handling};
 use crate::ir::Type;
 use crate::semantics::memory::Scope;
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Scalar, Unmodelled, Value};
+use crate::semantics::{Encoded, Machine, Scalar, Side, Unmodelled, Value};
 use crate::term::{Sort, Term, Width};
 
 /// The memory that a callee can reach.
@@ -35,16 +35,17 @@ impl Machine {
     /// What the callee may do with an argument, as far as its conduct lets it.
     fn handling(site: &Site, index: usize) -> Handling {
         let (conduct, mut handling) = (site.promised.conduct, site.promised.handlings[index]);
-        let is_copy = handling == Handling::READ;
+        let (is_copy, has_result) = (site.copied.contains(&index), site.result != Type::Void);
         let limits = [
             (conduct.contains(Conduct::READ_ARGUMENTS) || is_copy, Handling::READ),
             (conduct.contains(Conduct::WRITE_ARGUMENTS), Handling::WRITE),
             (conduct.contains(Conduct::FREE), Handling::FREE),
+            // An integer that is made of a pointer leads back to its block.
             (
-                conduct.intersects(Conduct::WRITE | Conduct::UNWIND),
+                conduct.intersects(Conduct::WRITE | Conduct::UNWIND) || has_result,
                 Handling::KEEP_ADDRESS | Handling::KEEP_PROVENANCE,
             ),
-            (site.result != Type::Void, Handling::RETURN_ADDRESS | Handling::RETURN_PROVENANCE),
+            (has_result, Handling::RETURN),
         ];
         for (_, liberty) in limits.into_iter().filter(|(is_possible, _)| !is_possible) {
             handling -= liberty;
@@ -55,7 +56,7 @@ impl Machine {
     /// Hands the arguments over, and checks the callee's liberties against the caller's promises.
     pub(super) fn reach(&mut self, site: &Site) -> Encoded<Reach> {
         let (conduct, reached) = (site.promised.conduct, self.run().reached);
-        let [mut read, mut written, mut returned] = [(); 3].map(|()| Scope::default());
+        let [mut read, mut copied, mut written, mut returned] = [(); 4].map(|()| Scope::default());
         let mut exceeds = self.terms.bool(
             !self
                 .frame_of(self.side)
@@ -72,7 +73,11 @@ impl Machine {
                     (self.terms.not(scalar.poison), self.is_local(pointer.block));
                 self.capture(pointer, is_usable, handling);
                 let uses = [
-                    (Handling::READ, Conduct::READ, &mut read),
+                    (
+                        Handling::READ,
+                        Conduct::READ,
+                        if site.copied.contains(&index) { &mut copied } else { &mut read },
+                    ),
                     (Handling::WRITE, Conduct::WRITE, &mut written),
                 ];
                 for (_, kind, scope) in
@@ -93,7 +98,8 @@ impl Machine {
         }
         self.check_liberties(site, exceeds);
         let kept = self.trace().kept.clone();
-        let escaped = self.reachable_locals(&kept, &read);
+        let given = Scope { outside: false, blocks: [&read.blocks[..], &copied.blocks].concat() };
+        let escaped = self.reachable_locals(&kept, &given);
         self.trace().kept = escaped.clone();
         for (scope, kind) in [(&mut read, Conduct::READ), (&mut written, Conduct::WRITE)] {
             if (conduct & kind).intersects(Conduct::OTHER | Conduct::ERRNO) {
@@ -108,6 +114,8 @@ impl Machine {
         if site.is_tail {
             (read, written) = (self.without_stack(&read).0, self.without_stack(&written).0);
         }
+        // The caller makes the copies, even for a tail call.
+        read.blocks.extend(copied.blocks);
         // An allocator keeps its books where the module cannot see them.
         let mut freed = Scope {
             outside: written.outside || conduct.contains(Conduct::WRITE_HIDDEN),
@@ -123,24 +131,25 @@ impl Machine {
     /// `exceeds` is when the callee may access memory that the caller has promised not to.
     fn check_liberties(&mut self, site: &Site, exceeds: Term) {
         let (conduct, contract) = (site.promised.conduct, self.frame().contract.clone());
-        let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), site.key);
+        let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), vec![site.key]);
         self.suspect(exceeds, "the function's `memory` attribute", key);
-        let mut unproved = conduct - contract.conduct;
+        let mut unproved =
+            conduct & (self.frame_of(Side::Source).contract.conduct - contract.conduct);
         // To free is to write, which has been checked.
         if !contract.conduct.intersects(Conduct::WRITE) {
             unproved -= Conduct::FREE;
         }
         let is_unproved =
             unproved.intersects(Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE);
-        let promise = "a new `nofree`, `nosync` or `norecurse`";
-        self.suspect(self.terms.bool(is_unproved), promise, (promise.into(), site.key));
-        let has_noalias = contract.parameters.iter().any(|rules| rules.noalias);
-        let is_rival = has_noalias && conduct.intersects(Conduct::ARGUMENTS | Conduct::OTHER);
-        self.suspect(
-            self.terms.bool(is_rival),
-            "`noalias` beside a call",
-            ("noalias".into(), site.key),
-        );
+        self.claim_by_name(self.terms.bool(is_unproved), "a new `nofree`, `nosync` or `norecurse`");
+        let is_rival = self.terms.bool(conduct.intersects(Conduct::ARGUMENTS | Conduct::OTHER));
+        for (_, tag) in contract.parameters.iter().zip(1..).filter(|(rules, _)| rules.noalias) {
+            self.suspect(
+                is_rival,
+                "`noalias` beside a call",
+                (format!("noalias {tag}"), vec![site.key]),
+            );
+        }
         if conduct.intersects(Conduct::ERRNO) && !conduct.intersects(Conduct::OTHER) {
             self.approximate_if(Term::TRUE, "`errnomem` is not modelled");
         }
@@ -181,7 +190,7 @@ impl Machine {
         [diverges, unwinds]
     }
 
-    /// A result that is an unknown function of `response`. It may be poison, but not undef.
+    /// A result that is an unknown function of `response`.
     pub(super) fn unknown_result(
         &mut self,
         ty: &Type,
@@ -189,13 +198,14 @@ impl Machine {
         response: &[Term],
         known: &Scope,
     ) -> Encoded<Value> {
+        let mut reads = Vec::new();
         let scalars = self.each_slot(ty, |machine, position, ty| {
             let Width::Fixed(width) = machine.scalar_width(ty)? else {
                 return Err(Unmodelled::NeedsFixedWidths);
             };
             let name = format!("{name}.result{position}");
             let mut bits =
-                machine.unknown(&format!("{name}.i{width}"), response, Sort::bits(width));
+                machine.outside_bits(&format!("{name}.i{width}"), response, width, &mut reads);
             if let Type::Ptr(space) = ty {
                 bits = machine.pointer_from_outside(*space, bits, known);
             }
@@ -204,6 +214,6 @@ impl Machine {
                 poison: machine.unknown(&format!("{name}.poison"), response, Sort::Bool),
             })
         })?;
-        Ok(Value::new(ty.clone(), scalars))
+        Ok(Value::with_reads(ty.clone(), scalars, reads))
     }
 }

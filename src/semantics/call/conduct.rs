@@ -38,6 +38,7 @@ bitflags::bitflags! {
         const RETURN_PROVENANCE = 1 << 5;
         const FREE = 1 << 6;
 
+        const RETURN = 0x30;
         const CAPTURE = 0x3C;
     }
 }
@@ -140,8 +141,8 @@ impl Handling {
 fn captures(text: &str) -> Option<Handling> {
     let (anywhere, returned) = text.split_once("ret:").unwrap_or((text, ""));
     let mut captured = Handling::empty();
-    let returning = Handling::RETURN_ADDRESS | Handling::RETURN_PROVENANCE;
-    for (list, places) in [(anywhere, Handling::CAPTURE), (returned, returning)] {
+
+    for (list, places) in [(anywhere, Handling::CAPTURE), (returned, Handling::RETURN)] {
         for word in list.split(',').map(str::trim) {
             captured |= places
                 & match word {

@@ -5,6 +5,8 @@ use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Scalar, Value};
 use crate::term::{Term, Width};
 
+const ALL_CLASSES: u64 = 1023;
+
 /// The first four make poison of a value that breaks them, and the others are undefined behaviour.
 #[derive(Clone, Debug)]
 pub enum Constraint {
@@ -61,6 +63,20 @@ impl Constraint {
             }
             _ => return None,
         })
+    }
+
+    /// False only if some value keeps all the constraints.
+    pub fn may_contradict(constraints: &[Constraint]) -> bool {
+        let (mut ranges, mut classes) = (Vec::new(), 0);
+        for constraint in constraints {
+            match constraint {
+                Constraint::Ranges(own) if !ranges.contains(&own) => ranges.push(own),
+                Constraint::NotInClasses(mask) => classes |= mask,
+                _ => {}
+            }
+        }
+        let is_empty = |ranges: &&Vec<(Bits, Bits)>| ranges.iter().all(|(low, high)| low == high);
+        ranges.len() > 1 || ranges.iter().any(is_empty) || classes & ALL_CLASSES == ALL_CLASSES
     }
 
     pub fn forbids_undef(&self) -> bool {

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::Conduct;
 use super::site::{Liberties, Site};
+use super::{Conduct, Handling};
 use crate::ir::{AddressSpace, Bits, Intrinsic, Op, Type};
 use crate::semantics::memory::{Allocation, Storage};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Operation, Origin, Scalar, Value};
+use crate::semantics::{Encoded, Machine, Operation, Origin, Scalar, Side, Value};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{Sort, Term, Width};
 
@@ -77,6 +77,23 @@ fn float_intrinsic(name: &str) -> Option<(Intrinsic, usize)> {
     })
 }
 
+/// Whether the attributes of a call leave the function what it needs.
+fn is_allowed(name: &str, promised: &Liberties) -> bool {
+    let (read, filled) = (Handling::READ, Handling::WRITE | Handling::RETURN);
+    let (conduct, handlings) = match name {
+        "malloc" | "calloc" => (Conduct::WRITE_HIDDEN, vec![]),
+        "free" => {
+            (Conduct::WRITE_ARGUMENTS | Conduct::FREE, vec![Handling::WRITE | Handling::FREE])
+        }
+        "memcpy" | "memmove" => (Conduct::ARGUMENTS, vec![filled, read]),
+        "memset" => (Conduct::WRITE_ARGUMENTS, vec![filled]),
+        "memcmp" | "bcmp" | "strlen" => (Conduct::READ_ARGUMENTS, vec![read; 2]),
+        _ => (Conduct::empty(), vec![]),
+    };
+    promised.conduct.contains(conduct | Conduct::RETURN)
+        && promised.handlings.iter().zip(handlings).all(|(given, needed)| given.contains(needed))
+}
+
 impl Machine {
     /// The result, if the function is modelled and is called as the library declares it.
     pub(super) fn library_call(
@@ -87,41 +104,30 @@ impl Machine {
     ) -> Encoded<Option<Value>> {
         use Type::{Float, Int, Ptr, Void};
         const DEFAULT: AddressSpace = AddressSpace(0);
-        let (arguments, conduct) = (&site.arguments[..], site.promised.conduct);
+        let arguments = &site.arguments[..];
         let types: Vec<&Type> = arguments.iter().map(|argument| &argument.ty).collect();
-        let writes = conduct.contains(Conduct::WRITE_ARGUMENTS);
-        let reads = conduct.contains(Conduct::READ_ARGUMENTS);
+
         let value = match (name, &types[..], &site.result) {
-            _ if !conduct.contains(Conduct::RETURN) => return Ok(None),
+            _ if !is_allowed(name, &site.promised) => return Ok(None),
             ("malloc", [Int(_)], Ptr(DEFAULT)) => self.allocate_on_heap(arguments, false)?,
             ("calloc", [Int(_), Int(_)], Ptr(DEFAULT)) => self.allocate_on_heap(arguments, true)?,
-            ("free", [Ptr(DEFAULT)], Void)
-                if writes && site.declared.conduct.contains(Conduct::FREE) =>
-            {
-                self.free(&arguments[0])?
-            }
-            ("memcpy" | "memmove", [Ptr(DEFAULT), Ptr(DEFAULT), Int(_)], Ptr(DEFAULT))
-                if reads && writes =>
-            {
+            ("free", [Ptr(DEFAULT)], Void) => self.free(&arguments[0])?,
+            ("memcpy" | "memmove", [Ptr(DEFAULT), Ptr(DEFAULT), Int(_)], Ptr(DEFAULT)) => {
                 let intrinsic =
                     if name == "memcpy" { Intrinsic::Memcpy } else { Intrinsic::Memmove };
-                self.bulk(intrinsic, arguments, [1; 2], site.is_tail)?;
+                self.bulk(intrinsic, arguments, [1; 2])?;
                 self.renew(&arguments[0], &arguments[0].reads)?
             }
-            ("memset", [Ptr(DEFAULT), Int(8..), Int(_)], Ptr(DEFAULT)) if writes => {
+            ("memset", [Ptr(DEFAULT), Int(8..), Int(_)], Ptr(DEFAULT)) => {
                 let mut operands = arguments.to_vec();
                 operands[1] = self.resized(&arguments[1], 8);
-                self.bulk(Intrinsic::Memset, &operands, [1; 2], site.is_tail)?;
+                self.bulk(Intrinsic::Memset, &operands, [1; 2])?;
                 self.renew(&arguments[0], &arguments[0].reads)?
             }
-            ("memcmp" | "bcmp", [Ptr(DEFAULT), Ptr(DEFAULT), Int(_)], &Int(width @ 2..))
-                if reads =>
-            {
+            ("memcmp" | "bcmp", [Ptr(DEFAULT), Ptr(DEFAULT), Int(_)], &Int(width @ 2..)) => {
                 return self.compare_bytes(arguments, width, name == "memcmp");
             }
-            ("strlen", [Ptr(DEFAULT)], &Int(width @ 16..)) if reads => {
-                self.string_length(site, width)?
-            }
+            ("strlen", [Ptr(DEFAULT)], &Int(width @ 16..)) => self.string_length(site, width)?,
             ("ffs" | "ffsl" | "ffsll", [Int(_)], &Int(width)) => {
                 let position = self.as_intrinsic(Intrinsic::Ffs, operation, types[0], arguments)?;
                 self.resized(&position, width)
@@ -185,8 +191,7 @@ impl Machine {
         }
         let conduct = self.frame().contract.conduct;
         if !conduct.contains(Conduct::HIDDEN) {
-            let promise = "a `memory` attribute that forbids allocation";
-            self.claim(Term::TRUE, promise, (promise.into(), Term::TRUE));
+            self.claim_by_name(Term::TRUE, "a `memory` attribute that forbids allocation");
         }
         let (is_scarce, chosen) =
             (self.switch("memory-may-run-out"), self.choice(Origin::Unspecified, Sort::Bool));
@@ -216,7 +221,13 @@ impl Machine {
                 let is_older = machine.terms.not(is_local);
                 machine.undefined_if(is_older, "the function has promised not to free memory");
             }
-            machine.capture(pointer, Term::TRUE, super::Handling::FREE | super::Handling::WRITE);
+            machine.capture(pointer, Term::TRUE, Handling::FREE | Handling::WRITE);
+            let exceeds = machine.exceeds_effects(pointer, Conduct::WRITE);
+            machine.suspect(
+                exceeds,
+                "the function's `memory` attribute",
+                ("free".into(), vec![pointer.block]),
+            );
             machine.set_alive(pointer, false);
         });
         Ok(Value::void())
@@ -236,7 +247,9 @@ impl Machine {
             let is_any = self.terms.ne_int(length, 0);
             let [a, b] = [0, 1]
                 .map(|index| self.only_if(is_any, |it| it.defined_pointer(&arguments[index])));
-            return (count == Some(0) || a? == b?).then(|| self.zero(&ty)).transpose();
+            // The result is zero or undefined, which only the source may take for zero.
+            let is_same = a? == b? && self.side == Side::Source;
+            return (count == Some(0) || is_same).then(|| self.zero(&ty)).transpose();
         };
         let (bytes, mut strings) = (Type::Array(count, Type::Int(8).into()), Vec::new());
         for argument in &arguments[..2] {
@@ -288,7 +301,7 @@ impl Machine {
             let rest = self.advance(start, ends.len() as u64);
             let rest = self.pack(rest);
             let conduct = Conduct::READ_ARGUMENTS | Conduct::RETURN;
-            let liberties = Liberties { conduct, handlings: vec![super::Handling::READ] };
+            let liberties = Liberties { conduct, handlings: vec![Handling::READ] };
             let (promised, declared) = (liberties.clone(), liberties);
             let site = Site {
                 arguments: vec![self.broadcast(&Type::PTR, rest)?],

@@ -2,13 +2,16 @@
 //! is an unknown function of its arguments and of the memory that it reads.
 
 mod callee;
+mod compare;
 mod conduct;
 mod constraint;
+mod convention;
 mod event;
 mod library;
 mod promise;
 mod pure;
 mod site;
+mod unknown;
 mod x86;
 
 use std::rc::Rc;
@@ -16,11 +19,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use compare::{Aspect, Difference};
 pub(super) use conduct::{Conduct, Handling};
 pub(super) use constraint::Constraint;
 pub(super) use event::POSITION_BITS;
-pub use event::{Aspect, Difference, Position};
-pub(super) use library::is_library_function;
+pub use event::Position;
+pub use library::is_library_function;
 pub use x86::is_x86_intrinsic;
 
 use super::{Encoded, Machine, Operation, Value};
@@ -69,6 +73,7 @@ pub struct Calls {
     declarations: [FxHashMap<Arc<str>, Rc<Declaration>>; 2],
     traces: [event::Trace; 2],
     pure: Vec<pure::PureCall>,
+    claims: Vec<promise::Claim>,
 }
 
 impl Calls {
@@ -84,8 +89,22 @@ impl Calls {
     }
 }
 
-pub(super) fn is_tail_call(call: &CallSite) -> bool {
+fn is_tail_call(call: &CallSite) -> bool {
     call.attributes.function.has("tail") || call.attributes.function.has("musttail")
+}
+
+/// What an intrinsic does with each of its first arguments.
+fn needs(op: &Op) -> &'static [Handling] {
+    use Intrinsic::*;
+    const NOTHING: Handling = Handling::empty();
+    match op {
+        Op::Intrinsic(Memcpy | Memmove) => &[Handling::WRITE, Handling::READ],
+        Op::Intrinsic(Memset) => &[Handling::WRITE],
+        Op::Intrinsic(MaskedLoad | MaskedGather) => &[Handling::READ],
+        Op::Intrinsic(MaskedStore | MaskedScatter) => &[NOTHING, Handling::WRITE],
+        Op::Intrinsic(PtrMask) => &[Handling::RETURN],
+        _ => &[],
+    }
 }
 
 /// Whether this is a call that does nothing, whatever its operands are.
@@ -136,7 +155,9 @@ impl Machine {
                 self.attributed_intrinsic(operation, call, &operands[..count])
             }
             Op::Call(callee) => self.call(operation, call, callee, operands, count),
-            Op::Intrinsic(Intrinsic::Trap) => self.trap(),
+            Op::Intrinsic(Intrinsic::Trap) => {
+                self.trap(self.conduct_of(&call.attributes.function)?)
+            }
             _ => self.attributed_intrinsic(operation, call, &operands[..count]),
         }
     }
@@ -148,18 +169,22 @@ impl Machine {
         arguments: &[Value],
     ) -> Encoded<Value> {
         let conduct = self.conduct_of(&call.attributes.function)?;
+        let name = format!("{:?}", operation.op);
         let touches_memory =
             arguments.iter().any(|value| matches!(value.ty.scalar(), Type::Ptr(_)));
         if touches_memory && !conduct.contains(Conduct::ARGUMENTS) {
-            let key = (format!("{:?} {conduct:?}", operation.op), Term::TRUE);
-            self.suspect(Term::TRUE, "a `memory` attribute on an intrinsic", key);
+            let promise = (format!("{name} {conduct:?}"), self.occasion(arguments));
+            self.suspect(Term::TRUE, "a `memory` attribute on an intrinsic", promise);
         }
+        self.claim_intrinsic_attributes((&name, &call.attributes), arguments, needs(operation.op))?;
         let arguments = self.constrain_arguments(arguments, &[&call.attributes])?;
         let result = match operation.op {
             Op::Call(Callee::Named(name)) => self
                 .x86_intrinsic(name, operation.ty, &arguments)
                 .ok_or_else(|| self.unsupported(format!("`{name}`")))?,
-            _ => self.dispatch(operation, &arguments)?,
+            _ => {
+                self.as_call(is_tail_call(call), |machine| machine.dispatch(operation, &arguments))?
+            }
         };
         self.undefined_if(
             self.terms.bool(!conduct.contains(Conduct::RETURN)),

@@ -25,6 +25,7 @@ pub(super) struct PureCall {
     count: Option<Term>,
     moment: usize,
     read: Scope,
+    sees_stack: Term,
     result: Value,
     is_undefined: Term,
     exit: [Term; 2],
@@ -84,7 +85,7 @@ impl Machine {
         let result = self.unknown_result(&site.result, &name, &response, &reach.known)?;
         let exit = self.leave(&site, &name, &response);
         self.doubt(exit[1], "whether a function that writes nothing can unwind is not modelled");
-        let (side, read) = (self.side, reach.read);
+        let (side, Reach { read, sees_stack, .. }) = (self.side, reach);
         let call = PureCall {
             side,
             site,
@@ -93,6 +94,7 @@ impl Machine {
             count,
             moment,
             read,
+            sees_stack,
             result,
             is_undefined,
             exit,
@@ -119,7 +121,7 @@ impl Machine {
             let varies = self.split_undef(argument).1;
             let varies = self.terms.any(varies);
             let promise = "undef in place of a frozen argument";
-            self.suspect(varies, promise, (promise.into(), site.key));
+            self.suspect(varies, promise, (promise.into(), vec![site.key]));
         }
     }
 
@@ -188,6 +190,9 @@ impl Machine {
         }
         let mut premises = vec![condition];
         premises.extend(old.count.zip(new.count).map(|(a, b)| self.terms.eq(a, b)));
+        if new.site.is_tail && !old.site.is_tail {
+            premises.push(self.terms.not(old.sees_stack));
+        }
         if old.name != new.name {
             let moments = [old, new].map(|call| (call.side, call.moment));
             premises.push(self.memory_refines(moments, &old.read)?);

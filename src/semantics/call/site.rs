@@ -1,30 +1,17 @@
-//! A call of a function whose body is unknown: who is called, and what is promised of it.
+//! A call of a function: who is called, and what is promised of it.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::convention::{call_signature, calling_convention, omits_conventions};
+use super::unknown::is_fresh;
 use super::{Conduct, Declaration, Handling, is_library_function, is_tail_call};
-use crate::ir::{
-    AddressSpace, AttributeArgument, Attributes, CallSite, Callee, SignatureAttributes, Span, Type,
-};
-use crate::semantics::memory::{Allocation, Storage};
-use crate::semantics::pointer::{BLOCK_BITS, Pointer};
+use crate::ir::{Attributes, CallSite, Callee, SignatureAttributes, Span, Type};
+use crate::semantics::pointer::BLOCK_BITS;
 use crate::semantics::{Encoded, Machine, Operation, Side, Value};
-use crate::term::{Sort, Term};
+use crate::term::Term;
 
-/// Attributes that say how values are passed, and so must be the same in both calls.
-const CONVENTIONS: [&str; 10] = [
-    "byref",
-    "byval",
-    "inreg",
-    "nest",
-    "noalias",
-    "signext",
-    "sret",
-    "swiftasync",
-    "swiftself",
-    "zeroext",
-];
+const MISFIT: &str = "a call that does not fit its callee";
 
 /// What a function may do, and what it may do with each argument.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +47,8 @@ pub(super) struct Site {
     /// What the source's module says of the callee, which is taken as true.
     pub declared: Liberties,
     pub is_tail: bool,
+    /// The positions of the `byval` arguments.
+    pub copied: Vec<usize>,
     /// Whether a different call, or none, might do as well.
     pub is_replaceable: bool,
 }
@@ -78,31 +67,13 @@ impl Site {
 }
 
 impl Declaration {
-    fn accepts(&self, arguments: &[Value], result: &Type) -> bool {
+    fn accepts(&self, call: &CallSite, arguments: &[Value], result: &Type) -> bool {
         let given = arguments.iter().map(|argument| &argument.ty);
         let fixed = if self.variadic { self.parameters.len() } else { usize::MAX };
-        self.result == *result && given.take(fixed).eq(&self.parameters)
+        self.result == *result
+            && given.take(fixed).eq(&self.parameters)
+            && calling_convention(&self.attributes) == calling_convention(&call.attributes)
     }
-}
-
-fn signature_text(arguments: &[Value], result: &Type, lists: &[&SignatureAttributes]) -> String {
-    let conventions = |pick: &dyn Fn(&SignatureAttributes) -> Option<&Attributes>,
-                       skipped: &str| {
-        let stated = |name: &str| lists.iter().find_map(|list| pick(list)?.get(name));
-        let names = CONVENTIONS.iter().filter(|name| **name != skipped);
-        names.filter_map(|name| Some(format!(" {name}{:?}", stated(name)?))).collect::<String>()
-    };
-    let mut text = format!("{result}{}", conventions(&|list| Some(&list.result), ""));
-    for (index, argument) in arguments.iter().enumerate() {
-        text += &format!(
-            ", {}{}",
-            argument.ty,
-            conventions(&|list| list.parameters.get(index), "noalias")
-        );
-    }
-    let keywords =
-        lists[0].function.0.iter().filter(|it| it.name.ends_with("cc") && &*it.name != "ccc");
-    keywords.fold(text, |text, convention| format!("{text} {}", convention.name))
 }
 
 impl Machine {
@@ -155,7 +126,13 @@ impl Machine {
     }
 
     /// An indirect call knows nothing of the declaration of the function that it turns out to call.
-    fn doubt_callees(&mut self, key: Term, arguments: &[Value], result: &Type) -> Encoded<()> {
+    fn doubt_callees(
+        &mut self,
+        call: &CallSite,
+        key: Term,
+        arguments: &[Value],
+        result: &Type,
+    ) -> Encoded<()> {
         let mut declarations = Vec::from_iter(self.calls.declarations[self.side as usize].clone());
         declarations.sort_by(|a, b| a.0.cmp(&b.0));
         for (name, declaration) in declarations {
@@ -165,12 +142,9 @@ impl Machine {
                 [function, on_result].into_iter().chain(parameters).all(|it| it.0.is_empty());
             let own = self.callee_key(&name)?;
             let is_it = self.terms.eq(key, own);
-            if !declaration.accepts(arguments, result) {
-                self.suspect(
-                    is_it,
-                    "a call that does not fit its callee",
-                    (format!("{name} {result}"), key),
-                );
+            if !declaration.accepts(call, arguments, result) {
+                let signature = call_signature(arguments, result, &[&call.attributes]);
+                self.suspect(is_it, MISFIT, (signature, vec![key]));
             } else if !is_plain || declaration.is_defined || is_library_function(&name) {
                 self.approximate_if(
                     is_it,
@@ -193,18 +167,21 @@ impl Machine {
         let (name, key) = self.resolve_callee(callee, operands)?;
         let (arguments, result) = (&operands[..count], operation.ty);
         if name.is_none() {
-            self.doubt_callees(key, arguments, result)?;
+            self.doubt_callees(call, key, arguments, result)?;
         }
         let mut own = self.declaration(self.side, name.as_deref());
         let mut known = self.declaration(Side::Source, name.as_deref()).or(own.clone());
-        if own.take_if(|own| !own.accepts(arguments, result)).is_some() {
-            self.suspect(
-                Term::TRUE,
-                "a call that does not fit its callee",
-                (format!("{name:?}"), key),
-            );
+        if own.take_if(|own| !own.accepts(call, arguments, result)).is_some() {
+            let signature = call_signature(arguments, result, &[&call.attributes]);
+            self.suspect(Term::TRUE, MISFIT, (signature, vec![key]));
+        } else if own
+            .as_ref()
+            .is_some_and(|own| omits_conventions(&call.attributes, &own.attributes))
+        {
+            let signature = call_signature(arguments, result, &[&call.attributes]);
+            self.claim(Term::TRUE, MISFIT, (signature, vec![key]));
         }
-        known.take_if(|known| !known.accepts(arguments, result));
+        known.take_if(|known| !known.accepts(call, arguments, result));
         let mut lists = vec![&call.attributes];
         lists.extend(own.as_ref().map(|own| &own.attributes));
         lists.iter().try_for_each(|list| self.check_attributes(list))?;
@@ -217,42 +194,48 @@ impl Machine {
         for list in &lists {
             promised = promised.within(&self.liberties(list, count)?);
         }
-        // What the source promises of itself, it promises of its callees.
-        let inherited = Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE;
-        promised.conduct -= inherited - self.frame_of(Side::Source).contract.conduct;
+
         // A rule cannot declare its callees, and takes one that writes nothing to return.
         if !self.calls.is_in_function && !promised.conduct.intersects(Conduct::WRITE) {
             declared.conduct -= Conduct::DIVERGE | Conduct::UNWIND;
         }
         let is_defined = own.as_ref().is_some_and(|own| own.is_defined);
-        let is_copied = |index| {
+        let is_copied = |&index: &usize| {
             lists.iter().any(|list| {
                 list.parameters.get(index).is_some_and(|it: &Attributes| it.has("byval"))
             })
         };
+        let copied: Vec<usize> = (0..count).filter(is_copied).collect();
         let site = Site {
             span: operation.span,
             key,
-            signature: signature_text(arguments, result, &lists),
+            signature: call_signature(arguments, result, &lists),
             arguments: self.constrain_arguments(arguments, &lists)?,
             result: result.clone(),
             promised,
             declared,
-            is_tail: is_tail_call(call) && !(0..count).any(is_copied),
+            is_tail: is_tail_call(call),
             is_replaceable: is_defined
                 || matches!(callee, Callee::Assembly(_))
-                || (0..count).any(is_copied),
+                || !copied.is_empty(),
+            copied,
             number: name.as_deref().map(|name| self.global_number(name)).transpose()?,
         };
-        self.claim_call_attributes(&lists, known.as_ref().map(|known| &known.attributes), key);
+        self.claim_call_attributes(
+            &lists,
+            known.as_ref().map(|known| &known.attributes),
+            (key, arguments),
+        );
         let mut refusals = self.frame().contract.no_builtins.iter();
         let is_refused = refusals
             .any(|it| &**it == "no-builtins" || it.strip_prefix("no-builtin-") == name.as_deref());
         let is_builtin = !is_defined && (!(has("nobuiltin") || is_refused) || has("builtin"));
         let library = name.clone().filter(|name| is_builtin && is_library_function(name));
         let modelled = match &library {
-            Some(name) => self.library_call(name, operation, &site)?,
-            None => None,
+            Some(name) if !is_fresh(&lists) || name.ends_with("alloc") => {
+                self.as_call(site.is_tail, |machine| machine.library_call(name, operation, &site))?
+            }
+            _ => None,
         };
         let value = match modelled {
             Some(value) => value,
@@ -261,79 +244,16 @@ impl Machine {
                     let name = name.as_deref().unwrap_or_default();
                     self.approximate_if(Term::TRUE, format!("what `@{name}` does is not modelled"));
                 }
+                let promise = ("builtin".into(), vec![key]);
+                self.claim(
+                    self.terms.bool(library.is_some()),
+                    "a call that loses `nobuiltin`",
+                    promise,
+                );
                 self.unknown_call(site, &lists, has("convergent"))?
             }
         };
         let constraints = self.constraints(lists.iter().map(|list| &list.result))?;
         self.constrain(value, &constraints)
-    }
-
-    fn unknown_call(
-        &mut self,
-        site: Site,
-        lists: &[&SignatureAttributes],
-        is_convergent: bool,
-    ) -> Encoded<Value> {
-        let is_fresh = lists.iter().any(|list| list.result.has("noalias"));
-        let parameters = lists.iter().flat_map(|list| list.parameters.iter().zip(&site.arguments));
-        let returned = parameters
-            .filter(|(list, argument)| list.has("returned") && argument.ty == site.result);
-        let returned = returned.map(|(_, argument)| argument.clone()).next();
-        let arguments = site.arguments.clone();
-        let (flags_ty, reach) = (site.result.clone(), self.reach(&site)?);
-        let value = if site.promised.conduct.intersects(Conduct::WRITE) || is_convergent || is_fresh
-        {
-            let site = Site { is_replaceable: site.is_replaceable || is_convergent, ..site };
-            let (value, response) = self.event(site, reach)?;
-            match flags_ty {
-                Type::Ptr(space) if is_fresh => self.fresh_block(space, &response)?,
-                _ => value,
-            }
-        } else {
-            let is_total = lists.iter().any(|list| list.function.has("speculatable"));
-            self.pure_call(site, reach, is_total)?
-        };
-        if let Some(argument) = returned {
-            // A second read, since the first has been passed.
-            return self.renew(&argument, &argument.reads);
-        }
-        match lists.iter().find_map(|list| list.function.get("allocsize")) {
-            Some(AttributeArgument::Integers(positions)) => {
-                self.allocated(value, positions, &arguments)
-            }
-            _ => Ok(value),
-        }
-    }
-
-    /// A `noalias` result: null, or a block that nothing else points to.
-    fn fresh_block(&mut self, space: AddressSpace, response: &[Term]) -> Encoded<Value> {
-        let size = self.unknown_size("fresh-size", space, response);
-        let pointer = self.allocate(Allocation::in_order(Storage::Returned), space, size, 1)?;
-        let (fails, null) =
-            (self.unknown("fails", response, Sort::Bool), self.block_pointer(space, 0));
-        let block = self.terms.ite(fails, null.block, pointer.block);
-        let bits = self.pack(Pointer { block, ..pointer });
-        self.broadcast(&Type::Ptr(space), bits)
-    }
-
-    /// The result of an `allocsize` function has as many bytes as these arguments multiply to.
-    fn allocated(
-        &mut self,
-        result: Value,
-        positions: &[u64],
-        arguments: &[Value],
-    ) -> Encoded<Value> {
-        let pointer = self.defined_pointer(&result)?;
-        let mut size = self.fixed_size(pointer.space, 1);
-        for &position in positions {
-            let factor =
-                arguments.get(position as usize).filter(|it| matches!(it.ty, Type::Int(_)));
-            let factor = factor.ok_or_else(|| self.unsupported("this form of `allocsize`"))?;
-            let factor = self.defined_bits(factor, "the size is undef or poison");
-            let factor = self.as_size(pointer.space, factor);
-            size = self.array_size(factor, size);
-        }
-        self.require_dereferenceable(pointer, size.bytes, true);
-        Ok(result)
     }
 }

@@ -1,43 +1,27 @@
-//! What a function's own attributes mean on entry and on return, and what metadata means.
+//! What a function's own attributes mean on entry and on return.
 
 mod flow;
+mod instruction;
 mod survey;
 
 pub use flow::Flow;
+pub use instruction::{constrains_value, is_inert_metadata};
 pub use survey::Survey;
 
 use super::call::{Conduct, Constraint, Handling};
 use super::memory::{Allocation, Contract, ParameterRules, Storage};
-use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Operation, Side, Value};
+use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Side, Value};
 use crate::ir::{
-    Attachment, AttributeArgument, Attributes, CastOp, Function, InstId, Instruction, IntOp,
-    Intrinsic, Module, Op, Type, ValueRef,
+    Attachment, AttributeArgument, Attributes, CastOp, Function, Instruction, IntOp, Intrinsic,
+    Module, Op, Type, ValueRef,
 };
 use crate::term::Term;
-
-/// Metadata that only guides passes and tools.
-const INERT_METADATA: &str = "\
-    DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.access.group llvm.loop \
-    llvm.mem.parallel_loop_access make.implicit memprof misexpect nontemporal nosanitize pcsections \
-    prof srcloc unpredictable";
-const ALIAS_METADATA: [&str; 4] = ["alias.scope", "noalias", "tbaa", "tbaa.struct"];
-/// Metadata that adds undefined behaviour which is not modelled.
-const PROMISING_METADATA: [&str; 6] =
-    ["callees", "captures", "invariant.group", "invariant.load", "noalias.addrspace", "nofree"];
 
 /// A function with a body, in its module.
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
     pub module: &'a Module,
     pub function: &'a Function,
-}
-
-pub fn is_inert_metadata(kind: &str) -> bool {
-    INERT_METADATA.split(' ').any(|inert| inert == kind)
-}
-
-pub fn constrains_value(metadata: &Attachment) -> bool {
-    Constraint::of_metadata(metadata).is_some()
 }
 
 /// Whether a call with these attributes does nothing but give a result.
@@ -111,6 +95,9 @@ impl Machine {
                 if let Type::Ptr(space) = slot.ty {
                     scalar.bits =
                         self.foreign_pointer(space, scalar.bits, survey.tags[index as usize]);
+                    let block = self.unpack(space, scalar.bits).block;
+                    let block = self.usual_read(&[block], &value.reads)[0];
+                    self.memory.arguments.blocks.push((block, Term::TRUE));
                 }
             }
             arguments.push(value);
@@ -182,7 +169,11 @@ impl Machine {
         lists: &[&Attributes],
         metadata: &[Attachment],
     ) -> Encoded<Value> {
-        let constraints = self.value_constraints(lists, metadata)?;
+        let mut constraints = self.value_constraints(lists, metadata)?;
+        // The value may belong to a path that is not taken, which must not make the query vacuous.
+        if Constraint::may_contradict(&constraints) {
+            constraints.retain(Constraint::forbids_undef);
+        }
         let is_defined = constraints.iter().any(Constraint::forbids_undef);
         let value =
             self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
@@ -214,11 +205,7 @@ impl Machine {
         contract.no_builtins = names.filter(|name| name.starts_with("no-builtin")).collect();
         self.frame().contract = contract;
         self.claim_own_attributes(&function.attributes);
-        for promise in
-            ["speculatable", "nocreateundeforpoison"].into_iter().filter(|it| own.has(it))
-        {
-            self.suspect(Term::TRUE, &format!("`{promise}`"), (promise.into(), Term::TRUE));
-        }
+
         let parameters = arguments.iter().enumerate();
         parameters
             .map(|(index, argument)| {
@@ -233,9 +220,6 @@ impl Machine {
         index: usize,
         argument: &Value,
     ) -> Encoded<Value> {
-        if let Some(ranges) = attributes.get("initializes") {
-            self.suspect(Term::TRUE, "`initializes`", (format!("{index} {ranges:?}"), Term::TRUE));
-        }
         let constraints = self.constraints([attributes])?;
         if let Some(AttributeArgument::Type(ty)) = attributes.get("byval") {
             let original = self.defined_pointer(argument)?;
@@ -272,69 +256,6 @@ impl Machine {
         Ok(value)
     }
 
-    /// Executes an instruction that is neither a phi nor a terminator, with its metadata.
-    pub fn execute_instruction(
-        &mut self,
-        (function, survey): (&Function, &Survey),
-        id: InstId,
-        operands: &[Value],
-    ) -> Encoded<Value> {
-        self.memory.next_allocation = survey.allocations[self.side as usize].get(&id).copied();
-        self.execute_annotated(function.instruction(id), operands)
-    }
-
-    pub fn execute_annotated(
-        &mut self,
-        instruction: &Instruction,
-        operands: &[Value],
-    ) -> Encoded<Value> {
-        let Instruction { op, flags, ty, call, span, .. } = instruction;
-        self.span = *span;
-        let constraints = self.read_metadata(instruction, operands)?;
-        let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
-        let mut value = self.execute(&operation, operands)?;
-        if let Op::Call(_) = op {
-            value.scalars = self.apply_fast_math(*flags, ty, value.scalars)?;
-        }
-        self.constrain(value, &constraints)
-    }
-
-    /// Checks the metadata of an instruction. Returns what it says of the result.
-    fn read_metadata(
-        &mut self,
-        instruction: &Instruction,
-        operands: &[Value],
-    ) -> Encoded<Vec<Constraint>> {
-        self.memory.alias_claims.clear();
-        let mut constraints = Vec::new();
-        for attachment in instruction.metadata.iter().filter(|it| !is_inert_metadata(&it.kind)) {
-            let kind = &*attachment.kind;
-            let is_alias_claim = ALIAS_METADATA.contains(&kind);
-            if is_alias_claim && !matches!(instruction.op, Op::Call(_)) {
-                let kind = ALIAS_METADATA.iter().position(|it| *it == kind).unwrap_or(0);
-                self.memory.alias_claims.push(attachment.fingerprint.wrapping_add(kind as u64));
-            } else if is_alias_claim || PROMISING_METADATA.contains(&kind) {
-                let key = format!("{kind} {} {:?}", attachment.fingerprint, instruction.op);
-                // It is about the place that is accessed, or the function that is called.
-                let place = operands.iter().rfind(|it| matches!(it.ty, Type::Ptr(_)));
-                let subject =
-                    place.map_or(Term::TRUE, |it| self.usual_read(&it.terms(), &it.reads)[0]);
-                self.suspect(Term::TRUE, &format!("`!{kind}`"), (key, subject));
-            } else {
-                let constraint = Constraint::of_metadata(attachment);
-                constraints.push(constraint.ok_or_else(|| self.unsupported(format!("`!{kind}`")))?);
-            }
-        }
-        Ok(constraints)
-    }
-
-    /// For a phi or a terminator, on which only inert metadata is modelled.
-    pub fn require_inert_metadata(&mut self, instruction: &Instruction) -> Encoded<()> {
-        self.span = instruction.span;
-        let found = instruction.metadata.iter().find(|it| !is_inert_metadata(&it.kind));
-        found.map_or(Ok(()), |found| Err(self.unsupported(format!("`!{}` here", found.kind))))
-    }
-
     /// What a `ret` gives to the caller. `promised` is a different value that is marked `returned`.
     pub fn give_back(
         &mut self,
@@ -354,25 +275,31 @@ impl Machine {
             }
             if let Type::Ptr(space) = ty {
                 let pointer = machine.unpack(*space, scalar.bits);
-                machine.take_liberties(
-                    pointer,
-                    Handling::RETURN_ADDRESS | Handling::RETURN_PROVENANCE,
-                );
-                faults.push(machine.is_based_on(pointer, |rules| {
-                    !rules
-                        .handling
-                        .intersects(Handling::RETURN_PROVENANCE | Handling::RETURN_ADDRESS)
-                }));
+                machine.take_liberties(pointer, Term::TRUE, Handling::RETURN);
+                faults
+                    .push(machine.is_based_on(pointer, |rules| {
+                        !rules.handling.intersects(Handling::RETURN)
+                    }));
             }
             Ok(machine.poison_if(scalar.bits, &[scalar], &faults))
         })?;
         let operands: Vec<Value> = [value].into_iter().chain(promised).collect();
         let value = Value::derived(operands[0].ty.clone(), scalars, &operands);
         if function.attributes.result.has("noalias") {
-            self.suspect(Term::TRUE, "a `noalias` result", ("noalias result".into(), Term::TRUE));
+            self.suspect(Term::TRUE, "a `noalias` result", ("noalias result".into(), Vec::new()));
         }
         let constraints = self.constraints([&function.attributes.result])?;
         let value = self.constrain(value, &constraints)?;
+        if constraints.iter().any(|it| matches!(it, Constraint::Dereferenceable { bytes: 1.., .. }))
+        {
+            for (pointer, _) in self.pointers_in(&value)? {
+                let is_on_stack = self.is_on_stack(pointer);
+                self.undefined_if(
+                    is_on_stack,
+                    "the function's stack is not dereferenceable once it returns",
+                );
+            }
+        }
         if self.side == Side::Source {
             self.hand_over(&value)?;
         }

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::{Definition, Flow};
 use crate::ir::{
     AttributeArgument, Callee, CastOp, Constant, DataLayout, Function, Global, InstId, Instruction,
-    Intrinsic, Op, Span, Type, ValueRef,
+    IntPredicate, Intrinsic, Op, Span, Type, ValueRef,
 };
 use crate::semantics::call::{Conduct, Handling, is_library_function};
-use crate::semantics::memory::{Allocation, Grain, Storage, fixed_contents};
+use crate::semantics::memory::{Allocation, Grain, Storage, fixed_contents, is_replaceable};
 use crate::semantics::pointer::TAG_BITS;
 use crate::semantics::{Encoded, Machine, Side};
 
@@ -138,8 +138,18 @@ impl Definition<'_> {
     /// Whether a name means the same in both modules, as far as it is in both. The target's global
     /// may be more aligned.
     pub fn agrees_on(&self, target: &Definition, name: &str) -> bool {
-        let essence =
-            |global: &'_ Global| (global.ty.clone(), global.constant, global.address_space);
+        let essence = |global: &'_ Global| {
+            let has = |word: &str| global.keywords.iter().any(|it| it.starts_with(word));
+            let linkage =
+                ["absolute_symbol", "alias", "extern_weak", "ifunc", "thread_local"].map(has);
+            (
+                global.ty.clone(),
+                global.constant,
+                global.address_space,
+                linkage,
+                is_replaceable(global),
+            )
+        };
         let alignment =
             |global: &Global| global.align.or(self.module.layout.abi_alignment(&global.ty));
         match (self.module.globals.get(name), target.module.globals.get(name)) {
@@ -170,7 +180,10 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
     for id in others.into_iter().chain(phis) {
         let instruction = function.instruction(id);
         if let Op::Alloca { .. } = instruction.op {
-            found.insert(id, Allocation { key: 0, storage: Storage::Stack, escapes: false });
+            found.insert(
+                id,
+                Allocation { key: 0, storage: Storage::Stack, escapes: false, is_ordered: false },
+            );
             roots.insert(id, id);
         }
         for (index, operand) in instruction.operands.iter().enumerate() {
@@ -180,13 +193,12 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
             match (&instruction.op, index) {
                 (Op::Gep(_) | Op::Cast(CastOp::Bitcast), 0) => _ = roots.insert(id, root),
                 (Op::Intrinsic(LifetimeStart), _) => allocation.storage = Storage::Scoped,
+                (Op::ICmp(predicate), _) => {
+                    allocation.is_ordered |=
+                        !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
+                }
                 (Op::Intrinsic(Memcpy | Memmove), 1) => allocation.escapes = true,
-                (
-                    Op::Intrinsic(LifetimeEnd | Memcpy | Memmove | Memset)
-                    | Op::Load(_)
-                    | Op::ICmp(_),
-                    _,
-                )
+                (Op::Intrinsic(LifetimeEnd | Memcpy | Memmove | Memset) | Op::Load(_), _)
                 | (Op::Store(_), 1) => {}
                 _ if allocation.key == 0 => {
                     escaped += 1;
@@ -251,11 +263,12 @@ impl Machine {
                 return Err(self.unsupported(format!("a change to the definition of `@{name}`")));
             }
             let Some(global) = global(name) else {
-                let mut declarations = pair.iter().filter_map(|it| it.module.functions.get(name));
-                if declarations.any(|function| function.attributes.function.has("extern_weak")) {
+                let declarations = pair.iter().filter_map(|it| it.module.functions.get(name));
+                let has = |word| declarations.clone().any(|it| it.attributes.function.has(word));
+                if has("extern_weak") {
                     return Err(self.unsupported(format!("`@{name}`, which is `extern_weak`,")));
                 }
-                self.declare_code(name)?;
+                self.declare_code(name, has("unnamed_addr"))?;
                 continue;
             };
             self.declare_global(name, global)?;

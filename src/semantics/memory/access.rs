@@ -1,44 +1,10 @@
-//! When an access is undefined: by the state of its block, or by what the function has promised.
+//! When an access is undefined: by the state of its block, or by the accesses before it.
 
-use std::sync::Arc;
-
-use super::Storage;
 use crate::ir::{AddressSpace, Bits};
-use crate::semantics::call::{Conduct, Handling};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Side};
+use crate::semantics::{Encoded, Machine};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Arithmetic, Sort, Term, Width};
-
-/// What the attributes of the executing function promise.
-#[derive(Clone, Debug)]
-pub struct Contract {
-    pub conduct: Conduct,
-    pub null_is_valid: bool,
-    /// The attributes that turn off what is known of the C library.
-    pub no_builtins: Vec<Arc<str>>,
-    /// For each tag, from 1.
-    pub parameters: Vec<ParameterRules>,
-}
-
-impl Default for Contract {
-    fn default() -> Contract {
-        Contract {
-            conduct: Conduct::all(),
-            null_is_valid: false,
-            no_builtins: Vec::new(),
-            parameters: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ParameterRules {
-    pub handling: Handling,
-    pub noalias: bool,
-    pub dead_on_return: bool,
-    pub dead_on_unwind: bool,
-}
+use crate::term::{Arithmetic, Term, Width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -49,7 +15,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    fn writes(self) -> bool {
+    pub(super) fn writes(self) -> bool {
         matches!(self, Mode::StoreData | Mode::StorePointer)
     }
 }
@@ -70,86 +36,7 @@ pub(super) struct Access {
     alias_claims: Vec<u64>,
 }
 
-/// A promise that the source makes, where `condition` holds, and that is not modelled.
-#[derive(Debug)]
-pub(super) struct Claim {
-    condition: Term,
-    key: String,
-    subject: Term,
-}
-
 impl Machine {
-    /// The current instruction makes a promise that is not modelled, if `condition` holds. In the
-    /// target that stops a proof, unless the source makes one with the same `key` and `subject`.
-    pub(crate) fn claim(&mut self, condition: Term, promise: &str, (key, subject): (String, Term)) {
-        if self.side == Side::Source {
-            let reached = self.run().reached;
-            let condition = self.terms.and(reached, condition);
-            return self.frame().claims.push(Claim { condition, key, subject });
-        }
-        let same = self.frame_of(Side::Source).claims.iter().filter(|old| {
-            old.key == key && self.terms.sort(old.subject) == self.terms.sort(subject)
-        });
-        let mut unexcused = condition;
-        for (condition, old) in same.map(|old| (old.condition, old.subject)).collect::<Vec<_>>() {
-            let same_subject = self.terms.eq(old, subject);
-            let excuse = self.terms.and(condition, same_subject);
-            unexcused = self.terms.and_not(unexcused, excuse);
-        }
-        if unexcused == Term::FALSE {
-            return;
-        }
-        let is_broken = self.terms.var("broken", Sort::Bool);
-        let is_broken = self.terms.and(unexcused, is_broken);
-        self.approximate_if(is_broken, format!("{promise} is not modelled here"));
-        self.undefined_if(is_broken, "a promise may be broken");
-    }
-
-    /// A claim that may well be false, so that the source may be undefined.
-    pub(crate) fn suspect(&mut self, condition: Term, promise: &str, key: (String, Term)) {
-        if condition == Term::FALSE {
-            return;
-        }
-        if self.side == Side::Source {
-            self.approximate_if(condition, format!("{promise} is not modelled here"));
-        }
-        self.claim(condition, promise, key);
-    }
-
-    /// Whether the pointer is based on a parameter whose rules pass the test.
-    pub(in crate::semantics) fn is_based_on(
-        &mut self,
-        pointer: Pointer,
-        test: impl Fn(&ParameterRules) -> bool,
-    ) -> Term {
-        let parameters = self.frame().contract.parameters.clone();
-        let tags = parameters.iter().zip(1..).filter(|(rules, _)| test(rules));
-        let cases: Vec<Term> = tags.map(|(_, tag)| self.terms.eq_int(pointer.tag, tag)).collect();
-        self.terms.any(cases)
-    }
-
-    /// Others get to do this with the pointer, where `condition` holds.
-    pub(in crate::semantics) fn capture(
-        &mut self,
-        pointer: Pointer,
-        condition: Term,
-        mut how: Handling,
-    ) {
-        if how.intersects(Handling::KEEP_PROVENANCE | Handling::RETURN_PROVENANCE) {
-            how |= Handling::READ | Handling::WRITE;
-            let is_tagged = self.is_based_on(pointer, |_| true);
-            self.frame().has_lost_tags |= is_tagged != Term::FALSE;
-        }
-        for (rules, tag) in self.frame().contract.parameters.clone().into_iter().zip(1..) {
-            for liberty in (how - rules.handling).iter() {
-                let is_it = self.terms.eq_int(pointer.tag, tag);
-                let condition = self.terms.and(condition, is_it);
-                let key = (format!("{liberty:?} {tag}"), Term::TRUE);
-                self.suspect(condition, "what becomes of a parameter with attributes", key);
-            }
-        }
-    }
-
     /// A length or a count as an offset.
     pub(in crate::semantics) fn as_size(&mut self, space: AddressSpace, count: Term) -> Size {
         let bytes =
@@ -205,6 +92,10 @@ impl Machine {
             let is_read_only = self.is_read_only(pointer);
             self.undefined_if(is_read_only, "the block is read-only");
         }
+        if self.memory.is_in_tail_call {
+            let is_on_stack = self.is_on_stack(pointer);
+            self.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
+        }
         self.check_contract(pointer, mode);
         let (guard, alias_claims) = (self.run().reached, self.memory.alias_claims.clone());
         let access = Access { guard, pointer, bytes: size.bytes, mode, alias_claims };
@@ -213,57 +104,6 @@ impl Machine {
         self.check_punning(&access);
         self.frame().accesses.push(access);
         Ok(())
-    }
-
-    /// When an access through the pointer takes a liberty that the function's memory effects lack.
-    /// `kind` is `Conduct::READ` or `Conduct::WRITE`.
-    pub(in crate::semantics) fn exceeds_effects(
-        &mut self,
-        pointer: Pointer,
-        kind: Conduct,
-    ) -> Term {
-        let lacking = kind - self.frame().contract.conduct;
-        if lacking.is_empty() {
-            return Term::FALSE;
-        }
-        let [as_argument, as_other] = [Conduct::ARGUMENTS, Conduct::OTHER]
-            .map(|place| self.terms.bool(lacking.intersects(place)));
-        let is_argument = self.is_based_on(pointer, |_| true);
-        let forbidden = self.terms.ite(is_argument, as_argument, as_other);
-        let is_exempt = self.is_object(pointer, |object| match object.storage {
-            Storage::Argument => kind == Conduct::READ,
-            storage => storage != Storage::Global,
-        });
-        self.terms.and_not(forbidden, is_exempt)
-    }
-
-    fn check_contract(&mut self, pointer: Pointer, mode: Mode) {
-        let (kind, liberty) = match mode.writes() {
-            true => (Conduct::WRITE, Handling::WRITE),
-            false => (Conduct::READ, Handling::READ),
-        };
-        let conduct = self.frame().contract.conduct;
-        // Code that may write may read back what it wrote.
-        let rereads = !mode.writes() && conduct.intersects(Conduct::WRITE);
-        let allowed = conduct & kind;
-        let may_be_errno =
-            allowed.intersects(Conduct::ERRNO) && !allowed.intersects(Conduct::OTHER);
-        let exceeds = self.exceeds_effects(pointer, kind);
-        if rereads || may_be_errno || self.frame().has_lost_tags {
-            let key = (format!("{kind:?} {:?}", conduct & Conduct::MEMORY), pointer.block);
-            self.suspect(exceeds, "the function's `memory` attribute", key);
-        } else {
-            self.undefined_if(exceeds, "the function's memory effects forbid this access");
-        }
-        let forbidden = self
-            .is_based_on(pointer, |rules| !rules.handling.intersects(liberty | Handling::WRITE));
-        self.undefined_if(forbidden, "the parameter's attributes forbid this access");
-        if !mode.writes() {
-            let is_write_only = self.is_based_on(pointer, |rules| {
-                rules.handling & (Handling::READ | Handling::WRITE) == Handling::WRITE
-            });
-            self.suspect(is_write_only, "`writeonly`", ("writeonly".into(), pointer.tag));
-        }
     }
 
     fn overlap(&mut self, old: &Access, new: &Access) -> Term {
@@ -305,7 +145,10 @@ impl Machine {
             conflict = self.terms.or(conflict, conflicts);
         }
         if self.frame().has_lost_tags {
-            self.suspect(conflict, "`noalias`", ("noalias".into(), new.pointer.block));
+            let parameters = self.frame().contract.parameters.iter();
+            let key =
+                format!("noalias {:?}", Vec::from_iter(parameters.map(|rules| rules.noalias)));
+            self.suspect(conflict, "`noalias`", (key, vec![new.pointer.block]));
         } else {
             self.undefined_if(
                 conflict,
@@ -319,9 +162,12 @@ impl Machine {
         if new.alias_claims.is_empty() {
             return;
         }
-        let place = self.terms.concat(new.pointer.block, new.pointer.offset);
+
         for claim in &new.alias_claims {
-            let key = (format!("{claim} {}", new.mode.writes()), place);
+            let key = (
+                format!("{claim} {}", new.mode.writes()),
+                vec![new.pointer.block, new.pointer.offset],
+            );
             self.claim(Term::TRUE, "metadata about aliasing", key);
         }
         let differs =

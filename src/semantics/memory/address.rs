@@ -1,10 +1,10 @@
 //! Addresses: where blocks lie. What is known of that is stated only once an address is used.
 
-use super::block::Storage;
+use super::{Scope, Storage};
 use crate::ir::{AddressSpace, Bits};
 use crate::semantics::call::Handling;
 use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Machine, Side};
+use crate::semantics::{Machine, Origin, Side};
 use crate::term::Signedness::Unsigned;
 use crate::term::{Arithmetic, Sort, Term, Width};
 
@@ -20,6 +20,9 @@ pub(super) struct Placement {
     end: Term,
     /// Whether its addresses may serve another block at another time.
     is_reused: Term,
+    /// Whether it may be on the heap, and whether it is freed before it meets a block at its addresses.
+    is_on_heap: Term,
+    is_gone: Term,
     is_constant: Term,
     /// Whether it is `unnamed_addr`, so that as a constant it may be merged with another.
     is_unnamed: Term,
@@ -122,13 +125,54 @@ impl Machine {
     pub(crate) fn expose(&mut self, pointer: Pointer, with_provenance: bool) -> Term {
         self.memory.addresses_matter = true;
         self.depend_on_placement(pointer, Term::TRUE);
-        self.take_liberties(pointer, Handling::KEEP_ADDRESS);
+        self.take_liberties(pointer, Term::TRUE, Handling::KEEP_ADDRESS);
         if with_provenance {
             self.capture(pointer, Term::TRUE, Handling::CAPTURE);
             self.expose_block(pointer.block);
+            self.frame().exposed.push(pointer.block);
         }
         self.place(pointer);
         self.address(pointer)
+    }
+
+    /// When the source has placed one pointer's block so that the other, which is from outside, differs
+    /// from it. It can for every such test at once, if nothing else depends on the address.
+    pub(crate) fn is_placed_apart(&mut self, a: Pointer, b: Pointer) -> Term {
+        if self.side == Side::Target {
+            return Term::FALSE;
+        }
+        let unobserved = self.memory.locals.iter().filter(|(it, _)| !it.escapes && !it.is_ordered);
+        let unobserved: Vec<u32> = unobserved.map(|(_, object)| object.number).collect();
+        let cases = [(a, b), (b, a)].map(|(own, other)| {
+            let is_unobserved = self.is_object(own, |object| unobserved.contains(&object.number));
+            let is_local = self.is_local(other.block);
+            self.terms.and_not(is_unobserved, is_local)
+        });
+        let is_possible = self.terms.any(cases);
+        if is_possible == Term::FALSE {
+            return Term::FALSE;
+        }
+        let avoids = self
+            .memory
+            .avoids_others
+            .unwrap_or_else(|| self.choice(Origin::Unspecified, Sort::Bool));
+        self.memory.avoids_others = Some(avoids);
+        self.terms.and(is_possible, avoids)
+    }
+
+    /// `ptrtoaddr` cannot stand for `ptrtoint`: no pointer to the block can be made of its result.
+    pub(crate) fn withhold_provenance(&mut self, pointer: Pointer) {
+        let [old, new] = [Side::Source, Side::Target].map(|side| {
+            let blocks = self.frame_of(side).exposed.iter().map(|&block| (block, Term::TRUE));
+            self.is_in_scope(&Scope { outside: false, blocks: blocks.collect() }, pointer.block)
+        });
+        let is_lost =
+            if self.side == Side::Source { Term::TRUE } else { self.terms.and_not(old, new) };
+        self.claim(
+            is_lost,
+            "`ptrtoaddr` in place of `ptrtoint`",
+            ("ptrtoaddr".into(), vec![pointer.block]),
+        );
     }
 
     pub(super) fn expose_block(&mut self, block: Term) {
@@ -147,7 +191,23 @@ impl Machine {
         let unnamed = self.memory.unnamed.clone();
         let is_unnamed = self.is_object(pointer, |object| unnamed.contains(&object.number));
         let is_constant = self.is_object(pointer, |object| object.storage == Constant);
-        let new = Placement { space, block, start, end, is_reused, is_constant, is_unnamed };
+        let is_on_heap = self.property(
+            pointer,
+            |machine, object| machine.terms.bool(matches!(object.storage, Heap | Returned)),
+            |_| Term::TRUE,
+        );
+        let is_gone = self.unknown("gone", &[block], Sort::Bool);
+        let new = Placement {
+            space,
+            block,
+            start,
+            end,
+            is_reused,
+            is_on_heap,
+            is_gone,
+            is_constant,
+            is_unnamed,
+        };
         if self.memory.placements.contains(&new) {
             return;
         }
@@ -159,18 +219,42 @@ impl Machine {
             let cases = [
                 self.is_same_block(old.block, block),
                 self.terms.and(old.is_reused, is_reused),
+                // A block of no bytes may lie anywhere.
+                self.terms.eq(old.start, old.end),
+                self.terms.eq(start, end),
                 self.terms.ule(old.end, start),
                 self.terms.ule(end, old.start),
             ];
             let (apart, is_unnamed) =
                 (self.terms.any(cases), self.terms.or(old.is_unnamed, is_unnamed));
             let may_merge = self.terms.all([old.is_constant, is_constant, is_unnamed]);
-            let (is_merged, is_possible) =
-                (self.terms.and_not(may_merge, apart), self.terms.or(apart, may_merge));
+            let either_is_gone = self.terms.or(old.is_gone, is_gone);
+            let may_follow = self.terms.all([old.is_on_heap, is_on_heap, either_is_gone]);
+            let [is_merged, follows] =
+                [may_merge, may_follow].map(|it| self.terms.and_not(it, apart));
+            self.doubt(follows, "the reuse of a freed block's address is not modelled");
+            let is_possible = self.terms.any([apart, may_merge, may_follow]);
             self.doubt(is_merged, "the merging of `unnamed_addr` constants is not modelled");
             self.assumptions.push(is_possible);
         }
         self.memory.placements.push(new);
+    }
+
+    /// Once both sides have run: only a block that is dead by then can have given up its addresses.
+    pub(crate) fn limit_reuse(&mut self) {
+        for placement in self.memory.placements.clone() {
+            if placement.is_on_heap == Term::FALSE {
+                continue;
+            }
+            let pointer =
+                Pointer { block: placement.block, ..self.block_pointer(placement.space, 0) };
+            let is_dead = [Side::Source, Side::Target].map(|side| {
+                self.as_side(side, |machine| machine.is_dead(pointer, machine.moment(), Term::TRUE))
+            });
+            let is_dead = self.terms.any(is_dead);
+            let fact = self.terms.implies(placement.is_gone, is_dead);
+            self.assumptions.push(fact);
+        }
     }
 
     /// The pointer that an integer becomes, which matters where `used` holds. Its block is an
@@ -183,10 +267,17 @@ impl Machine {
             return self.pack(null);
         }
         self.memory.addresses_matter = true;
-        let bits = BLOCK_BITS - u32::from(!self.frame().has_exposed_locals);
-        let owner =
-            self.unknown(&format!("block-at.{}.{bits}", space.0), &[address], Sort::bits(bits));
-        let owner = self.terms.resize(Unsigned, owner, Width::Fixed(BLOCK_BITS));
+        let any =
+            self.unknown(&format!("block-at.{}", space.0), &[address], Sort::bits(BLOCK_BITS));
+        // Code that has been given a local block may have made an integer of its address.
+        let kept = self.kept_locals();
+        let is_known = match self.frame().has_exposed_locals {
+            true => Term::TRUE,
+            false => self.is_in_scope(&kept, any),
+        };
+        let foreign = self.slice(any, 0, BLOCK_BITS - 1);
+        let foreign = self.terms.resize(Unsigned, foreign, Width::Fixed(BLOCK_BITS));
+        let owner = self.terms.ite(is_known, any, foreign);
         let start = Pointer { block: self.terms.ite(is_zero, null.block, owner), ..null };
         self.place(start);
         let (base, size) = (self.address(start), self.block_size(start));
@@ -194,12 +285,11 @@ impl Machine {
         let inside = self.terms.ult(offset, size);
         let is_exact = self.terms.or(is_zero, inside);
         let is_inexact = self.terms.and_not(used, is_exact);
-        if self.frame().has_exposed_locals {
-            self.approximate_if(
-                used,
-                "a pointer from the address of an allocation is not modelled",
-            );
-        }
+        let may_be_local = self.terms.and(used, is_known);
+        self.approximate_if(
+            may_be_local,
+            "a pointer from the address of an allocation is not modelled",
+        );
         self.approximate_if(is_inexact, "a pointer from an address in no block is not modelled");
         self.pack(Pointer { offset, ..start })
     }

@@ -13,6 +13,9 @@ use crate::term::{Sort, Term, TermOp};
 /// The most bytes that one load or store may cover.
 const MAX_VALUE_BYTES: u64 = 1 << 14;
 
+/// A value that fills part of a byte can only be loaded as it was stored.
+pub(super) const PARTIAL_BYTE: &str = "a change of type for a part of a byte is not modelled";
+
 /// How finely memory must be modelled for the accesses of both sides.
 #[derive(Clone, Copy, Debug)]
 pub struct Grain {

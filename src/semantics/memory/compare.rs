@@ -1,10 +1,12 @@
 //! Where the memory of the two sides may differ: only in cells that one of them has written.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::Scope;
-use super::cell::{Cell, Form};
-use super::log::{Change, Content, Place, Reader, Store};
+use super::cell::{Cell, Form, PARTIAL_BYTE};
+use super::log::{Change, Content, Place, Reader, Store, Write};
 use crate::ir::{Bits, Type};
 use crate::semantics::pointer::{BLOCK_BITS, Pointer};
 use crate::semantics::{Aspect, Difference, Encoded, Machine, Scalar, Side, Value};
@@ -14,6 +16,7 @@ use crate::term::{Sort, Term};
 const MAX_LISTED_CELLS: u64 = 32;
 /// Stored data is compared, and shown, in words of up to this many bytes.
 const WORD_BYTES: u64 = 8;
+const HIDDEN_CONTENTS: &str = "provenance or poison in a part of what is loaded is not modelled";
 const SIDES: [Side; 2] = [Side::Source, Side::Target];
 
 /// Cells that are compared together.
@@ -23,6 +26,8 @@ struct Stretch {
     place: Place,
     count: u64,
     form: Form,
+    /// The side that wrote them.
+    writer: Side,
 }
 
 impl Machine {
@@ -36,9 +41,12 @@ impl Machine {
     ) -> Encoded<()> {
         let [source, target] = SIDES.map(|side| &self.frame_of(side).log[..moments[side as usize]]);
         let shared = source.iter().zip(target).take_while(|(a, b)| a == b).count();
-        let writes: Vec<_> = source[shared..].iter().chain(&target[shared..]).cloned().collect();
+        let own =
+            |side, log: &[_]| Vec::from_iter(log[shared..].iter().map(|it| (side, Rc::clone(it))));
+        let writes: Vec<(Side, Rc<Write>)> =
+            [own(Side::Source, source), own(Side::Target, target)].concat();
         let mut seen = FxHashSet::default();
-        for write in writes {
+        for (writer, write) in writes {
             let pointer = match &write.change {
                 Change::Store(store) => store.to,
                 Change::Life { pointer, .. } => *pointer,
@@ -60,7 +68,7 @@ impl Machine {
                 differences.push(Difference::Fact { condition, aspect: Aspect::Lifetime(pointer) });
                 continue;
             };
-            for mut stretch in self.stretches(store, moments[0]) {
+            for mut stretch in self.stretches(store, writer, moments[0]) {
                 stretch.condition = self.terms.and(given, stretch.condition);
                 let at = self.advance(stretch.place.start, stretch.place.distance);
                 if seen.insert((
@@ -77,7 +85,28 @@ impl Machine {
         Ok(())
     }
 
-    fn stretches(&mut self, store: &Store, source_moment: usize) -> Vec<Stretch> {
+    /// A block in `scope` that only the source has freed by the end. No program can tell, so that
+    /// makes no counterexample, but it is no optimization either.
+    pub(in crate::semantics) fn compare_leaks(
+        &mut self,
+        guard: Term,
+        scope: &Scope,
+        differences: &mut Vec<Difference>,
+    ) {
+        for write in self.frame_of(Side::Source).log.clone() {
+            let Change::Life { pointer, alive: false } = write.change else { continue };
+            let parts = [guard, write.guard, self.is_in_scope(scope, pointer.block)];
+            let is_freed = self.terms.all(parts);
+            let is_dead = self.as_side(Side::Target, |machine| {
+                machine.is_dead(pointer, machine.moment(), is_freed)
+            });
+            let condition = self.terms.and_not(is_freed, is_dead);
+            self.doubt(condition, "a block that only the source frees is not modelled");
+            differences.push(Difference::Fact { condition, aspect: Aspect::Lifetime(pointer) });
+        }
+    }
+
+    fn stretches(&mut self, store: &Store, writer: Side, source_moment: usize) -> Vec<Stretch> {
         let cell_bytes = self.memory.grain.cell_bytes;
         let cell = |index: u64, form| Stretch {
             condition: Term::TRUE,
@@ -88,6 +117,7 @@ impl Machine {
             },
             count: 1,
             form,
+            writer,
         };
         if let Content::Pieces { pieces, .. } = &store.content {
             let mut stretches: Vec<Stretch> = Vec::new();
@@ -101,6 +131,13 @@ impl Machine {
                         last.count += 1;
                     }
                     _ => stretches.push(cell(index, Form::Data)),
+                }
+            }
+            for (piece, index) in pieces.iter().zip(0..) {
+                if let Form::Partial(_) = piece.form {
+                    let condition = self.switch("parts-are-loaded");
+                    self.doubt(condition, PARTIAL_BYTE);
+                    stretches.push(Stretch { condition, ..cell(index, piece.form) });
                 }
             }
             return stretches;
@@ -187,7 +224,7 @@ impl Machine {
         let condition = self.terms.and(guard, is_lost);
         if condition != Term::FALSE && !self.memory.grain.moves_pointers {
             let hidden = self.hidden_contents();
-            self.doubt(hidden, "provenance or poison in a part of what is loaded is not modelled");
+            self.doubt(hidden, HIDDEN_CONTENTS);
         }
         differences.push(Difference::Fact { condition, aspect: Aspect::Provenance(at) });
         Ok(())
@@ -213,6 +250,13 @@ impl Machine {
 
     fn read_stretch(&mut self, stretch: Stretch, moment: usize) -> Encoded<(Vec<Cell>, Vec<Term>)> {
         let mut reader = Reader::new(&self.terms, stretch.condition);
+        // To load a pointer and store it back is to lose whatever else was there.
+        if let (Side::Source, Side::Target, Form::Pointer(..)) =
+            (self.side, stretch.writer, stretch.form)
+        {
+            reader.is_no_pointer = self.hidden_contents();
+            self.doubt(reader.is_no_pointer, HIDDEN_CONTENTS);
+        }
         let mut cells = Vec::new();
         for index in 0..stretch.count {
             let distance = stretch.place.distance + index * self.memory.grain.cell_bytes;
@@ -293,6 +337,11 @@ impl Machine {
         same.extend(new.poison.iter().map(|&poison| self.terms.not(poison)));
         let (same, is_poison) = (self.terms.all(same), self.terms.all(old.poison.iter().copied()));
         let refines = if old == new { Term::TRUE } else { self.terms.or(is_poison, same) };
+        let [was_dead, is_dead] = moments.map(|(side, moment)| {
+            self.as_side(side, |machine| machine.is_dead(place.start, moment, Term::TRUE))
+        });
+        let has_died = self.terms.and_not(is_dead, was_dead);
+        let refines = self.terms.and_not(refines, has_died);
         let is_visible = self.is_in_scope(scope, block);
         let is_misaligned = self.as_side(Side::Target, |machine| {
             machine.is_misaligned(place.start, machine.memory.grain.cell_bytes)

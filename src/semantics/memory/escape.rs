@@ -17,11 +17,11 @@ pub struct Scope {
     pub blocks: Vec<(Term, Term)>,
 }
 
-/// A pointer that may be local, stored in a block.
-struct Link {
-    guard: Term,
+/// A pointer that has been stored in a block.
+pub(super) struct Link {
+    pub guard: Term,
     holder: Term,
-    block: Term,
+    pub pointer: Pointer,
 }
 
 impl Machine {
@@ -85,26 +85,33 @@ impl Machine {
         self.terms.ite(is_ours, ours, foreign)
     }
 
-    /// The stored pointers that may be local, and the blocks whose contents were copied.
-    fn links(&mut self) -> (Vec<Link>, Scope) {
-        let (mut links, mut copied) = (Vec::new(), Scope::default());
+    pub(super) fn stored_pointers(&mut self) -> Vec<Link> {
+        let mut links = Vec::new();
         for write in self.frame().log.clone() {
-            let Change::Store(Store { to, content, .. }) = &write.change else { continue };
-            if let Content::Copy(from) = content {
-                copied.blocks.push((from.block, write.guard));
-            }
-            let Content::Pieces { pieces, .. } = content else { continue };
+            let Change::Store(Store { to, content: Content::Pieces { pieces, .. }, .. }) =
+                &write.change
+            else {
+                continue;
+            };
             for piece in pieces.iter() {
                 if let Form::Pointer(space, 0) = piece.form {
-                    let block = self.unpack(space, piece.bits).block;
-                    let is_local = self.is_local(block);
-                    let guard = self.terms.and(write.guard, is_local);
-                    links.push(Link { guard, holder: to.block, block });
+                    let pointer = self.unpack(space, piece.bits);
+                    links.push(Link { guard: write.guard, holder: to.block, pointer });
                 }
             }
         }
-        links.retain(|link| link.guard != Term::FALSE);
-        (links, copied)
+        links
+    }
+
+    /// The blocks whose contents have been copied.
+    fn copied_blocks(&mut self) -> Scope {
+        let copies = self.frame().log.iter().filter_map(|write| match &write.change {
+            Change::Store(Store { content: Content::Copy(from), .. }) => {
+                Some((from.block, write.guard))
+            }
+            _ => None,
+        });
+        Scope { outside: false, blocks: copies.collect() }
     }
 
     /// The local blocks that others can reach, if they have `kept` some and can read those `given`.
@@ -114,7 +121,12 @@ impl Machine {
         if locals.is_empty() {
             return Scope::default();
         }
-        let (links, copied) = self.links();
+        let (mut links, copied) = (self.stored_pointers(), self.copied_blocks());
+        links.retain_mut(|link| {
+            let is_local = self.is_local(link.pointer.block);
+            link.guard = self.terms.and(link.guard, is_local);
+            link.guard != Term::FALSE
+        });
         let mut leaked = Scope { outside: true, blocks: Vec::new() };
         for _ in 0..links.len().min(locals.len()) {
             let mut next = Vec::new();
@@ -122,7 +134,7 @@ impl Machine {
                 let scopes = [&leaked, kept, given, &copied];
                 let is_open = scopes.map(|scope| self.is_in_scope(scope, link.holder));
                 let is_open = self.terms.any(is_open);
-                next.push((link.block, self.terms.and(link.guard, is_open)));
+                next.push((link.pointer.block, self.terms.and(link.guard, is_open)));
             }
             next.retain(|(_, belongs)| *belongs != Term::FALSE);
             if std::mem::replace(&mut leaked.blocks, next) == leaked.blocks {

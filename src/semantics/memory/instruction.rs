@@ -1,11 +1,11 @@
-//! `alloca`, `load`, `store`, and the intrinsics that copy, fill and mark memory.
+//! `alloca`, `load` and `store`, and the dispatch of the other instructions that use memory.
 
+use super::Mode;
 use super::block::{Allocation, Storage};
-use super::cell::{Cell, Form, Part};
-use super::log::{Change, Content, Place, Reader, Store};
-use super::{Mode, ParameterRules};
+use super::cell::{Cell, Part};
+use super::log::{Change, Place, Reader, Store};
 use crate::ir::{Access, AttributeArgument, Bits, Intrinsic, Op, Type};
-use crate::semantics::call::{Handling, is_tail_call};
+use crate::semantics::call::Handling;
 use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Operation, Scalar, Side, Unmodelled, Value};
 use crate::term::{Term, Width};
@@ -50,12 +50,7 @@ impl Machine {
                     _ => 1,
                 };
                 let alignments = [0, 1].map(|index| stated_alignment(operation, index).max(common));
-                self.bulk(
-                    *intrinsic,
-                    operands,
-                    alignments,
-                    operation.call.is_some_and(is_tail_call),
-                )?;
+                self.bulk(*intrinsic, operands, alignments)?;
             }
             Op::Intrinsic(intrinsic @ (LifetimeStart | LifetimeEnd)) => {
                 self.lifetime(&operands[operands.len() - 1], *intrinsic == LifetimeStart)?;
@@ -189,16 +184,22 @@ impl Machine {
 
     /// A load of data from a stored pointer is a `ptrtoint`.
     fn expose_marks(&mut self, cells: &[Cell]) {
-        let has_stored_pointers = self.frame().log.iter().any(|write| match &write.change {
-            Change::Store(Store { content: Content::Pieces { pieces, .. }, .. }) => {
-                pieces.iter().any(|piece| matches!(piece.form, Form::Pointer(..)))
-            }
-            _ => false,
-        });
-        for cell in cells.iter().filter(|_| has_stored_pointers) {
-            let is_marked = self.terms.ne_int(cell.mark, 0);
+        let mut marks = Vec::from_iter(cells.iter().map(|cell| cell.mark));
+        marks.retain(|&mark| !self.terms.is_int(mark, 0));
+        marks.dedup();
+        let stored = if marks.is_empty() { Vec::new() } else { self.stored_pointers() };
+        for mark in marks.into_iter().filter(|_| !stored.is_empty()) {
+            let is_marked = self.terms.ne_int(mark, 0);
+
             self.approximate_if(is_marked, "a load of data from a stored pointer is not modelled");
-            self.expose_block(cell.mark);
+            self.expose_block(mark);
+            for link in &stored {
+                let is_it = self.is_same_block(mark, link.pointer.block);
+                let is_it = self.terms.and(link.guard, is_it);
+                if is_it != Term::FALSE {
+                    self.capture(link.pointer, is_it, Handling::CAPTURE);
+                }
+            }
         }
     }
 
@@ -240,8 +241,10 @@ impl Machine {
         let element = Type::Int(self.layout.pointer_width(space));
         let as_data = Part { offset: part.offset, element, scalars: part.scalars.clone() };
         let cells = self.read_part(reader, place, &as_data)?;
-        let address = self.decode(&as_data, cells)[0].bits;
         let is_used = self.terms.and_not(is_mixed, poison);
+        self.only_if(is_used, |machine| machine.expose_marks(&cells));
+
+        let address = self.decode(&as_data, cells)[0].bits;
         let converted = self.pointer_at(space, address, is_used);
         Ok(Scalar { bits: self.terms.ite(is_mixed, converted, bits), poison })
     }
@@ -270,104 +273,5 @@ impl Machine {
             let is_captured = self.terms.not(is_private);
             self.capture(stored, is_captured, Handling::CAPTURE);
         }
-    }
-
-    /// `operands` are the destination, the source or the byte, and the length.
-    pub(crate) fn bulk(
-        &mut self,
-        intrinsic: Intrinsic,
-        operands: &[Value],
-        alignments: [u64; 2],
-        is_tail: bool,
-    ) -> Encoded<()> {
-        let length = self.defined_bits(&operands[2], "the length is undef or poison");
-        let active = self.terms.ne_int(length, 0);
-        self.only_if(active, |machine| {
-            let to = machine.defined_pointer(&operands[0])?;
-            let size = machine.as_size(to.space, length);
-            let mut touches_stack = machine.is_on_stack(to);
-            let (content, alignment) = if intrinsic == Intrinsic::Memset {
-                (machine.fill(&operands[1]), alignments[0])
-            } else {
-                let from = machine.defined_pointer(&operands[1])?;
-                machine.check_access(from, size, alignments[1], Mode::LoadData)?;
-                let is_on_stack = machine.is_on_stack(from);
-                touches_stack = machine.terms.or(touches_stack, is_on_stack);
-                if intrinsic == Intrinsic::Memcpy && from.space == to.space {
-                    machine.forbid_overlap(to, from, size.bytes);
-                }
-                (Content::Copy(from), alignments[0].min(alignments[1]))
-            };
-            machine.check_access(to, size, alignments[0], Mode::StoreData)?;
-            if is_tail {
-                machine.undefined_if(touches_stack, "a tail call accesses the caller's stack");
-            }
-            let store = Store { to, size: size.bytes, alignment, content };
-            machine.record(Term::TRUE, Change::Store(store));
-            Ok(())
-        })
-    }
-
-    fn forbid_overlap(&mut self, to: Pointer, from: Pointer, bytes: Term) {
-        let gaps = [(to, from), (from, to)].map(|(a, b)| self.terms.sub(a.offset, b.offset));
-        let near = gaps.map(|gap| self.terms.ult(gap, bytes));
-        let parts = [
-            self.is_same_block(to.block, from.block),
-            self.terms.ne(to.offset, from.offset),
-            self.terms.any(near),
-        ];
-        let overlap = self.terms.all(parts);
-        self.undefined_if(overlap, "the source and the destination overlap");
-    }
-
-    fn lifetime(&mut self, operand: &Value, alive: bool) -> Encoded<()> {
-        let Scalar { bits, poison } = operand.scalars[0];
-        if poison == Term::TRUE {
-            return Ok(());
-        }
-        let pointer = self.unpack(self.space_of(&operand.ty)?, bits);
-        if self.is_on_stack(pointer) != Term::TRUE || poison != Term::FALSE {
-            return Err(self.unsupported("a lifetime marker on anything but an `alloca`"));
-        }
-        self.set_alive(pointer, alive);
-        if alive {
-            self.overwrite_block(pointer, Content::Uninitialized);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn set_alive(&mut self, pointer: Pointer, alive: bool) {
-        self.record(Term::TRUE, Change::Life { pointer, alive });
-    }
-
-    fn overwrite_block(&mut self, pointer: Pointer, content: Content) {
-        let to = Pointer { offset: self.terms.int_like(pointer.offset, 0), ..pointer };
-        let size = self.block_size(pointer);
-        self.record(Term::TRUE, Change::Store(Store { to, size, alignment: 1, content }));
-    }
-
-    pub(crate) fn clear_block(&mut self, pointer: Pointer) -> Encoded<()> {
-        let zero = self.zero(&Type::Int(8))?;
-        let content = self.fill(&zero);
-        self.overwrite_block(pointer, content);
-        Ok(())
-    }
-
-    /// Makes poison of what was written through the parameters that pass the test.
-    pub(in crate::semantics) fn discard_writes(
-        &mut self,
-        test: fn(&ParameterRules) -> bool,
-    ) -> Encoded<()> {
-        for write in self.frame().log.clone() {
-            let Change::Store(store) = &write.change else { continue };
-            let is_dead = self.is_based_on(store.to, test);
-            if is_dead != Term::FALSE {
-                let poison = self.poison(&Type::Int(8))?;
-                let (content, condition) =
-                    (self.fill(&poison), self.terms.and(write.guard, is_dead));
-                self.record(condition, Change::Store(Store { content, ..store.clone() }));
-            }
-        }
-        Ok(())
     }
 }

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scope;
 use super::block::Object;
-use super::cell::{Cell, Form, Piece};
+use super::cell::{Cell, Form, PARTIAL_BYTE, Piece, Poison};
 use crate::ir::Bits;
-use crate::semantics::call::POSITION_BITS;
+use crate::semantics::call::{Conduct, POSITION_BITS};
 use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Encoded, Machine, Origin};
+use crate::semantics::{Encoded, Machine, Origin, Side};
 use crate::term::Signedness::Unsigned;
 use crate::term::{Sort, Term, TermOp, Terms, Width};
 
@@ -85,6 +85,8 @@ pub(super) struct Reader {
     reads: FxHashSet<Term>,
     /// What uninitialized memory holds in the next cell; if absent, an undef of its own.
     pub blank: Option<(Piece, Vec<Term>)>,
+    /// When memory from outside, read as a pointer, holds something else.
+    pub is_no_pointer: Term,
     steps: usize,
 }
 
@@ -97,7 +99,7 @@ impl Reader {
             }
         }
         let (guards, reads) = Default::default();
-        Reader { truths, guards, reads, blank: None, steps: 0 }
+        Reader { truths, guards, reads, blank: None, is_no_pointer: Term::FALSE, steps: 0 }
     }
 
     /// What is left of a guard, given the truths.
@@ -159,7 +161,8 @@ impl Machine {
                         self.is_on_heap(pointer),
                         self.unknown("freed", &[havoc.position, pointer.block], Sort::Bool),
                     ];
-                    (self.terms.all(causes), true)
+                    let is_freed = self.terms.all(causes);
+                    (self.unless_spared(is_freed, pointer), true)
                 }
             };
             let guard = reader.residue(&mut self.terms, write.guard);
@@ -167,6 +170,17 @@ impl Machine {
             is_dead = self.terms.ite(happens, state, is_dead);
         }
         is_dead
+    }
+
+    /// A source that is `nofree` lets its callees free only what is newer than itself.
+    fn unless_spared(&mut self, is_freed: Term, pointer: Pointer) -> Term {
+        if self.frame_of(Side::Source).contract.conduct.contains(Conduct::FREE) {
+            return is_freed;
+        }
+        let is_older = self.is_in_scope(&self.memory.arguments.clone(), pointer.block);
+        let is_freed = self.terms.and_not(is_freed, is_older);
+        self.doubt(is_freed, "which blocks a `nofree` function may free is not modelled");
+        is_freed
     }
 
     /// What a cell holds at a moment of the executing side.
@@ -203,7 +217,8 @@ impl Machine {
                 Change::Havoc(havoc) => {
                     let hit = self.is_overwritten(havoc, at);
                     if hit != Term::FALSE {
-                        let cell = self.unknown_cell(havoc.position, &havoc.known, at, form);
+                        let cell =
+                            self.unknown_cell(reader, havoc.position, &havoc.known, at, form);
                         cases.push((self.terms.and(guard, hit), cell));
                         passed_a_call = true;
                     }
@@ -345,17 +360,29 @@ impl Machine {
             cases.push((is_blank, self.blank_cell(reader, form)));
         }
         let entry = self.number(POSITION_BITS, 0);
-        let unknown = self.unknown_cell(entry, &Scope::default(), at, form);
+        let unknown = self.unknown_cell(reader, entry, &Scope::default(), at, form);
         Ok(self.first_that_holds(&cases, unknown))
     }
 
     /// What the outside world has put in a cell: at entry, or in the call with this position. What
     /// it holds as data and as a pointer are unrelated functions.
-    fn unknown_cell(&mut self, position: Term, known: &Scope, at: Pointer, form: Form) -> Cell {
+    fn unknown_cell(
+        &mut self,
+        reader: &mut Reader,
+        position: Term,
+        known: &Scope,
+        at: Pointer,
+        form: Form,
+    ) -> Cell {
         let place = [position, at.block, at.offset];
         let units = 0..self.whole_cell(Term::FALSE).len();
         let poison = units.map(|unit| self.unknown(&format!("poison{unit}"), &place, Sort::Bool));
-        let poison = poison.collect();
+        let mut poison: Poison = poison.collect();
+        if let Form::Partial(width) = form {
+            let differs = self.unknown(&format!("other-type{width}"), &place, Sort::Bool);
+            self.doubt(differs, PARTIAL_BYTE);
+            poison.iter_mut().for_each(|poison| *poison = self.terms.or(*poison, differs));
+        }
         if let Form::Pointer(space, index) = form {
             let back = index * self.memory.grain.cell_bytes;
             let back = self.terms.int_like(at.offset, back.into());
@@ -363,9 +390,9 @@ impl Machine {
             let sort = Sort::bits(self.pointer_bits(space));
             let any = self.unknown(&format!("pointer.{}", space.0), &start, sort);
             let bits = self.pointer_from_outside(space, any, known);
-            return Cell { bits, poison, mark: Term::FALSE };
+            return Cell { bits, poison, mark: reader.is_no_pointer };
         }
-        let bits = self.unknown("data", &place, Sort::bits(self.cell_bits()));
+        let bits = self.outside_bits("data", &place, self.cell_bits(), &mut reader.reads);
         let mark = self.unknown("provenance", &place, Sort::bits(BLOCK_BITS - 1));
         let mut mark = self.terms.resize(Unsigned, mark, Width::Fixed(BLOCK_BITS));
         if !self.memory.grain.moves_pointers {

@@ -6,9 +6,12 @@
 mod access;
 mod address;
 mod block;
+mod bulk;
 mod cell;
 mod compare;
+mod contract;
 mod escape;
+mod global;
 mod instruction;
 mod log;
 mod masked;
@@ -19,15 +22,17 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use access::{Contract, Mode, ParameterRules};
-pub(super) use block::{Allocation, Storage, fixed_contents};
+pub(super) use access::Mode;
+pub(super) use block::{Allocation, Storage};
 pub(super) use cell::Grain;
+pub(super) use contract::{Contract, ParameterRules};
 pub(super) use escape::Scope;
+pub(super) use global::{fixed_contents, is_replaceable};
 pub(super) use log::Havoc;
 
-use super::{Machine, Side};
+use super::{Machine, Origin, Side};
 use crate::ir::{AddressSpace, Diagnostic, TypeVar};
-use crate::term::Term;
+use crate::term::{Sort, Term};
 
 #[derive(Debug, Default)]
 pub struct Memory {
@@ -38,6 +43,12 @@ pub struct Memory {
     pub(super) next_allocation: Option<Allocation>,
     /// Fingerprints of what the executing access claims about aliasing, such as `!tbaa`.
     pub(super) alias_claims: Vec<u64>,
+    /// The blocks that the function's parameters point to.
+    pub(super) arguments: Scope,
+    /// Whether a modelled call that is marked `tail` is executing.
+    is_in_tail_call: bool,
+    /// Whether memory from outside, and the result of a call, may be undef.
+    pub(super) outside_may_be_undef: bool,
     pub(super) type_sizes: FxHashMap<TypeVar, Term>,
     pub(super) switches: FxHashMap<&'static str, Term>,
     pub(super) slices: FxHashMap<Term, Term>,
@@ -49,10 +60,12 @@ pub struct Memory {
     space: Option<AddressSpace>,
     frames: [Frame; 2],
     placements: Vec<address::Placement>,
-    /// The globals whose addresses are not significant.
+    /// The globals and functions whose addresses are not significant.
     unnamed: FxHashSet<u32>,
     /// The bases that are known not to be null and not to wrap.
     valid_bases: FxHashSet<Term>,
+    /// Whether the source has put its unobserved allocations where no other pointer points.
+    avoids_others: Option<Term>,
     joins: FxHashMap<(Term, Term), Term>,
 }
 
@@ -67,7 +80,8 @@ pub(super) struct Frame {
     objects: Vec<Rc<block::Object>>,
     log: Vec<Rc<log::Write>>,
     accesses: Vec<access::Access>,
-    claims: Vec<access::Claim>,
+    /// The blocks whose provenance a `ptrtoint` has exposed.
+    exposed: Vec<Term>,
 }
 
 impl Frame {
@@ -108,5 +122,36 @@ impl Machine {
         let result = work(self);
         self.run().reached = outer;
         result
+    }
+
+    /// Does `work`, whose accesses are those of a callee.
+    pub(super) fn as_call<T>(&mut self, is_tail: bool, work: impl FnOnce(&mut Machine) -> T) -> T {
+        self.memory.is_in_tail_call = is_tail;
+        let result = work(self);
+        self.memory.is_in_tail_call = false;
+        result
+    }
+
+    /// Drops the assumption that nothing from outside is undef.
+    pub fn allow_undef_from_outside(&mut self) {
+        self.memory.outside_may_be_undef = true;
+    }
+
+    /// Bits from outside, which are an unknown function of `cause`. Adds the read, if they may be undef.
+    pub(super) fn outside_bits(
+        &mut self,
+        name: &str,
+        cause: &[Term],
+        width: u32,
+        reads: &mut impl Extend<Term>,
+    ) -> Term {
+        let bits = self.unknown(name, cause, Sort::bits(width));
+        if !self.memory.outside_may_be_undef {
+            return bits;
+        }
+        let is_undef = self.unknown(&format!("{name}.undef"), cause, Sort::Bool);
+        let read = self.choice(Origin::Undef, Sort::bits(width));
+        reads.extend([read]);
+        self.terms.ite(is_undef, read, bits)
     }
 }

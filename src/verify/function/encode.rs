@@ -12,6 +12,7 @@ use crate::verify::{Executed, Mismatch, Obligations, Refinement};
 #[derive(Clone, Copy)]
 pub(super) struct Setting {
     pub inputs: InputModel,
+    pub undef_from_outside: bool,
     pub lanes: LaneModel,
     pub bounds: [Bound; 2],
     pub simplification: Simplification,
@@ -63,15 +64,33 @@ impl Obligations {
 }
 
 impl Pair<'_> {
+    fn machine(&self, setting: Setting) -> Machine {
+        let (terms, layout) =
+            (Terms::new(setting.simplification), self.sides[0].module.layout.clone());
+        let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
+        if setting.undef_from_outside {
+            machine.allow_undef_from_outside();
+        }
+        machine
+    }
+
+    /// A machine on which only the source has run.
+    pub(super) fn encode_source(&self, setting: Setting, budget: &Budget) -> Encoded<Machine> {
+        let (mut machine, function) = (self.machine(setting), self.sides[0].function);
+        let survey = machine.survey(self.sides, &self.flows)?;
+        let arguments = machine.arguments(function, &survey)?;
+        let subject = (function, &self.flows[0], &survey);
+        Runner::run(&mut machine, subject, &arguments, setting.bounds[0], budget)?;
+        Ok(machine)
+    }
+
     /// An execution that passes the bound of a loop is taken to end there.
     pub(super) fn encode(
         &self,
         setting: Setting,
         budget: &Budget,
     ) -> Result<(Machine, Obligations, Trace), Failure> {
-        let (terms, layout) =
-            (Terms::new(setting.simplification), self.sides[0].module.layout.clone());
-        let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
+        let mut machine = self.machine(setting);
         match self.run_both(&mut machine, setting, budget) {
             Ok((obligations, trace)) => Ok((machine, obligations, trace)),
             Err(cause) => Err(Failure { cause, side: machine.side }),

@@ -59,6 +59,10 @@ pub(super) struct Runner<'a> {
     cuts: Vec<(Term, Span)>,
 }
 
+fn is_noreturn(instruction: &Instruction) -> bool {
+    instruction.call.as_ref().is_some_and(|call| call.attributes.function.has("noreturn"))
+}
+
 impl<'a> Runner<'a> {
     pub fn run(
         machine: &'a mut Machine,
@@ -190,7 +194,7 @@ impl<'a> Runner<'a> {
             self.check_limits()?;
             let value = match instruction.op {
                 _ if reached == Term::FALSE => break,
-                _ if is_inert(&instruction.op) => continue,
+                _ if is_inert(&instruction.op) && !is_noreturn(instruction) => continue,
                 Op::Phi => {
                     let incoming = edges.iter().map(|edge| edge.incoming[index].clone());
                     self.phi(instruction, selectors.iter().copied().zip(incoming).collect())?

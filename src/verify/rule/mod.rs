@@ -3,7 +3,6 @@
 mod analyses;
 mod encode;
 mod prover;
-mod scripts;
 mod setting;
 mod stored;
 

@@ -6,17 +6,23 @@
 //! Those are unknown values, and only pure instructions that differ ever reach a solver. A failure
 //! says nothing about the functions.
 
+mod arguments;
+mod encoder;
+mod invariant;
+mod memory;
 mod obligation;
+mod phis;
 mod shape;
 mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pair;
-use crate::ir::{BlockId, Dominators, InstId, Instruction, Intrinsic, Op, Type, ValueRef};
-use crate::semantics::{Side, constrains_value};
+use crate::ir::{BlockId, Dominators, InstId, Instruction, Intrinsic, Op, ValueRef};
+use crate::semantics::Side;
 use crate::solve::{Budget, Method};
-use obligation::Goal;
+use invariant::Invariants;
+use obligation::{Goal, Node};
 use values::Numbering;
 
 pub(super) use shape::is_pure;
@@ -51,6 +57,11 @@ struct LockStep<'a> {
     spent: FxHashSet<InstId>,
     verdicts: FxHashMap<(ValueRef, ValueRef), bool>,
     facts: Vec<Fact>,
+    invariants: Invariants,
+    /// For a phi of the source, one of the target with another width that holds the same number.
+    resized: FxHashMap<InstId, InstId>,
+    /// For a pointer, the blocks in which the source has so far accessed memory through it.
+    accessed: FxHashMap<Node, Vec<BlockId>>,
     /// The source's pure instructions so far that may have undefined behaviour.
     traps: Vec<InstId>,
     method: Method,
@@ -59,9 +70,9 @@ struct LockStep<'a> {
 /// The dearest method that the proof needed, if there is a proof.
 pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
     let [source, target] = pair.sides;
-    let mut globals = pair.sides.iter().flat_map(|side| side.globals().into_keys());
+
     if !shape::signature_covers(&source.function.attributes, &target.function.attributes)
-        || !globals.all(|name| source.agrees_on(&target, &name))
+        || !shape::modules_agree(pair.sides)
     {
         return None;
     }
@@ -71,25 +82,35 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
         homes[0].extend(source.function.block(block).instructions.iter().map(|&id| (id, block)));
         homes[1].extend(target.function.block(partner).instructions.iter().map(|&id| (id, block)));
     }
-    let mut proof = LockStep {
-        pair,
-        budget,
-        dominators: Dominators::new(source.function),
-        partners,
-        homes,
-        is_reducible: pair.flows[0].is_reducible(),
-        numbering: Numbering::new(target.function, &pair.flows[1]),
-        images: FxHashMap::default(),
-        shared: FxHashSet::default(),
-        spent: FxHashSet::default(),
-        verdicts: FxHashMap::default(),
-        facts: Vec::new(),
-        traps: Vec::new(),
-        method: Method::Normalisation,
+    let attempt = |guesses: bool| {
+        let mut proof = LockStep {
+            pair,
+            budget,
+            dominators: Dominators::new(source.function),
+            partners: partners.clone(),
+            homes: homes.clone(),
+            is_reducible: pair.flows[0].is_reducible(),
+            numbering: Numbering::new(target.function, &pair.flows[1]),
+            images: FxHashMap::default(),
+            shared: FxHashSet::default(),
+            spent: FxHashSet::default(),
+            verdicts: FxHashMap::default(),
+            facts: Vec::new(),
+            invariants: Invariants::default(),
+            resized: FxHashMap::default(),
+            accessed: FxHashMap::default(),
+            traps: Vec::new(),
+            method: Method::Normalisation,
+        };
+        let order = &pair.flows[0].order;
+        order.iter().for_each(|&block| proof.pair_phis(block));
+        if guesses && !proof.guess() {
+            return None;
+        }
+        order.iter().all(|&block| proof.block(block) && proof.edges(block)).then_some(proof.method)
     };
-    let order = &pair.flows[0].order;
-    order.iter().for_each(|&block| proof.pair_phis(block));
-    order.iter().all(|&block| proof.block(block) && proof.edges(block)).then_some(proof.method)
+    // A guess costs a query on each edge, and a wrong one ends the proof.
+    attempt(false).or_else(|| attempt(true))
 }
 
 impl<'a> LockStep<'a> {
@@ -101,68 +122,6 @@ impl<'a> LockStep<'a> {
     fn instructions(&self, side: Side, block: BlockId) -> &'a [InstId] {
         let block = if side == Side::Source { block } else { self.partners[0][&block] };
         &self.pair.sides[side as usize].function.block(block).instructions
-    }
-
-    /// The phis of a block that merge different values.
-    fn phis(&self, side: Side, block: BlockId) -> Vec<InstId> {
-        let is_phi = |id: &&InstId| self.instruction(side, **id).op == Op::Phi;
-        let phis = self.instructions(side, block).iter().take_while(is_phi);
-        phis.copied().filter(|&id| shape::copied(self.instruction(side, id)).is_none()).collect()
-    }
-
-    /// Guesses which phis correspond; `edges` checks the guess. Either side may have more.
-    fn pair_phis(&mut self, block: BlockId) {
-        let (mut sources, targets) =
-            (self.phis(Side::Source, block), self.phis(Side::Target, block));
-        let is_same_count = sources.len() == targets.len();
-        for target in targets {
-            let new = self.instruction(Side::Target, target);
-            let likeness = |&source: &InstId| {
-                let old = self.instruction(Side::Source, source);
-                let is_named = old.name.as_ref().is_some_and(|name| name.parse::<u32>().is_err());
-                let alike = old.operands.iter().zip(&new.operands).filter(|(a, b)| {
-                    match (&a.value, &b.value) {
-                        (&ValueRef::Instruction(a), &ValueRef::Instruction(b)) => {
-                            self.instruction(Side::Source, a).op
-                                == self.instruction(Side::Target, b).op
-                        }
-                        (a, b) => a == b,
-                    }
-                });
-                (is_named && old.name == new.name, if is_same_count { 0 } else { alike.count() })
-            };
-            let fitting = sources.iter().rev().filter(|&&source| {
-                let old = self.instruction(Side::Source, source);
-                old.ty == new.ty && shape::promises_no_more(old, new)
-            });
-            if let Some(source) = fitting.copied().max_by_key(likeness) {
-                sources.retain(|&other| other != source);
-                self.record(source, ValueRef::Instruction(target));
-            }
-        }
-    }
-
-    /// Checks what the block's jumps give to the phis of its successors.
-    fn edges(&mut self, block: BlockId) -> bool {
-        let partner = self.partners[0][&block];
-        let successors: FxHashSet<BlockId> =
-            self.pair.sides[0].function.successors(block).iter().copied().collect();
-        let mut successors = Vec::from_iter(successors);
-        successors.sort();
-        for successor in successors {
-            for phi in self.phis(Side::Source, successor) {
-                let Some(&ValueRef::Instruction(image)) = self.images.get(&phi) else { continue };
-                let incoming = |side, id, from| {
-                    let phi: &Instruction = self.instruction(side, id);
-                    Some(&phi.operands[phi.blocks.iter().position(|&it| it == from)?])
-                };
-                match (incoming(Side::Source, phi, block), incoming(Side::Target, image, partner)) {
-                    (Some(old), Some(new)) if self.holds(block, Goal::Refines(old, new)) => {}
-                    _ => return false,
-                }
-            }
-        }
-        true
     }
 
     fn block(&mut self, block: BlockId) -> bool {
@@ -221,52 +180,31 @@ impl<'a> LockStep<'a> {
         old: &'a Instruction,
         new: &'a Instruction,
     ) -> bool {
-        if !shape::anchor_covers(self.pair.sides, old, new) {
+        let successors = old.blocks.iter().map(|successor| self.partners[0].get(successor));
+        let is_straight = successors.eq(new.blocks.iter().map(Some));
+        if shape::has_other_cases(old, new) {
+            return is_straight && self.holds(block, Goal::Selects(&old.operands, &new.operands));
+        }
+        let completed = self.with_implied(block, old, new);
+        let promised = completed.as_ref().unwrap_or(old);
+        if !shape::anchor_covers(self.pair.sides, promised, new) {
             return false;
         }
-        let successors = old.blocks.iter().map(|successor| self.partners[0].get(successor));
-        if !successors.eq(new.blocks.iter().map(Some)) {
+        if !is_straight {
             // Blocks are only ever paired crosswise at a conditional branch.
             return self.holds(block, Goal::Negates(&old.operands[0], &new.operands[0]));
         }
         let function = self.pair.sides[0].function;
         old.operands.iter().zip(&new.operands).enumerate().all(|(index, (a, b))| {
-            let goal = match shape::new_promises(old, new, index) {
+            let goal = match shape::new_promises(promised, new, index) {
                 Some(promises) => Goal::Keeps(a, b, promises),
-                None if shape::must_be_defined(function, old, index) => {
+                None if shape::must_be_defined(function, promised, index) => {
                     Goal::RefinesIfDefined(a, b)
                 }
                 None => Goal::Refines(a, b),
             };
             self.holds(block, goal)
         })
-    }
-
-    /// Keeps `known`, what the source is sure to load at some addresses, up to date. A load that the
-    /// target lacks gets its image from there.
-    fn track_memory(&mut self, known: &mut Vec<(ValueRef, &'a Type, ValueRef)>, id: InstId) {
-        let anchor = self.instruction(Side::Source, id);
-        let (pointer, ty, value) = match (&anchor.op, &anchor.operands[..]) {
-            (Op::Load(access), [pointer]) if !access.volatile && !access.atomic => {
-                let address = self.image(&pointer.value);
-                let found =
-                    known.iter().find(|it| Some(&it.0) == address.as_ref() && *it.1 == anchor.ty);
-                if let Some((.., value)) = found {
-                    self.record(id, value.clone());
-                }
-                // Metadata may make poison of what is there.
-                let is_plain = anchor.metadata.iter().all(|it| !constrains_value(it));
-                (pointer, &anchor.ty, self.images.get(&id).filter(|_| is_plain).cloned())
-            }
-            (Op::Store(access), [value, pointer]) if !access.volatile && !access.atomic => {
-                known.clear();
-                (pointer, &value.ty, self.image(&value.value))
-            }
-            _ => return known.clear(),
-        };
-        known.extend(
-            self.image(&pointer.value).zip(value).map(|(address, value)| (address, ty, value)),
-        );
     }
 
     fn note_facts(&mut self, block: BlockId, anchor: &Instruction) {

@@ -6,7 +6,9 @@ use crate::ir::{
     Access, Attributes, BlockId, Callee, CastOp, Constant, Flags, Function, Instruction, IntOp,
     Intrinsic, Module, Op, Operand, SignatureAttributes, Type, ValueRef,
 };
-use crate::semantics::{Definition, is_inert_metadata, is_x86_intrinsic, returns_without_effect};
+use crate::semantics::{
+    Definition, is_inert_metadata, is_library_function, is_x86_intrinsic, returns_without_effect,
+};
 
 /// Attributes that only make a promise, so that the target may leave them out.
 const PROMISES: &str = "\
@@ -15,7 +17,7 @@ const PROMISES: &str = "\
     nounwind range readnone readonly returned tail vscale_range willreturn writable writeonly";
 
 /// What a function promises of itself, it promises of its calls.
-const INHERITED: [&str; 4] = ["nofree", "nosync", "nounwind", "willreturn"];
+const INHERITED: [&str; 3] = ["nosync", "nounwind", "willreturn"];
 
 /// Attributes that mean nothing, so that the target may gain them too.
 const HINTS: [&str; 6] =
@@ -171,6 +173,14 @@ pub(super) fn is_like(old: &Instruction, new: &Instruction) -> bool {
         && promises_no_more(old, new)
 }
 
+/// Whether the two are switches that differ in their cases, and in nothing else but their values.
+pub(super) fn has_other_cases(old: &Instruction, new: &Instruction) -> bool {
+    let mut cases = old.operands.iter().zip(&new.operands).skip(1);
+    [&old.op, &new.op] == [&Op::Switch; 2]
+        && cases.any(|(a, b)| a.value != b.value)
+        && promises_no_more(old, new)
+}
+
 /// The call without the promises that follow from elsewhere: from the source's own attributes, or
 /// from a goal about the argument's value.
 fn without_derivable(
@@ -182,8 +192,12 @@ fn without_derivable(
         &old.call.as_ref()?.attributes,
         new.call.clone().filter(|it| old.call.as_ref() != Some(it))?,
     );
-    let is_inherited =
-        |name: &str| INHERITED.contains(&name) && source.attributes.function.has(name);
+    // An `invoke` catches what the function itself does not let out.
+    let is_inherited = |name: &str| {
+        INHERITED.contains(&name)
+            && source.attributes.function.has(name)
+            && !matches!(old.op, Op::Opaque(_))
+    };
     call.attributes.function.0.retain(|it| !is_inherited(&it.name));
     for (index, list) in call.attributes.parameters.iter_mut().enumerate() {
         let is_given = |it| given.parameters.get(index).is_some_and(|given| given.0.contains(it));
@@ -257,6 +271,24 @@ pub(super) fn anchor_covers(
         && promises_no_more(old, new)
 }
 
+/// Whether the names that the functions use mean the same in both modules. An instruction that is
+/// not modelled may use any.
+pub(super) fn modules_agree([source, target]: [Definition; 2]) -> bool {
+    let mut used = [source, target].into_iter().flat_map(|side| side.globals().into_keys());
+    let is_opaque = |it: &Instruction| matches!(it.op, Op::Opaque(_));
+    let mut callees = source.module.functions.values().filter(|it| !is_library_function(&it.name));
+    let is_kept = |old: &Function| {
+        target.module.functions.get(&old.name).is_none_or(|new| {
+            old.attributes == new.attributes || signature_covers(&old.attributes, &new.attributes)
+        })
+    };
+    used.all(|name| source.agrees_on(&target, &name))
+        && (std::ptr::eq(source.module, target.module)
+            || !source.function.instructions.iter().any(is_opaque)
+            || callees.all(is_kept)
+                && source.module.globals.keys().all(|name| source.agrees_on(&target, name)))
+}
+
 /// The target's block for each of the source's that can be reached, and the reverse, if the two have
 /// the same edges. A conditional branch may have its successors exchanged.
 pub(super) fn pair_blocks(
@@ -272,17 +304,24 @@ pub(super) fn pair_blocks(
             _ => return None,
         }
         let (olds, mut news) = (source.successors(old), target.successors(new).to_vec());
-        let is_branch = source
-            .block(old)
-            .instructions
-            .last()
-            .is_some_and(|&id| source.instruction(id).op == Op::Br);
+        let terminator = &source.instruction(*source.block(old).instructions.last()?).op;
+        let is_branch = *terminator == Op::Br;
+        let is_indirect = matches!(terminator, Op::Opaque(opcode) if &**opcode == "indirectbr");
         let is_same = |a: BlockId, b: BlockId| match source.blocks.len() == target.blocks.len() {
             true => a == b,
             false => source.block(a).name == target.block(b).name,
         };
         match (olds, &news[..]) {
             _ if olds.len() != news.len() => return None,
+            // A `blockaddress` names the block that it leads to.
+            _ if is_indirect
+                && !olds
+                    .iter()
+                    .zip(&news)
+                    .all(|(&a, &b)| source.block(a).name == target.block(b).name) =>
+            {
+                return None;
+            }
             (&[a, b], &[c, d]) if is_branch && is_same(a, d) && is_same(b, c) => news.reverse(),
             _ => {}
         }

@@ -1,0 +1,96 @@
+//! Attributes of arguments that only the target's call has, but that the source implies.
+
+use super::LockStep;
+use crate::ir::{
+    Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op, Type,
+    ValueRef,
+};
+use crate::semantics::Side;
+
+/// Functions of the C library, with the arguments that are strings whatever the others are.
+const STRINGS: [(&str, &[usize]); 12] = [
+    ("fprintf", &[1]),
+    ("printf", &[0]),
+    ("puts", &[0]),
+    ("sprintf", &[0, 1]),
+    ("stpcpy", &[0, 1]),
+    ("strcat", &[0, 1]),
+    ("strchr", &[0]),
+    ("strcmp", &[0, 1]),
+    ("strcpy", &[0, 1]),
+    ("strlen", &[0]),
+    ("strrchr", &[0]),
+    ("strstr", &[0, 1]),
+];
+
+fn constant(call: &Instruction, index: usize) -> Option<u64> {
+    match &call.operands.get(index)?.value {
+        ValueRef::Constant(Constant::Bits(bits)) => bits.to_u64(),
+        _ => None,
+    }
+}
+
+impl LockStep<'_> {
+    /// How many bytes the source's call is sure to need at an argument. The target's operands are
+    /// to refine its own, so either may give a length.
+    fn bytes_needed(&self, [old, new]: [&Instruction; 2], index: usize) -> Option<u64> {
+        use Intrinsic::*;
+        let source = self.pair.sides[0];
+        let length = |position| constant(old, position).or(constant(new, position));
+        let name = match &old.op {
+            Op::Intrinsic(Memcpy | Memmove | Memset) => {
+                return length(2).filter(|_| constant(old, old.operands.len() - 1) == Some(0));
+            }
+            Op::Call(Callee::Named(name)) => &**name,
+            _ => return None,
+        };
+        let callee = source.module.functions.get(name).filter(|it| it.is_declaration())?;
+        let lists =
+            [&old.call.as_ref()?.attributes, &callee.attributes, &source.function.attributes];
+        let mut attributes = lists.into_iter().flat_map(|list| &list.function.0);
+        if attributes.any(|it| &*it.name == "nobuiltin" || it.name.starts_with("no-builtin")) {
+            return None;
+        }
+        match (name, index) {
+            ("memcmp" | "bcmp", 0 | 1) => length(2),
+            ("snprintf", 0) => length(1).map(|length| length.min(1)),
+            _ => STRINGS.iter().any(|it| it.0 == name && it.1.contains(&index)).then_some(1),
+        }
+    }
+
+    /// The source's call with those attributes of the target's that follow from what the callee does,
+    /// or from an earlier access. Absent if there are none.
+    pub(super) fn with_implied(
+        &self,
+        block: BlockId,
+        old: &Instruction,
+        new: &Instruction,
+    ) -> Option<Instruction> {
+        let (given, wanted) = (old.call.as_ref()?, new.call.as_ref()?);
+        if given == wanted || old.op != new.op {
+            return None;
+        }
+        let own = &self.pair.sides[0].function.attributes.function;
+        let mut call = given.clone();
+        let lists = call.attributes.parameters.iter_mut().zip(&wanted.attributes.parameters);
+        for (index, ((list, wanted), argument)) in
+            lists.zip(&old.operands).enumerate().filter(|(_, (_, it))| it.ty == Type::PTR)
+        {
+            let bytes = self.bytes_needed([old, new], index).unwrap_or(0);
+            let accesses = self.accessed.get(&self.node(Side::Source, &argument.value));
+            let is_valid = bytes > 0
+                || accesses.into_iter().flatten().any(|&it| self.dominators.dominates(it, block));
+            let is_implied = |attribute: &&Attribute| match (&*attribute.name, &attribute.argument)
+            {
+                ("noundef", _) => bytes > 0,
+                ("nonnull", _) => is_valid && !own.has("null_pointer_is_valid"),
+                ("dereferenceable", AttributeArgument::Integers(stated)) => {
+                    bytes > 0 && stated.iter().all(|&it| it <= bytes)
+                }
+                _ => false,
+            };
+            list.0.extend(wanted.0.iter().filter(is_implied).cloned());
+        }
+        (call != *given).then(|| Instruction { call: Some(call), ..old.clone() })
+    }
+}

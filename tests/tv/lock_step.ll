@@ -1,0 +1,421 @@
+; What a proof in lock step may use. A volatile store leaves no other way to a proof.
+@sink = global i32 0
+declare void @use(ptr)
+declare ptr @find()
+declare i64 @strlen(ptr)
+
+; expect: proved
+define void @src_counter_is_not_negative(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+  %w = sext i32 %i to i64
+  store volatile i64 %w, ptr @sink
+  %j = add nsw i32 %i, 1
+  %c = icmp ne i32 %j, %n
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+define void @tgt_counter_is_not_negative(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+  %w = zext nneg i32 %i to i64
+  store volatile i64 %w, ptr @sink
+  %j = add nsw i32 %i, 1
+  %c = icmp ne i32 %j, %n
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_only_the_target_counts_up(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+  %w = sext i32 %i to i64
+  store volatile i64 %w, ptr @sink
+  %j = add i32 %i, 1
+  %c = icmp ne i32 %j, %n
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+define void @tgt_only_the_target_counts_up(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+  %w = zext i32 %i to i64
+  store volatile i64 %w, ptr @sink
+  %j = add nsw i32 %i, 1
+  %c = icmp ne i32 %j, %n
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+
+; expect: proved
+define void @src_null_is_replaced() {
+entry:
+  store volatile i32 0, ptr @sink
+  %p = call ptr @find()
+  %c = icmp eq ptr %p, null
+  br i1 %c, label %absent, label %join
+absent:
+  br label %join
+join:
+  %q = phi ptr [ %p, %entry ], [ @sink, %absent ]
+  call void @use(ptr %q)
+  ret void
+}
+define void @tgt_null_is_replaced() {
+entry:
+  store volatile i32 0, ptr @sink
+  %p = call ptr @find()
+  %c = icmp eq ptr %p, null
+  br i1 %c, label %absent, label %join
+absent:
+  br label %join
+join:
+  %q = phi ptr [ %p, %entry ], [ @sink, %absent ]
+  call void @use(ptr nonnull %q)
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_null_is_kept() {
+entry:
+  store volatile i32 0, ptr @sink
+  %p = call ptr @find()
+  %c = icmp ne ptr %p, null
+  br i1 %c, label %absent, label %join
+absent:
+  br label %join
+join:
+  %q = phi ptr [ %p, %entry ], [ @sink, %absent ]
+  call void @use(ptr %q)
+  ret void
+}
+define void @tgt_null_is_kept() {
+entry:
+  store volatile i32 0, ptr @sink
+  %p = call ptr @find()
+  %c = icmp ne ptr %p, null
+  br i1 %c, label %absent, label %join
+absent:
+  br label %join
+join:
+  %q = phi ptr [ %p, %entry ], [ @sink, %absent ]
+  call void @use(ptr nonnull %q)
+  ret void
+}
+
+; expect: proved
+define void @src_narrower_switch(i8 %x) {
+entry:
+  %w = zext i8 %x to i32
+  switch i32 %w, label %exit [ i32 200, label %hit ]
+hit:
+  store volatile i32 0, ptr @sink
+  br label %exit
+exit:
+  ret void
+}
+define void @tgt_narrower_switch(i8 %x) {
+entry:
+  switch i8 %x, label %exit [ i8 -56, label %hit ]
+hit:
+  store volatile i32 0, ptr @sink
+  br label %exit
+exit:
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_switch_loses_bits(i32 %w) {
+entry:
+  switch i32 %w, label %exit [ i32 200, label %hit ]
+hit:
+  store volatile i32 0, ptr @sink
+  br label %exit
+exit:
+  ret void
+}
+define void @tgt_switch_loses_bits(i32 %w) {
+entry:
+  %x = trunc i32 %w to i8
+  switch i8 %x, label %exit [ i8 -56, label %hit ]
+hit:
+  store volatile i32 0, ptr @sink
+  br label %exit
+exit:
+  ret void
+}
+
+; expect: proved
+define void @src_load_past_another_field(ptr %p, i32 %x) {
+  store i32 %x, ptr %p
+  %g = getelementptr { i32, i8 }, ptr %p, i64 0, i32 1
+  store i8 0, ptr %g
+  %v = load i32, ptr %p
+  store volatile i32 %v, ptr @sink
+  ret void
+}
+define void @tgt_load_past_another_field(ptr %p, i32 %x) {
+  store i32 %x, ptr %p
+  %g = getelementptr { i32, i8 }, ptr %p, i64 0, i32 1
+  store i8 0, ptr %g
+  store volatile i32 %x, ptr @sink
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_load_past_its_last_byte(ptr %p, i32 %x) {
+  store i32 %x, ptr %p
+  %g = getelementptr [4 x i8], ptr %p, i64 1, i8 -1
+  store i8 0, ptr %g
+  %v = load i32, ptr %p
+  store volatile i32 %v, ptr @sink
+  ret void
+}
+define void @tgt_load_past_its_last_byte(ptr %p, i32 %x) {
+  store i32 %x, ptr %p
+  %g = getelementptr [4 x i8], ptr %p, i64 1, i8 -1
+  store i8 0, ptr %g
+  store volatile i32 %x, ptr @sink
+  ret void
+}
+
+; expect: proved
+define void @src_load_past_the_stack(ptr %p, i32 %x) {
+  %a = alloca i32
+  store i32 %x, ptr %p
+  store i32 0, ptr %a
+  %v = load i32, ptr %p
+  store volatile i32 %v, ptr @sink
+  ret void
+}
+define void @tgt_load_past_the_stack(ptr %p, i32 %x) {
+  %a = alloca i32
+  store i32 %x, ptr %p
+  store i32 0, ptr %a
+  store volatile i32 %x, ptr @sink
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_load_past_a_found_pointer(i32 %x) {
+  %a = alloca i32
+  call void @use(ptr %a)
+  %p = call ptr @find()
+  store i32 %x, ptr %p
+  store i32 0, ptr %a
+  %v = load i32, ptr %p
+  store volatile i32 %v, ptr @sink
+  ret void
+}
+define void @tgt_load_past_a_found_pointer(i32 %x) {
+  %a = alloca i32
+  call void @use(ptr %a)
+  %p = call ptr @find()
+  store i32 %x, ptr %p
+  store i32 0, ptr %a
+  store volatile i32 %x, ptr @sink
+  ret void
+}
+
+; expect: proved
+define void @src_accessed_arguments(ptr %p, ptr %q, ptr %r) {
+  store volatile i32 0, ptr @sink
+  store i8 0, ptr %r
+  call void @use(ptr %r)
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
+  call i64 @strlen(ptr %q)
+  ret void
+}
+define void @tgt_accessed_arguments(ptr %p, ptr %q, ptr %r) {
+  store volatile i32 0, ptr @sink
+  store i8 0, ptr %r
+  call void @use(ptr nonnull %r)
+  call void @llvm.memset.p0.i64(ptr noundef nonnull dereferenceable(4) %p, i8 0, i64 4, i1 false)
+  call i64 @strlen(ptr noundef nonnull dereferenceable(1) %q)
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_more_than_is_filled(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
+  ret void
+}
+define void @tgt_more_than_is_filled(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @llvm.memset.p0.i64(ptr dereferenceable(5) %p, i8 0, i64 4, i1 false)
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_nothing_is_filled(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 0, i1 false)
+  ret void
+}
+define void @tgt_nothing_is_filled(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @llvm.memset.p0.i64(ptr nonnull %p, i8 0, i64 0, i1 false)
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_accessed_too_late(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @use(ptr %p)
+  store i8 0, ptr %p
+  ret void
+}
+define void @tgt_accessed_too_late(ptr %p) {
+  store volatile i32 0, ptr @sink
+  call void @use(ptr nonnull %p)
+  store i8 0, ptr %p
+  ret void
+}
+
+; expect: unsupported indirectbr
+define i8 @src_addressed_blocks_change_places(ptr %to) {
+entry:
+  indirectbr ptr %to, [ label %a, label %b ]
+a:
+  ret i8 1
+b:
+  ret i8 2
+}
+define i8 @tgt_addressed_blocks_change_places(ptr %to) {
+entry:
+  indirectbr ptr %to, [ label %b, label %a ]
+b:
+  ret i8 1
+a:
+  ret i8 2
+}
+
+; expect: proved
+define i1 @src_narrower_phi(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  %w = zext i1 %b to i8
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i8 [ %w, %entry ], [ 0, %other ]
+  %r = icmp ne i8 %p, 0
+  ret i1 %r
+}
+define i1 @tgt_narrower_phi(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i1 [ %b, %entry ], [ false, %other ]
+  ret i1 %p
+}
+
+; expect: unsupported volatile
+define i1 @src_phi_loses_bits(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  %w = zext i1 %b to i8
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i8 [ %w, %entry ], [ 2, %other ]
+  %r = icmp ne i8 %p, 0
+  ret i1 %r
+}
+define i1 @tgt_phi_loses_bits(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i1 [ %b, %entry ], [ false, %other ]
+  ret i1 %p
+}
+
+; expect: proved
+define i8 @src_wider_phi(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i1 [ %b, %entry ], [ true, %other ]
+  %r = zext i1 %p to i8
+  ret i8 %r
+}
+define i8 @tgt_wider_phi(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  %w = zext i1 %b to i8
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i8 [ %w, %entry ], [ 1, %other ]
+  ret i8 %p
+}
+
+; expect: unsupported volatile
+define i8 @src_phi_gains_bits(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i1 [ %b, %entry ], [ true, %other ]
+  %r = zext i1 %p to i8
+  ret i8 %r
+}
+define i8 @tgt_phi_gains_bits(i1 %c, i1 %b) {
+entry:
+  store volatile i32 0, ptr @sink
+  %w = zext i1 %b to i8
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %p = phi i8 [ %w, %entry ], [ 3, %other ]
+  ret i8 %p
+}
+
+; expect: proved
+define void @src_constant_address_gains_a_flag() {
+  store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 1)
+  ret void
+}
+define void @tgt_constant_address_gains_a_flag() {
+  store volatile i8 0, ptr getelementptr inbounds nuw (i8, ptr @sink, i64 1)
+  ret void
+}
+
+; expect: unsupported volatile
+define void @src_constant_address_changes() {
+  store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 1)
+  ret void
+}
+define void @tgt_constant_address_changes() {
+  store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 2)
+  ret void
+}

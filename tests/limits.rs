@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
-use crate::support::{Scratch, capped, command, crash};
+use crate::fuzz::{capped, crash};
+use crate::support::{Scratch, command};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| line(number) + "\n").collect()

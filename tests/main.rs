@@ -3,6 +3,7 @@
 mod cli;
 mod conversion;
 mod convert;
+mod differential;
 mod execution;
 mod fuzz;
 mod infer;

@@ -180,6 +180,7 @@ fn what_only_the_targets_module_says_of_a_name_is_not_believed() {
     let module = "
 @counter = global i8 0
 @weak = extern_weak global i8
+@table = constant { <2 x i8>, [2 x i8] } { <2 x i8> <i8 5, i8 5>, [2 x i8] [i8 0, i8 0] }
 declare void @callee()
 declare i32 @personality(...)
 define void @invokes() personality ptr @personality {
@@ -194,6 +195,10 @@ define void @counts() {
   atomicrmw add ptr @counter, i8 1 monotonic
   ret void
 }
+define i32 @looks_up() {
+  %entry = load i32, ptr @table, align 1
+  ret i32 %entry
+}
 define i1 @tests() {
   %absent = icmp eq ptr @weak, null
   ret i1 %absent
@@ -206,7 +211,11 @@ define i1 @tests() {
             .alive(&["tv", "a.ll", "b.ll", "--func", function, "--format", "json"])
             .column("verdict")
     };
+    let short =
+        module.replace("<i8 5, i8 5>", "splat (i8 5)").replace("[i8 0, i8 0]", "zeroinitializer");
+    assert_eq!(verdict("looks_up", short), ["proved"]);
     for (function, old, new) in [
+        ("looks_up", "<i8 5, i8 5>", "splat (i8 6)"),
         ("invokes", "declare void @callee()", "declare void @callee() nounwind"),
         ("counts", "= global", "= constant"),
         ("tests", "extern_weak", "external"),

@@ -114,13 +114,18 @@ impl Machine {
         self.terms.ite(is_null, null, untagged)
     }
 
+    /// Two local blocks that differ here might correspond after all.
+    pub(super) fn doubt_pairing(&mut self, source: Term, target: Term) {
+        let parts = [self.is_local(source), self.is_local(target), self.terms.ne(source, target)];
+        let are_unpaired = self.terms.all(parts);
+        self.doubt(are_unpaired, "which allocations correspond is not modelled here");
+    }
+
     /// Whether the target's pointer may stand for the source's.
     pub fn pointer_refines(&mut self, space: AddressSpace, source: Term, target: Term) -> Term {
         if self.frame_of(Side::Source).has_locals() {
             let [old, new] = [source, target].map(|bits| self.unpack(space, bits).block);
-            let parts = [self.is_local(old), self.is_local(new), self.terms.ne(old, new)];
-            let are_unpaired = self.terms.all(parts);
-            self.doubt(are_unpaired, "which allocations correspond is not modelled here");
+            self.doubt_pairing(old, new);
         }
         let [source, target] =
             [(Side::Source, source), (Side::Target, target)].map(|(side, bits)| {

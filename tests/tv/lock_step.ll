@@ -1,6 +1,8 @@
 ; What a proof in lock step may use. A volatile store leaves no other way to a proof.
 @sink = global i32 0
 declare void @use(ptr)
+declare void @use_too(ptr)
+declare i32 @personality(...)
 declare ptr @find()
 declare i64 @strlen(ptr)
 
@@ -417,5 +419,77 @@ define void @src_constant_address_changes() {
 }
 define void @tgt_constant_address_changes() {
   store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 2)
+  ret void
+}
+
+; expect: proved
+define void @src_invoke_gains_nonnull(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr %p) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+define void @tgt_invoke_gains_nonnull(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr nonnull %p) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+
+; expect: unsupported invoke
+define void @src_invoke_gains_nounwind(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr %p) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+define void @tgt_invoke_gains_nounwind(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr %p) nounwind to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+
+; expect: unsupported invoke
+define void @src_invoke_changes_callee(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr %p) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+define void @tgt_invoke_changes_callee(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use_too(ptr %p) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+
+; expect: unsupported invoke
+define void @src_invoke_changes_constant(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr @sink) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
+  ret void
+}
+define void @tgt_invoke_changes_constant(ptr nonnull %p) nounwind personality ptr @personality {
+  invoke void @use(ptr null) to label %done unwind label %pad
+pad:
+  %caught = landingpad i32 cleanup
+  br label %done
+done:
   ret void
 }

@@ -438,3 +438,15 @@ define i1 @tgt_ordered_alloca_does_not(ptr noundef %p) {
   %c = icmp ne ptr %a, %p
   ret i1 %b
 }
+
+; expect: unsupported correspond
+define i64 @src_hash_of_an_unpaired_block() {
+  %a = alloca i8
+  %i = call i64 @hash(ptr %a)
+  ret i64 %i
+}
+define i64 @tgt_hash_of_an_unpaired_block() {
+  %a = alloca i16
+  %i = call i64 @hash(ptr %a)
+  ret i64 %i
+}

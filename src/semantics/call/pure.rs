@@ -21,6 +21,8 @@ pub(super) struct PureCall {
     name: String,
     /// The arguments as the callee sees them.
     arguments: Vec<Scalar>,
+    /// The blocks that they point to.
+    blocks: Vec<Term>,
     /// The number of earlier events, if the callee can tell.
     count: Option<Term>,
     moment: usize,
@@ -34,7 +36,7 @@ pub(super) struct PureCall {
 impl Machine {
     /// `is_total` says that the callee never has undefined behaviour.
     pub(super) fn pure_call(&mut self, site: Site, reach: Reach, is_total: bool) -> Encoded<Value> {
-        let mut arguments = Vec::new();
+        let (mut arguments, mut blocks) = (Vec::new(), Vec::new());
         for argument in &site.arguments {
             self.require_all_lanes(&argument.ty)?;
             for (slot, &Scalar { mut bits, poison }) in
@@ -42,6 +44,7 @@ impl Machine {
             {
                 self.fixed_width(bits)?;
                 if let Type::Ptr(space) = slot.ty {
+                    blocks.push(self.unpack(space, bits).block);
                     bits = self.observable_pointer(space, bits);
                 }
                 let nothing = self.terms.int_like(bits, 0);
@@ -91,6 +94,7 @@ impl Machine {
             site,
             name,
             arguments,
+            blocks,
             count,
             moment,
             read,
@@ -149,6 +153,13 @@ impl Machine {
                 }
                 if old.side == Side::Source {
                     self.relate_by_poison(old, calls)?;
+                    let has_locals = self.frame_of(Side::Source).has_locals();
+                    for new in calls.iter().filter(|it| has_locals && it.side == Side::Target) {
+                        old.blocks
+                            .iter()
+                            .zip(&new.blocks)
+                            .for_each(|(&a, &b)| self.doubt_pairing(a, b));
+                    }
                 }
             }
         }

@@ -109,6 +109,24 @@ fn collect_globals(constant: &Constant, found: &mut impl FnMut(&Arc<str>)) {
     }
 }
 
+/// Whether two constants of one type are the same, although one may be written in short.
+fn are_same(a: &Constant, b: &Constant) -> bool {
+    use Constant::*;
+    match (a, b) {
+        _ if a == b => true,
+        (Aggregate(a), Aggregate(b)) => a.iter().zip(b.iter()).all(|(a, b)| are_same(a, b)),
+        (Aggregate(members), short) | (short, Aggregate(members)) => match short {
+            Splat(element) => members.iter().all(|member| are_same(member, element)),
+            Zero | Undef | Poison => members.iter().all(|member| are_same(member, short)),
+            _ => false,
+        },
+        (Splat(element), short @ (Zero | Undef | Poison))
+        | (short @ (Zero | Undef | Poison), Splat(element)) => are_same(element, short),
+        (Bits(bits), Zero) | (Zero, Bits(bits)) => bits.is_zero(),
+        _ => false,
+    }
+}
+
 impl Definition<'_> {
     /// The globals and functions whose addresses the function uses, also through constants, each
     /// with an instruction that leads to it.
@@ -156,7 +174,10 @@ impl Definition<'_> {
             (Some(old), Some(new)) => {
                 std::ptr::eq(old, new)
                     || essence(old) == essence(new)
-                        && fixed_contents(old) == fixed_contents(new)
+                        && match (fixed_contents(old), fixed_contents(new)) {
+                            (Some(old), Some(new)) => are_same(old, new),
+                            (old, new) => old == new,
+                        }
                         && (alignment(old) == alignment(new)
                             || new.initializer.is_some() && alignment(old) < alignment(new))
             }

@@ -17,11 +17,38 @@ impl<'a> ModuleParser<'a> {
         start: u32,
         inst: &Instruction,
     ) -> Parsed<u64> {
+        if matches!(&inst.op, Op::Opaque(opcode) if &**opcode == "invoke")
+            && let Some(callee) = self.invoked(start, inst)?
+        {
+            return Ok(callee);
+        }
         let is_value = |span: Span| inst.operands.iter().any(|operand| operand.span == span);
         let own = self.fingerprint(self.cursor.span_from(start), &is_value)?;
         let unwinds = matches!(&inst.op, Op::Opaque(opcode)
             if matches!(&**opcode, "landingpad" | "catchswitch" | "cleanuppad" | "resume"));
         Ok(if unwinds { own ^ self.personality } else { own })
+    }
+
+    /// Of the callee's name alone, since the instruction holds all the rest. Absent for assembly.
+    fn invoked(&mut self, start: u32, inst: &Instruction) -> Parsed<Option<u64>> {
+        let end = self.cursor.span_from(start).end;
+        let is_in_operand = |span: Span| {
+            inst.operands.iter().any(|it| (it.span.start..it.span.end).contains(&span.start))
+        };
+        self.at(start, |parser| {
+            let mut hasher = DefaultHasher::new();
+            while parser.cursor.offset() < end {
+                let token = parser.cursor.advance();
+                match token.kind {
+                    TokenKind::Word if token.text == "asm" => return Ok(None),
+                    TokenKind::Global if !is_in_operand(token.span) => {
+                        token.name().hash(&mut hasher)
+                    }
+                    _ => {}
+                }
+            }
+            Ok(Some(hasher.finish()))
+        })
     }
 
     pub(super) fn fingerprint(

@@ -6,13 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encoder::Encoder;
 use super::{Fact, LockStep, is_pure, shape};
-use crate::ir::{
-    Attributes, BlockId, InstId,
-    Operand, ValueRef,
-};
-use crate::semantics::{
-    InputModel, LaneModel, Machine, Side, UndefModel,
-};
+use crate::ir::{Attributes, BlockId, InstId, Operand, ValueRef};
+use crate::semantics::{InputModel, LaneModel, Machine, Side, UndefModel};
 use crate::solve::WidthAnswer;
 use crate::term::Terms;
 use crate::verify::Refinement;

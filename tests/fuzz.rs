@@ -2,19 +2,16 @@
 //! Whatever comes of it must be a verdict or a diagnostic.
 
 use std::fs;
-use std::process::Command;
 
 use fastrand::Rng;
 
-use crate::support::{BINARY, Run, Scratch, files_below, repository, run};
+use crate::support::{Scratch, capped, crash, files_below, repository};
 use crate::tools::{Tally, effort, seed};
 
 /// `verify` takes this many files at once.
 const RULE_FILES: usize = 300;
 const RULE_BATCHES: usize = 5;
 const MODULES: usize = 150;
-/// A process that computes for this long is taken to hang.
-const CPU_SECONDS: u32 = 120;
 
 /// Words that lead into corners, whether or not a sample has them.
 const WORDS: &str = "0 -1 1 255 4294967296 18446744073709551616 -170141183460469231731687303715884105729 \
@@ -94,22 +91,6 @@ fn damage(sample: &str, samples: &[String], rng: &mut Rng) -> String {
         }
     }
     text.concat()
-}
-
-/// Runs the binary in the scratch folder, with a cap on its time and memory.
-pub fn capped(scratch: &Scratch, arguments: &[&str]) -> Run {
-    let script = format!("ulimit -t {CPU_SECONDS}; ulimit -v {}; exec \"$@\"", 4 << 20);
-    let mut command = Command::new("sh");
-    command.args(["-c", &script, "sh", BINARY]).args(arguments).current_dir(scratch.path(""));
-    run(command.env("RUST_BACKTRACE", "0"), "")
-}
-
-/// What went wrong, if anything did.
-pub fn crash(run: &Run) -> Option<String> {
-    let mut lines = run.stderr.lines().chain(run.stdout.lines());
-    let sign = lines.find(|line| line.contains("panicked at") || line.contains("internal error"));
-    let place = sign.map(|line| line.rsplit(" at ").next().unwrap_or(line).to_string());
-    place.or((!(0..=3).contains(&run.status)).then(|| format!("exit status {}", run.status)))
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use std::fs::{self, File};
 use std::time::Duration;
 
-use crate::fuzz::{capped, crash};
-use crate::support::{Scratch, command};
+use crate::support::{Scratch, capped, command, crash};
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| line(number) + "\n").collect()

@@ -11,6 +11,8 @@ use serde_json::Value;
 pub use crate::tools::{llvm_tool, required_in_ci};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_alive-rs");
+/// A process that computes for this long is taken to hang.
+const CPU_SECONDS: u32 = 120;
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
@@ -128,4 +130,20 @@ impl Scratch {
     pub fn alive(&self, arguments: &[&str]) -> Run {
         run(command(arguments).current_dir(self.0.path()), "")
     }
+}
+
+/// Runs the binary in the scratch folder, with a cap on its time and memory.
+pub fn capped(scratch: &Scratch, arguments: &[&str]) -> Run {
+    let script = format!("ulimit -t {CPU_SECONDS}; ulimit -v {}; exec \"$@\"", 4 << 20);
+    let mut command = Command::new("sh");
+    command.args(["-c", &script, "sh", BINARY]).args(arguments).current_dir(scratch.path(""));
+    run(command.env("RUST_BACKTRACE", "0"), "")
+}
+
+/// What went wrong, if anything did.
+pub fn crash(run: &Run) -> Option<String> {
+    let mut lines = run.stderr.lines().chain(run.stdout.lines());
+    let sign = lines.find(|line| line.contains("panicked at") || line.contains("internal error"));
+    let place = sign.map(|line| line.rsplit(" at ").next().unwrap_or(line).to_string());
+    place.or((!(0..=3).contains(&run.status)).then(|| format!("exit status {}", run.status)))
 }

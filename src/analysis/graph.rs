@@ -1,14 +1,14 @@
 //! One function as values with lists of their users, which can be changed in place.
 
 use std::ops::Index;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::constant::normal_form;
 use crate::ir::{
-    Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic, Lanes,
-    Module, Op, Operand, Span, Type, ValueRef,
+    Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic, Module,
+    Op, Operand, Span, Type, ValueRef,
 };
 
 /// The instructions of the text come first, under their own numbers.
@@ -393,44 +393,4 @@ fn is_pure(instruction: &Instruction, module: &Module) -> bool {
     let types = instruction.operands.iter().map(|operand| &operand.ty).chain([&instruction.ty]);
     let modelled = !types.into_iter().any(|ty| matches!(ty.scalar(), Type::Other(_)));
     instruction.op.computes_only() && plain_call && modelled && !has_address && !typed_call
-}
-
-fn normal_form(ty: &Type, constant: &Constant) -> Constant {
-    let splat = |lane: &Constant| match lane {
-        Constant::Undef | Constant::Poison => lane.clone(),
-        Constant::Zero => normal_form(ty, lane),
-        _ => Constant::Splat(Arc::new(lane.clone())),
-    };
-    match (constant, ty) {
-        (Constant::Zero, Type::Int(width)) => Constant::Bits(Bits::zero(*width)),
-        (Constant::Zero, Type::Float(kind)) => Constant::Bits(Bits::zero(kind.width())),
-        (Constant::Zero, Type::Vector(_, lane)) => match normal_form(lane, constant) {
-            Constant::Zero => Constant::Zero,
-            number => splat(&number),
-        },
-        (Constant::Splat(lane), _) => splat(lane),
-        (Constant::Aggregate(lanes), Type::Vector(..)) if lanes.iter().all(|l| *l == lanes[0]) => {
-            splat(&lanes[0])
-        }
-        (Constant::Expression(_), Type::Vector(Lanes::Scalable(_), _)) => {
-            old_splat(constant).map_or_else(|| constant.clone(), splat)
-        }
-        _ => constant.clone(),
-    }
-}
-
-/// The lane of a scalable splat as LLVM wrote it before version 18.
-fn old_splat(constant: &Constant) -> Option<&Constant> {
-    let Constant::Expression(shuffle) = constant else { return None };
-    let (Op::ShuffleVector, [(_, Constant::Expression(insert)), _, (_, Constant::Zero)]) =
-        (&shuffle.op, &shuffle.operands[..])
-    else {
-        return None;
-    };
-    match (&insert.op, &insert.operands[..]) {
-        (Op::InsertElement, [_, (_, lane @ Constant::Bits(_)), (_, Constant::Bits(index))]) => {
-            index.is_zero().then_some(lane)
-        }
-        _ => None,
-    }
 }

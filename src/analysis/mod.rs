@@ -3,6 +3,7 @@
 //! A fact about a value holds at every read of it, in every lane, unless that lane is poison. Facts
 //! are never cached: a rewrite may turn poison into a value that breaks them.
 
+mod constant;
 mod defined;
 mod disjoint;
 mod float;

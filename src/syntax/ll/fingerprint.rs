@@ -10,6 +10,9 @@ use crate::syntax::cursor::{Parsed, Parser, Token};
 use crate::syntax::grammar::Grammar;
 use crate::syntax::lexer::TokenKind;
 
+/// The fingerprint of all debug information.
+pub const DEBUG_INFORMATION: u64 = 0;
+
 impl<'a> ModuleParser<'a> {
     /// Of an instruction that has just been read from `start`, without its values and labels.
     pub(super) fn instruction_fingerprint(
@@ -76,6 +79,36 @@ impl<'a> ModuleParser<'a> {
         })
     }
 
+    /// Of the node of an `!llvm.loop`. It is distinct and names itself only to belong to one loop,
+    /// so neither that nor its source locations count: just the properties that it lists.
+    pub(super) fn loop_fingerprint(&mut self, node: Span) -> Parsed<u64> {
+        let name = self.cursor.text(node);
+        let Some(&offset) = self.index.nodes.get(name) else {
+            return self.fingerprint(node, &|_| false);
+        };
+        self.at(offset, |parser| {
+            parser.cursor.eat_word("distinct");
+            let start = parser.cursor.offset();
+            parser.skip_metadata()?;
+            let end = parser.cursor.span_from(start).end;
+            parser.cursor.seek(start);
+            let mut hasher = DefaultHasher::new();
+            while parser.cursor.offset() < end {
+                let token = parser.cursor.advance();
+                match token.kind {
+                    TokenKind::Metadata if token.text == name => {}
+                    TokenKind::Metadata => match parser.node_fingerprint(token)? {
+                        DEBUG_INFORMATION => {}
+                        property => property.hash(&mut hasher),
+                    },
+                    TokenKind::Punct(',') => {}
+                    _ => token.text.hash(&mut hasher),
+                }
+            }
+            Ok(hasher.finish())
+        })
+    }
+
     fn node_fingerprint(&mut self, name: Token<'a>) -> Parsed<u64> {
         if let Some(&known) = self.node_fingerprints.get(name.text) {
             return Ok(known);
@@ -91,7 +124,7 @@ impl<'a> ModuleParser<'a> {
             let distinct = parser.cursor.eat_word("distinct");
             // Debug information has no meaning, and there is a great deal of it.
             if parser.cursor.kind() == TokenKind::Metadata {
-                return Ok(0);
+                return Ok(DEBUG_INFORMATION);
             }
             let start = parser.cursor.offset();
             parser.skip_metadata()?;

@@ -1,6 +1,7 @@
 //! Metadata: attachments, debug records, and the producer's version.
 
 use super::ModuleParser;
+use super::fingerprint::DEBUG_INFORMATION;
 use crate::ir::{Attachment, CastOp, Constant, Diagnostic, Op, Type, ValueRef};
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::lexer::TokenKind;
@@ -53,7 +54,11 @@ impl ModuleParser<'_> {
             let node = self.cursor.offset();
             self.skip_metadata()?;
             let node = self.cursor.span_from(node);
-            let fingerprint = if kind == "dbg" { 0 } else { self.fingerprint(node, &|_| false)? };
+            let fingerprint = match &*kind {
+                "dbg" => DEBUG_INFORMATION,
+                "llvm.loop" => self.loop_fingerprint(node)?,
+                _ => self.fingerprint(node, &|_| false)?,
+            };
             let (kind, span) = (self.intern(&kind), self.cursor.span_from(start));
             let attachment = Attachment { kind, constants, fingerprint, span };
             if let Some(fault) = fault(&attachment, op, &attachments) {

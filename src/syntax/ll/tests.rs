@@ -189,3 +189,17 @@ fn what_is_not_modelled_still_tells_modules_apart() {
         assert_ne!(essence(base), essence(changed), "{other}");
     }
 }
+
+#[test]
+fn a_loop_is_known_by_its_properties() {
+    let of = |number: u32, members: &str| {
+        let source = format!(
+            r#"define void @f() {{ ret void, !llvm.loop !{number} }}
+               !{number} = distinct !{{!{number}{members}}}  !7 = !DILocation(line: 1, scope: !7)
+               !8 = !{{!"llvm.loop.mustprogress"}}  !9 = !{{!"llvm.loop.mustprogress"}}"#
+        );
+        parse_module(&source).unwrap().functions["f"].instructions[0].metadata[0].fingerprint
+    };
+    assert_eq!(of(1, ", !8"), of(2, ", !7, !9"));
+    assert_ne!(of(1, ", !8"), of(1, ", !7"));
+}

@@ -3,6 +3,7 @@
 mod analyses;
 mod encode;
 mod prover;
+mod scripts;
 mod setting;
 mod stored;
 

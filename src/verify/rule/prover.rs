@@ -6,13 +6,14 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::encode::Trace;
+use super::scripts::add_scripts;
 use super::setting::MAX_SETTINGS;
 use super::stored::counterexample;
 use super::{Encoder, Setting};
-use crate::ir::{Diagnostic, Type, WidthSet};
+use crate::ir::{Diagnostic, WidthSet};
 use crate::rule::Rule;
 use crate::semantics::{LaneModel, Unmodelled};
-use crate::solve::{self, Budget, Coverage, Method, Stop, WidthAnswer, WidthSpace};
+use crate::solve::{Budget, Coverage, Method, Stop, WidthAnswer, WidthSpace};
 use crate::term::{Simplification, Term, Terms, WidthAssignment};
 use crate::verify::{
     Assumptions, Counterexample, Decision, Options, Outcome, Refinement, SmtScript, Verdict,
@@ -24,10 +25,6 @@ const LENGTHS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
 /// The widths that are enumerated when none are listed, and those for a rule that needs wider ones.
 const DEFAULT_WIDTHS: &str = "1-64";
 const WIDER_WIDTHS: &str = "1-129,256";
-
-/// The widths of `--emit-smt` when none are listed, and the most scripts of one setting.
-const SCRIPT_WIDTHS: &str = "1-8,16,32,64";
-const MAX_SCRIPTS: usize = 256;
 
 /// The part of the remaining budget for finding inputs that the rule applies to.
 const APPLICABILITY_SHARE: f64 = 0.25;
@@ -210,7 +207,7 @@ impl Prover<'_> {
     ) -> Search {
         self.assumptions.facts.extend(refinement.machine.facts.iter().map(|fact| fact.to_string()));
         if self.options.emit_smt {
-            self.emit(setting);
+            add_scripts(&mut self.scripts, self.rule, setting, self.options);
         }
         match refinement.decide(budget) {
             Decision::Refuted(witness) => {
@@ -292,26 +289,6 @@ impl Prover<'_> {
                 self.solve(setting, refinement, &trace, budget)
             }
             _ => Continue(()),
-        }
-    }
-
-    fn emit(&mut self, setting: &Setting) {
-        let encoder = Encoder::new(self.rule, setting, self.options, Simplification::ConstantsOnly);
-        let Ok((mut refinement, _)) = encoder.encode(self.options) else { return };
-        let listed = self.options.widths.clone().or(SCRIPT_WIDTHS.parse().ok());
-        let space = setting.width_space(self.rule, &mut refinement.machine.terms, listed.as_ref());
-        let assignments: Vec<_> =
-            space.assignments(&refinement.machine.terms).take(MAX_SCRIPTS).collect();
-        for widths in assignments {
-            let query = refinement.query_at(refinement.violated, &widths);
-            let types = setting.at_widths(&widths).typing.types;
-            let types = types.values().filter(|ty| matches!(ty, Type::Int(_) | Type::Float(_)));
-            let label =
-                types.fold(self.scripts.len().to_string(), |label, ty| format!("{label}-{ty}"));
-            self.scripts.push(SmtScript {
-                label,
-                text: solve::smt_script(&refinement.machine.terms, &query),
-            });
         }
     }
 }

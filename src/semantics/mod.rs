@@ -28,7 +28,8 @@ pub use call::{Aspect, Difference, Position, is_inert, is_library_function, is_x
 pub use float::{DenormalMode, Denormals};
 pub use float_terms::{float_constant, float_value};
 pub use function::{
-    Definition, Flow, Survey, constrains_value, is_inert_metadata, returns_without_effect,
+    Definition, Flow, Survey, constrains_value, is_inert_metadata, is_null_valid,
+    returns_without_effect,
 };
 pub use inputs::{InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;

@@ -12,15 +12,16 @@ use crate::support::{llvm_tool, repository, run};
 use crate::tools::{Tally, effort, seed};
 
 const MUTANTS: usize = 90;
-const PROGRAMS_PER_PIPELINE: usize = 12;
+const PROGRAMS_PER_PIPELINE: usize = 10;
 const OPTIONS: [&str; 2] = ["--timeout", "0.5"];
 
 /// The first keeps the control flow, so that its results are compared in lock step.
-const PIPELINES: [&str; 4] = [
+const PIPELINES: [&str; 5] = [
     "instcombine<no-verify-fixpoint>",
     "early-cse<memssa>,dse,adce",
     "gvn,memcpyopt,simplifycfg,tailcallelim",
     "loop-mssa(licm),loop-unroll,sink,mem2reg,jump-threading",
+    "default<O2>",
 ];
 
 fn module(layout: &str, programs: &[Program]) -> String {

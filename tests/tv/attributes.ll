@@ -12,6 +12,7 @@ declare ptr @memcpy(ptr, ptr, i64)
 declare i32 @memcmp(ptr, ptr, i64)
 declare i64 @strlen(ptr)
 declare i32 @puts(ptr)
+!0 = distinct !{}
 
 ; expect: unsupported dead_on
 define void @src_dead_on_return_with_callee(ptr %p) {
@@ -412,5 +413,25 @@ define void @src_variable_arguments(double %x) {
 }
 define void @tgt_variable_arguments(double %x) {
   call void @print(double %x)
+  ret void
+}
+
+; expect: refuted memory
+define void @src_dead_after_scalable_store(ptr %p) {
+  store <vscale x 1 x i8> zeroinitializer, ptr %p
+  ret void
+}
+define void @tgt_dead_after_scalable_store(ptr dead_on_return %p) {
+  store <vscale x 1 x i8> zeroinitializer, ptr %p
+  ret void
+}
+
+; expect: unsupported llvm.access.group
+define void @src_joins_an_access_group(ptr %p) {
+  store i8 0, ptr %p
+  ret void
+}
+define void @tgt_joins_an_access_group(ptr %p) {
+  store i8 0, ptr %p, !llvm.access.group !0
   ret void
 }

@@ -4,6 +4,7 @@ declare void @use(ptr)
 declare void @effect()
 declare void @use_number(i64)
 declare ptr @make()
+declare ptr @adjust(ptr) memory(none) nounwind willreturn
 declare i64 @number_of(ptr)
 declare i64 @hash(ptr) memory(none) nounwind willreturn
 declare i8 @peek(ptr) memory(argmem: read) nounwind willreturn
@@ -34,7 +35,7 @@ define i8 @tgt_address_from_callee() {
   ret i8 1
 }
 
-; expect: refuted
+; expect: unsupported integer
 define i8 @src_address_from_pure_callee() {
   %a = alloca i8
   %i = call i64 @hash(ptr %a)
@@ -440,13 +441,62 @@ define i1 @tgt_ordered_alloca_does_not(ptr noundef %p) {
 }
 
 ; expect: unsupported correspond
-define i64 @src_hash_of_an_unpaired_block() {
+define i1 @src_result_of_an_unpaired_block() {
   %a = alloca i8
-  %i = call i64 @hash(ptr %a)
+  %p = call ptr @adjust(ptr %a)
+  ret i1 true
+}
+define i1 @tgt_result_of_an_unpaired_block() {
+  %a = alloca i16
+  %p = call ptr @adjust(ptr %a)
+  ret i1 true
+}
+
+; expect: refuted
+define i8 @src_undef_through_scalable_store(ptr %p, <vscale x 1 x i8> %v) {
+  store <vscale x 1 x i8> %v, ptr %p
+  %x = load i8, ptr %p
+  %r = mul i8 %x, 2
+  ret i8 %r
+}
+define i8 @tgt_undef_through_scalable_store(ptr %p, <vscale x 1 x i8> %v) {
+  store <vscale x 1 x i8> %v, ptr %p
+  %x = load i8, ptr %p
+  %r = add i8 %x, %x
+  ret i8 %r
+}
+
+; expect: proved
+define void @src_pure_callee_keeps_nothing() {
+  %a = alloca i8
+  %b = call ptr @adjust(ptr %a)
+  call void @effect()
+  ret void
+}
+define void @tgt_pure_callee_keeps_nothing() {
+  %a = alloca i8
+  %b = call ptr @adjust(ptr %a)
+  tail call void @effect()
+  ret void
+}
+
+; expect: proved
+define i64 @src_no_memory_is_no_synchronisation(ptr %p) {
+  %i = call i64 @hash(ptr %p)
   ret i64 %i
 }
-define i64 @tgt_hash_of_an_unpaired_block() {
-  %a = alloca i16
-  %i = call i64 @hash(ptr %a)
+define i64 @tgt_no_memory_is_no_synchronisation(ptr %p) {
+  %i = call i64 @hash(ptr %p) nosync
   ret i64 %i
+}
+
+; expect: unsupported dereferenceable
+define void @src_dereferenceable_after_a_call(ptr dereferenceable(1) %p) {
+  call void @effect()
+  ret void
+}
+define void @tgt_dereferenceable_after_a_call(ptr dereferenceable(1) %p) {
+  call void @effect()
+  %v = load i8, ptr %p
+  ret void
 }

@@ -19,6 +19,8 @@ pub(super) struct Reach {
     pub known: Scope,
     /// Whether it can reach the caller's stack, or could if it were no tail call.
     pub sees_stack: Term,
+    /// Whether what it writes is known to include undef.
+    pub leaves_undef: bool,
 }
 
 impl Machine {
@@ -40,9 +42,8 @@ impl Machine {
             (conduct.contains(Conduct::READ_ARGUMENTS) || is_copy, Handling::READ),
             (conduct.contains(Conduct::WRITE_ARGUMENTS), Handling::WRITE),
             (conduct.contains(Conduct::FREE), Handling::FREE),
-            // An integer that is made of a pointer leads back to its block.
             (
-                conduct.intersects(Conduct::WRITE | Conduct::UNWIND) || has_result,
+                site.can_keep() || site.may_return_address(),
                 Handling::KEEP_ADDRESS | Handling::KEEP_PROVENANCE,
             ),
             (has_result, Handling::RETURN),
@@ -90,6 +91,12 @@ impl Machine {
                 if is_local != Term::FALSE && handling.contains(Handling::KEEP_PROVENANCE) {
                     let is_kept = self.terms.and(reached, is_usable);
                     self.trace().kept.blocks.push((pointer.block, is_kept));
+                    if !site.can_keep() {
+                        self.approximate_if(
+                            is_local,
+                            "an allocation that escapes in an integer is not modelled",
+                        );
+                    }
                 }
                 if is_local != Term::FALSE && handling.contains(Handling::RETURN_PROVENANCE) {
                     returned.blocks.push((pointer.block, is_usable));
@@ -125,7 +132,7 @@ impl Machine {
             freed = Scope::default();
         }
         returned.blocks.extend(escaped.blocks);
-        Ok(Reach { read, written, freed, known: returned, sees_stack })
+        Ok(Reach { read, written, freed, known: returned, sees_stack, leaves_undef: false })
     }
 
     /// `exceeds` is when the callee may access memory that the caller has promised not to.
@@ -204,8 +211,9 @@ impl Machine {
                 return Err(Unmodelled::NeedsFixedWidths);
             };
             let name = format!("{name}.result{position}");
+            let reads = machine.memory.outside_may_be_undef.then_some(&mut reads);
             let mut bits =
-                machine.outside_bits(&format!("{name}.i{width}"), response, width, &mut reads);
+                machine.outside_bits(&format!("{name}.i{width}"), response, width, reads);
             if let Type::Ptr(space) = ty {
                 bits = machine.pointer_from_outside(*space, bits, known);
             }

@@ -75,6 +75,7 @@ impl Conduct {
                 _ => continue,
             };
         }
+
         if !conduct.intersects(Conduct::WRITE) {
             conduct -= Conduct::FREE;
             // Progress is a side effect, and such a function has none.

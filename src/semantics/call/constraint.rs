@@ -2,7 +2,7 @@
 
 use crate::ir::{Attachment, AttributeArgument, Attributes, Bits, Constant, Type};
 use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Scalar, Value};
+use crate::semantics::{Encoded, Machine, Scalar, Side, Value};
 use crate::term::{Term, Width};
 
 const ALL_CLASSES: u64 = 1023;
@@ -151,6 +151,24 @@ impl Machine {
                     self.require_dereferenceable(pointer, bytes, or_null);
                 }
             }
+        }
+        Ok(value)
+    }
+
+    /// The same for a value that the function gets, and goes on to use.
+    pub(in crate::semantics) fn constrain_received(
+        &mut self,
+        value: Value,
+        constraints: &[Constraint],
+    ) -> Encoded<Value> {
+        let value = self.constrain(value, constraints)?;
+        let is_sized =
+            constraints.iter().any(|it| matches!(it, Constraint::Dereferenceable { .. }));
+        if is_sized && self.side == Side::Source {
+            let reached = self.run().reached;
+            let blocks =
+                self.pointers_in(&value)?.into_iter().map(|(pointer, _)| (pointer.block, reached));
+            self.memory.dereferenceable.blocks.extend(blocks);
         }
         Ok(value)
     }

@@ -118,9 +118,16 @@ impl Machine {
         let (guard, moment) = (self.run().reached, self.moment());
         let checks = self.run().undefined.len();
         let response = [site.key, self.count(position)];
-        let Reach { read, written, freed, known, .. } = reach.clone();
+        let Reach { read, written, freed, known, leaves_undef, .. } = reach.clone();
         let result = self.unknown_result(&site.result, "call", &response, &known)?;
-        self.record_havoc(Havoc { position: response[1], read, written, freed, known });
+        self.record_havoc(Havoc {
+            position: response[1],
+            read,
+            written,
+            freed,
+            known,
+            leaves_undef,
+        });
         self.leave(&site, "call", &response);
         self.trace().events.push(Event { site, guard, position, moment, checks, reach });
         Ok((result, response))
@@ -158,6 +165,7 @@ impl Machine {
     }
 
     /// A store that may change anything, and that the other side must make with the same arguments.
+    /// The first is what it stores.
     pub(crate) fn store_by_call(&mut self, arguments: Vec<Value>) -> Encoded<()> {
         let site =
             self.builtin_site("llvm.masked.scatter", arguments, Conduct::MEMORY | Conduct::RETURN)?;
@@ -168,6 +176,7 @@ impl Machine {
             freed: none.clone(),
             known: none,
             sees_stack: Term::FALSE,
+            leaves_undef: !site.arguments[0].reads.is_empty(),
         };
         self.event(site, reach).map(drop)
     }

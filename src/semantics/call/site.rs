@@ -59,6 +59,16 @@ impl Site {
         Liberties { conduct: self.promised.conduct | Conduct::EXITS, ..self.promised.clone() }
     }
 
+    /// Whether the callee has anywhere to put a pointer, other than its result.
+    pub fn can_keep(&self) -> bool {
+        self.promised.conduct.intersects(Conduct::WRITE | Conduct::UNWIND)
+    }
+
+    /// Whether the result may be a number from which the pointer can be made again.
+    pub fn may_return_address(&self) -> bool {
+        !matches!(self.result.scalar(), Type::Void | Type::Ptr(_))
+    }
+
     /// Whether this call, in the target, promises no more than the source's.
     pub fn keeps_to(&self, source: &Site) -> bool {
         let needed = source.promised.within(&self.declared);
@@ -84,6 +94,11 @@ impl Machine {
     fn liberties(&self, attributes: &SignatureAttributes, count: usize) -> Encoded<Liberties> {
         let mut liberties = Liberties::all(count);
         liberties.conduct = self.conduct_of(&attributes.function)?;
+        // Threads meet through memory, or in a convergent call.
+        if !liberties.conduct.intersects(Conduct::MEMORY) && !attributes.function.has("convergent")
+        {
+            liberties.conduct -= Conduct::SYNCHRONISE;
+        }
         for (handling, list) in liberties.handlings.iter_mut().zip(&attributes.parameters) {
             // The callee gets a copy, which the caller reads.
             *handling = if list.has("byval") { Handling::READ } else { self.handling_of(list)? };
@@ -254,6 +269,6 @@ impl Machine {
             }
         };
         let constraints = self.constraints(lists.iter().map(|list| &list.result))?;
-        self.constrain(value, &constraints)
+        self.constrain_received(value, &constraints)
     }
 }

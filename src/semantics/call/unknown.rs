@@ -86,8 +86,15 @@ impl Machine {
         let pointer = self.allocate(Allocation::in_order(Storage::Returned), space, size, 1)?;
         let own = Scope { outside: false, blocks: vec![(pointer.block, Term::TRUE)] };
         known.blocks.extend(&own.blocks);
-        let (position, freed) = (response[1], Scope::default());
-        self.record_havoc(Havoc { position, read: own.clone(), written: own, freed, known });
+        let (position, read, freed) = (response[1], own.clone(), Scope::default());
+        self.record_havoc(Havoc {
+            position,
+            read,
+            written: own,
+            freed,
+            known,
+            leaves_undef: false,
+        });
         let (fails, null) =
             (self.unknown("fails", &response, Sort::Bool), self.block_pointer(space, 0));
         let block = self.terms.ite(fails, null.block, pointer.block);

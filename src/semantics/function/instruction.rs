@@ -8,15 +8,22 @@ use crate::term::Term;
 
 /// Metadata that only guides passes and tools.
 const INERT_METADATA: &str = "\
-    DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.access.group llvm.loop \
-    llvm.mem.parallel_loop_access make.implicit memprof misexpect nontemporal nosanitize pcsections \
-    prof srcloc unpredictable";
+    DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
+    misexpect nontemporal nosanitize pcsections prof srcloc unpredictable";
 
 const ALIAS_METADATA: [&str; 4] = ["alias.scope", "noalias", "tbaa", "tbaa.struct"];
 
 /// Metadata that adds undefined behaviour which is not modelled.
-const PROMISING_METADATA: [&str; 6] =
-    ["callees", "captures", "invariant.group", "invariant.load", "noalias.addrspace", "nofree"];
+const PROMISING_METADATA: [&str; 8] = [
+    "callees",
+    "captures",
+    "invariant.group",
+    "invariant.load",
+    "llvm.access.group",
+    "llvm.mem.parallel_loop_access",
+    "noalias.addrspace",
+    "nofree",
+];
 
 pub fn is_inert_metadata(kind: &str) -> bool {
     INERT_METADATA.split(' ').any(|inert| inert == kind)
@@ -51,7 +58,7 @@ impl Machine {
         if let Op::Call(_) = op {
             value = self.fast_math_call(*flags, value, operands)?;
         }
-        self.constrain(value, &constraints)
+        self.constrain_received(value, &constraints)
     }
 
     /// `nnan` and `ninf` are about a call's arguments as well as its result.

@@ -31,6 +31,12 @@ pub fn returns_without_effect<'a>(lists: impl Iterator<Item = &'a Attributes>) -
     !conduct.intersects(Conduct::WRITE | Conduct::UNWIND | Conduct::DIVERGE)
 }
 
+pub fn is_null_valid(function: &Function) -> bool {
+    ["null_pointer_is_valid", "null-pointer-is-valid"]
+        .iter()
+        .any(|it| function.attributes.function.has(it))
+}
+
 fn parameter_attributes(function: &Function, index: usize) -> &Attributes {
     static NONE: Attributes = Attributes(Vec::new());
     function.attributes.parameters.get(index).unwrap_or(&NONE)
@@ -135,9 +141,7 @@ impl Machine {
         self.span = function.span;
         self.check_attributes(&function.attributes)?;
         self.run().denormals = self.denormals(function)?;
-        let own = &function.attributes.function;
-        self.frame().contract.null_is_valid =
-            own.has("null_pointer_is_valid") || own.has("null-pointer-is-valid");
+        self.frame().contract.null_is_valid = is_null_valid(function);
         Ok(())
     }
 
@@ -242,7 +246,7 @@ impl Machine {
             return Ok(argument.clone());
         }
         let value = self.read(argument)?;
-        let value = self.constrain(value, &constraints)?;
+        let value = self.constrain_received(value, &constraints)?;
         let is_sized =
             constraints.iter().any(|it| matches!(it, Constraint::Dereferenceable { .. }));
         if is_sized && (attributes.has("writable") || attributes.has("sret")) {

@@ -53,6 +53,8 @@ pub struct Havoc {
     pub freed: Scope,
     /// The local blocks that it may leave pointers to.
     pub known: Scope,
+    /// Whether what it writes is known to include undef.
+    pub leaves_undef: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -172,8 +174,18 @@ impl Machine {
         is_dead
     }
 
-    /// A source that is `nofree` lets its callees free only what is newer than itself.
+    /// When a callee that might free the block does. A source that is `nofree` lets it free only what
+    /// is newer than the source, and LLVM's passes take `dereferenceable` to hold for good.
     fn unless_spared(&mut self, is_freed: Term, pointer: Pointer) -> Term {
+        if is_freed == Term::FALSE {
+            return is_freed;
+        }
+        let is_promised = self.is_in_scope(&self.memory.dereferenceable.clone(), pointer.block);
+        let is_doubtful = self.terms.and(is_freed, is_promised);
+        self.doubt(
+            is_doubtful,
+            "whether a callee may free what is `dereferenceable` is not modelled",
+        );
         if self.frame_of(Side::Source).contract.conduct.contains(Conduct::FREE) {
             return is_freed;
         }
@@ -217,8 +229,7 @@ impl Machine {
                 Change::Havoc(havoc) => {
                     let hit = self.is_overwritten(havoc, at);
                     if hit != Term::FALSE {
-                        let cell =
-                            self.unknown_cell(reader, havoc.position, &havoc.known, at, form);
+                        let cell = self.unknown_cell(reader, Some(havoc), at, form);
                         cases.push((self.terms.and(guard, hit), cell));
                         passed_a_call = true;
                     }
@@ -359,21 +370,21 @@ impl Machine {
         if is_blank != Term::FALSE {
             cases.push((is_blank, self.blank_cell(reader, form)));
         }
-        let entry = self.number(POSITION_BITS, 0);
-        let unknown = self.unknown_cell(reader, entry, &Scope::default(), at, form);
+        let unknown = self.unknown_cell(reader, None, at, form);
         Ok(self.first_that_holds(&cases, unknown))
     }
 
-    /// What the outside world has put in a cell: at entry, or in the call with this position. What
+    /// What the outside world has put in a cell: at entry, or in this call. What
     /// it holds as data and as a pointer are unrelated functions.
     fn unknown_cell(
         &mut self,
         reader: &mut Reader,
-        position: Term,
-        known: &Scope,
+        call: Option<&Havoc>,
         at: Pointer,
         form: Form,
     ) -> Cell {
+        let (entry, nothing) = (self.number(POSITION_BITS, 0), Scope::default());
+        let (position, known) = call.map_or((entry, &nothing), |call| (call.position, &call.known));
         let place = [position, at.block, at.offset];
         let units = 0..self.whole_cell(Term::FALSE).len();
         let poison = units.map(|unit| self.unknown(&format!("poison{unit}"), &place, Sort::Bool));
@@ -392,7 +403,10 @@ impl Machine {
             let bits = self.pointer_from_outside(space, any, known);
             return Cell { bits, poison, mark: reader.is_no_pointer };
         }
-        let bits = self.outside_bits("data", &place, self.cell_bits(), &mut reader.reads);
+        let may_be_undef =
+            self.memory.outside_may_be_undef || call.is_some_and(|call| call.leaves_undef);
+        let reads = may_be_undef.then_some(&mut reader.reads);
+        let bits = self.outside_bits("data", &place, self.cell_bits(), reads);
         let mark = self.unknown("provenance", &place, Sort::bits(BLOCK_BITS - 1));
         let mut mark = self.terms.resize(Unsigned, mark, Width::Fixed(BLOCK_BITS));
         if !self.memory.grain.moves_pointers {

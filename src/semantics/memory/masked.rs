@@ -2,6 +2,7 @@
 
 use super::instruction::stated_alignment;
 use crate::ir::{Intrinsic, Op, Type};
+use crate::semantics::call::Handling;
 use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Operation, Scalar, Unmodelled, Value};
 use crate::term::Signedness::Unsigned;
@@ -147,6 +148,9 @@ impl Machine {
             return Err(Unmodelled::NeedsLaneCount);
         }
         self.frame().log.truncate(before);
+        lanes
+            .iter()
+            .for_each(|lane| self.take_liberties(lane.pointer, lane.active, Handling::WRITE));
         let space = lanes[0].pointer.space;
         let (mut places, mut data, mut mask) = (Vec::new(), Vec::new(), Vec::new());
         for (lane, &scalar) in lanes.iter().zip(&value.scalars) {

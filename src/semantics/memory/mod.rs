@@ -45,6 +45,8 @@ pub struct Memory {
     pub(super) alias_claims: Vec<u64>,
     /// The blocks that the function's parameters point to.
     pub(super) arguments: Scope,
+    /// The blocks that an attribute or metadata of the source has called dereferenceable.
+    pub(super) dereferenceable: Scope,
     /// Whether a modelled call that is marked `tail` is executing.
     is_in_tail_call: bool,
     /// Whether memory from outside, and the result of a call, may be undef.
@@ -137,18 +139,17 @@ impl Machine {
         self.memory.outside_may_be_undef = true;
     }
 
-    /// Bits from outside, which are an unknown function of `cause`. Adds the read, if they may be undef.
+    /// Bits from outside, which are an unknown function of `cause`. They may be undef if there is a
+    /// list of `reads` to add to.
     pub(super) fn outside_bits(
         &mut self,
         name: &str,
         cause: &[Term],
         width: u32,
-        reads: &mut impl Extend<Term>,
+        reads: Option<&mut impl Extend<Term>>,
     ) -> Term {
         let bits = self.unknown(name, cause, Sort::bits(width));
-        if !self.memory.outside_may_be_undef {
-            return bits;
-        }
+        let Some(reads) = reads else { return bits };
         let is_undef = self.unknown(&format!("{name}.undef"), cause, Sort::Bool);
         let read = self.choice(Origin::Undef, Sort::bits(width));
         reads.extend([read]);

@@ -5,7 +5,7 @@ use crate::ir::{
     Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op, Type,
     ValueRef,
 };
-use crate::semantics::Side;
+use crate::semantics::{Side, is_null_valid};
 
 /// Functions of the C library, with the arguments that are strings whatever the others are.
 const STRINGS: [(&str, &[usize]); 12] = [
@@ -70,7 +70,7 @@ impl LockStep<'_> {
         if given == wanted || old.op != new.op {
             return None;
         }
-        let own = &self.pair.sides[0].function.attributes.function;
+
         let mut call = given.clone();
         let lists = call.attributes.parameters.iter_mut().zip(&wanted.attributes.parameters);
         for (index, ((list, wanted), argument)) in
@@ -83,7 +83,7 @@ impl LockStep<'_> {
             let is_implied = |attribute: &&Attribute| match (&*attribute.name, &attribute.argument)
             {
                 ("noundef", _) => bytes > 0,
-                ("nonnull", _) => is_valid && !own.has("null_pointer_is_valid"),
+                ("nonnull", _) => is_valid && !is_null_valid(self.pair.sides[0].function),
                 ("dereferenceable", AttributeArgument::Integers(stated)) => {
                     bytes > 0 && stated.iter().all(|&it| it <= bytes)
                 }

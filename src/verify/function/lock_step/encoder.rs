@@ -9,7 +9,9 @@ use crate::ir::{
     Attribute, AttributeArgument, Attributes, CastOp, Constant, Flags, InstId, Op, Operand, Type,
     ValueRef,
 };
-use crate::semantics::{Encoded, InputModel, Machine, Operation, Side, UndefModel, Value};
+use crate::semantics::{
+    Encoded, InputModel, Machine, Operation, Side, UndefModel, Value, is_null_valid,
+};
 use crate::term::Term;
 use crate::verify::{Mismatch, Obligations};
 
@@ -186,9 +188,7 @@ impl Encoder<'_, '_> {
             attribute("noundef", AttributeArgument::None),
             attribute("align", AttributeArgument::Integers(vec![alignment])),
         ];
-        if *ty == Type::PTR
-            && !self.proof.pair.sides[0].function.attributes.function.has("null_pointer_is_valid")
-        {
+        if *ty == Type::PTR && !is_null_valid(self.proof.pair.sides[0].function) {
             promises.push(attribute("nonnull", AttributeArgument::None));
         }
         let lists = [&Attributes(promises)];

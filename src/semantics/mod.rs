@@ -39,4 +39,4 @@ pub use reads::{Origin, Variable};
 pub use value::{Scalar, Value};
 
 /// Raise this with every change that could alter a verdict: recorded proofs then go stale.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

@@ -149,6 +149,9 @@ impl Machine {
         }
         let mut flags = Vec::new();
         for (scalar @ (input, position), [source, target]) in reads {
+            if self.terms.check().is_err() {
+                return resolution;
+            }
             self.resolve_scalar(scalar, &source, &target, &mut resolution);
             let flag = self.inputs[input].undef[position];
             if flag != Term::FALSE && resolution.values[&scalar].len() == 1 {
@@ -161,6 +164,9 @@ impl Machine {
             resolution.harmless_undef = flags;
         }
         for every in std::mem::take(&mut self.every_read) {
+            if self.terms.check().is_err() {
+                return resolution;
+            }
             let assumed = self.expand(&every, &resolution);
             resolution.analyses.insert(every.placeholder, assumed);
         }
@@ -190,6 +196,9 @@ impl Machine {
             }
         }
         for (order, &read) in source_reads.iter().enumerate() {
+            if self.terms.check().is_err() {
+                break;
+            }
             let likeliest = (order + skipped).min(values.len() - 1);
             let value = if partial {
                 self.pick_among(read, &values, likeliest, resolution)

@@ -187,6 +187,7 @@ impl Machine {
         }
         let results = slots.iter().enumerate().map(|(position, slot)| {
             self.lanes.in_symbolic_lane = slot.in_symbolic_lane;
+            self.check_allowance()?;
             compute(self, position, &slot.ty)
         });
         let results = results.collect();

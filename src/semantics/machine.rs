@@ -13,7 +13,7 @@ use super::permission::Permission;
 use super::reads::Variables;
 use super::value::{Scalar, Value};
 use crate::ir::{CallSite, CastOp, DataLayout, Diagnostic, Flags, Intrinsic, Op, Span, Type};
-use crate::term::{Symbol, Term, Terms, Width};
+use crate::term::{Overrun, Symbol, Term, Terms, Width};
 
 /// The most terms that one encoding may have.
 const MAX_TERMS: usize = 4_000_000;
@@ -24,6 +24,8 @@ pub enum Unmodelled {
     Unsupported(Diagnostic),
     /// It is modelled, but its encoding passes a limit.
     TooLarge(Diagnostic),
+    /// The time or the work that the terms were allowed is used up.
+    Stopped(Overrun),
     /// It can be encoded once every width is a number.
     NeedsFixedWidths,
     /// It works across lanes, and can be encoded once their number is known.
@@ -176,6 +178,11 @@ impl Machine {
         Unmodelled::Unsupported(Diagnostic::new(self.span, format!("{construct} is not modelled")))
     }
 
+    /// Fails once the time limit has passed. Every loop whose length the input decides asks this.
+    pub fn check_allowance(&self) -> Encoded<()> {
+        self.terms.check().map_err(Unmodelled::Stopped)
+    }
+
     pub fn too_large(&self, message: impl Into<String>) -> Unmodelled {
         Unmodelled::TooLarge(Diagnostic::new(self.span, message))
     }
@@ -217,6 +224,7 @@ impl Machine {
     /// Reads the operands and executes an operation that is neither a phi nor a terminator.
     pub fn execute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
         self.span = operation.span;
+        self.check_allowance()?;
         if self.terms.node_count() > MAX_TERMS {
             return Err(self.too_large(format!("the encoding has more than {MAX_TERMS} terms")));
         }

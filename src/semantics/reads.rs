@@ -104,6 +104,7 @@ impl Machine {
 
     /// The value with `variables` replaced by new ones of the executing side.
     pub fn renew(&mut self, value: &Value, variables: &[Term]) -> Encoded<Value> {
+        self.check_allowance()?;
         let terms = value.terms();
         let wanted: FxHashSet<Term> = variables.iter().copied().collect();
         let mut live = self.variables_in(&terms);
@@ -120,6 +121,7 @@ impl Machine {
             renamed.insert(*old, new);
         }
         for (old, variable) in live.iter().filter(|(old, variable)| variable.offer != *old) {
+            self.check_allowance()?;
             let outcome = self.terms.substitute(&[variable.offer], &renamed)[0];
             self.offer(renamed[old], outcome);
         }

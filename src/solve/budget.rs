@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Stop;
-use crate::term::{Allowance, Overrun, watched};
+use crate::term::{Allowance, Overrun};
 
 /// How much work one rule or pair may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,29 +15,20 @@ pub enum Limit {
     Steps(u64),
 }
 
-/// Work that looks at its budget has this long, and a tenth of its time, to stop in good order.
+/// The solvers stop at the deadline. Other work has this much longer, so that what they found in
+/// time can still be replayed and reported.
 const GRACE: Duration = Duration::from_millis(250);
 /// Far more terms than a step can build or visit, and an allowance for encoding, which takes none.
 const TERMS_PER_STEP: u64 = 50;
 const TERMS_FOR_ENCODING: u64 = 10_000_000;
 
-impl Limit {
-    /// Does `work`, which has a budget of this limit, and abandons it if it does not keep to that.
-    pub fn enforce<T>(self, work: impl FnOnce() -> T) -> Result<T, Stop> {
-        let allowance = match self {
-            Limit::Time(time) => {
-                let deadline = Instant::now().checked_add(time.saturating_add(time / 10 + GRACE));
-                deadline.map_or(Allowance::Work(u64::MAX), Allowance::Until)
-            }
-            Limit::Steps(steps) => Allowance::Work(
-                steps.saturating_mul(TERMS_PER_STEP).saturating_add(TERMS_FOR_ENCODING),
-            ),
-        };
-        watched(allowance, work).map_err(|overrun| match overrun {
+impl From<Overrun> for Stop {
+    fn from(overrun: Overrun) -> Stop {
+        match overrun {
             Overrun::Time => Stop::Time,
             Overrun::Work => Stop::Steps,
             Overrun::Size => Stop::Memory,
-        })
+        }
     }
 }
 
@@ -48,15 +39,27 @@ pub struct Budget {
     /// The value of `spent` at which work stops.
     last_step: Option<u64>,
     spent: Arc<AtomicU64>,
+    allowance: Allowance,
 }
 
 impl Budget {
     pub fn new(limit: Limit) -> Budget {
-        let (deadline, last_step) = match limit {
-            Limit::Time(time) => (Instant::now().checked_add(time), None),
-            Limit::Steps(steps) => (None, Some(steps)),
+        let (deadline, last_step, allowance) = match limit {
+            Limit::Time(time) => {
+                let deadline = Instant::now().checked_add(time);
+                (deadline, None, Allowance::until(deadline.and_then(|end| end.checked_add(GRACE))))
+            }
+            Limit::Steps(steps) => {
+                let terms = steps.saturating_mul(TERMS_PER_STEP).saturating_add(TERMS_FOR_ENCODING);
+                (None, Some(steps), Allowance::of_work(terms))
+            }
         };
-        Budget { deadline, last_step, spent: Arc::default() }
+        Budget { deadline, last_step, spent: Arc::default(), allowance }
+    }
+
+    /// For each graph of the rule or pair. A share has that of the whole.
+    pub fn allowance(&self) -> &Allowance {
+        &self.allowance
     }
 
     /// A share of what is left, for work that may be given up. What it spends, this one spends.
@@ -78,6 +81,7 @@ impl Budget {
     }
 
     pub fn check(&self) -> Result<(), Stop> {
+        self.allowance.check()?;
         if self.steps_left() == Some(0) {
             Err(Stop::Steps)
         } else if self.time_left() == Some(Duration::ZERO) {

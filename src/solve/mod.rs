@@ -24,11 +24,12 @@ pub use budget::*;
 pub use query::*;
 pub use smt::{smt_script, z3_version};
 
+use crate::ir::WidthSet;
 use crate::term::Terms;
 
 /// Decides a query whose widths are all fixed.
 pub fn solve(terms: &mut Terms, query: &Query, budget: &Budget) -> Answer {
-    match choices::decide(terms, query, budget) {
+    match admit(terms, budget).and_then(|()| choices::decide(terms, query, budget)) {
         Ok((Some(model), method)) => Answer::Sat(model, method),
         Ok((None, method)) => Answer::Unsat(method),
         Err(stop) => Answer::Unknown(stop),
@@ -42,5 +43,16 @@ pub fn solve_widths(
     space: &WidthSpace,
     budget: &Budget,
 ) -> WidthAnswer {
-    widths::decide(terms, query, space, budget)
+    match admit(terms, budget) {
+        Ok(()) => widths::decide(terms, query, space, budget),
+        Err(stop) => WidthAnswer::Unknown(stop, WidthSet::default()),
+    }
+}
+
+/// Refuses a graph that has overrun its allowance. Its encoder may have stopped halfway, so not
+/// even a formula that is plainly false says anything about the program.
+fn admit(terms: &mut Terms, budget: &Budget) -> Result<(), Stop> {
+    terms.check()?;
+    terms.limit(budget.allowance());
+    Ok(terms.check()?)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::WidthSpace;
 use crate::ir::{TypeVar, WidthSet};
-use crate::term::{Model, Term, TermOp, Terms, Width, WidthAssignment};
+use crate::term::{Model, Overrun, Term, TermOp, Terms, Width, WidthAssignment};
 
 /// Without a list, and without a general proof, widths up to this are covered.
 pub const DEFAULT_BOUND: u32 = 64;
@@ -16,11 +16,14 @@ impl WidthSpace {
     }
 
     /// The admissible assignments of the listed widths, or of 1-64, by their greatest width.
+    /// Admissible ones may be far apart, so an overrun is reported in place of the next.
     pub fn assignments<'a>(
         &'a self,
         terms: &'a Terms,
-    ) -> impl Iterator<Item = WidthAssignment> + 'a {
-        self.tuples(self.required().iter().collect()).filter(|widths| self.admits(terms, widths))
+    ) -> impl Iterator<Item = Result<WidthAssignment, Overrun>> + 'a {
+        self.tuples(self.required().iter().collect()).filter_map(|widths| {
+            terms.check().map(|()| self.admits(terms, &widths).then_some(widths)).transpose()
+        })
     }
 
     pub(super) fn admits(&self, terms: &Terms, widths: &WidthAssignment) -> bool {

@@ -55,11 +55,23 @@ impl Terms {
 
     /// The value of the roots and of all that they are built from.
     pub fn evaluate_cone(&self, roots: &[Term], model: &Model) -> FxHashMap<Term, Bits> {
-        self.evaluate_by(roots, &model.widths, |term, args| match *self.op(term) {
+        let mut values = FxHashMap::default();
+        self.evaluate_further(roots, model, &mut values);
+        values
+    }
+
+    /// The same, added to the values that are known in this model, which are not worked out again.
+    pub fn evaluate_further(
+        &self,
+        roots: &[Term],
+        model: &Model,
+        values: &mut FxHashMap<Term, Bits>,
+    ) {
+        self.evaluate_by(roots, &model.widths, values, |term, args| match *self.op(term) {
             TermOp::Var(symbol) => model.variables.get(&symbol).cloned(),
             TermOp::Apply(symbol) => model.functions.get(&(symbol, args)).cloned(),
             _ => None,
-        })
+        });
     }
 
     /// The model in which each variable and application under `root` has the value that `unknown`
@@ -71,14 +83,16 @@ impl Terms {
         mut unknown: impl FnMut(Term) -> Bits,
     ) -> Model {
         let mut model = Model { widths: widths.clone(), ..Model::default() };
-        self.evaluate_by(&[root], widths, |term, args| match *self.op(term) {
-            TermOp::Var(symbol) => {
-                Some(model.variables.entry(symbol).or_insert_with(|| unknown(term)).clone())
+        self.evaluate_by(&[root], widths, &mut FxHashMap::default(), |term, args| {
+            match *self.op(term) {
+                TermOp::Var(symbol) => {
+                    Some(model.variables.entry(symbol).or_insert_with(|| unknown(term)).clone())
+                }
+                TermOp::Apply(symbol) => Some(
+                    model.functions.entry((symbol, args)).or_insert_with(|| unknown(term)).clone(),
+                ),
+                _ => None,
             }
-            TermOp::Apply(symbol) => {
-                Some(model.functions.entry((symbol, args)).or_insert_with(|| unknown(term)).clone())
-            }
-            _ => None,
         });
         model
     }
@@ -87,10 +101,10 @@ impl Terms {
         &self,
         roots: &[Term],
         widths: &WidthAssignment,
+        values: &mut FxHashMap<Term, Bits>,
         mut unknown: impl FnMut(Term, Vec<Bits>) -> Option<Bits>,
-    ) -> FxHashMap<Term, Bits> {
-        let cone = self.cone(roots);
-        let mut values: FxHashMap<Term, Bits> = FxHashMap::default();
+    ) {
+        let cone = self.cone_within(roots, |term| !values.contains_key(&term));
         values.reserve(cone.len());
         for term in cone {
             let node = self.node(term);
@@ -104,7 +118,6 @@ impl Terms {
             };
             values.insert(term, value);
         }
-        values
     }
 
     /// Whether a Boolean is true in the model.

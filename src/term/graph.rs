@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Sort, Symbol, TermOp, Width, WidthAssignment};
+use super::{Allowance, Overrun, Sort, Symbol, TermOp, Width, WidthAssignment};
 use crate::ir::{Bits, FloatKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,6 +45,7 @@ pub struct Terms {
     pub(super) nesting: u32,
     /// For a float, a term with the same value but for which NaN it is.
     pub(super) up_to_nan: FxHashMap<(Term, FloatKind), Term>,
+    allowance: Option<Allowance>,
 }
 
 impl Default for Terms {
@@ -61,11 +62,29 @@ impl Terms {
             simplification,
             nesting: 0,
             up_to_nan: FxHashMap::default(),
+            allowance: None,
         };
         for value in [false, true] {
             terms.intern(TermOp::Bool(value), &[], Sort::Bool);
         }
         terms
+    }
+
+    /// From now on, building and walking terms draws on `allowance`.
+    pub fn limit(&mut self, allowance: &Allowance) {
+        self.allowance = Some(allowance.clone());
+    }
+
+    /// Whether work on this graph may go on. It is cheap enough for any loop whose length the
+    /// input decides, and each such loop should ask.
+    pub fn check(&self) -> Result<(), Overrun> {
+        self.allowance.as_ref().map_or(Ok(()), Allowance::check)
+    }
+
+    pub(super) fn note_work(&self, terms: usize) {
+        if let Some(allowance) = &self.allowance {
+            allowance.spend(terms, self.node_count());
+        }
     }
 
     pub(super) fn intern(&mut self, op: TermOp, args: &[Term], sort: Sort) -> Term {
@@ -157,18 +176,23 @@ impl Terms {
 
     /// The roots and all that they are built from, arguments first.
     pub fn cone(&self, roots: &[Term]) -> Vec<Term> {
-        self.cone_from(roots, Term::FALSE)
+        self.cone_within(roots, |_| true)
     }
 
-    fn cone_from(&self, roots: &[Term], oldest: Term) -> Vec<Term> {
+    /// The part of the cone that is reached through wanted terms alone.
+    pub(super) fn cone_within(
+        &self,
+        roots: &[Term],
+        is_wanted: impl Fn(Term) -> bool,
+    ) -> Vec<Term> {
         let mut seen = FxHashSet::default();
         let mut pending = roots.to_vec();
         while let Some(term) = pending.pop() {
-            if term >= oldest && seen.insert(term) {
+            if is_wanted(term) && seen.insert(term) {
                 pending.extend(&self.node(term).args);
             }
         }
-        super::watchdog::note_work(roots.len() + seen.len(), self.node_count());
+        self.note_work(roots.len() + seen.len());
         let mut cone: Vec<Term> = seen.into_iter().collect();
         cone.sort_unstable();
         cone
@@ -183,7 +207,7 @@ impl Terms {
         // Nothing older than every key can contain one.
         let Some(&oldest) = replacements.keys().min() else { return roots.to_vec() };
         let mut rewritten = FxHashMap::default();
-        for term in self.cone_from(roots, oldest) {
+        for term in self.cone_within(roots, |term| term >= oldest) {
             if let Some(&replacement) = replacements.get(&term) {
                 rewritten.insert(term, replacement);
                 continue;

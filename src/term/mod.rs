@@ -2,17 +2,17 @@
 //!
 //! The semantics builds terms and the solvers decide them. A float is the bit-vector of its encoding.
 
+mod allowance;
 mod build;
 mod evaluate;
 mod float;
 mod graph;
 mod op;
 mod simplify;
-mod watchdog;
 
+pub use allowance::{Allowance, Overrun};
 pub(crate) use build::term;
 pub use evaluate::*;
 pub use float::*;
 pub use graph::*;
 pub use op::*;
-pub use watchdog::{Allowance, Overrun, watched};

@@ -48,7 +48,7 @@ pub(super) fn source_choices(
             theirs.iter().filter(|&&offer| Some(offer) != counterpart).take(MAX_CANDIDATES),
         );
         candidates.truncate(MAX_CANDIDATES);
-        candidates.retain(|&candidate| !depends_on_source(machine, candidate));
+        candidates.retain(|&it| machine.terms.check().is_ok() && !depends_on_source(machine, it));
         candidates.extend(match machine.terms.sort(var) {
             Sort::Bool => [Term::FALSE, Term::TRUE],
             Sort::Bits(width) => [0, -1].map(|value| machine.terms.int(width, value)),
@@ -71,6 +71,9 @@ fn depends_on_source(machine: &Machine, term: Term) -> bool {
 fn wanted_results(machine: &mut Machine, observed: &[Observed]) -> FxHashMap<Term, Vec<Term>> {
     let mut wanted: FxHashMap<Term, Vec<Term>> = FxHashMap::default();
     for pair in observed {
+        if machine.terms.check().is_err() {
+            break;
+        }
         let sort = machine.terms.sort(pair.target);
         let mut results = vec![pair.target];
         if let Type::Float(kind) = pair.ty {

@@ -77,6 +77,7 @@ impl Obligations {
         let (mut more_poison, mut other_value) = (Vec::new(), Vec::new());
         let pairs = source.scalars.iter().zip(&target.scalars);
         for (slot, (source, target)) in machine.slots(&source.ty)?.into_iter().zip(pairs) {
+            machine.check_allowance()?;
             let same = match slot.ty {
                 Type::Ptr(space) => machine.pointer_refines(space, source.bits, target.bits),
                 _ => machine.terms.eq(source.bits, target.bits),

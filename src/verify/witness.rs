@@ -1,5 +1,9 @@
 //! A replayed model, read as the values that a person wants to see.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::{Concrete, Counterexample, Mismatch, Refinement, Step, TypedValue};
 use crate::ir::{Bits, Span, Type};
 use crate::semantics::{Machine, Side, Value};
@@ -39,6 +43,8 @@ pub struct Witness<'a> {
     pub model: Model,
     pub kind: Mismatch,
     pub method: Method,
+    /// What has been evaluated in the model. Without it, a trace would take quadratic time.
+    values: RefCell<FxHashMap<Term, Bits>>,
 }
 
 impl<'a> Witness<'a> {
@@ -66,7 +72,8 @@ impl<'a> Witness<'a> {
         }
         let &(kind, _) =
             refinement.violations.iter().find(|(_, condition)| terms.holds(*condition, &model))?;
-        terms.holds(formula, &model).then_some(Witness { refinement, model, kind, method })
+        let witness = Witness { refinement, model, kind, method, values: RefCell::default() };
+        witness.holds(formula).then_some(witness)
     }
 
     pub(super) fn of_kind(self, kind: Mismatch) -> Self {
@@ -87,12 +94,18 @@ impl<'a> Witness<'a> {
         &self.refinement.machine
     }
 
+    fn evaluate(&self, roots: &[Term]) -> Vec<Bits> {
+        let values = &mut *self.values.borrow_mut();
+        self.machine().terms.evaluate_further(roots, &self.model, values);
+        roots.iter().map(|root| values[root].clone()).collect()
+    }
+
     pub fn bits(&self, term: Term) -> Bits {
-        self.machine().terms.evaluate(&[term], &self.model).remove(0)
+        self.evaluate(&[term]).remove(0)
     }
 
     pub fn holds(&self, condition: Term) -> bool {
-        self.machine().terms.holds(condition, &self.model)
+        !self.bits(condition).is_zero()
     }
 
     /// `ty` at the model's widths.
@@ -103,7 +116,7 @@ impl<'a> Witness<'a> {
     }
 
     pub fn value(&self, value: &Value) -> TypedValue {
-        let evaluated = self.machine().terms.evaluate(&value.terms(), &self.model);
+        let evaluated = self.evaluate(&value.terms());
         self.shaped(&value.ty, |position, ty| match evaluated[2 * position + 1].is_zero() {
             true => self.scalar(ty, evaluated[2 * position].clone()),
             false => Concrete::Poison,

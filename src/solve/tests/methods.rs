@@ -212,7 +212,8 @@ fn listed_widths_are_decided_as_by_brute_force() {
         let mut generator = Generator::new(seed, &FREE.map(Width::Free), Vocabulary::All, Local);
         let formula = generator.formula(2);
         let (terms, space) = (&mut generator.terms, space(2, Some("1-5")));
-        let narrowest = space.assignments(terms).find(|widths| has_model(terms, formula, widths));
+        let narrowest =
+            space.assignments(terms).flatten().find(|widths| has_model(terms, formula, widths));
         match solve_widths(terms, &plain(formula), &space, &plenty()) {
             WidthAnswer::Sat(model, _) => {
                 assert!(terms.holds(formula, &model), "seed {seed}");
@@ -352,6 +353,6 @@ fn assignments_come_narrow_first_and_once_each() {
     space.admissible =
         term!(terms, (not (width_less {Width::Free(FREE[1])} {Width::Free(FREE[0])})));
     let all: Vec<Vec<u32>> =
-        space.assignments(&terms).map(|widths| widths.into_values().collect()).collect();
+        space.assignments(&terms).map(|widths| widths.unwrap().into_values().collect()).collect();
     assert_eq!(all, [[1, 1, 4], [2, 2, 4], [1, 2, 4], [9, 9, 9], [1, 9, 9], [2, 9, 9]]);
 }

@@ -43,7 +43,7 @@ impl TermOp {
 impl Terms {
     /// The term for an operation, or a simpler one with the same value.
     pub fn make(&mut self, op: TermOp, args: &[Term], sort: Sort) -> Term {
-        super::watchdog::note_work(1, self.node_count());
+        self.note_work(1);
         if args.is_empty() || matches!(op, TermOp::Apply(_)) {
             return self.intern(op, args, sort);
         }

@@ -64,10 +64,11 @@ impl Obligations {
 }
 
 impl Pair<'_> {
-    fn machine(&self, setting: Setting) -> Machine {
+    fn machine(&self, setting: Setting, budget: &Budget) -> Machine {
         let (terms, layout) =
             (Terms::new(setting.simplification), self.sides[0].module.layout.clone());
         let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
+        machine.terms.limit(budget.allowance());
         if setting.undef_from_outside {
             machine.allow_undef_from_outside();
         }
@@ -76,7 +77,7 @@ impl Pair<'_> {
 
     /// A machine on which only the source has run.
     pub(super) fn encode_source(&self, setting: Setting, budget: &Budget) -> Encoded<Machine> {
-        let (mut machine, function) = (self.machine(setting), self.sides[0].function);
+        let (mut machine, function) = (self.machine(setting, budget), self.sides[0].function);
         let survey = machine.survey(self.sides, &self.flows)?;
         let arguments = machine.arguments(function, &survey)?;
         let subject = (function, &self.flows[0], &survey);
@@ -90,7 +91,7 @@ impl Pair<'_> {
         setting: Setting,
         budget: &Budget,
     ) -> Result<(Machine, Obligations, Trace), Failure> {
-        let mut machine = self.machine(setting);
+        let mut machine = self.machine(setting, budget);
         match self.run_both(&mut machine, setting, budget) {
             Ok((obligations, trace)) => Ok((machine, obligations, trace)),
             Err(cause) => Err(Failure { cause, side: machine.side }),
@@ -108,7 +109,12 @@ impl Pair<'_> {
             let within = machine.terms.not(cut);
             machine.assumptions.push(within);
         }
-        Ok((Refinement::new(machine, obligations, None), trace))
+        let refinement = Refinement::new(machine, obligations, None);
+        refinement
+            .machine
+            .check_allowance()
+            .map_err(|cause| Failure { cause, side: Side::Source })?;
+        Ok((refinement, trace))
     }
 
     fn run_both(

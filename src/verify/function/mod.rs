@@ -23,7 +23,7 @@ use crate::ir::{
     Constant, Diagnostic, Function, Instruction, Lanes, Op, Operand, Span, Type, ValueRef,
 };
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
-use crate::solve::{self, Budget, Coverage, Method};
+use crate::solve::{self, Budget, Coverage, Method, Stop};
 use crate::term::Simplification;
 
 /// The bounds that are tried in turn on loops that have none given.
@@ -134,14 +134,11 @@ pub fn verify_functions(
     };
     let pair = Pair { sides: [source, target], flows, options, may_hold_undef: OnceCell::new() };
     let budget = Budget::new(options.limit);
-    let mut validation =
-        options.limit.enforce(|| pair.validate(unroll, &budget)).unwrap_or_else(|stop| {
-            Validation::because(
-                Verdict::Unknown,
-                Side::Source,
-                Diagnostic::new(pair.span(), stop.to_string()),
-            )
-        });
+    let mut validation = pair.validate(unroll, &budget);
+    if let Err(overrun) = budget.allowance().check() {
+        // Some loop may have ended early, so nothing that was concluded counts.
+        validation = pair.stopped(&overrun.into());
+    }
     if options.emit_smt {
         validation.outcome.scripts = pair.scripts(unroll);
     }
@@ -163,6 +160,11 @@ impl Pair<'_> {
 
     fn span(&self) -> Span {
         self.sides[0].function.span
+    }
+
+    fn stopped(&self, stop: &Stop) -> Validation {
+        let reason = Diagnostic::new(self.span(), stop.to_string());
+        Validation::because(Verdict::Unknown, Side::Source, reason)
     }
 
     fn setting(&self, unroll: Unroll, default_bound: u32) -> Setting {

@@ -125,6 +125,9 @@ impl Pair<'_> {
             Err(Failure { cause: Unmodelled::TooLarge(reason), side }) => {
                 return Some(Validation::because(Verdict::Unknown, side, reason));
             }
+            Err(Failure { cause: Unmodelled::Stopped(overrun), .. }) => {
+                return Some(self.stopped(&overrun.into()));
+            }
             Err(_) => return None,
         };
         let mut shown = match refinement.decide(budget) {
@@ -137,10 +140,7 @@ impl Pair<'_> {
                 };
                 return Some(Validation::because(Verdict::Unsupported, side, reason));
             }
-            Decision::Unknown(stop, _) => {
-                let reason = Diagnostic::new(self.span(), stop.to_string());
-                return Some(Validation::because(Verdict::Unknown, Side::Source, reason));
-            }
+            Decision::Unknown(stop, _) => return Some(self.stopped(&stop)),
             Decision::Proved(_, method) if trace.cuts.is_empty() => {
                 let mut proved = Validation::proved(Some(method));
                 proved.outcome.warnings.extend(self.never_defined(&mut refinement, budget));

@@ -55,8 +55,7 @@ pub fn repair_rule(
     let Some(written) = Written::parse(text.to_string()) else { return Vec::new() };
     let end = Instant::now() + time;
     let mut search = Search::new(&written, options, time - time / RANKING_PART, wanted);
-    // What was found before an overrun is still proved.
-    let _ = Limit::Time(time).enforce(|| search.repair(example));
+    search.repair(example);
     let mut found = search.found;
     if found.len() > 1 {
         let reach =

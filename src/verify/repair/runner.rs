@@ -6,11 +6,13 @@ use smallvec::SmallVec;
 use crate::ir::{Bits, DataLayout};
 use crate::rule::{NodeId, NodeKind, Rule, Typing};
 use crate::semantics::LaneModel;
-use crate::term::{Simplification, Term, TermOp, WidthAssignment};
+use crate::term::{Allowance, Simplification, Term, TermOp, WidthAssignment};
 use crate::verify::{Encoder, Options, Refinement, Setting};
 
 /// A run that takes more operations on words is too slow to learn from.
 const MAX_COST: u64 = 2000;
+/// How many terms may be built or visited to find that out.
+const MAX_ENCODING_WORK: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trial {
@@ -50,6 +52,7 @@ impl Runner {
         let setting = Setting::new(typing.clone(), DataLayout::default());
         let setting = Setting { lanes: LaneModel::VScale(1), ..setting };
         let mut encoder = Encoder::new(rule, &setting, &options, Simplification::Local);
+        encoder.machine.terms.limit(&Allowance::of_work(MAX_ENCODING_WORK));
         let obligations = encoder.obligations().ok()?;
         let mut first_lane = |node| encoder.value(node).ok()?.scalars.first().copied();
         let poison = first_lane(rule.source.root).map_or(Term::FALSE, |lane| lane.poison);
@@ -63,7 +66,7 @@ impl Runner {
         let width = |term: Term| terms.width(term).under(&WidthAssignment::new());
         let cost = |&term: &Term| u64::from(width(term).div_ceil(64)).pow(2);
         let cone = terms.cone(&roots);
-        if cone.iter().map(cost).sum::<u64>() > MAX_COST {
+        if terms.check().is_err() || cone.iter().map(cost).sum::<u64>() > MAX_COST {
             return None;
         }
         let slots: FxHashMap<Term, usize> = cone.iter().copied().zip(0..).collect();

@@ -9,6 +9,7 @@ use crate::semantics::precondition::Conditions;
 use crate::semantics::{
     Difference, Encoded, InputModel, Machine, Operation, Side, UndefModel, Value,
 };
+use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
 use crate::verify::{Executed, Obligations, Options, Refinement};
 
@@ -83,11 +84,18 @@ impl<'a> Encoder<'a> {
         Conditions { rule: self.rule, typing: &self.setting.typing, bindings: self }
     }
 
-    pub(super) fn encode(mut self, options: &Options) -> Encoded<(Refinement, Trace)> {
+    pub(super) fn encode(
+        mut self,
+        options: &Options,
+        budget: &Budget,
+    ) -> Encoded<(Refinement, Trace)> {
+        self.machine.terms.limit(budget.allowance());
         let (obligations, trace) = self.run()?;
         let space =
             self.setting.width_space(self.rule, &mut self.machine.terms, options.widths.as_ref());
-        Ok((Refinement::new(self.machine, obligations, Some(space)), trace))
+        let refinement = Refinement::new(self.machine, obligations, Some(space));
+        refinement.machine.check_allowance()?;
+        Ok((refinement, trace))
     }
 
     /// Runs both sides, after which [`Encoder::value`] knows every node.

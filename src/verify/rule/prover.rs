@@ -55,12 +55,6 @@ struct Prover<'a> {
 type Search = ControlFlow<Box<(Counterexample, Method)>>;
 
 pub(super) fn prove(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
-    options.limit.enforce(|| prove_each(rule, settings, options)).unwrap_or_else(|stop| {
-        Outcome::because(Verdict::Unknown, Diagnostic::new(rule.span, stop.to_string()))
-    })
-}
-
-fn prove_each(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
     if settings.len() > MAX_SETTINGS {
         let reason =
             format!("the rule has more than {MAX_SETTINGS} combinations of types and flags");
@@ -81,7 +75,15 @@ fn prove_each(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
         // A hard setting leaves a little time, since a later one may have a counterexample.
         prover.decide(setting, &budget.share(if count < settings.len() { 0.9 } else { 1.0 }))
     });
-    prover.outcome(search)
+    let outcome = prover.outcome(search);
+    match budget.allowance().check() {
+        // Some loop may have ended early. The widths of an `unknown` were proved before that.
+        Err(overrun) if outcome.verdict != Verdict::Unknown => {
+            let reason = Diagnostic::new(rule.span, Stop::from(overrun).to_string());
+            Outcome::because(Verdict::Unknown, reason)
+        }
+        _ => outcome,
+    }
 }
 
 fn greatest(space: &WidthSpace, widths: &WidthAssignment) -> u32 {
@@ -152,7 +154,12 @@ impl Prover<'_> {
     }
 
     fn decide(&mut self, setting: &Setting, budget: &Budget) -> Search {
+        if let Err(overrun) = budget.allowance().check() {
+            self.stop(&overrun.into(), WidthSet::default());
+            return Continue(());
+        }
         let mut terms = Terms::default();
+        terms.limit(budget.allowance());
         let mut options = self.options.clone();
         let mut space = setting.width_space(self.rule, &mut terms, options.widths.as_ref());
         if space.listed.is_none() {
@@ -173,7 +180,7 @@ impl Prover<'_> {
             self.rule.types.complete(&mut setting.typing);
         }
         let encoder = Encoder::new(self.rule, &setting, &options, Simplification::Local);
-        match encoder.encode(&options) {
+        match encoder.encode(&options, budget) {
             Ok((refinement, trace)) => self.solve(&setting, refinement, &trace, budget),
             Err(Unmodelled::NeedsFixedWidths) if !space.variables.is_empty() => {
                 self.decide_each_width(&setting, &space, &terms, budget)
@@ -183,6 +190,10 @@ impl Prover<'_> {
             }
             Err(Unmodelled::Unsupported(reason)) => {
                 self.give_up(Verdict::Unsupported, reason);
+                Continue(())
+            }
+            Err(Unmodelled::Stopped(overrun)) => {
+                self.stop(&overrun.into(), WidthSet::default());
                 Continue(())
             }
             Err(Unmodelled::TooLarge(reason)) => {
@@ -207,7 +218,7 @@ impl Prover<'_> {
     ) -> Search {
         self.assumptions.facts.extend(refinement.machine.facts.iter().map(|fact| fact.to_string()));
         if self.options.emit_smt {
-            add_scripts(&mut self.scripts, self.rule, setting, self.options);
+            add_scripts(&mut self.scripts, self.rule, setting, self.options, budget);
         }
         match refinement.decide(budget) {
             Decision::Refuted(witness) => {
@@ -243,13 +254,24 @@ impl Prover<'_> {
         let coverage = self.coverage.clone();
         let undecided = self.undecided.take();
         let mut proved_below = u32::MAX;
+        // The assignments come by their greatest width, so all below this one have been seen.
+        let mut reached = 0;
         for widths in space.assignments(terms) {
+            let widths = match widths {
+                Ok(widths) => widths,
+                Err(overrun) => {
+                    self.stop(&overrun.into(), WidthSet::default());
+                    proved_below = proved_below.min(reached);
+                    break;
+                }
+            };
+            reached = greatest(space, &widths);
             match budget.check() {
                 Ok(()) => self.decide(&setting.at_widths(&widths), budget)?,
                 Err(stop) => self.stop(&stop, WidthSet::default()),
             }
             if self.undecided.is_some() {
-                proved_below = proved_below.min(greatest(space, &widths));
+                proved_below = proved_below.min(reached);
                 if budget.check().is_err()
                     || matches!(self.undecided, Some((Verdict::Unsupported, _)))
                 {
@@ -284,7 +306,7 @@ impl Prover<'_> {
     fn search_without_undef(&mut self, setting: &Setting, budget: &Budget) -> Search {
         let options = Options { undef_inputs: false, ..self.options.clone() };
         let encoder = Encoder::new(self.rule, setting, &options, Simplification::Local);
-        match encoder.encode(&options) {
+        match encoder.encode(&options, budget) {
             Ok((refinement, trace)) if !refinement.machine.has_symbolic_length() => {
                 self.solve(setting, refinement, &trace, budget)
             }

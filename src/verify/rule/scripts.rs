@@ -3,7 +3,7 @@
 use super::{Encoder, Setting};
 use crate::ir::Type;
 use crate::rule::Rule;
-use crate::solve::smt_script;
+use crate::solve::{Budget, smt_script};
 use crate::term::Simplification;
 use crate::verify::{Options, SmtScript};
 
@@ -18,14 +18,21 @@ pub(super) fn add_scripts(
     rule: &Rule,
     setting: &Setting,
     options: &Options,
+    budget: &Budget,
 ) {
     let encoder = Encoder::new(rule, setting, options, Simplification::ConstantsOnly);
-    let Ok((mut refinement, _)) = encoder.encode(options) else { return };
+    let Ok((mut refinement, _)) = encoder.encode(options, budget) else { return };
     let listed = options.widths.clone().or(SCRIPT_WIDTHS.parse().ok());
     let space = setting.width_space(rule, &mut refinement.machine.terms, listed.as_ref());
-    let assignments: Vec<_> =
-        space.assignments(&refinement.machine.terms).take(MAX_SCRIPTS).collect();
+    let assignments: Vec<_> = space
+        .assignments(&refinement.machine.terms)
+        .map_while(Result::ok)
+        .take(MAX_SCRIPTS)
+        .collect();
     for widths in assignments {
+        if refinement.machine.terms.check().is_err() {
+            return;
+        }
         let query = refinement.query_at(refinement.violated, &widths);
         let types = setting.at_widths(&widths).typing.types;
         let types = types.values().filter(|ty| matches!(ty, Type::Int(_) | Type::Float(_)));

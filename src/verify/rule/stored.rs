@@ -66,8 +66,9 @@ pub fn replay_rule(
     let Some(fixed) = stored_setting(rule, setting) else { return false };
     let budget = Budget::new(options.limit);
     let refutes = |fixed: &Setting| {
-        let (mut refinement, trace) =
-            Encoder::new(rule, fixed, options, Simplification::Local).encode(options).ok()?;
+        let (mut refinement, trace) = Encoder::new(rule, fixed, options, Simplification::Local)
+            .encode(options, &budget)
+            .ok()?;
         let mut conditions =
             vec![refinement.exactly_violated(), given_inputs(&mut refinement, inputs)?];
         for (name, size) in &trace.sizes {

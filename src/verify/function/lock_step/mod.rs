@@ -228,6 +228,9 @@ impl<'a> LockStep<'a> {
 
     /// Whether a pure instruction of the target is defined wherever the source has been so far.
     fn is_defined(&mut self, block: BlockId, trap: InstId) -> bool {
+        if self.budget.check().is_err() {
+            return false;
+        }
         let has_run = |id: &&InstId| self.dominators.dominates(self.homes[0][id], block);
         let earlier: Vec<InstId> = self.traps.iter().rev().filter(has_run).copied().collect();
         let new = self.instruction(Side::Target, trap);

@@ -195,7 +195,8 @@ impl<'a> LockStep<'a> {
             if self.pair.may_hold_undef() { UndefModel::Partial } else { UndefModel::Never };
         let (layout, inputs) =
             (self.pair.sides[0].module.layout.clone(), InputModel { undef, poison: true });
-        let machine = Machine::new(Terms::default(), layout, inputs, LaneModel::Symbolic);
+        let mut machine = Machine::new(Terms::default(), layout, inputs, LaneModel::Symbolic);
+        machine.terms.limit(self.budget.allowance());
         let mut encoder = Encoder { proof: self, machine, expanded, values: FxHashMap::default() };
         let Ok(obligations) = encoder.encode(scene, goal) else { return false };
         let Encoder { mut machine, expanded, .. } = encoder;

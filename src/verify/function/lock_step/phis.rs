@@ -1,9 +1,17 @@
 //! Which phis correspond. That is a guess, which is checked on every edge.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
 use super::obligation::Goal;
 use super::{Fact, LockStep, shape};
-use crate::ir::{Attributes, BlockId, InstId, Instruction, Op, ValueRef};
+use crate::ir::{Attributes, BlockId, InstId, Instruction, Op, Type, ValueRef};
 use crate::semantics::Side;
+
+/// How many phis are compared with one of the target, beside the one of the same name.
+const MAX_CANDIDATES: usize = 256;
 
 impl LockStep<'_> {
     /// The phis of a block that merge different values.
@@ -15,11 +23,19 @@ impl LockStep<'_> {
 
     /// Guesses which phis correspond; `edges` checks the guess. Either side may have more.
     pub(super) fn pair_phis(&mut self, block: BlockId) {
-        let (mut sources, targets) =
-            (self.phis(Side::Source, block), self.phis(Side::Target, block));
+        let (sources, targets) = (self.phis(Side::Source, block), self.phis(Side::Target, block));
         let is_same_count = sources.len() == targets.len();
+        // The source's phis that have no partner yet, in their order.
+        let mut by_type: FxHashMap<&Type, BTreeSet<InstId>> = FxHashMap::default();
+        let mut by_name = FxHashMap::default();
+        for &source in &sources {
+            let old = self.instruction(Side::Source, source);
+            by_type.entry(&old.ty).or_default().insert(source);
+            by_name.extend(old.name.as_ref().map(|name| (name, source)));
+        }
         for target in targets {
             let new = self.instruction(Side::Target, target);
+            let Some(unpaired) = by_type.get_mut(&new.ty) else { continue };
             let likeness = |&source: &InstId| {
                 let old = self.instruction(Side::Source, source);
                 let is_named = old.name.as_ref().is_some_and(|name| name.parse::<u32>().is_err());
@@ -34,12 +50,13 @@ impl LockStep<'_> {
                 });
                 (is_named && old.name == new.name, if is_same_count { 0 } else { alike.count() })
             };
-            let fitting = sources.iter().rev().filter(|&&source| {
-                let old = self.instruction(Side::Source, source);
-                old.ty == new.ty && shape::promises_no_more(old, new)
+            let namesake = new.name.as_ref().and_then(|name| by_name.get(name));
+            let namesake = namesake.filter(|source| unpaired.contains(source));
+            let fitting = unpaired.iter().take(MAX_CANDIDATES).chain(namesake).filter(|&&source| {
+                shape::promises_no_more(self.instruction(Side::Source, source), new)
             });
-            if let Some(source) = fitting.copied().max_by_key(likeness) {
-                sources.retain(|&other| other != source);
+            if let Some(source) = fitting.copied().min_by_key(|it| Reverse(likeness(it))) {
+                unpaired.remove(&source);
                 self.record(source, ValueRef::Instruction(target));
             }
         }
@@ -69,6 +86,9 @@ impl LockStep<'_> {
     }
 
     fn edge(&mut self, from: BlockId, phi: InstId) -> bool {
+        if self.budget.check().is_err() {
+            return false;
+        }
         let resized = self.resized.get(&phi).copied();
         let image = match (resized, self.images.get(&phi)) {
             (Some(image), _) | (_, Some(&ValueRef::Instruction(image))) => image,

@@ -6,7 +6,8 @@ use super::graph::{Kind, ValueId};
 use super::query::{Analysis, MAX_BREADTH};
 use super::transfer::Facts;
 use crate::ir::{
-    AttributeArgument, Attributes, CastOp, Constant, Flags, IntOp, Intrinsic, Lanes, Op, Type,
+    Attr, AttributeArgument, Attributes, CastOp, Constant, Flags, IntOp, Intrinsic, Lanes,
+    Metadata, Op, Type,
 };
 
 /// How many values one query may look at.
@@ -58,7 +59,7 @@ impl Analysis<'_> {
                     defect == Defect::Undef || !self.creates_poison(id, op)
                 }
                 Kind::Instruction(_) => self.graph.original(id).is_some_and(|own| {
-                    own.metadata.iter().any(|attachment| &*attachment.kind == "noundef")
+                    own.metadata.iter().any(|attachment| attachment.kind == Metadata::NoUndef)
                         || self.result_attributes(own).any(says_defined)
                 }),
             };
@@ -175,7 +176,7 @@ fn is_total(intrinsic: Intrinsic) -> bool {
 }
 
 fn says_defined(attributes: &Attributes) -> bool {
-    attributes.get("noundef") == Some(&AttributeArgument::None)
+    attributes.get(Attr::NoUndef) == Some(&AttributeArgument::None)
 }
 
 fn constant_lacks(defect: Defect, constant: &Constant) -> bool {

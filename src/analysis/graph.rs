@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::constant::normal_form;
 use crate::ir::{
-    Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic, Module,
-    Op, Operand, Span, Type, ValueRef,
+    Attr, Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic,
+    Module, Op, Operand, Span, Type, ValueRef,
 };
 
 /// The instructions of the text come first, under their own numbers.
@@ -386,7 +386,9 @@ fn is_pure(instruction: &Instruction, module: &Module) -> bool {
     let has_address = addresses.get(next).is_some_and(|at| at.span.start < instruction.span.end);
     let plain_call = instruction.call.as_ref().is_none_or(|call| {
         let attributes = &call.attributes.function;
-        call.bundles.is_empty() && !attributes.has("strictfp") && !attributes.has("musttail")
+        call.bundles.is_empty()
+            && !attributes.has(Attr::StrictFp)
+            && !attributes.has(Attr::MustTail)
     });
     let typed_call =
         module.text.typed_pointers && instruction.op == Op::Intrinsic(Intrinsic::PtrMask);

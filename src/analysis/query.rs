@@ -8,7 +8,8 @@ use super::integer::IntFacts;
 use super::scope::Scopes;
 use super::transfer::{Facts, transfer};
 use crate::ir::{
-    AttributeArgument, Attributes, BlockId, Callee, CastOp, Constant, Flags, Instruction, Op, Type,
+    Attr, AttributeArgument, Attributes, BlockId, Callee, CastOp, Constant, Flags, Instruction,
+    Metadata, Op, Type,
 };
 
 const MAX_DEPTH: u32 = 6;
@@ -138,13 +139,11 @@ impl Analysis<'_> {
                 lanes.reduce(Facts::join).unwrap_or(Facts::unknown(&value.ty))
             }
             Constant::Global(name) if self.null_is_invalid(&value.ty) => {
-                let doubtful = |word: &str| {
-                    matches!(word, "extern_weak" | "absolute_symbol" | "alias" | "ifunc")
-                };
+                let doubtful = [Attr::ExternWeak, Attr::AbsoluteSymbol, Attr::Alias, Attr::IFunc];
                 let non_null =
                     match (graph.module.globals.get(name), graph.module.functions.get(name)) {
-                        (Some(global), _) => !global.keywords.iter().any(|word| doubtful(word)),
-                        (_, Some(function)) => !function.attributes.function.has("extern_weak"),
+                        (Some(global), _) => !global.properties.has_any(&doubtful),
+                        (_, Some(function)) => !function.attributes.function.has(Attr::ExternWeak),
                         _ => false,
                     };
                 if non_null { Facts::NonNull } else { Facts::Unknown }
@@ -155,7 +154,7 @@ impl Analysis<'_> {
 
     /// Whether this is a scalar pointer, and no object can be at null.
     fn null_is_invalid(&self, ty: &Type) -> bool {
-        *ty == Type::PTR && !self.graph.function.attributes.function.has("null_pointer_is_valid")
+        *ty == Type::PTR && !self.graph.function.attributes.function.has(Attr::NullPointerIsValid)
     }
 
     /// The attributes of a call's result, at the call and at the callee.
@@ -178,9 +177,9 @@ impl Analysis<'_> {
             return Facts::NonNull;
         }
         for attachment in &instruction.metadata {
-            match (&*attachment.kind, facts) {
-                ("nonnull", _) if instruction.ty == Type::PTR => return Facts::NonNull,
-                ("range", Facts::Int(own)) => {
+            match (attachment.kind, facts) {
+                (Metadata::NonNull, _) if instruction.ty == Type::PTR => return Facts::NonNull,
+                (Metadata::Range, Facts::Int(own)) => {
                     let ranges = attachment.constants.chunks(2).map(|pair| match pair {
                         [(_, Constant::Bits(low)), (_, Constant::Bits(high))]
                             if low.width() == own.width && high.width() == own.width =>

@@ -2,7 +2,7 @@
 
 use super::agreement::{Disagreement, disagreement};
 use super::to_rule::{Converter, is_assumption, own_typing};
-use crate::ir::{Attribute, Attributes, Diagnostic, Function, Span};
+use crate::ir::{Attr, Attribute, Attributes, Diagnostic, Function, Span};
 use crate::rule::Rule;
 use crate::semantics::Definition;
 use crate::solve::Limit;
@@ -13,8 +13,8 @@ use crate::verify::{Options, Verdict, verify_rule};
 const SEARCH: Limit = Limit::Steps(300_000);
 pub const MAX_INSTRUCTIONS: usize = 500;
 /// Attributes of a function that change what its instructions mean.
-const MEANINGFUL: [&str; 4] =
-    ["strictfp", "denormal-fp-math", "denormal-fp-math-f32", "vscale_range"];
+const MEANINGFUL: [Attr; 4] =
+    [Attr::StrictFp, Attr::DenormalFpMath, Attr::DenormalFpMathF32, Attr::VScaleRange];
 
 pub type Converted<T> = Result<T, Diagnostic>;
 
@@ -72,7 +72,7 @@ fn faithful_rule(text: &str, pair: [Definition; 2]) -> Result<Rule, String> {
         // A rule's inputs may be partly undef. To be wrong for those alone is worth knowing.
         Some(_) if disagreement((&rule, &typing), &[pair], false).is_some() => {
             let is_kept =
-                |(position, it): &(usize, &Attribute)| *position > 0 && &*it.name == "noundef";
+                |(position, it): &(usize, &Attribute)| *position > 0 && it.kind == Attr::NoUndef;
             Err(match promises(source).find(|promise| !is_kept(promise)) {
                 Some((_, dropped)) => {
                     format!("the attribute `{}` cannot be written in a rule", dropped.name)
@@ -102,9 +102,9 @@ fn check(source: &Function, target: &Function) -> Converted<()> {
         return Err(Diagnostic::new(target.span, "the two functions have different signatures"));
     }
     for function in [source, target] {
-        let attribute = MEANINGFUL.iter().find(|name| function.attributes.function.has(name));
+        let attribute = MEANINGFUL.iter().find(|&&kind| function.attributes.function.has(kind));
         let what = match (attribute, function.blocks.len(), function.instructions.len()) {
-            (Some(name), ..) => format!("the attribute `{name}`"),
+            (Some(kind), ..) => format!("the attribute `{}`", kind.spelling()),
             (_, 2.., _) => "a function with more than one block".to_string(),
             (_, _, MAX_INSTRUCTIONS..) => {
                 format!("a function of {MAX_INSTRUCTIONS} instructions or more")

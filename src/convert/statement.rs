@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Access, Attribute, AttributeArgument, CallSite, Callee, Flags, Intrinsic, Op};
-use crate::syntax::is_calling_convention;
+use crate::ir::{
+    Access, Attr, Attribute, AttributeArgument, CallSite, Callee, Flags, Intrinsic, Op,
+};
 use crate::syntax::ll::spelling::head;
 
 /// An instruction whose parts are already text. In a rule a type may be empty.
@@ -63,7 +64,7 @@ impl Statement<'_> {
         let callee = format!("@{callee}({})", arguments.collect::<Vec<_>>().join(", "));
         // A marker is kept among the attributes, and is only a hint.
         let trailing = attributes.function.0.iter().filter(|attribute| {
-            !is_calling_convention(&attribute.name) && !attribute.name.ends_with("tail")
+            attribute.kind.syntax() != crate::ir::Syntax::Special || attribute.kind == Attr::Unknown
         });
         let result = spelled(&attributes.result.0);
         words([head, &convention(call), &result, &self.ty, &callee, &spelled(trailing)])
@@ -78,7 +79,7 @@ fn accessing(opcode: &str, access: Access, operands: &str) -> Option<String> {
 
 /// The calling convention, which the callee's declaration must repeat.
 pub fn convention(call: &CallSite) -> String {
-    spelled(call.attributes.function.0.iter().filter(|it| is_calling_convention(&it.name)))
+    spelled(call.attributes.function.0.iter().filter(|it| it.kind == Attr::CallingConvention))
 }
 
 fn spelled<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> String {
@@ -88,7 +89,7 @@ fn spelled<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> String {
             AttributeArgument::None => name.to_string(),
             AttributeArgument::Integers(numbers) => {
                 let numbers = numbers.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-                if matches!(name, "align" | "cc") {
+                if matches!(attribute.kind, Attr::Align | Attr::CallingConvention) {
                     format!("{name} {numbers}")
                 } else {
                     format!("{name}({numbers})")

@@ -6,8 +6,8 @@ use super::body::spelling;
 use super::readings::{Converted, MAX_INSTRUCTIONS, Reading, no_form};
 use super::statement::{Names, Statement};
 use crate::ir::{
-    Bits, CallSite, Constant, Function, InstId, Instruction, IntOp, Intrinsic, Op, Operand, Type,
-    TypeVar, ValueRef,
+    Attr, Bits, CallSite, Constant, Function, InstId, Instruction, IntOp, Intrinsic, Metadata, Op,
+    Operand, Type, TypeVar, ValueRef,
 };
 use crate::rule::{Rule, Typing};
 
@@ -142,7 +142,7 @@ impl<'a> Converter<'a> {
         let parameters = source.attributes.parameters.iter().zip(&self.parameters);
         for (position, (attributes, parameter)) in (0..).zip(parameters) {
             let is_input = !parameter.is_constant && is_used(source, ValueRef::Parameter(position));
-            if attributes.has("noundef") && is_input {
+            if attributes.has(Attr::NoUndef) && is_input {
                 self.clauses.push(format!("isGuaranteedNotToBeUndefOrPoison({})", parameter.text));
             }
         }
@@ -283,7 +283,8 @@ impl<'a> Converter<'a> {
             return Ok(known.clone());
         }
         let instruction = self.function.instruction(id);
-        if let Some(attachment) = instruction.metadata.iter().find(|it| &*it.kind != "dbg") {
+        if let Some(attachment) = instruction.metadata.iter().find(|it| it.kind != Metadata::Debug)
+        {
             return Err(no_form(attachment.span, "metadata"));
         }
         let operands = instruction.operands.iter().map(|operand| self.operand(operand));
@@ -313,8 +314,9 @@ impl<'a> Converter<'a> {
             operands: types.zip(operands.into_iter().map(|operand| operand.text)).collect(),
             call: instruction.call.as_deref(),
         };
-        let is_special =
-            |call: &CallSite| !call.bundles.is_empty() || call.attributes.function.has("...");
+        let is_special = |call: &CallSite| {
+            !call.bundles.is_empty() || call.attributes.function.has(Attr::Variadic)
+        };
         let text = statement.text(|intrinsic| format!("llvm.{intrinsic}"));
         let text = text.filter(|_| !statement.call.is_some_and(is_special));
         let text = text.ok_or_else(|| no_form(instruction.span, "this instruction"))?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Attachment, Constant, Flags, Op, SignatureAttributes, Span, Type};
+use super::{Attachment, Attr, Constant, Flags, Metadata, Op, SignatureAttributes, Span, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstId(pub u32);
@@ -47,9 +47,7 @@ pub struct CallSite {
 impl CallSite {
     /// Whether it has no attribute and no bundle.
     pub fn is_plain(&self) -> bool {
-        let SignatureAttributes { function, result, parameters } = &self.attributes;
-        self.bundles.is_empty()
-            && parameters.iter().chain([function, result]).all(|set| set.0.is_empty())
+        self.bundles.is_empty() && self.attributes.is_empty()
     }
 }
 
@@ -77,9 +75,9 @@ impl Instruction {
             let mut sets = call.attributes.parameters.iter().chain([&call.attributes.result]);
             let mut own = call.attributes.function.0.iter();
             sets.any(|set| !set.0.is_empty())
-                || own.any(|attribute| !matches!(&*attribute.name, "tail" | "nounwind"))
+                || own.any(|attribute| !matches!(attribute.kind, Attr::Tail | Attr::NoUnwind))
         });
-        has_attributes || self.metadata.iter().any(|attachment| &*attachment.kind != "dbg")
+        has_attributes || self.metadata.iter().any(|attachment| attachment.kind != Metadata::Debug)
     }
 }
 

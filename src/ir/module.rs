@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{AddressSpace, Constant, DataLayout, Diagnostic, Function, Span, Type};
+use super::{
+    AddressSpace, Attr, Attributes, Constant, DataLayout, Diagnostic, Function, Span, Type,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Global {
@@ -13,9 +15,50 @@ pub struct Global {
     pub constant: bool,
     pub align: Option<u64>,
     pub address_space: AddressSpace,
-    /// Linkage and the other keywords before `global` or `constant`; `alias` or `ifunc` for those.
-    pub keywords: Vec<Arc<str>>,
+    /// Linkage, section and the like; `alias` or `ifunc` for those.
+    pub properties: Attributes,
     pub span: Span,
+}
+
+/// The linkages under which another module's definition may be used, and may do anything.
+const INTERPOSABLE: [Attr; 5] =
+    [Attr::Weak, Attr::LinkOnce, Attr::Common, Attr::Appending, Attr::ExternallyInitialized];
+/// The linkages under which another module's definition may be used, made from the same source.
+const ONE_OF_SEVERAL: [Attr; 3] = [Attr::WeakOdr, Attr::LinkOnceOdr, Attr::AvailableExternally];
+
+impl Attributes {
+    /// Whether no other module can name the global or function that has these properties.
+    pub fn has_local_linkage(&self) -> bool {
+        self.has_any(&[Attr::Internal, Attr::Private])
+    }
+
+    fn has_exact_linkage(&self) -> bool {
+        !self.has_any(&INTERPOSABLE) && !self.has_any(&ONE_OF_SEVERAL)
+    }
+}
+
+impl Global {
+    /// Whether its size and contents may be other than this module says.
+    pub fn is_replaceable(&self) -> bool {
+        self.initializer.is_none() || self.properties.has_any(&INTERPOSABLE)
+    }
+
+    /// Whether this very definition is the one that the program uses.
+    pub fn is_exact_definition(&self) -> bool {
+        self.initializer.is_some() && self.properties.has_exact_linkage()
+    }
+
+    /// What it holds whenever a function runs.
+    pub fn fixed_contents(&self) -> Option<&Constant> {
+        self.initializer.as_ref().filter(|_| self.constant && !self.is_replaceable())
+    }
+}
+
+impl Function {
+    /// Whether this very body is the one that the program runs.
+    pub fn is_exact_definition(&self) -> bool {
+        !self.is_declaration() && self.attributes.function.has_exact_linkage()
+    }
 }
 
 /// The block that a `blockaddress` constant names by its number.

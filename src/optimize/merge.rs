@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::{Analysis, Graph, Reading, ValueId, View};
-use crate::ir::{BlockId, Instruction, Op, Type};
+use crate::ir::{BlockId, Instruction, Metadata, Op, Type};
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
@@ -48,7 +48,8 @@ impl Available {
 
 fn same_annotations(a: &Instruction, b: &Instruction) -> bool {
     let metadata = |own: &Instruction| -> Vec<_> {
-        let meaningful = own.metadata.iter().filter(|attachment| &*attachment.kind != "dbg");
+        let meaningful =
+            own.metadata.iter().filter(|attachment| attachment.kind != Metadata::Debug);
         meaningful.map(|attachment| (attachment.kind.clone(), attachment.fingerprint)).collect()
     };
     a.call == b.call && metadata(a) == metadata(b)

@@ -24,7 +24,7 @@ pub use outcome::{Cause, Optimized};
 pub use proofs::Unproved;
 
 use crate::analysis::Graph;
-use crate::ir::{Dominators, Function, Module};
+use crate::ir::{Attr, Dominators, Function, Module};
 use crate::syntax::ll::spelling::Spelling;
 use proofs::Proofs;
 use sweep::Sweeper;
@@ -50,7 +50,7 @@ impl<'a> Optimizer<'a> {
     pub fn function(&self, function: &Function) -> Optimized {
         let size = function.instructions.len();
         let mut optimized = Optimized { before: size, after: size, ..Optimized::default() };
-        if function.is_declaration() || function.attributes.function.has("optnone") {
+        if function.is_declaration() || function.attributes.function.has(Attr::OptNone) {
             return optimized;
         }
         let dominators = Dominators::new(function);

@@ -1,6 +1,6 @@
 //! What a function says about the machine that it runs on.
 
-use crate::ir::{AttributeArgument, Attributes, Function, Lanes, Module};
+use crate::ir::{Attr, AttributeArgument, Attributes, Function, Lanes, Module};
 use crate::rule::Requirement;
 
 pub struct Target<'a> {
@@ -21,11 +21,11 @@ impl<'a> Target<'a> {
             {
                 !modes.split(',').all(|mode| matches!(mode.trim(), "ieee" | ""))
             }
-            _ => &*attribute.name == "strictfp",
+            _ => attribute.kind == Attr::StrictFp,
         });
         let triple = module.triple.as_deref().unwrap_or_default();
         let architecture = triple.split('-').next().unwrap_or_default();
-        let null_is_valid = attributes.has("null_pointer_is_valid");
+        let null_is_valid = attributes.has(Attr::NullPointerIsValid);
         Target { architecture, attributes, ieee_floats: !unusual, null_is_valid }
     }
 
@@ -43,7 +43,7 @@ impl<'a> Target<'a> {
 
     /// The last mention of a feature counts.
     fn has_feature(&self, name: &str) -> bool {
-        let Some(AttributeArgument::String(features)) = self.attributes.get("target-features")
+        let Some(AttributeArgument::String(features)) = self.attributes.get(Attr::TargetFeatures)
         else {
             return false;
         };
@@ -52,7 +52,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn max_lanes(&self, lanes: Lanes) -> Option<u64> {
-        match (lanes, self.attributes.get("vscale_range")) {
+        match (lanes, self.attributes.get(Attr::VScaleRange)) {
             (Lanes::Fixed(count), _) => Some(count.into()),
             // One number is both bounds, and an upper bound of zero is none.
             (Lanes::Scalable(count), Some(AttributeArgument::Integers(bounds))) => {

@@ -5,21 +5,38 @@ use rustc_hash::FxBuildHasher;
 
 use super::cursor::{Cursor, Parsed, Token};
 use super::grammar::{Grammar, alignment, integer};
-use super::keywords::{is_attribute, is_calling_convention};
 use super::lexer::TokenKind;
 use crate::ir::{
-    Attribute, AttributeArgument, Attributes, Bits, Diagnostic, SignatureAttributes, Type,
+    Attr, Attribute, AttributeArgument, Attributes, Bits, Diagnostic, SignatureAttributes, Syntax,
+    Type,
 };
 
 /// The words that say together what `memory` says.
-const OLD_MEMORY_EFFECTS: [&str; 6] = [
-    "argmemonly",
-    "inaccessiblemem_or_argmemonly",
-    "inaccessiblememonly",
-    "readnone",
-    "readonly",
-    "writeonly",
+const OLD_MEMORY_EFFECTS: [Attr; 6] = [
+    Attr::ArgMemOnly,
+    Attr::InaccessibleMemOrArgMemOnly,
+    Attr::InaccessibleMemOnly,
+    Attr::ReadNone,
+    Attr::ReadOnly,
+    Attr::WriteOnly,
 ];
+
+fn is_calling_convention(word: &str) -> bool {
+    const FAMILIES: [&str; 6] = ["aarch64_", "amdgpu_", "ptx_", "spir_", "riscv_", "cheriot_"];
+    let numbered = word.strip_prefix("cc").is_some_and(|rest| rest.parse::<u32>().is_ok());
+    let lowercase = word.starts_with(|c: char| c.is_ascii_lowercase());
+    lowercase && word.ends_with("cc")
+        || numbered
+        || FAMILIES.iter().any(|family| word.starts_with(family))
+}
+
+/// The row of a word that may stand in a list of attributes.
+fn keyword(word: &str) -> Option<Attr> {
+    Attr::find(Syntax::Keyword, word)
+        .or_else(|| is_calling_convention(word).then_some(Attr::CallingConvention))
+        // Each release of LLVM has more of these.
+        .or_else(|| word.starts_with("sanitize_").then_some(Attr::Unknown))
+}
 
 pub trait AttributeGrammar<'a>: Grammar<'a> {
     /// The attributes of a group such as `#0`. The token has been read.
@@ -37,10 +54,10 @@ pub trait AttributeGrammar<'a>: Grammar<'a> {
                     self.cursor().advance();
                     groups.push(self.attribute_group(token)?);
                 }
-                TokenKind::String => own.extend(string_attribute(self.cursor())?),
-                TokenKind::Word
-                    if is_attribute(token.text) || is_calling_convention(token.text) =>
-                {
+                TokenKind::String => own.push(string_attribute(self.cursor())?),
+                // The default convention is the same as none.
+                TokenKind::Word if token.text == "ccc" => _ = self.cursor().advance(),
+                TokenKind::Word if keyword(token.text).is_some() => {
                     own.push(keyword_attribute(self)?);
                 }
                 _ => return Ok(groups.into_iter().fold(without_repeats(own), overridden)),
@@ -51,7 +68,7 @@ pub trait AttributeGrammar<'a>: Grammar<'a> {
     /// The calling convention and the attributes of the result, which come before its type.
     fn leading_attributes(&mut self) -> Parsed<SignatureAttributes> {
         let (function, result) = (self.attributes()?.0.into_iter())
-            .partition(|attribute| is_calling_convention(&attribute.name));
+            .partition(|attribute| attribute.kind == Attr::CallingConvention);
         let (function, result) = (Attributes(function), Attributes(result));
         Ok(SignatureAttributes { function, result, parameters: Vec::new() })
     }
@@ -62,7 +79,7 @@ pub trait AttributeGrammar<'a>: Grammar<'a> {
         let mut attributes = Vec::new();
         while !self.cursor().eat('}') {
             match self.cursor().kind() {
-                TokenKind::String => attributes.extend(string_attribute(self.cursor())?),
+                TokenKind::String => attributes.push(string_attribute(self.cursor())?),
                 _ => attributes.push(keyword_attribute(self)?),
             }
         }
@@ -71,7 +88,7 @@ pub trait AttributeGrammar<'a>: Grammar<'a> {
 }
 
 fn is_old_memory_effect(attribute: &Attribute) -> bool {
-    OLD_MEMORY_EFFECTS.contains(&&*attribute.name)
+    OLD_MEMORY_EFFECTS.contains(&attribute.kind)
 }
 
 /// As in LLVM, the last of a name counts, and the old words for memory effects replace `memory`.
@@ -80,10 +97,12 @@ fn without_repeats(mut list: Vec<Attribute>) -> Attributes {
         return Attributes(list);
     }
     if list.iter().any(is_old_memory_effect) {
-        list.retain(|attribute| &*attribute.name != "memory");
+        list.retain(|attribute| attribute.kind != Attr::Memory);
     }
-    let by_name: IndexMap<_, _, FxBuildHasher> =
-        list.into_iter().map(|attribute| (attribute.name.clone(), attribute)).collect();
+    let by_name: IndexMap<_, _, FxBuildHasher> = list
+        .into_iter()
+        .map(|attribute| ((attribute.kind, attribute.name.clone()), attribute))
+        .collect();
     Attributes(by_name.into_values().collect())
 }
 
@@ -92,7 +111,7 @@ fn overridden(Attributes(mut list): Attributes, group: Attributes) -> Attributes
     if list.is_empty() {
         return group;
     }
-    let is_effect = |it: &Attribute| is_old_memory_effect(it) || &*it.name == "memory";
+    let is_effect = |it: &Attribute| is_old_memory_effect(it) || it.kind == Attr::Memory;
     if group.0.iter().any(is_effect) {
         list.retain(|attribute| !is_effect(attribute));
     }
@@ -100,50 +119,48 @@ fn overridden(Attributes(mut list): Attributes, group: Attributes) -> Attributes
     without_repeats(list)
 }
 
-/// Absent for one such as `"noundef"`, which means nothing and must not pass for the keyword.
-fn string_attribute(cursor: &mut Cursor<'_>) -> Parsed<Option<Attribute>> {
+fn string_attribute(cursor: &mut Cursor<'_>) -> Parsed<Attribute> {
     let name = cursor.canonical_string()?;
     let value = if cursor.eat('=') { cursor.canonical_string()? } else { "".into() };
-    let argument = AttributeArgument::String(value.into());
-    Ok((!is_attribute(&name)).then(|| Attribute { name: name.into(), argument }))
+    let kind = Attr::find(Syntax::Quoted, &name).unwrap_or(Attr::Unknown);
+    Ok(Attribute { kind, name: name.into(), argument: AttributeArgument::String(value.into()) })
 }
 
 fn keyword_attribute<'a>(parser: &mut impl Grammar<'a>) -> Parsed<Attribute> {
+    use Attr::*;
     let cursor = parser.cursor();
     let name = cursor.expect_kind(TokenKind::Word, "an attribute")?.text;
-    let argument = match name {
-        "align" | "alignstack" | "cc" if !cursor.at('(') => {
+    let kind = keyword(name).unwrap_or(Unknown);
+    let has_bare_number =
+        matches!(kind, Align | AlignStack) || name == CallingConvention.spelling();
+    let argument = match kind {
+        _ if has_bare_number && !cursor.at('(') => {
             cursor.eat('=');
-            let number = if name == "align" { alignment(cursor)? } else { cursor.number()? };
+            let number = if kind == Align { alignment(cursor)? } else { cursor.number()? };
             AttributeArgument::Integers(vec![number])
         }
         _ if !cursor.at('(') => AttributeArgument::None,
-        "align"
-        | "alignstack"
-        | "allocsize"
-        | "dereferenceable"
-        | "dereferenceable_or_null"
-        | "vscale_range" => {
+        Align | AlignStack | AllocSize | Dereferenceable | DereferenceableOrNull | VScaleRange => {
             cursor.advance();
-            AttributeArgument::Integers(parser.list(')', |parser| match name {
-                "align" => alignment(parser.cursor()),
+            AttributeArgument::Integers(parser.list(')', |parser| match kind {
+                Align => alignment(parser.cursor()),
                 _ => parser.cursor().number(),
             })?)
         }
-        "byref" | "byval" | "elementtype" | "inalloca" | "preallocated" | "sret" => {
+        ByRef | ByVal | ElementType | InAlloca | Preallocated | StructRet => {
             cursor.advance();
             let ty = parser.ty()?;
             parser.cursor().expect(')')?;
             AttributeArgument::Type(ty)
         }
-        "range" => range(parser)?,
+        Range => range(parser)?,
         _ => {
             let group = cursor.skip_group()?;
             let text = cursor.text(group);
             AttributeArgument::Text(text[1..text.len() - 1].trim().into())
         }
     };
-    Ok(Attribute { name: name.into(), argument })
+    Ok(Attribute { kind, name: name.into(), argument })
 }
 
 fn range<'a>(parser: &mut impl Grammar<'a>) -> Parsed<AttributeArgument> {

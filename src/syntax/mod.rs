@@ -3,11 +3,9 @@
 mod attribute;
 mod cursor;
 mod grammar;
-mod keywords;
 mod lexer;
 pub mod ll;
 mod opt;
 
-pub use keywords::is_calling_convention;
 pub use ll::{parse_module, parse_module_recovering};
 pub use opt::{ParsedRule, outline, parse_rules};

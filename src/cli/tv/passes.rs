@@ -68,7 +68,7 @@ pub(super) fn is_same(a: &Function, b: &Function) -> bool {
             it.operands.iter().map(|it| (it.ty.clone(), it.value.clone())).collect::<Vec<_>>()
         };
         let metadata = |it: &Instruction| {
-            it.metadata.iter().map(|it| (it.kind.clone(), it.fingerprint)).collect::<Vec<_>>()
+            it.metadata.iter().map(|it| (it.name.clone(), it.fingerprint)).collect::<Vec<_>>()
         };
         (&a.op, a.flags, &a.ty, &a.blocks, &a.call, a.fingerprint)
             == (&b.op, b.flags, &b.ty, &b.blocks, &b.call, b.fingerprint)

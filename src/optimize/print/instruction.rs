@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::analysis::ValueId;
-use crate::ir::{Op, Type};
+use crate::ir::{Metadata, Op, Type};
 use crate::syntax::ll::spelling::head;
 
 impl Printer<'_> {
@@ -51,7 +51,7 @@ impl Printer<'_> {
             _ => list,
         };
         let metadata = &graph.function.instruction(value.origin).metadata;
-        let location = metadata.iter().find(|attachment| &*attachment.kind == "dbg");
+        let location = metadata.iter().find(|attachment| attachment.kind == Metadata::Debug);
         let location = location.map_or("", |attachment| &graph.source[attachment.span.range()]);
         lines.push(format!(
             "{} = {} {rest}{location}",

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::outcome::Optimized;
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{Instruction, Module, Op, Span};
+use crate::ir::{Instruction, Metadata, Module, Op, Span};
 use crate::syntax::ll::spelling::{Spelling, head, head_span};
 use names::Names;
 use pointers::Pointers;
@@ -147,8 +147,10 @@ impl Printer<'_> {
             self.edits
                 .extend(head_span(graph.source, written).map(|span| (span, head(op, value.flags))));
         }
-        for attachment in
-            written.metadata.iter().filter(|attachment| stripped && &*attachment.kind != "dbg")
+        for attachment in written
+            .metadata
+            .iter()
+            .filter(|attachment| stripped && attachment.kind != Metadata::Debug)
         {
             self.edits.push((attachment.span, String::new()));
         }

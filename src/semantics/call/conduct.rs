@@ -1,6 +1,6 @@
 //! What a function may do, as its attributes say. An attribute only ever takes a liberty away.
 
-use crate::ir::{AttributeArgument, Attributes};
+use crate::ir::{Attr, AttributeArgument, Attributes};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +79,7 @@ impl Conduct {
         if !conduct.intersects(Conduct::WRITE) {
             conduct -= Conduct::FREE;
             // Progress is a side effect, and such a function has none.
-            if attributes.has("mustprogress") {
+            if attributes.has(Attr::MustProgress) {
                 conduct -= Conduct::DIVERGE;
             }
         }

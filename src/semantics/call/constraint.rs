@@ -45,7 +45,7 @@ impl Constraint {
             _ => None,
         });
         let numbers: Vec<Bits> = numbers.collect::<Option<_>>()?;
-        Some(match (&*attachment.kind, &numbers[..]) {
+        Some(match (&*attachment.name, &numbers[..]) {
             ("range", [_, _, ..]) if numbers.len().is_multiple_of(2) => Constraint::Ranges(
                 numbers.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(),
             ),

@@ -1,24 +1,31 @@
 //! How values are passed, on which a caller and its callee must agree.
 
-use crate::ir::{Attributes, SignatureAttributes, Type};
+use crate::ir::{Attr, Attributes, SignatureAttributes, Type};
 use crate::semantics::Value;
-use crate::syntax::is_calling_convention;
 
 /// Attributes that say where a value is passed.
-const PLACES: [&str; 8] =
-    ["alignstack", "byref", "byval", "inreg", "nest", "sret", "swiftasync", "swiftself"];
+const PLACES: [Attr; 8] = [
+    Attr::AlignStack,
+    Attr::ByRef,
+    Attr::ByVal,
+    Attr::InReg,
+    Attr::Nest,
+    Attr::StructRet,
+    Attr::SwiftAsync,
+    Attr::SwiftSelf,
+];
 /// Attributes that say what fills the rest of a value's register.
-pub(super) const EXTENSIONS: [&str; 2] = ["signext", "zeroext"];
+pub(super) const EXTENSIONS: [Attr; 2] = [Attr::SignExt, Attr::ZeroExt];
 
 /// The calling convention, which is empty for C's.
 pub(super) fn calling_convention(signature: &SignatureAttributes) -> String {
-    let stated = signature.function.0.iter().filter(|it| is_calling_convention(&it.name));
+    let stated = signature.function.0.iter().filter(|it| it.kind == Attr::CallingConvention);
     stated.filter(|it| &*it.name != "ccc").map(|it| format!(" {it:?}")).collect()
 }
 
 /// Those of `names` that any of the lists has.
-fn stated<'a>(names: &[&str], lists: impl Iterator<Item = &'a Attributes> + Clone) -> String {
-    let text = |name| Some(format!(" {name}{:?}", lists.clone().find_map(|it| it.get(name))?));
+fn stated<'a>(names: &[Attr], lists: impl Iterator<Item = &'a Attributes> + Clone) -> String {
+    let text = |name| Some(format!(" {name:?}{:?}", lists.clone().find_map(|it| it.get(name))?));
     names.iter().copied().filter_map(text).collect()
 }
 
@@ -30,12 +37,13 @@ pub(super) fn call_signature(
 ) -> String {
     let names = [&PLACES[..], &EXTENSIONS].concat();
     let on_result = lists.iter().map(|list| &list.result);
-    let mut text = format!("{result}{}", stated(&[&names[..], &["noalias"]].concat(), on_result));
+    let mut text =
+        format!("{result}{}", stated(&[&names[..], &[Attr::NoAlias]].concat(), on_result));
     for (index, argument) in arguments.iter().enumerate() {
         let on_argument = lists.iter().filter_map(|list| list.parameters.get(index));
         text += &format!(", {}{}", argument.ty, stated(&names, on_argument));
     }
-    let variadic = stated(&["..."], [&lists[0].function].into_iter());
+    let variadic = stated(&[Attr::Variadic], [&lists[0].function].into_iter());
     text + &variadic + &calling_convention(lists[0])
 }
 
@@ -43,7 +51,7 @@ pub(super) fn call_signature(
 pub(super) fn omits_conventions(call: &SignatureAttributes, callee: &SignatureAttributes) -> bool {
     let mut lists = call.parameters.iter().zip(&callee.parameters);
     lists.any(|(given, wanted)| {
-        PLACES.iter().chain(&EXTENSIONS).any(|name| wanted.has(name) && !given.has(name))
+        PLACES.iter().chain(&EXTENSIONS).any(|&name| wanted.has(name) && !given.has(name))
     })
 }
 
@@ -52,6 +60,6 @@ pub(super) fn own_convention(signature: &SignatureAttributes) -> String {
     let lists = [&signature.result].into_iter().chain(&signature.parameters).enumerate();
     let places = lists.map(|(index, list)| (index, stated(&PLACES, [list].into_iter())));
     let places: Vec<_> = places.filter(|(_, text)| !text.is_empty()).collect();
-    let prologue = signature.function.get("prologue");
+    let prologue = signature.function.get(Attr::Prologue);
     format!("{} {places:?} {prologue:?}", calling_convention(signature))
 }

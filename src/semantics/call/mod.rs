@@ -29,8 +29,8 @@ pub use x86::is_x86_intrinsic;
 
 use super::{Encoded, Machine, Operation, Value};
 use crate::ir::{
-    AttributeArgument, Attributes, CallSite, Callee, Function, Intrinsic, Op, SignatureAttributes,
-    Type,
+    Attr, AttributeArgument, Attributes, CallSite, Callee, Function, Intrinsic, Op,
+    SignatureAttributes, Type,
 };
 use crate::term::Term;
 
@@ -90,7 +90,7 @@ impl Calls {
 }
 
 fn is_tail_call(call: &CallSite) -> bool {
-    call.attributes.function.has("tail") || call.attributes.function.has("musttail")
+    call.attributes.function.has(Attr::Tail) || call.attributes.function.has(Attr::MustTail)
 }
 
 /// What an intrinsic does with each of its first arguments.

@@ -3,7 +3,7 @@
 
 use super::Handling;
 use super::convention::{EXTENSIONS, own_convention};
-use crate::ir::{Attribute, AttributeArgument, Attributes, SignatureAttributes};
+use crate::ir::{Attr, Attribute, AttributeArgument, Attributes, SignatureAttributes};
 use crate::semantics::{Encoded, Machine, Side, Value};
 use crate::term::{Sort, Term};
 
@@ -48,7 +48,7 @@ pub(super) struct Claim {
 /// `Handling` takes a part of a capture for its whole.
 fn is_partial_capture(attribute: &Attribute) -> bool {
     matches!(&attribute.argument, AttributeArgument::Text(text)
-        if &*attribute.name == "captures"
+        if attribute.kind == Attr::Captures
             && (text.contains("address_is_null") || text.contains("read_provenance")))
 }
 
@@ -61,7 +61,7 @@ fn with_places(signature: &SignatureAttributes) -> impl Iterator<Item = (usize, 
 fn of_call(signature: &SignatureAttributes) -> impl Iterator<Item = (usize, &Attribute)> {
     with_places(signature).filter(|(_, it)| match &*it.name {
         // A function that returns has made progress.
-        "mustprogress" if signature.function.has("willreturn") => false,
+        "mustprogress" if signature.function.has(Attr::WillReturn) => false,
         name => OF_CALLS.contains(&name) || OF_FUNCTIONS.contains(&name) || is_partial_capture(it),
     })
 }
@@ -147,7 +147,7 @@ impl Machine {
         arguments: &[Value],
         needs: &[Handling],
     ) -> Encoded<()> {
-        let fresh = signature.result.0.iter().filter(|it| &*it.name == "noalias");
+        let fresh = signature.result.0.iter().filter(|it| it.kind == Attr::NoAlias);
         let on_arguments = of_call(signature).filter(|&(place, _)| place > 0);
         for (place, attribute) in on_arguments.chain(fresh.map(|it| (0, it))) {
             let subject = self.occasion(arguments);
@@ -170,7 +170,7 @@ impl Machine {
                 let promise = (format!("own {place} {attribute:?}"), Vec::new());
                 self.suspect(Term::TRUE, &format!("`{name}`"), promise);
             } else if OF_FUNCTIONS.contains(&name)
-                || EXTENSIONS.contains(&name)
+                || EXTENSIONS.contains(&attribute.kind)
                 || name == "allocsize"
                 || is_partial_capture(attribute)
             {
@@ -178,14 +178,17 @@ impl Machine {
             }
         }
         let lists = signature.parameters.iter().enumerate();
-        for (index, Attributes(list)) in lists.filter(|(_, list)| list.has("writable")) {
+        for (index, Attributes(list)) in lists.filter(|(_, list)| list.has(Attr::Writable)) {
             for name in list.iter().map(|it| &*it.name).filter(|it| ABOUT_WRITES.contains(it)) {
                 let promise = (format!("writable {index} {name}"), Vec::new());
                 self.claim(Term::TRUE, &format!("`writable` beside `{name}`"), promise);
             }
         }
-        for extension in EXTENSIONS.into_iter().filter(|it| !signature.result.has(it)) {
-            self.claim_by_name(Term::TRUE, &format!("a result that loses `{extension}`"));
+        for extension in EXTENSIONS.into_iter().filter(|it| !signature.result.has(*it)) {
+            self.claim_by_name(
+                Term::TRUE,
+                &format!("a result that loses `{}`", extension.spelling()),
+            );
         }
         let promise = (own_convention(signature), Vec::new());
         self.claim(Term::TRUE, "a change to the function's calling convention", promise);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::convention::{call_signature, calling_convention, omits_conventions};
 use super::unknown::is_fresh;
 use super::{Conduct, Declaration, Handling, is_library_function, is_tail_call};
-use crate::ir::{Attributes, CallSite, Callee, SignatureAttributes, Span, Type};
+use crate::ir::{Attr, Attributes, CallSite, Callee, SignatureAttributes, Span, Type};
 use crate::semantics::pointer::BLOCK_BITS;
 use crate::semantics::{Encoded, Machine, Operation, Side, Value};
 use crate::term::Term;
@@ -95,13 +95,15 @@ impl Machine {
         let mut liberties = Liberties::all(count);
         liberties.conduct = self.conduct_of(&attributes.function)?;
         // Threads meet through memory, or in a convergent call.
-        if !liberties.conduct.intersects(Conduct::MEMORY) && !attributes.function.has("convergent")
+        if !liberties.conduct.intersects(Conduct::MEMORY)
+            && !attributes.function.has(Attr::Convergent)
         {
             liberties.conduct -= Conduct::SYNCHRONISE;
         }
         for (handling, list) in liberties.handlings.iter_mut().zip(&attributes.parameters) {
             // The callee gets a copy, which the caller reads.
-            *handling = if list.has("byval") { Handling::READ } else { self.handling_of(list)? };
+            *handling =
+                if list.has(Attr::ByVal) { Handling::READ } else { self.handling_of(list)? };
         }
         Ok(liberties)
     }
@@ -217,7 +219,7 @@ impl Machine {
         let is_defined = own.as_ref().is_some_and(|own| own.is_defined);
         let is_copied = |&index: &usize| {
             lists.iter().any(|list| {
-                list.parameters.get(index).is_some_and(|it: &Attributes| it.has("byval"))
+                list.parameters.get(index).is_some_and(|it: &Attributes| it.has(Attr::ByVal))
             })
         };
         let copied: Vec<usize> = (0..count).filter(is_copied).collect();
@@ -244,7 +246,8 @@ impl Machine {
         let mut refusals = self.frame().contract.no_builtins.iter();
         let is_refused = refusals
             .any(|it| &**it == "no-builtins" || it.strip_prefix("no-builtin-") == name.as_deref());
-        let is_builtin = !is_defined && (!(has("nobuiltin") || is_refused) || has("builtin"));
+        let is_builtin =
+            !is_defined && (!(has(Attr::NoBuiltin) || is_refused) || has(Attr::Builtin));
         let library = name.clone().filter(|name| is_builtin && is_library_function(name));
         let modelled = match &library {
             Some(name) if !is_fresh(&lists) || name.ends_with("alloc") => {
@@ -255,7 +258,7 @@ impl Machine {
         let value = match modelled {
             Some(value) => value,
             None => {
-                if library.is_some() || has("allockind") {
+                if library.is_some() || has(Attr::AllocKind) {
                     let name = name.as_deref().unwrap_or_default();
                     self.approximate_if(Term::TRUE, format!("what `@{name}` does is not modelled"));
                 }
@@ -265,7 +268,7 @@ impl Machine {
                     "a call that loses `nobuiltin`",
                     promise,
                 );
-                self.unknown_call(site, &lists, has("convergent"))?
+                self.unknown_call(site, &lists, has(Attr::Convergent))?
             }
         };
         let constraints = self.constraints(lists.iter().map(|list| &list.result))?;

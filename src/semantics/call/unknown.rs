@@ -2,7 +2,7 @@
 
 use super::Conduct;
 use super::site::Site;
-use crate::ir::{AddressSpace, AttributeArgument, SignatureAttributes, Type};
+use crate::ir::{AddressSpace, Attr, AttributeArgument, SignatureAttributes, Type};
 use crate::semantics::memory::{Allocation, Havoc, Scope, Storage};
 use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Side, Value};
@@ -10,7 +10,7 @@ use crate::term::{Sort, Term};
 
 /// Whether the result points to a new block.
 pub(super) fn is_fresh(lists: &[&SignatureAttributes]) -> bool {
-    lists.iter().any(|list| list.result.has("noalias"))
+    lists.iter().any(|list| list.result.has(Attr::NoAlias))
 }
 
 impl Machine {
@@ -24,7 +24,7 @@ impl Machine {
         let is_fresh = is_fresh(lists);
         let parameters = lists.iter().flat_map(|list| list.parameters.iter().zip(&site.arguments));
         let returned = parameters
-            .filter(|(list, argument)| list.has("returned") && argument.ty == site.result);
+            .filter(|(list, argument)| list.has(Attr::Returned) && argument.ty == site.result);
         let returned = returned.map(|(_, argument)| argument.clone()).next();
         let arguments = site.arguments.clone();
         let reach = self.reach(&site)?;
@@ -38,14 +38,14 @@ impl Machine {
             }
             value
         } else {
-            let is_total = lists.iter().any(|list| list.function.has("speculatable"));
+            let is_total = lists.iter().any(|list| list.function.has(Attr::Speculatable));
             self.pure_call(site, reach, is_total)?
         };
         if let Some(argument) = returned {
             // A second read, since the first has been passed.
             return self.renew(&argument, &argument.reads);
         }
-        match lists.iter().find_map(|list| list.function.get("allocsize")) {
+        match lists.iter().find_map(|list| list.function.get(Attr::AllocSize)) {
             Some(AttributeArgument::Integers(positions)) => {
                 self.allocated(value, positions, &arguments)
             }

@@ -96,8 +96,8 @@ impl Machine {
     ) -> Encoded<Vec<Constraint>> {
         self.memory.alias_claims.clear();
         let mut constraints = Vec::new();
-        for attachment in instruction.metadata.iter().filter(|it| !is_inert_metadata(&it.kind)) {
-            let kind = &*attachment.kind;
+        for attachment in instruction.metadata.iter().filter(|it| !is_inert_metadata(&it.name)) {
+            let kind = &*attachment.name;
             let is_alias_claim = ALIAS_METADATA.contains(&kind);
             if is_alias_claim && !matches!(instruction.op, Op::Call(_)) {
                 let kind = ALIAS_METADATA.iter().position(|it| *it == kind).unwrap_or(0);
@@ -121,7 +121,7 @@ impl Machine {
     /// For a phi or a terminator, on which only inert metadata is modelled.
     pub fn require_inert_metadata(&mut self, instruction: &Instruction) -> Encoded<()> {
         self.span = instruction.span;
-        let found = instruction.metadata.iter().find(|it| !is_inert_metadata(&it.kind));
-        found.map_or(Ok(()), |found| Err(self.unsupported(format!("`!{}` here", found.kind))))
+        let found = instruction.metadata.iter().find(|it| !is_inert_metadata(&it.name));
+        found.map_or(Ok(()), |found| Err(self.unsupported(format!("`!{}` here", found.name))))
     }
 }

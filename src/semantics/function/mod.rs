@@ -12,8 +12,8 @@ use super::call::{Conduct, Constraint, Handling};
 use super::memory::{Allocation, Contract, ParameterRules, Storage};
 use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Side, Value};
 use crate::ir::{
-    Attachment, AttributeArgument, Attributes, CastOp, Function, Instruction, IntOp, Intrinsic,
-    Module, Op, Type, ValueRef,
+    Attachment, Attr, AttributeArgument, Attributes, CastOp, Function, Instruction, IntOp,
+    Intrinsic, Module, Op, Type, ValueRef,
 };
 use crate::term::Term;
 
@@ -32,9 +32,7 @@ pub fn returns_without_effect<'a>(lists: impl Iterator<Item = &'a Attributes>) -
 }
 
 pub fn is_null_valid(function: &Function) -> bool {
-    ["null_pointer_is_valid", "null-pointer-is-valid"]
-        .iter()
-        .any(|it| function.attributes.function.has(it))
+    function.attributes.function.has(Attr::NullPointerIsValid)
 }
 
 fn parameter_attributes(function: &Function, index: usize) -> &Attributes {
@@ -76,12 +74,12 @@ impl Machine {
         index: usize,
     ) -> Encoded<ParameterRules> {
         let attributes = parameter_attributes(function, index);
-        let dead_on_return = attributes.has("dead_on_return");
+        let dead_on_return = attributes.has(Attr::DeadOnReturn);
         Ok(ParameterRules {
             handling: self.handling_of(attributes)?,
-            noalias: attributes.has("noalias"),
+            noalias: attributes.has(Attr::NoAlias),
             dead_on_return,
-            dead_on_unwind: dead_on_return || attributes.has("dead_on_unwind"),
+            dead_on_unwind: dead_on_return || attributes.has(Attr::DeadOnUnwind),
         })
     }
 
@@ -132,8 +130,8 @@ impl Machine {
             }
             _ => Ok(None),
         };
-        let others = modes("denormal-fp-math")?.unwrap_or_default();
-        Ok(Denormals { float: modes("denormal-fp-math-f32")?.unwrap_or(others), others })
+        let others = modes(Attr::DenormalFpMath)?.unwrap_or_default();
+        Ok(Denormals { float: modes(Attr::DenormalFpMathF32)?.unwrap_or(others), others })
     }
 
     /// Makes the executing side compute as this function does.
@@ -225,7 +223,7 @@ impl Machine {
         argument: &Value,
     ) -> Encoded<Value> {
         let constraints = self.constraints([attributes])?;
-        if let Some(AttributeArgument::Type(ty)) = attributes.get("byval") {
+        if let Some(AttributeArgument::Type(ty)) = attributes.get(Attr::ByVal) {
             let original = self.defined_pointer(argument)?;
             let size =
                 self.layout.alloc_size(ty).map(|bytes| self.fixed_size(original.space, bytes));
@@ -249,7 +247,7 @@ impl Machine {
         let value = self.constrain_received(value, &constraints)?;
         let is_sized =
             constraints.iter().any(|it| matches!(it, Constraint::Dereferenceable { .. }));
-        if is_sized && (attributes.has("writable") || attributes.has("sret")) {
+        if is_sized && (attributes.has(Attr::Writable) || attributes.has(Attr::StructRet)) {
             for (pointer, _) in self.pointers_in(&value)? {
                 let (is_read_only, is_null) =
                     (self.is_read_only(pointer), self.terms.eq_int(pointer.block, 0));
@@ -289,7 +287,7 @@ impl Machine {
         })?;
         let operands: Vec<Value> = [value].into_iter().chain(promised).collect();
         let value = Value::derived(operands[0].ty.clone(), scalars, &operands);
-        if function.attributes.result.has("noalias") {
+        if function.attributes.result.has(Attr::NoAlias) {
             self.suspect(Term::TRUE, "a `noalias` result", ("noalias result".into(), Vec::new()));
         }
         let constraints = self.constraints([&function.attributes.result])?;

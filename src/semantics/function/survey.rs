@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Flow};
 use crate::ir::{
-    AttributeArgument, Callee, CastOp, Constant, DataLayout, Function, Global, InstId, Instruction,
-    IntPredicate, Intrinsic, Op, Span, Type, ValueRef,
+    Attr, AttributeArgument, Callee, CastOp, Constant, DataLayout, Function, Global, InstId,
+    Instruction, IntPredicate, Intrinsic, Op, Span, Type, ValueRef,
 };
 use crate::semantics::call::{Conduct, Handling, is_library_function};
 use crate::semantics::memory::{Allocation, Grain, Storage, fixed_contents, is_replaceable};
@@ -60,7 +60,7 @@ impl Grain {
         };
         let alignment = |index: usize| {
             let list = call.as_ref().and_then(|call| call.attributes.parameters.get(index));
-            match list.and_then(|list| list.get("align")) {
+            match list.and_then(|list| list.get(Attr::Align)) {
                 Some(AttributeArgument::Integers(numbers)) => numbers.first().copied(),
                 _ => None,
             }
@@ -157,7 +157,7 @@ impl Definition<'_> {
     /// may be more aligned.
     pub fn agrees_on(&self, target: &Definition, name: &str) -> bool {
         let essence = |global: &'_ Global| {
-            let has = |word: &str| global.keywords.iter().any(|it| it.starts_with(word));
+            let has = |word: &str| global.properties.0.iter().any(|it| it.name.contains(word));
             let linkage =
                 ["absolute_symbol", "alias", "extern_weak", "ifunc", "thread_local"].map(has);
             (
@@ -286,10 +286,10 @@ impl Machine {
             let Some(global) = global(name) else {
                 let declarations = pair.iter().filter_map(|it| it.module.functions.get(name));
                 let has = |word| declarations.clone().any(|it| it.attributes.function.has(word));
-                if has("extern_weak") {
+                if has(Attr::ExternWeak) {
                     return Err(self.unsupported(format!("`@{name}`, which is `extern_weak`,")));
                 }
-                self.declare_code(name, has("unnamed_addr"))?;
+                self.declare_code(name, has(Attr::UnnamedAddr))?;
                 continue;
             };
             self.declare_global(name, global)?;

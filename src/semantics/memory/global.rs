@@ -17,8 +17,7 @@ const MAX_INITIALIZER_BYTES: u64 = 1 << 14;
 
 /// Whether the definition may be replaced by another when the program is linked or loaded.
 pub fn is_replaceable(global: &Global) -> bool {
-    let loose = ["weak", "linkonce", "common", "appending", "externally_initialized"];
-    global.initializer.is_none() || global.keywords.iter().any(|word| loose.contains(&&**word))
+    global.is_replaceable()
 }
 
 /// What a global holds whenever the function runs.
@@ -73,7 +72,13 @@ impl Machine {
 
     pub(crate) fn declare_global(&mut self, name: &str, global: &Global) -> Encoded<()> {
         let unmodelled = ["absolute_symbol", "alias", "ifunc", "extern_weak"];
-        if let Some(word) = global.keywords.iter().find(|word| unmodelled.contains(&&***word)) {
+        if let Some(word) = global
+            .properties
+            .0
+            .iter()
+            .map(|it| it.kind.spelling())
+            .find(|word| unmodelled.contains(word))
+        {
             return Err(self.unsupported(format!("`@{name}`, which is `{word}`,")));
         }
         let (number, space) = (self.global_number(name)?, global.address_space);
@@ -94,7 +99,7 @@ impl Machine {
             }
         }
         let alignment = global.align.or(self.layout.abi_alignment(&global.ty)).unwrap_or(1);
-        if global.keywords.iter().any(|word| &**word == "unnamed_addr") {
+        if global.properties.has(crate::ir::Attr::UnnamedAddr) {
             self.memory.unnamed.insert(number);
         }
         let storage = if global.constant { Storage::Constant } else { Storage::Global };

@@ -4,7 +4,7 @@ use super::Mode;
 use super::block::{Allocation, Storage};
 use super::cell::{Cell, Part};
 use super::log::{Change, Place, Reader, Store};
-use crate::ir::{Access, AttributeArgument, Bits, Intrinsic, Op, Type};
+use crate::ir::{Access, Attr, AttributeArgument, Bits, Intrinsic, Op, Type};
 use crate::semantics::call::Handling;
 use crate::semantics::pointer::Pointer;
 use crate::semantics::{Encoded, Machine, Operation, Scalar, Side, Unmodelled, Value};
@@ -13,7 +13,7 @@ use crate::term::{Term, Width};
 /// The alignment that the attributes of an argument state, or else 1.
 pub(super) fn stated_alignment(operation: &Operation, argument: usize) -> u64 {
     let attributes = operation.call.and_then(|call| call.attributes.parameters.get(argument));
-    match attributes.and_then(|attributes| attributes.get("align")) {
+    match attributes.and_then(|attributes| attributes.get(Attr::Align)) {
         Some(AttributeArgument::Integers(numbers)) => numbers.first().copied().unwrap_or(1),
         _ => 1,
     }

@@ -2,8 +2,8 @@
 
 use super::ModuleParser;
 use crate::ir::{
-    Attribute, AttributeArgument, Bundle, CallSite, Callee, Constant, Diagnostic, Flags,
-    Instruction, Intrinsic, Op, Operand, Span, Type, ValueRef,
+    Attr, Attribute, AttributeArgument, Bundle, CallSite, Callee, Constant, Diagnostic, Flags,
+    Instruction, Intrinsic, Op, Operand, Span, Syntax, Type, ValueRef,
 };
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser};
@@ -13,16 +13,13 @@ use crate::syntax::lexer::TokenKind;
 impl ModuleParser<'_> {
     /// What follows the first word.
     pub(super) fn call(&mut self, first: &str, inst: &mut Instruction) -> Parsed<()> {
-        let marked = first.ends_with("tail");
-        if marked {
+        let marker = Attr::find(Syntax::Special, first);
+        if marker.is_some() {
             self.cursor.expect_word("call")?;
         }
         inst.flags = flags(&mut self.cursor, Flags::FAST)?;
         let mut attributes = self.leading_attributes()?;
-        if marked {
-            let name = self.intern(first);
-            attributes.function.0.push(Attribute { name, argument: AttributeArgument::None });
-        }
+        attributes.function.0.extend(marker.map(|kind| self.word_attribute(kind)));
         let space = address_space(&mut self.cursor)?.unwrap_or_default();
         inst.ty = self.ty()?;
         let declared = self.parameter_types()?;
@@ -32,7 +29,9 @@ impl ModuleParser<'_> {
         self.cursor.expect('(')?;
         self.list(')', |parser| {
             // A `musttail` call may pass on the variable arguments.
-            if !parser.cursor.eat_word("...") {
+            if parser.cursor.eat_word("...") {
+                attributes.function.0.push(parser.word_attribute(Attr::ForwardsArguments));
+            } else {
                 let (ty, type_span) = parser.value_type()?;
                 attributes.parameters.push(parser.attributes()?);
                 inst.operands.push(parser.argument(ty, type_span)?);
@@ -48,7 +47,7 @@ impl ModuleParser<'_> {
             // Variable arguments are passed in another way than fixed ones.
             if variadic {
                 let argument = AttributeArgument::Integers(vec![types.len() as u64]);
-                attributes.function.0.push(Attribute { name: self.intern("..."), argument });
+                attributes.function.0.push(Attribute::new(Attr::Variadic, argument));
             }
         }
         attributes.function.0.extend(self.attributes()?.0);

@@ -2,7 +2,8 @@
 
 use super::ModuleParser;
 use crate::ir::{
-    Attribute, AttributeArgument, BodyText, Function, Parameter, SignatureAttributes, Span,
+    Attr, Attribute, AttributeArgument, BodyText, Function, Parameter, SignatureAttributes, Span,
+    Syntax,
 };
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
@@ -15,7 +16,7 @@ impl<'a> ModuleParser<'a> {
         self.personality = 0;
         let mut function = self.header()?;
         if keyword.text == "define" {
-            self.skip_attachments()?;
+            function.attributes.function.0.extend(self.function_attachments()?);
             let open = self.cursor.clone();
             self.cursor.expect('{')?;
             if let Err(error) = self.body(&mut function) {
@@ -30,11 +31,12 @@ impl<'a> ModuleParser<'a> {
         Ok(())
     }
 
-    fn skip_attachments(&mut self) -> Parsed<()> {
-        while self.cursor.eat_kind(TokenKind::Metadata).is_some() {
-            self.skip_metadata()?;
+    fn function_attachments(&mut self) -> Parsed<Vec<Attribute>> {
+        let mut attached = Vec::new();
+        while let Some(kind) = self.cursor.eat_kind(TokenKind::Metadata) {
+            attached.extend(self.attached(kind)?);
         }
-        Ok(())
+        Ok(attached)
     }
 
     fn skip_body(&mut self) -> Option<()> {
@@ -51,32 +53,34 @@ impl<'a> ModuleParser<'a> {
     }
 
     fn header(&mut self) -> Parsed<Function> {
-        self.skip_attachments()?;
+        let attached = self.function_attachments()?;
         let linkage = self.linkage()?;
         let mut attributes = self.leading_attributes()?;
-        let keyword = |name| Attribute { name, argument: AttributeArgument::None };
-        attributes.function.0.extend(linkage.into_iter().map(keyword));
+        attributes.function.0.extend(linkage.into_iter().chain(attached));
         let result = self.ty()?;
         let name = self.cursor.expect_kind(TokenKind::Global, "the name of a function")?;
         let name = self.new_global_name(name)?;
         let (parameters, variadic) = self.parameters(&mut attributes)?;
-        attributes.function.0.extend(self.linkage()?.into_iter().map(keyword));
-        address_space(&mut self.cursor)?;
+        attributes.function.0.extend(self.linkage()?);
+        if let Some(space) = address_space(&mut self.cursor)? {
+            let space = AttributeArgument::Integers(vec![space.0.into()]);
+            attributes.function.0.push(Attribute::new(Attr::AddressSpace, space));
+        }
         loop {
             attributes.function.0.extend(self.attributes()?.0);
-            match self.cursor.word() {
-                Some("section" | "partition" | "comdat" | "gc") => self.placement()?,
-                Some(word @ ("prefix" | "prologue" | "personality")) => {
+            match self.cursor.word().and_then(|word| Attr::find(Syntax::Special, word)) {
+                Some(Attr::Section | Attr::Partition | Attr::Comdat | Attr::Gc) => {
+                    attributes.function.0.push(self.placement()?);
+                }
+                Some(kind @ (Attr::Prefix | Attr::Prologue | Attr::Personality)) => {
                     self.cursor.advance();
-                    let data = self.typed_constant()?.span;
-                    if word == "personality" {
-                        self.personality = self.fingerprint(data, &|_| false)?;
+                    let data = self.typed_constant()?;
+                    let fingerprint = self.fingerprint(data.type_span.to(data.span), &|_| false)?;
+                    if kind == Attr::Personality {
+                        self.personality = fingerprint;
                     }
-                    // A prologue is code that runs before the body.
-                    if word == "prologue" {
-                        let argument = AttributeArgument::Text(self.cursor.text(data).into());
-                        attributes.function.0.push(Attribute { name: word.into(), argument });
-                    }
+                    let argument = AttributeArgument::Integers(vec![fingerprint]);
+                    attributes.function.0.push(Attribute::new(kind, argument));
                 }
                 _ => break,
             }

@@ -2,7 +2,7 @@
 
 use super::ModuleParser;
 use super::fingerprint::DEBUG_INFORMATION;
-use crate::ir::{Attachment, CastOp, Constant, Diagnostic, Op, Type, ValueRef};
+use crate::ir::{Attachment, CastOp, Constant, Diagnostic, Metadata, Op, Type, ValueRef};
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::lexer::TokenKind;
 
@@ -11,17 +11,18 @@ const RUST_RELEASES: [u32; 8] = [65, 70, 73, 78, 82, 87, 91, 95];
 
 /// What is wrong with an attachment that would promise more here than it does to LLVM.
 fn fault(attachment: &Attachment, op: &Op, earlier: &[Attachment]) -> Option<&'static str> {
-    let is_in_place = match (&*attachment.kind, op) {
-        (_, Op::Load(_)) | ("range", Op::Call(_) | Op::Intrinsic(_) | Op::Opaque(_)) => true,
-        ("dereferenceable" | "dereferenceable_or_null", _) => *op == Op::Cast(CastOp::IntToPtr),
-        (kind, _) => !matches!(kind, "range" | "nonnull" | "align"),
+    use Metadata::*;
+    let is_in_place = match (attachment.kind, op) {
+        (_, Op::Load(_)) | (Range, Op::Call(_) | Op::Intrinsic(_) | Op::Opaque(_)) => true,
+        (Dereferenceable | DereferenceableOrNull, _) => *op == Op::Cast(CastOp::IntToPtr),
+        (kind, _) => !matches!(kind, Range | NonNull | Align),
     };
     let is_empty = |bounds: &[(Type, Constant)]| bounds[0] == bounds[1];
     if !is_in_place {
         Some("cannot be on this instruction")
-    } else if earlier.iter().any(|other| other.kind == attachment.kind) {
+    } else if earlier.iter().any(|other| other.name == attachment.name) {
         Some("is on this instruction twice")
-    } else if &*attachment.kind == "range" && attachment.constants.chunks_exact(2).any(is_empty) {
+    } else if attachment.kind == Range && attachment.constants.chunks_exact(2).any(is_empty) {
         Some("has two equal bounds")
     } else {
         None
@@ -49,20 +50,22 @@ impl ModuleParser<'_> {
         let mut attachments = Vec::new();
         while self.cursor.at(',') {
             let start = self.cursor.advance().span.start;
-            let kind = self.cursor.expect_kind(TokenKind::Metadata, "metadata")?.name();
-            let constants = if kind == "dbg" { Vec::new() } else { self.node_constants()? };
+            let name = self.cursor.expect_kind(TokenKind::Metadata, "metadata")?.name();
+            let kind = name.parse().unwrap_or(Metadata::Unknown);
+            let constants =
+                if kind == Metadata::Debug { Vec::new() } else { self.node_constants()? };
             let node = self.cursor.offset();
             self.skip_metadata()?;
             let node = self.cursor.span_from(node);
-            let fingerprint = match &*kind {
-                "dbg" => DEBUG_INFORMATION,
-                "llvm.loop" => self.loop_fingerprint(node)?,
+            let fingerprint = match kind {
+                Metadata::Debug => DEBUG_INFORMATION,
+                Metadata::Loop => self.loop_fingerprint(node)?,
                 _ => self.fingerprint(node, &|_| false)?,
             };
-            let (kind, span) = (self.intern(&kind), self.cursor.span_from(start));
-            let attachment = Attachment { kind, constants, fingerprint, span };
+            let (name, span) = (self.intern(&name), self.cursor.span_from(start));
+            let attachment = Attachment { kind, name, constants, fingerprint, span };
             if let Some(fault) = fault(&attachment, op, &attachments) {
-                return Err(Diagnostic::new(span, format!("`!{}` {fault}", attachment.kind)));
+                return Err(Diagnostic::new(span, format!("`!{}` {fault}", attachment.name)));
             }
             attachments.reserve_exact(1);
             attachments.push(attachment);
@@ -70,7 +73,7 @@ impl ModuleParser<'_> {
         Ok(attachments)
     }
 
-    /// The members of the node that comes next, if all are constants. The cursor stays.
+    /// The members of the node that comes next that are constants. The cursor stays.
     fn node_constants(&mut self) -> Parsed<Vec<(Type, Constant)>> {
         let token = self.cursor.peek();
         if token.kind != TokenKind::Metadata {
@@ -108,7 +111,7 @@ impl ModuleParser<'_> {
             let ty = parser.value_type()?.0;
             Ok(Some((ty.clone(), parser.constant(&ty)?)))
         })?;
-        Ok(members.into_iter().collect::<Option<_>>().unwrap_or_default())
+        Ok(members.into_iter().flatten().collect())
     }
 
     fn at_metadata(&self) -> bool {

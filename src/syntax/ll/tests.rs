@@ -1,7 +1,7 @@
 //! Tests of the module parser.
 
 use super::*;
-use crate::ir::{AttributeArgument, Bits, Op};
+use crate::ir::{Attr, AttributeArgument, Bits, Op};
 
 fn error(source: &str) -> (String, String) {
     let error = parse_module(source).unwrap_err();
@@ -27,7 +27,7 @@ fn definitions_may_follow_their_mentions() {
     assert_eq!(function.instructions[0].op, Op::Gep(outer));
     let high = &function.instructions[1].metadata[0].constants[1].1;
     assert_eq!(*high, Constant::Bits(Bits::new(8, 253)));
-    let range = function.attributes.function.get("vscale_range");
+    let range = function.attributes.function.get(Attr::VScaleRange);
     assert_eq!(range, Some(&AttributeArgument::Integers(vec![1, 16])));
 }
 
@@ -89,7 +89,11 @@ fn one_bad_body_does_not_hide_the_others() {
 fn a_function_keeps_the_words_before_and_after_its_name() {
     let module = parse_module("declare extern_weak void @f() unnamed_addr nounwind").unwrap();
     let attributes = &module.functions["f"].attributes.function;
-    assert!(["extern_weak", "unnamed_addr", "nounwind"].iter().all(|word| attributes.has(word)));
+    assert!(
+        [Attr::ExternWeak, Attr::UnnamedAddr, Attr::NoUnwind]
+            .iter()
+            .all(|&word| attributes.has(word))
+    );
 }
 
 #[test]

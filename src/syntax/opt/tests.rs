@@ -1,7 +1,7 @@
 //! What the parser and type inference make of a text, and whole error messages.
 
 use super::parse_rules;
-use crate::ir::{FloatKind, LaneVar, Lanes, Type, TypeVar};
+use crate::ir::{Attr, FloatKind, LaneVar, Lanes, Type, TypeVar};
 use crate::rule::{
     ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Requirement, Rule, RuleError, Typing,
 };
@@ -287,7 +287,7 @@ fn a_call_keeps_its_convention_and_may_repeat_a_tail_marker() {
     let rule = rule("tail call void @f() / => / tail call fastcc void @f() nounwind");
     let NodeKind::Instruction(template) = &rule[rule.target.root].kind else { panic!() };
     let attributes = &template.call.as_ref().unwrap().attributes.function;
-    assert!(attributes.has("fastcc") && attributes.has("nounwind"));
+    assert!(attributes.has(Attr::CallingConvention) && attributes.has(Attr::NoUnwind));
 }
 
 /// Each line of the file is a rule, the text that its error points at, and the message.

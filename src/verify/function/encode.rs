@@ -2,7 +2,7 @@
 
 use super::run::{Bound, Execution, Runner};
 use super::{Failure, Pair};
-use crate::ir::{AttributeArgument, Diagnostic, Function, Span};
+use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Span};
 use crate::semantics::{Aspect, Difference, Encoded, InputModel, LaneModel, Machine, Side, Value};
 use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
@@ -34,7 +34,7 @@ pub(super) struct Trace {
 /// The least and the greatest `vscale` that a function allows.
 pub(super) fn vscale_range(function: &Function) -> Option<(u64, Option<u64>)> {
     let Some(AttributeArgument::Integers(bounds)) =
-        function.attributes.function.get("vscale_range")
+        function.attributes.function.get(Attr::VScaleRange)
     else {
         return None;
     };

@@ -20,7 +20,7 @@ use run::Bound;
 
 use super::{Options, Outcome, Refinement, SmtScript, Verdict};
 use crate::ir::{
-    Constant, Diagnostic, Function, Instruction, Lanes, Op, Operand, Span, Type, ValueRef,
+    Attr, Constant, Diagnostic, Function, Instruction, Lanes, Op, Operand, Span, Type, ValueRef,
 };
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Budget, Coverage, Method, Stop};
@@ -91,7 +91,7 @@ fn incomparable(source: Definition, target: Definition) -> Option<&'static str> 
     let copies = |function: &Function| {
         let lists = function.attributes.parameters.iter().enumerate();
         lists
-            .filter_map(|(index, list)| Some((index, list.get("byval")?.clone())))
+            .filter_map(|(index, list)| Some((index, list.get(Attr::ByVal)?.clone())))
             .collect::<Vec<_>>()
     };
     let is_malformed = |(least, most): (u64, Option<u64>)| {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::path::Path;
-use crate::ir::{BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef};
+use crate::ir::{
+    Attr, BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef,
+};
 use crate::semantics::{
     Encoded, Flow, Machine, Position, Survey, Value, is_inert, is_x86_intrinsic,
 };
@@ -60,7 +62,7 @@ pub(super) struct Runner<'a> {
 }
 
 fn is_noreturn(instruction: &Instruction) -> bool {
-    instruction.call.as_ref().is_some_and(|call| call.attributes.function.has("noreturn"))
+    instruction.call.as_ref().is_some_and(|call| call.attributes.function.has(Attr::NoReturn))
 }
 
 impl<'a> Runner<'a> {
@@ -347,7 +349,7 @@ impl<'a> Runner<'a> {
     ) -> Encoded<Value> {
         let value = operands.pop().unwrap_or_else(Value::void);
         let marked =
-            self.function.attributes.parameters.iter().position(|list| list.has("returned"));
+            self.function.attributes.parameters.iter().position(|list| list.has(Attr::Returned));
         let is_other = |&index: &usize| {
             let is_it = |operand: &Operand| operand.value == ValueRef::Parameter(index as u32);
             self.parameters[index].ty == value.ty && !instruction.operands.iter().any(is_it)

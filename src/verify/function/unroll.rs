@@ -4,7 +4,7 @@ use super::encode::{Setting, Trace, vscale_range};
 use super::explain::{self, describe_blocks, explain_effects};
 use super::run::Bound;
 use super::{DEFAULT_BOUNDS, Failure, Pair, QUICK_STEPS, Unroll, Validation};
-use crate::ir::{Attributes, Diagnostic};
+use crate::ir::{Attr, Attributes, Diagnostic};
 use crate::semantics::{InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Method, Query};
 use crate::term::Model;
@@ -87,7 +87,11 @@ impl Pair<'_> {
     fn decide_in_stages(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
         let source = self.sides[0].function;
         let may_be_undef = |index| {
-            source.attributes.parameters.get(index).is_none_or(|it: &Attributes| !it.has("noundef"))
+            source
+                .attributes
+                .parameters
+                .get(index)
+                .is_none_or(|it: &Attributes| !it.has(Attr::NoUndef))
         };
         if setting.inputs.undef == UndefModel::Never
             || !(0..source.parameters.len()).any(may_be_undef)

@@ -2,8 +2,8 @@
 
 use super::LockStep;
 use crate::ir::{
-    Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op, Type,
-    ValueRef,
+    Attr, Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op,
+    Type, ValueRef,
 };
 use crate::semantics::{Side, is_null_valid};
 
@@ -48,7 +48,7 @@ impl LockStep<'_> {
         let lists =
             [&old.call.as_ref()?.attributes, &callee.attributes, &source.function.attributes];
         let mut attributes = lists.into_iter().flat_map(|list| &list.function.0);
-        if attributes.any(|it| &*it.name == "nobuiltin" || it.name.starts_with("no-builtin")) {
+        if attributes.any(|it| it.kind == Attr::NoBuiltin || it.name.starts_with("no-builtin")) {
             return None;
         }
         match (name, index) {

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::obligation::{Goal, Node, Scene};
 use super::{LockStep, is_pure, shape};
 use crate::ir::{
-    Attribute, AttributeArgument, Attributes, CastOp, Constant, Flags, InstId, Op, Operand, Type,
-    ValueRef,
+    Attr, Attribute, AttributeArgument, Attributes, CastOp, Constant, Flags, InstId, Op, Operand,
+    Type, ValueRef,
 };
 use crate::semantics::{
     Encoded, InputModel, Machine, Operation, Side, UndefModel, Value, is_null_valid,
@@ -183,13 +183,12 @@ impl Encoder<'_, '_> {
 
     /// The start of an object. It is not null, unless objects may lie there.
     fn allocated(&mut self, ty: &Type, alignment: u64) -> Encoded<Value> {
-        let attribute = |name: &str, argument| Attribute { name: name.into(), argument };
         let mut promises = vec![
-            attribute("noundef", AttributeArgument::None),
-            attribute("align", AttributeArgument::Integers(vec![alignment])),
+            Attribute::new(Attr::NoUndef, AttributeArgument::None),
+            Attribute::new(Attr::Align, AttributeArgument::Integers(vec![alignment])),
         ];
         if *ty == Type::PTR && !is_null_valid(self.proof.pair.sides[0].function) {
-            promises.push(attribute("nonnull", AttributeArgument::None));
+            promises.push(Attribute::new(Attr::NonNull, AttributeArgument::None));
         }
         let lists = [&Attributes(promises)];
         self.machine

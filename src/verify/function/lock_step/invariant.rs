@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LockStep;
 use crate::ir::{
-    Attribute, AttributeArgument, Attributes, Bits, CastOp, Constant, Flags, Function, InstId,
-    IntOp, Op, Type, ValueRef,
+    Attr, Attribute, AttributeArgument, Attributes, Bits, CastOp, Constant, Flags, Function,
+    InstId, IntOp, Op, Type, ValueRef,
 };
 use crate::semantics::Side;
 
@@ -15,13 +15,13 @@ const MAX_VISITED: usize = 32;
 /// For phis of the target, attributes that their values seem to keep.
 pub(super) type Invariants = FxHashMap<InstId, Attributes>;
 
-fn only(name: &str, argument: AttributeArgument) -> Attributes {
-    Attributes(vec![Attribute { name: name.into(), argument }])
+fn only(kind: Attr, argument: AttributeArgument) -> Attributes {
+    Attributes(vec![Attribute::new(kind, argument)])
 }
 
 /// That a number of this width has no more than these low bits.
 fn fits(width: u32, bits: u32) -> Attributes {
-    only("range", AttributeArgument::Range(Bits::new(width, 0), Bits::single(width, bits)))
+    only(Attr::Range, AttributeArgument::Range(Bits::new(width, 0), Bits::single(width, bits)))
 }
 
 fn seems_non_negative(function: &Function, value: &ValueRef, seen: &mut FxHashSet<InstId>) -> bool {
@@ -60,12 +60,12 @@ fn likely(function: &Function) -> Invariants {
         }
         let lists = instruction.call.iter().flat_map(|call| &call.attributes.parameters);
         for (_, argument) in
-            lists.zip(&instruction.operands).filter(|(list, _)| list.has("nonnull"))
+            lists.zip(&instruction.operands).filter(|(list, _)| list.has(Attr::NonNull))
         {
             if let ValueRef::Instruction(phi) = argument.value
                 && function.instruction(phi).op == Op::Phi
             {
-                invariants.insert(phi, only("nonnull", AttributeArgument::None));
+                invariants.insert(phi, only(Attr::NonNull, AttributeArgument::None));
             }
         }
     }

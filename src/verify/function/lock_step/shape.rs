@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attributes, BlockId, Callee, CastOp, Constant, Flags, Function, Instruction, IntOp,
-    Intrinsic, Module, Op, Operand, SignatureAttributes, Type, ValueRef,
+    Access, Attr, Attributes, BlockId, Callee, CastOp, Constant, Flags, Function, Instruction,
+    IntOp, Intrinsic, Module, Op, Operand, SignatureAttributes, Type, ValueRef,
 };
 use crate::semantics::{
     Definition, is_inert_metadata, is_library_function, is_x86_intrinsic, returns_without_effect,
@@ -55,7 +55,7 @@ pub(super) fn may_trap(instruction: &Instruction) -> bool {
         || !instruction
             .metadata
             .iter()
-            .all(|it| is_harmless(&it.kind) || is_inert_metadata(&it.kind))
+            .all(|it| is_harmless(&it.name) || is_inert_metadata(&it.name))
 }
 
 /// Whether two executions of a pure instruction on the same operands may differ.
@@ -104,18 +104,18 @@ pub(super) fn must_be_defined(function: &Function, anchor: &Instruction, index: 
     match anchor.op {
         Op::Br | Op::Switch | Op::Load(_) => index == 0,
         Op::Store(_) => index == 1,
-        Op::Ret => function.attributes.result.has("noundef"),
+        Op::Ret => function.attributes.result.has(Attr::NoUndef),
         _ => {
             let attributes =
                 anchor.call.as_ref().and_then(|call| call.attributes.parameters.get(index));
-            attributes.is_some_and(|attributes| attributes.has("noundef"))
+            attributes.is_some_and(|attributes| attributes.has(Attr::NoUndef))
         }
     }
 }
 
 fn covers(old: &Attributes, new: &Attributes) -> bool {
     let is_promise = |name: &str| {
-        PROMISES.split(' ').any(|it| it == name) || name == "align" && !old.has("byval")
+        PROMISES.split(' ').any(|it| it == name) || name == "align" && !old.has(Attr::ByVal)
     };
     new.0.iter().all(|it| old.0.contains(it) || HINTS.contains(&&*it.name))
         && old
@@ -141,8 +141,8 @@ pub(super) fn signature_covers(old: &SignatureAttributes, new: &SignatureAttribu
 pub(super) fn promises_no_more(old: &Instruction, new: &Instruction) -> bool {
     let implied = if old.flags.contains(Flags::INBOUNDS) { Flags::NUSW } else { Flags::empty() };
     let has_metadata = new.metadata.iter().all(|wanted| {
-        let mut same_kind = old.metadata.iter().filter(|given| given.kind == wanted.kind);
-        match &*wanted.kind {
+        let mut same_kind = old.metadata.iter().filter(|given| given.name == wanted.name);
+        match &*wanted.name {
             // It can say that the loop ends.
             "llvm.loop" => same_kind.any(|given| given.fingerprint == wanted.fingerprint),
             kind => {
@@ -195,7 +195,7 @@ fn without_derivable(
     // An `invoke` catches what the function itself does not let out.
     let is_inherited = |name: &str| {
         INHERITED.contains(&name)
-            && source.attributes.function.has(name)
+            && source.attributes.function.0.iter().any(|it| &*it.name == name)
             && !matches!(old.op, Op::Opaque(_))
     };
     call.attributes.function.0.retain(|it| !is_inherited(&it.name));
@@ -214,7 +214,7 @@ fn without_derivable(
 
 fn is_about_value(list: &Attributes, name: &str) -> bool {
     matches!(name, "nonnull" | "noundef" | "range" | "nofpclass")
-        || name == "align" && !list.has("byval")
+        || name == "align" && !list.has(Attr::ByVal)
 }
 
 /// The attributes of an argument in both calls, if the target's promise more of its value.

@@ -1,0 +1,101 @@
+//! The kinds of metadata that we know, and their roles.
+
+use std::sync::Arc;
+
+use super::Role;
+use crate::ir::{Constant, Span, Type};
+
+macro_rules! table {
+    ($($role:ident { $($(#[$doc:meta])* $kind:ident $spelling:literal,)+ })+) => {
+        /// The kind of an attachment: a row of the table.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter, strum::EnumString)]
+        pub enum Metadata { $($($(#[$doc])* #[strum(serialize = $spelling)] $kind,)+)+ }
+
+        impl Metadata {
+            pub fn spelling(self) -> &'static str {
+                match self { $($(Metadata::$kind => $spelling,)+)+ }
+            }
+
+            pub fn role(self) -> Role {
+                match self { $($(Metadata::$kind)|+ => Role::$role,)+ }
+            }
+        }
+    };
+}
+
+table! {
+    Checked {
+        Align "align",
+        Dereferenceable "dereferenceable",
+        DereferenceableOrNull "dereferenceable_or_null",
+        NoFpClass "nofpclass",
+        NonNull "nonnull",
+        NoUndef "noundef",
+        Range "range",
+    }
+    Promise {
+        AccessGroup "llvm.access.group",
+        AliasScope "alias.scope",
+        Callees "callees",
+        Captures "captures",
+        FpMath "fpmath",
+        InvariantGroup "invariant.group",
+        InvariantLoad "invariant.load",
+        /// It may say that the loop ends, or that its iterations are independent.
+        Loop "llvm.loop",
+        NoAlias "noalias",
+        NoAliasAddressSpace "noalias.addrspace",
+        NoFree "nofree",
+        ParallelLoopAccess "llvm.mem.parallel_loop_access",
+        Tbaa "tbaa",
+        TbaaStruct "tbaa.struct",
+    }
+    Inert {
+        AllocToken "alloc_token",
+        Annotation "annotation",
+        AssignId "DIAssignID",
+        CallSite "callsite",
+        Debug "dbg",
+        HeapAllocSite "heapallocsite",
+        IrreducibleLoop "irr_loop",
+        MakeImplicit "make.implicit",
+        MemProf "memprof",
+        Misexpect "misexpect",
+        NonTemporal "nontemporal",
+        NoSanitize "nosanitize",
+        PcSections "pcsections",
+        Profile "prof",
+        SectionPrefix "section_prefix",
+        SourceLocation "srcloc",
+        Unpredictable "unpredictable",
+    }
+    Unmodelled {
+        /// Whatever has no other row.
+        Unknown "unknown",
+    }
+}
+
+/// Metadata on an instruction, such as `!range !3`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachment {
+    pub kind: Metadata,
+    /// As written, without the `!`.
+    pub name: Arc<str>,
+    /// The members of the node that are plain constants.
+    pub constants: Vec<(Type, Constant)>,
+    /// A hash of the node's contents. Zero for `dbg`.
+    pub fingerprint: u64,
+    /// From the comma to the end of the node.
+    pub span: Span,
+}
+
+impl Attachment {
+    pub fn is_inert(&self) -> bool {
+        self.kind.role() == Role::Inert
+    }
+
+    /// Whether both say the same.
+    pub fn is_like(&self, other: &Attachment) -> bool {
+        (&self.name, self.fingerprint) == (&other.name, other.fingerprint)
+    }
+}

@@ -1,11 +1,12 @@
 //! Modules: functions, globals and the target that they are for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::{
-    AddressSpace, Attr, Attributes, Constant, DataLayout, Diagnostic, Function, Span, Type,
+    AddressSpace, Attr, Attributes, Constant, DataLayout, Diagnostic, Function, Mention, Span, Type,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,5 +92,10 @@ pub struct Module {
     pub functions: IndexMap<Arc<str>, Function>,
     /// The functions whose bodies have an error. In `functions` they are declarations.
     pub malformed: IndexMap<Arc<str>, Diagnostic>,
+    /// Every `@name` but those that define it, in the order of the text.
+    pub mentions: Vec<Mention>,
+    /// It has `module asm`, which may name any global.
+    pub has_assembly: bool,
     pub text: ModuleText,
+    pub(super) only_loaded: OnceLock<FxHashSet<Arc<str>>>,
 }

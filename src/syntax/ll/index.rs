@@ -14,6 +14,8 @@ pub struct Index<'a> {
     pub types: FxHashMap<Cow<'a, str>, u32>,
     pub groups: FxHashMap<&'a str, u32>,
     pub nodes: FxHashMap<&'a str, u32>,
+    /// The offset of every `@`, in order.
+    pub global_names: Vec<u32>,
 }
 
 /// The same for `#1` and `#01`.
@@ -35,6 +37,7 @@ impl<'a> Index<'a> {
                 b'"' => position = past(position, "\""),
                 b';' => position = past(position, "\n"),
                 b'/' if source[position..].starts_with('*') => position = past(position + 1, "*/"),
+                b'@' => index.global_names.push(position as u32 - 1),
                 b'{' => braces += 1,
                 b'}' => braces = braces.saturating_sub(1),
                 b'%' | b'#' | b'!' if braces == 0 => sigil = Some(position - 1),

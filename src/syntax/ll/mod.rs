@@ -65,6 +65,7 @@ pub fn parse_module_recovering(source: &str) -> Result<Module, Diagnostic> {
         node_fingerprints: FxHashMap::default(),
         names: FxHashSet::default(),
         forward_globals: Vec::new(),
+        defining_names: Vec::new(),
         has_layout: false,
         locals: Locals::default(),
         personality: 0,
@@ -86,6 +87,8 @@ struct ModuleParser<'a> {
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
     forward_globals: Vec<(Arc<str>, Span)>,
+    /// Where the name of each global and function is defined, in order.
+    defining_names: Vec<u32>,
     /// The text states a data layout.
     has_layout: bool,
     locals: Locals<'a>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::index::group_number;
 use super::{ModuleParser, triple};
-use crate::ir::{Diagnostic, Module, Span, Type};
+use crate::ir::{Diagnostic, Mention, Module, Span, Type};
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Token};
 use crate::syntax::lexer::TokenKind;
@@ -15,6 +15,7 @@ impl<'a> ModuleParser<'a> {
             self.entity()?;
         }
         self.check_forward_globals()?;
+        self.record_mentions();
         if !self.has_layout
             && let Some(layout) = self.module.triple.as_deref().and_then(triple::layout)
         {
@@ -37,6 +38,7 @@ impl<'a> ModuleParser<'a> {
             }
             (TokenKind::Word, "module") => {
                 self.cursor.expect_word("asm")?;
+                self.module.has_assembly = true;
                 self.cursor.string()?;
             }
             (TokenKind::Word, "attributes") => {
@@ -136,7 +138,20 @@ impl<'a> ModuleParser<'a> {
         if self.is_defined(&name) {
             return Err(Diagnostic::new(token.span, format!("`@{name}` is defined twice")));
         }
+        self.defining_names.push(token.span.start);
         Ok(name)
+    }
+
+    /// They are taken from the text, so that none is lost in a construct that is not modelled.
+    fn record_mentions(&mut self) {
+        for offset in std::mem::take(&mut self.index.global_names) {
+            if self.defining_names.binary_search(&offset).is_err() {
+                self.cursor.seek(offset);
+                let token = self.cursor.peek();
+                let name = self.intern(&token.name());
+                self.module.mentions.push(Mention { name, span: token.span });
+            }
+        }
     }
 
     pub(super) fn mention_global(&mut self, token: Token<'a>) -> Arc<str> {

@@ -207,3 +207,31 @@ fn a_loop_is_known_by_its_properties() {
     assert_eq!(of(1, ", !8"), of(2, ", !7, !9"));
     assert_ne!(of(1, ", !8"), of(1, ", !7"));
 }
+
+#[test]
+fn a_global_is_only_loaded_if_no_mention_does_more() {
+    let is_only_loaded = |body: &str, rest: &str| {
+        let text = format!(
+            "@g = internal global [2 x i8] zeroinitializer\n{rest}\n\
+             define void @f(ptr %p) {{\n{body}\nret void\n}}"
+        );
+        super::parse_module_recovering(&text).unwrap().is_only_loaded("g")
+    };
+    let offset = "%q = getelementptr i8, ptr getelementptr (i8, ptr @g, i64 1), i64 -1";
+    assert!(is_only_loaded(&format!("{offset}\nload i8, ptr %q\nload i8, ptr @\"g\""), "; @g"));
+    assert!(!is_only_loaded(&format!("{offset}\nload i8, ptr %q\nstore i8 0, ptr %q"), ""));
+    for body in [
+        "load volatile i8, ptr @g",
+        "store ptr @g, ptr %p",
+        "call void @g()",
+        "atomicrmw add ptr @g, i8 1 seq_cst",
+        "load i8, ptr getelementptr inrange(0, 1) (i8, ptr @g, i64 1)",
+        "load i8, ptr getelementptr (i8, ptr @g, i64 ptrtoint (ptr @g to i64))",
+        "load i8, ptr @g\nnonsense",
+    ] {
+        assert!(!is_only_loaded(body, ""), "{body}");
+    }
+    for rest in ["@a = alias i8, ptr @g", "@h = global ptr @g", "module asm \"nop\""] {
+        assert!(!is_only_loaded("", rest), "{rest}");
+    }
+}

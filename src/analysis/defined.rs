@@ -1,4 +1,4 @@
-//! Whether a value can be undef or poison, or one of several.
+//! Whether a value can be undef or poison.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -6,8 +6,7 @@ use super::graph::{Kind, ValueId};
 use super::query::{Analysis, MAX_BREADTH};
 use super::transfer::Facts;
 use crate::ir::{
-    Attr, AttributeArgument, Attributes, CastOp, Constant, Flags, IntOp, Intrinsic, Lanes,
-    Metadata, Op, Type,
+    Attr, AttributeArgument, Attributes, Constant, Flags, Lanes, Metadata, Op, Poison, Type,
 };
 
 /// How many values one query may look at.
@@ -95,84 +94,18 @@ pub(super) fn creates_poison(
     lanes: Option<Lanes>,
     last: Option<u64>,
 ) -> bool {
-    use Intrinsic::*;
     let below = |limit: u32| last.is_some_and(|last| last < limit.into());
-    let safe = match (op, ty.scalar(), lanes) {
-        (Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr), Type::Int(width), _) => below(*width),
-        (Op::ExtractElement | Op::InsertElement, _, Some(Lanes::Fixed(n) | Lanes::Scalable(n))) => {
-            below(n)
+    let is_safe = match op.behaviour().poison {
+        Poison::Never => true,
+        Poison::ByShiftAmount => matches!(ty.scalar(), Type::Int(width) if below(*width)),
+        Poison::ByLaneIndex => {
+            matches!(lanes, Some(Lanes::Fixed(count) | Lanes::Scalable(count)) if below(count))
         }
-        (Op::Intrinsic(Abs | Ctlz | Cttz), ..) => below(1),
-        (Op::Cast(cast), ..) => {
-            !matches!(cast, CastOp::FpToSi | CastOp::FpToUi | CastOp::AddrSpaceCast)
-        }
-        (Op::Intrinsic(intrinsic), ..) => is_total(*intrinsic),
-        _ => matches!(
-            op,
-            Op::Int(_)
-                | Op::Float(_)
-                | Op::FNeg
-                | Op::ICmp(_)
-                | Op::FCmp(_)
-                | Op::Select
-                | Op::Phi
-                | Op::Gep(_)
-                | Op::ExtractValue(_)
-                | Op::InsertValue(_)
-                | Op::ShuffleVector
-        ),
+        Poison::ByMask => last.is_some(),
+        Poison::OnRequest => below(1),
+        Poison::Sometimes => false,
     };
-    // A mask lane that is undef gives poison.
-    !safe || !flags.is_empty() || *op == Op::ShuffleVector && last.is_none()
-}
-
-/// Whether the result may be one of several, picked once: by `freeze`, of a NaN, of a zero's sign.
-pub fn makes_choice(op: &Op, flags: Flags) -> bool {
-    use Intrinsic::*;
-    let chooses = match op {
-        Op::Freeze | Op::Float(_) => true,
-        Op::Cast(cast) => matches!(cast, CastOp::FpExt | CastOp::FpTrunc),
-        Op::Intrinsic(Abs | Ctlz | Cttz | SShlSat | UShlSat | VScale | StepVector | Reverse) => {
-            false
-        }
-        Op::Intrinsic(intrinsic) => !is_total(*intrinsic),
-        _ => false,
-    };
-    chooses || flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
-}
-
-/// Whether an intrinsic has exactly one result, and no poison, for all operands.
-fn is_total(intrinsic: Intrinsic) -> bool {
-    use Intrinsic::*;
-    matches!(
-        intrinsic,
-        SMax | SMin
-            | UMax
-            | UMin
-            | SCmp
-            | UCmp
-            | Ctpop
-            | Bswap
-            | BitReverse
-            | Fshl
-            | Fshr
-            | SAddSat
-            | UAddSat
-            | SSubSat
-            | USubSat
-            | SAddOverflow
-            | UAddOverflow
-            | SSubOverflow
-            | USubOverflow
-            | SMulOverflow
-            | UMulOverflow
-            | Expect
-            | FAbs
-            | CopySign
-            | IsFpClass
-            | FpToSiSat
-            | FpToUiSat
-    )
+    !is_safe || !flags.is_empty()
 }
 
 fn says_defined(attributes: &Attributes) -> bool {

@@ -394,5 +394,5 @@ fn is_pure(instruction: &Instruction, module: &Module) -> bool {
         module.text.typed_pointers && instruction.op == Op::Intrinsic(Intrinsic::PtrMask);
     let types = instruction.operands.iter().map(|operand| &operand.ty).chain([&instruction.ty]);
     let modelled = !types.into_iter().any(|ty| matches!(ty.scalar(), Type::Other(_)));
-    instruction.op.computes_only() && plain_call && modelled && !has_address && !typed_call
+    instruction.op.is_pure() && plain_call && modelled && !has_address && !typed_call
 }

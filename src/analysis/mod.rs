@@ -16,11 +16,10 @@ mod tests;
 mod transfer;
 mod view;
 
-pub use defined::makes_choice;
 pub use float::Classes;
 pub use graph::{Graph, Kind, ValueId};
 pub use integer::IntFacts;
 pub use query::Analysis;
 pub use scope::Scopes;
 pub use transfer::Facts;
-pub use view::{Reading, View, swapped};
+pub use view::{Reading, View};

@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, ValueId};
-use crate::ir::{Bits, Constant, Flags, FloatOp, IntOp, Intrinsic, Lanes, Op, Type};
+use crate::ir::{Bits, Constant, Flags, Lanes, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
@@ -20,23 +20,6 @@ pub struct View {
     pub operands: SmallVec<[ValueId; 3]>,
 }
 
-/// The operation that gives the same result with the first two operands exchanged.
-pub fn swapped(op: &Op) -> Option<Op> {
-    use Intrinsic::*;
-    match op {
-        Op::ICmp(predicate) => Some(Op::ICmp(predicate.swapped())),
-        Op::FCmp(predicate) => Some(Op::FCmp(predicate.swapped())),
-        Op::Int(IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor)
-        | Op::Float(FloatOp::FAdd | FloatOp::FMul)
-        | Op::Intrinsic(
-            SMax | SMin | UMax | UMin | SAddSat | UAddSat | SAddOverflow | UAddOverflow
-            | SMulOverflow | UMulOverflow | MinNum | MaxNum | Minimum | Maximum | MinimumNum
-            | MaximumNum | Fma | FMulAdd,
-        ) => Some(op.clone()),
-        _ => None,
-    }
-}
-
 impl Graph<'_> {
     pub fn view(&self, id: ValueId, reading: Reading) -> Option<View> {
         let value = &self[id];
@@ -44,7 +27,7 @@ impl Graph<'_> {
         Some(match reading {
             Reading::AsWritten => View { op: op.clone(), operands: value.operands[..].into() },
             Reading::Swapped => {
-                let mut view = View { op: swapped(op)?, operands: value.operands[..].into() };
+                let mut view = View { op: op.swapped()?, operands: value.operands[..].into() };
                 view.operands.swap(0, 1);
                 view
             }

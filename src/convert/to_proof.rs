@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Value, Written};
 use super::conditions::{Meaning, StandIn};
 use crate::files::SourceFile;
-use crate::ir::{CastOp, Constant, Flags, Intrinsic, Lanes, Op, Type};
+use crate::ir::{CastOp, Constant, Flags, Intrinsic, Lanes, Op, Poison, Type};
 use crate::rule::{NodeId, NodeKind, Side, Template};
 use crate::term::Term;
 
@@ -77,8 +77,7 @@ impl<'a> SideWriter<'a> {
         self.reserve_names(&rule.target);
         let used = rule.reached_from(rule.target.values());
         for &statement in rule.source.statements.iter().filter(|id| used[id.index()]) {
-            if matches!(&rule[statement].kind, NodeKind::Instruction(it) if !it.op.computes_only())
-            {
+            if matches!(&rule[statement].kind, NodeKind::Instruction(it) if !it.op.is_pure()) {
                 self.value(statement)?;
             }
         }
@@ -191,8 +190,7 @@ impl<'a> SideWriter<'a> {
         let name = self.names.get(&node).cloned().or_else(|| Some(self.body.names.fresh(wish?)));
         let flags = template.flags | meaning.setting.flags_of(node);
         // LLVM takes only a literal as these intrinsics' flag, so both cases are written.
-        if let (Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz), [value, flag]) =
-            (&op, &operands[..])
+        if let (Poison::OnRequest, [value, flag]) = (op.behaviour().poison, &operands[..])
             && !flag.is_constant()
         {
             let [set, clear] = [1, 0].map(|literal| {

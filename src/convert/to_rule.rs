@@ -6,8 +6,8 @@ use super::body::spelling;
 use super::readings::{Converted, MAX_INSTRUCTIONS, Reading, no_form};
 use super::statement::{Names, Statement};
 use crate::ir::{
-    Attr, Bits, CallSite, Constant, Function, InstId, Instruction, IntOp, Intrinsic, Metadata, Op,
-    Operand, Type, TypeVar, ValueRef,
+    Attr, Bits, CallSite, Constant, Function, InstId, Instruction, Intrinsic, Metadata, Op,
+    Operand, Traps, Type, TypeVar, ValueRef,
 };
 use crate::rule::{Rule, Typing};
 
@@ -53,11 +53,11 @@ pub fn is_assumption(instruction: &Instruction) -> bool {
 }
 
 fn has_effect(instruction: &Instruction) -> bool {
-    !instruction.op.computes_only()
+    !instruction.op.is_pure()
 }
 
-fn is_division(instruction: &Instruction) -> bool {
-    matches!(instruction.op, Op::Int(IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem))
+fn may_trap(instruction: &Instruction) -> bool {
+    instruction.op.behaviour().traps != Traps::Never
 }
 
 fn is_used(function: &Function, value: ValueRef) -> bool {
@@ -187,7 +187,7 @@ impl<'a> Converter<'a> {
                 }
             } else if has_effect(instruction)
                 // What the source computes and does not use is context for the target.
-                || (self.in_source || is_division(instruction))
+                || (self.in_source || may_trap(instruction))
                     && !is_used(function, ValueRef::Instruction(id))
             {
                 self.instruction(id)?;

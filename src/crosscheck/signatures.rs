@@ -209,7 +209,7 @@ pub fn moves() -> Vec<Signature> {
 }
 
 pub fn intrinsics() -> Vec<Signature> {
-    Intrinsic::iter().flat_map(calls).collect()
+    Intrinsic::all().flat_map(calls).collect()
 }
 
 fn calls(name: Intrinsic) -> Vec<Signature> {
@@ -283,6 +283,8 @@ fn calls(name: Intrinsic) -> Vec<Signature> {
         // tests/execution.rs runs whole programs with these.
         Assume | PtrMask | Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd | MaskedLoad
         | MaskedStore | MaskedGather | MaskedScatter => {}
+        // tests/differential/x86.rs runs them on this processor.
+        X86(_) => {}
         // Known by name, but not modelled.
         Ldexp => {}
         // LLVM has no such intrinsic, or can neither fold it nor run it here.

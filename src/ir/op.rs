@@ -1,12 +1,14 @@
 //! What an instruction does, apart from its operands. Rules and functions share this.
+//!
+//! `op_table.rs` has the row of each operation.
 
 use std::sync::Arc;
 
-use strum::{Display, EnumIter, EnumString};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use super::{Flags, Intrinsic, Type};
+use super::{Intrinsic, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum IntOp {
     Add,
@@ -24,7 +26,7 @@ pub enum IntOp {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 #[expect(clippy::enum_variant_names, reason = "they are LLVM's opcodes")]
 pub enum FloatOp {
@@ -35,7 +37,7 @@ pub enum FloatOp {
     FRem,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum CastOp {
     Trunc,
@@ -190,39 +192,4 @@ pub enum Op {
     /// An instruction that is not modelled, by its opcode. Its operands are the local values that
     /// it mentions and its blocks the labels.
     Opaque(Arc<str>),
-}
-
-impl Op {
-    /// Whether this gives a value from its operands alone: no memory, no effect, no control flow.
-    pub fn computes_only(&self) -> bool {
-        use Intrinsic::*;
-        let is_control = matches!(self, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable);
-        let has_effects = match self {
-            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => true,
-            Op::Intrinsic(intrinsic) => {
-                matches!(intrinsic, Assume | Trap | LifetimeStart | LifetimeEnd)
-                    || matches!(intrinsic, Memcpy | Memmove | Memset)
-                    || matches!(intrinsic, MaskedLoad | MaskedStore | MaskedGather | MaskedScatter)
-            }
-            _ => false,
-        };
-        !is_control && !has_effects
-    }
-
-    /// The flags that LLVM accepts on this operation. Fast-math flags also need a float type.
-    pub fn allowed_flags(&self) -> Flags {
-        use IntOp::*;
-        match self {
-            Op::Int(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => Flags::NSW | Flags::NUW,
-            Op::Int(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
-            Op::Int(Or) => Flags::DISJOINT,
-            Op::Cast(CastOp::ZExt | CastOp::UiToFp) => Flags::NNEG,
-            Op::ICmp(_) => Flags::SAMESIGN,
-            Op::Gep(_) => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
-            Op::Float(_) | Op::FNeg | Op::FCmp(_) | Op::Select | Op::Phi => Flags::FAST,
-            Op::Cast(CastOp::FpTrunc | CastOp::FpExt) => Flags::FAST,
-            Op::Intrinsic(_) | Op::Call(_) => Flags::FAST,
-            _ => Flags::empty(),
-        }
-    }
 }

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::outcome::Miss;
 use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};
-use crate::analysis::{Graph, Reading, ValueId, makes_choice, swapped};
+use crate::analysis::{Graph, Reading, ValueId};
 use crate::ir::{Bits, Constant, Lanes, Op, Type};
 use crate::rule::{NodeId, NodeKind, Rule, Typing};
 
@@ -102,7 +102,7 @@ impl<'a> Match<'a> {
         let mut found = smallvec![anchor];
         for &node in path {
             let NodeKind::Instruction(template) = &self.rule[node].kind else { continue };
-            let other = swapped(&template.op);
+            let other = template.op.swapped();
             let fits = |op: &Op| same_operation(&template.op, op) || other.as_ref() == Some(op);
             let users = found.iter().flat_map(|&value| &graph[value].users).take(MAX_USERS);
             found = (users.map(|used| used.user))
@@ -195,9 +195,8 @@ impl<'a> Match<'a> {
         {
             let Some(id) = self.value(node) else { continue };
             let mut operands = matched_operands(&rule[node].kind).iter();
-            chosen[node.index()] =
-                graph[id].op().is_some_and(|op| makes_choice(op, graph[id].flags))
-                    || operands.any(|&operand| chosen[unaliased(rule, operand).index()]);
+            chosen[node.index()] = graph[id].op().is_some_and(|op| op.chooses(graph[id].flags))
+                || operands.any(|&operand| chosen[unaliased(rule, operand).index()]);
             if !chosen[node.index()] || node == rule.source.root {
                 continue;
             }

@@ -1,7 +1,6 @@
 //! A rule's source as a list of steps, each of which pairs one node with one value.
 
-use crate::analysis::swapped;
-use crate::ir::{CallSite, CastOp, Diagnostic, Intrinsic, Op, Type};
+use crate::ir::{CallSite, CastOp, Diagnostic, Op, Type};
 use crate::rule::{NodeId, NodeKind, Rule};
 
 /// The most nodes of a rule that is run. It bounds every recursion over a rule.
@@ -52,7 +51,7 @@ impl Pattern {
         }
         let liftable = rule.nodes.iter().all(|node| {
             let lanewise = match &node.kind {
-                NodeKind::Instruction(template) => is_lanewise(&template.op),
+                NodeKind::Instruction(template) => template.op.behaviour().lane_wise,
                 NodeKind::Members(_) | NodeKind::Splat(_) => false,
                 _ => true,
             };
@@ -86,7 +85,7 @@ impl Pattern {
     pub fn may_start_at(&self, rule: &Rule, op: &Op) -> bool {
         match &rule[self.steps[0].node].kind {
             NodeKind::Instruction(root) => {
-                same_operation(&root.op, op) || swapped(op).as_ref() == Some(&root.op)
+                same_operation(&root.op, op) || op.swapped().as_ref() == Some(&root.op)
             }
             _ => *op == Op::ShuffleVector,
         }
@@ -149,13 +148,9 @@ pub fn is_code(kind: &NodeKind) -> bool {
 }
 
 pub fn is_immediate(user: &NodeKind, position: usize) -> bool {
-    use Intrinsic::*;
     let NodeKind::Instruction(template) = user else { return false };
-    matches!(
-        (&template.op, position),
-        (Op::Intrinsic(Abs | Ctlz | Cttz | IsFpClass), 1)
-            | (Op::Intrinsic(SMulFix | UMulFix | SMulFixSat | UMulFixSat), 2)
-    )
+    matches!(template.op, Op::Intrinsic(intrinsic)
+        if intrinsic.immediate(position, template.operands.len()).is_some())
 }
 
 /// Whether a real operation is the template's, apart from the type that `getelementptr` steps over.
@@ -168,16 +163,6 @@ pub fn same_operation(template: &Op, real: &Op) -> bool {
     }
 }
 
-/// Given that no type of the rule is a vector.
-fn is_lanewise(op: &Op) -> bool {
-    use Intrinsic::*;
-    !matches!(
-        op,
-        Op::Gep(_)
-            | Op::Intrinsic(VScale | AmdgcnRcp | AmdgcnRcpLegacy | AmdgcnSin | AmdgcnFMulLegacy)
-    )
-}
-
 fn unrunnable_part(rule: &Rule) -> Option<Diagnostic> {
     let is_literal = |&member: &NodeId| {
         let kind = &rule[unaliased(rule, member)].kind;
@@ -185,7 +170,7 @@ fn unrunnable_part(rule: &Rule) -> Option<Diagnostic> {
     };
     rule.nodes.iter().find_map(|node| {
         let message = match &node.kind {
-            NodeKind::Instruction(template) if !template.op.computes_only() => {
+            NodeKind::Instruction(template) if !template.op.is_pure() => {
                 "the optimizer does not match or make memory accesses, calls or assumptions"
             }
             NodeKind::Instruction(template)

@@ -8,7 +8,7 @@ use super::outcome::{Cause, Cycle, Miss, Optimized};
 use super::plan::Plan;
 use super::target::Target;
 use super::{Optimizer, RuleId, print};
-use crate::analysis::{Analysis, Graph, Scopes, ValueId, swapped};
+use crate::analysis::{Analysis, Graph, Scopes, ValueId};
 use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
 use crate::term::Terms;
 
@@ -230,7 +230,7 @@ impl<'a> Sweeper<'a> {
         if (is_constant(0), is_constant(1)) != (Some(true), Some(false)) || graph[id].annotated {
             return None;
         }
-        graph.swap_operands(id, swapped(graph[id].op()?)?);
+        graph.swap_operands(id, graph[id].op()?.swapped()?);
         pending.push(id);
         Some(Cause::Reordered)
     }

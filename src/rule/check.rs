@@ -2,7 +2,7 @@
 
 use super::infer::Checked;
 use super::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Template, Test};
-use crate::ir::{Diagnostic, Intrinsic, Lanes, Op, Span, Type};
+use crate::ir::{Diagnostic, Immediate, Intrinsic, Lanes, Op, Span, Type};
 
 /// How deeply a constant may nest, counting through the names that it uses.
 const MAX_CONSTANT_DEPTH: u32 = 200;
@@ -124,11 +124,8 @@ pub fn after_typing(rule: &Rule) -> Checked {
             }
             (Op::ShuffleVector, &[vector, _, mask]) => shuffle_mask(rule, vector, mask),
             (Op::Gep(element), [_, _, inner @ ..]) => inner_indices(rule, element, inner),
-            (Op::Intrinsic(Intrinsic::VectorInsert), &[whole, part, index]) => {
-                subvector(&rule[part].ty, &rule[whole].ty, rule.small_literal(index))
-            }
-            (Op::Intrinsic(Intrinsic::VectorExtract), &[whole, index]) => {
-                subvector(&node.ty, &rule[whole].ty, rule.small_literal(index))
+            (Op::Intrinsic(intrinsic), operands) => {
+                subvector_position(rule, *intrinsic, operands, &node.ty)
             }
             _ => None,
         };
@@ -176,6 +173,21 @@ fn inner_indices(rule: &Rule, mut ty: &Type, indices: &[NodeId]) -> Option<Strin
         };
     }
     None
+}
+
+fn subvector_position(
+    rule: &Rule,
+    intrinsic: Intrinsic,
+    operands: &[NodeId],
+    result: &Type,
+) -> Option<String> {
+    let (&index, count) = (operands.last()?, operands.len());
+    let Immediate::Position { part, whole } = intrinsic.immediate(count - 1, count)? else {
+        return None;
+    };
+    let types: Vec<&Type> = operands.iter().map(|&operand| &rule[operand].ty).collect();
+    let overloads = intrinsic.signature().overloads_of(&types, result)?;
+    subvector(&overloads[part], &overloads[whole], rule.small_literal(index))
 }
 
 fn subvector(part: &Type, whole: &Type, index: Option<u32>) -> Option<String> {

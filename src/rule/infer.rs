@@ -200,7 +200,7 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn import(&mut self, ty: &Type) -> Ty {
+    pub fn import(&mut self, ty: &Type) -> Ty {
         let element = match ty {
             Type::Var(var) => return self.found.named_types[var.0 as usize].1,
             Type::Vector(lanes, element) => {

@@ -209,16 +209,11 @@ impl Machine {
 
     /// `bits`, poison if an operand is or if any of `conditions` holds.
     pub fn poison_if(&mut self, bits: Term, operands: &[Scalar], conditions: &[Term]) -> Scalar {
-        let causes =
-            operands.iter().map(|operand| operand.poison).chain(conditions.iter().copied());
-        Scalar { bits, poison: self.terms.any(causes) }
+        Scalar::computed(&mut self.terms, bits, operands, conditions)
     }
 
     pub fn choose_scalar(&mut self, condition: Term, then: Scalar, otherwise: Scalar) -> Scalar {
-        Scalar {
-            bits: self.terms.ite(condition, then.bits, otherwise.bits),
-            poison: self.terms.ite(condition, then.poison, otherwise.poison),
-        }
+        Scalar::select(&mut self.terms, condition, then, otherwise)
     }
 
     /// Reads the operands and executes an operation that is neither a phi nor a terminator.
@@ -299,6 +294,13 @@ impl Machine {
             | ReduceUMax | ReduceUMin | ReduceFAdd | ReduceFMul | ReduceFMax | ReduceFMin
             | ReduceCMax | ReduceCMin | ReduceFMaximum | ReduceFMinimum => {
                 self.vector_intrinsic(intrinsic, operation, operands)?
+            }
+            X86(intrinsic) => {
+                let count = self.scalar_count(operation.ty)?;
+                let Width::Fixed(width) = self.scalar_width(operation.ty.scalar())? else {
+                    return Err(Unmodelled::NeedsFixedWidths);
+                };
+                super::x86::execute(&mut self.terms, intrinsic.operation(), count, width, operands)
             }
             Assume => {
                 let condition = operands[0].scalars[0];

@@ -23,8 +23,9 @@ pub mod precondition;
 mod reads;
 mod value;
 mod vector;
+mod x86;
 
-pub use call::{Aspect, Difference, Position, is_inert, is_library_function, is_x86_intrinsic};
+pub use call::{Aspect, Difference, Position, is_inert, is_library_function};
 pub use float::{DenormalMode, Denormals};
 pub use float_terms::{float_constant, float_value};
 pub use function::{

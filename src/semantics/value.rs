@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::ir::Type;
-use crate::term::Term;
+use crate::term::{Term, Terms};
 
 /// An integer, a float or a pointer. Its bits mean nothing where it is poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,19 @@ pub struct Scalar {
 impl Scalar {
     pub fn defined(bits: Term) -> Scalar {
         Scalar { bits, poison: Term::FALSE }
+    }
+
+    /// `bits`, poison if an operand is or if any of `causes` holds.
+    pub fn computed(terms: &mut Terms, bits: Term, operands: &[Scalar], causes: &[Term]) -> Scalar {
+        let inherited = operands.iter().map(|operand| operand.poison);
+        Scalar { bits, poison: terms.any(inherited.chain(causes.iter().copied())) }
+    }
+
+    pub fn select(terms: &mut Terms, condition: Term, then: Scalar, otherwise: Scalar) -> Scalar {
+        Scalar {
+            bits: terms.ite(condition, then.bits, otherwise.bits),
+            poison: terms.ite(condition, then.poison, otherwise.poison),
+        }
     }
 }
 

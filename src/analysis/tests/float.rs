@@ -5,7 +5,6 @@ use strum::IntoEnumIterator;
 use super::{Behaviour, Case, product};
 use crate::analysis::defined::creates_poison;
 use crate::analysis::transfer::transfer;
-use crate::analysis::view::swapped;
 use crate::analysis::{Classes, Facts};
 use crate::ir::{
     Bits, CastOp, Constant, Flags, FloatKind, FloatOp, FloatPredicate, Intrinsic, Op, Type,
@@ -88,7 +87,7 @@ fn classes_are_those_of_the_processor() {
 #[test]
 fn swapped_operations_give_the_same_results() {
     for case in cases(Flags::empty()) {
-        let Some(op) = swapped(&case.op) else { continue };
+        let Some(op) = case.op.swapped() else { continue };
         let other = Case { op, ..case.clone() };
         for inputs in inputs(&case) {
             let results = other.run(&[inputs[1].clone(), inputs[0].clone()]);
@@ -102,9 +101,7 @@ fn swapped_operations_give_the_same_results() {
 
 #[test]
 fn an_operation_with_several_results_is_said_to_choose() {
-    for case in
-        cases(Flags::NSZ).iter().filter(|case| !crate::analysis::makes_choice(&case.op, case.flags))
-    {
+    for case in cases(Flags::NSZ).iter().filter(|case| !case.op.chooses(case.flags)) {
         for inputs in inputs(case) {
             let results = case.run(&inputs);
             assert!(results.iter().all(|result| *result == results[0]), "{case:?} of {inputs:?}");

@@ -7,7 +7,6 @@ use super::{Behaviour, Case, product};
 use crate::analysis::defined::creates_poison;
 use crate::analysis::integer::low_bits;
 use crate::analysis::transfer::transfer;
-use crate::analysis::view::swapped;
 use crate::analysis::{Facts, IntFacts};
 use crate::ir::{Bits, CastOp, Flags, IntOp, IntPredicate, Intrinsic, Op, Type};
 
@@ -278,7 +277,7 @@ fn poison_is_created_only_where_it_is_said_to_be() {
 #[test]
 fn swapped_operations_give_the_same_result() {
     for case in cases(3, &[]) {
-        let Some(op) = swapped(&case.op) else { continue };
+        let Some(op) = case.op.swapped() else { continue };
         let other = table(&Case { op, ..case.clone() });
         for (row, behaviour) in table(&case) {
             assert_eq!(other[&vec![row[1], row[0]]], behaviour, "{case:?} of {row:?}");

@@ -12,7 +12,6 @@ mod promise;
 mod pure;
 mod site;
 mod unknown;
-mod x86;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,11 +24,10 @@ pub(super) use constraint::Constraint;
 pub(super) use event::POSITION_BITS;
 pub use event::Position;
 pub use library::is_library_function;
-pub use x86::is_x86_intrinsic;
 
 use super::{Encoded, Machine, Operation, Value};
 use crate::ir::{
-    Attr, AttributeArgument, Attributes, CallSite, Callee, Function, Intrinsic, Op,
+    Attr, AttributeArgument, Attributes, CallSite, Callee, Effect, Function, Intrinsic, Op,
     SignatureAttributes, Type,
 };
 use crate::term::Term;
@@ -94,17 +92,16 @@ fn is_tail_call(call: &CallSite) -> bool {
 }
 
 /// What an intrinsic does with each of its first arguments.
-fn needs(op: &Op) -> &'static [Handling] {
-    use Intrinsic::*;
-    const NOTHING: Handling = Handling::empty();
-    match op {
-        Op::Intrinsic(Memcpy | Memmove) => &[Handling::WRITE, Handling::READ],
-        Op::Intrinsic(Memset) => &[Handling::WRITE],
-        Op::Intrinsic(MaskedLoad | MaskedGather) => &[Handling::READ],
-        Op::Intrinsic(MaskedStore | MaskedScatter) => &[NOTHING, Handling::WRITE],
-        Op::Intrinsic(PtrMask) => &[Handling::RETURN],
-        _ => &[],
+fn needs(op: &Op) -> [Handling; 2] {
+    let mut needs = [Handling::empty(); 2];
+    if let Effect::Access { reads, writes } = op.effect() {
+        reads.into_iter().for_each(|pointer| needs[pointer] |= Handling::READ);
+        writes.into_iter().for_each(|pointer| needs[pointer] |= Handling::WRITE);
     }
+    if *op == Op::Intrinsic(Intrinsic::PtrMask) {
+        needs[0] = Handling::RETURN;
+    }
+    needs
 }
 
 /// Whether this is a call that does nothing, whatever its operands are.
@@ -176,12 +173,14 @@ impl Machine {
             let promise = (format!("{name} {conduct:?}"), self.occasion(arguments));
             self.suspect(Term::TRUE, "a `memory` attribute on an intrinsic", promise);
         }
-        self.claim_intrinsic_attributes((&name, &call.attributes), arguments, needs(operation.op))?;
+        self.claim_intrinsic_attributes(
+            (&name, &call.attributes),
+            arguments,
+            &needs(operation.op),
+        )?;
         let arguments = self.constrain_arguments(arguments, &[&call.attributes])?;
         let result = match operation.op {
-            Op::Call(Callee::Named(name)) => self
-                .x86_intrinsic(name, operation.ty, &arguments)
-                .ok_or_else(|| self.unsupported(format!("`{name}`")))?,
+            Op::Call(Callee::Named(name)) => return Err(self.unsupported(format!("`{name}`"))),
             _ => {
                 self.as_call(is_tail_call(call), |machine| machine.dispatch(operation, &arguments))?
             }

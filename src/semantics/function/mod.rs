@@ -12,8 +12,8 @@ use super::call::{Conduct, Constraint, Handling};
 use super::memory::{Allocation, Contract, ParameterRules, Storage};
 use super::{DenormalMode, Denormals, Encoded, InputModel, Machine, Side, Value};
 use crate::ir::{
-    Attachment, Attr, AttributeArgument, Attributes, CastOp, Function, Instruction, IntOp,
-    Intrinsic, Module, Op, Type, ValueRef,
+    Attachment, Attr, AttributeArgument, Attributes, Behaviour, CastOp, Effect, Function,
+    Instruction, Module, Op, Traps, Type, ValueRef,
 };
 use crate::term::Term;
 
@@ -42,15 +42,15 @@ fn parameter_attributes(function: &Function, index: usize) -> &Attributes {
 
 /// The parameters that the function begins by using where undef and poison are undefined behaviour.
 fn used_as_defined(function: &Function) -> Vec<u32> {
-    use IntOp::*;
     let mut found = Vec::new();
     for &id in &function.blocks[0].instructions {
         let instruction = function.instruction(id);
-        let position = match instruction.op {
-            Op::Call(_) | Op::Intrinsic(Intrinsic::Trap) => break,
-            Op::Load(_) | Op::Br | Op::Switch => 0,
-            Op::Store(_) => 1,
-            Op::Int(UDiv | SDiv | URem | SRem) => 1,
+        let Behaviour { effect, traps, .. } = instruction.op.behaviour();
+        let position = match (&instruction.op, effect) {
+            (_, Effect::Anything) => break,
+            (Op::Load(_) | Op::Br | Op::Switch, _) => 0,
+            (Op::Store(_), _) => 1,
+            _ if traps == Traps::ByDivisor => 1,
             _ => continue,
         };
         let mut value = instruction.operands.get(position).map(|operand| &operand.value);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{ModuleParser, typing};
 use crate::ir::{
-    Access, CastOp, Diagnostic, Flags, FloatPredicate, Instruction, IntPredicate, Op, Span, Type,
+    Access, Diagnostic, Flags, FloatPredicate, History, Instruction, IntPredicate, Op, Span, Type,
 };
 use crate::syntax::cursor::{Cursor, Parsed, Parser};
 use crate::syntax::grammar::{Grammar, address_space, alignment, flags};
@@ -15,26 +15,15 @@ use crate::syntax::lexer::TokenKind;
 pub fn value_operation(cursor: &mut Cursor<'_>) -> Parsed<Option<(Op, Flags)>> {
     let Some(word) = cursor.word() else { return Ok(None) };
     let mut op = match word {
-        "fneg" => Op::FNeg,
         "icmp" => Op::ICmp(IntPredicate::Eq),
         "fcmp" => Op::FCmp(FloatPredicate::False),
-        "select" => Op::Select,
-        "freeze" => Op::Freeze,
-        "extractelement" => Op::ExtractElement,
-        "insertelement" => Op::InsertElement,
-        "shufflevector" => Op::ShuffleVector,
         "extractvalue" => Op::ExtractValue(Arc::new([])),
         "insertvalue" => Op::InsertValue(Arc::new([])),
         "getelementptr" => Op::Gep(Type::Void),
-        _ => {
-            let op = word.parse().map(Op::Int).or_else(|_| word.parse().map(Op::Float));
-            match op.or_else(|_| word.parse().map(Op::Cast)) {
-                Ok(Op::Cast(CastOp::ZExtOrTrunc | CastOp::SExtOrTrunc)) | Err(_) => {
-                    return Ok(None);
-                }
-                Ok(op) => op,
-            }
-        }
+        _ => match Op::from_opcode(word) {
+            Some(op) if op.row().history != History::RulesOnly => op,
+            _ => return Ok(None),
+        },
     };
     cursor.advance();
     let flags = flags(cursor, op.allowed_flags())?;

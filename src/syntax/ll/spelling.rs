@@ -3,19 +3,20 @@
 use super::instruction::value_operation;
 use super::typing;
 use crate::ir::{
-    CastOp, Constant, Flags, Instruction, Intrinsic, Lanes, Module, Op, Operand, Span, Type,
+    Constant, Flags, History, Instruction, Intrinsic, Lanes, Module, Op, Operand, Span, Type,
+    Version,
 };
 use crate::syntax::cursor::Cursor;
 use crate::syntax::lexer::{Dialect, TokenKind};
 
-const NEWEST: u32 = 22;
+const NEWEST: Version = 22;
 /// The last version whose default was typed pointers.
-const TYPED: u32 = 14;
+const TYPED: Version = 14;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Spelling {
     pub typed_pointers: bool,
-    version: u32,
+    version: Version,
 }
 
 impl Spelling {
@@ -35,29 +36,13 @@ impl Spelling {
 
     /// The flags that this version accepts on an operation.
     pub fn flags(self, op: &Op) -> Flags {
-        let since = match op {
-            Op::Cast(CastOp::ZExt) | Op::Int(crate::ir::IntOp::Or) => 18,
-            Op::Cast(CastOp::Trunc | CastOp::UiToFp) => 19,
-            Op::Cast(CastOp::FpTrunc | CastOp::FpExt) | Op::ICmp(_) => 20,
-            Op::Gep(_) if self.version < 19 => return Flags::INBOUNDS,
-            _ => 0,
-        };
-        if self.version >= since { op.allowed_flags() } else { Flags::empty() }
+        op.flags_in(self.version)
     }
 
     pub fn has(self, op: &Op) -> bool {
-        use Intrinsic::*;
-        let since = match op {
-            Op::Intrinsic(intrinsic) if !intrinsic.is_llvms() => return false,
-            Op::Intrinsic(PtrMask) => return !self.typed_pointers,
-            Op::Intrinsic(IsFpClass) => 15,
-            Op::Intrinsic(Ldexp | Frexp | ReduceFMaximum | ReduceFMinimum) => 17,
-            Op::Intrinsic(SCmp | UCmp) => 19,
-            Op::Intrinsic(MinimumNum | MaximumNum) => 20,
-            Op::Cast(CastOp::PtrToAddr) => 22,
-            _ => 0,
-        };
-        self.version >= since
+        // With typed pointers its name would have to say what the pointer points to.
+        let is_unspellable = self.typed_pointers && *op == Op::Intrinsic(Intrinsic::PtrMask);
+        op.row().history.includes(self.version) && !is_unspellable
     }
 
     /// With typed pointers, a pointer is taken to point to bytes.
@@ -126,35 +111,13 @@ impl Spelling {
 
     /// The name of an intrinsic at these types, without the `@`.
     pub fn intrinsic(self, intrinsic: Intrinsic, arguments: &[&Type], result: &Type) -> String {
-        use Intrinsic::*;
-        let argument = |position: usize| arguments.get(position).copied();
-        let (first, last) = (argument(0), arguments.last().copied());
-        let overloads = match intrinsic {
-            AmdgcnRcpLegacy | AmdgcnFMulLegacy | Assume | Trap => vec![],
-            SCmp | UCmp | FpToSiSat | FpToUiSat | VectorExtract | MaskedLoad | MaskedGather => {
-                vec![Some(result), first]
-            }
-            Ldexp | PtrMask | VectorInsert => vec![Some(result), argument(1)],
-            Frexp => vec![result.member(0), result.member(1)],
-            Memcpy | Memmove => vec![first, argument(1), argument(2)],
-            Memset => vec![first, argument(2)],
-            MaskedStore | MaskedScatter => vec![first, argument(1)],
-            IsFpClass | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
-            | SMulOverflow | UMulOverflow => vec![first],
-            _ if result.lanes().is_none() && last.is_some_and(|ty| ty.lanes().is_some()) => {
-                vec![last]
-            }
-            _ => vec![Some(result)],
+        let prefix = match intrinsic.row().history {
+            History::ExperimentalUntil(stable) if self.version < stable => "experimental.",
+            _ => "",
         };
-        let stable_since = match intrinsic {
-            VectorInsert | VectorExtract => 15,
-            Reverse => 19,
-            StepVector => 20,
-            _ => 0,
-        };
-        let prefix = if self.version < stable_since { "experimental." } else { "" };
+        let overloads = intrinsic.signature().overloads_of(arguments, result);
         let suffixes: String =
-            overloads.into_iter().flatten().map(|ty| format!(".{}", mangle(ty))).collect();
+            overloads.iter().flatten().map(|ty| format!(".{}", mangle(ty))).collect();
         format!("llvm.{prefix}{intrinsic}{suffixes}")
     }
 }
@@ -170,28 +133,17 @@ fn mangle(ty: &Type) -> String {
     }
 }
 
-/// The opcode, the flags and the predicate of an operation on values. A call has no such head.
+/// The opcode, the flags and the predicate of an operation. That of an intrinsic is `call`.
 pub fn head(op: &Op, flags: Flags) -> String {
-    let (opcode, predicate) = match op {
-        Op::Int(op) => (op.to_string(), None),
-        Op::Float(op) => (op.to_string(), None),
-        Op::Cast(op) => (op.to_string(), None),
-        Op::ICmp(predicate) => ("icmp".into(), Some(predicate.to_string())),
-        Op::FCmp(predicate) => ("fcmp".into(), Some(predicate.to_string())),
-        Op::FNeg => ("fneg".into(), None),
-        Op::Select => ("select".into(), None),
-        Op::Freeze => ("freeze".into(), None),
-        Op::ExtractElement => ("extractelement".into(), None),
-        Op::InsertElement => ("insertelement".into(), None),
-        Op::ShuffleVector => ("shufflevector".into(), None),
-        Op::ExtractValue(_) => ("extractvalue".into(), None),
-        Op::InsertValue(_) => ("insertvalue".into(), None),
-        Op::Gep(_) => ("getelementptr".into(), None),
-        _ => ("call".into(), None),
+    let opcode = if let Op::Intrinsic(_) = op { "call" } else { op.row().name };
+    let predicate = match op {
+        Op::ICmp(predicate) => Some(predicate.to_string()),
+        Op::FCmp(predicate) => Some(predicate.to_string()),
+        _ => None,
     };
     let flags = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
     let flags = (!flags.is_empty()).then(|| flags.to_string());
-    [Some(opcode), flags, predicate].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    [Some(opcode.to_owned()), flags, predicate].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// Where the [`head`] of an instruction is written.

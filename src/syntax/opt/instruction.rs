@@ -3,7 +3,9 @@
 use num_bigint::BigInt;
 
 use super::parser::{Part, RuleParser};
-use crate::ir::{Access, CallSite, Callee, Diagnostic, Flags, Intrinsic, Lanes, Op, Type};
+use crate::ir::{
+    Access, CallSite, Callee, Diagnostic, Flags, Immediate, Intrinsic, Lanes, Op, Type,
+};
 use crate::rule::{NodeId, NodeKind, Template, Written};
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
@@ -12,18 +14,7 @@ use crate::syntax::lexer::TokenKind;
 
 /// The operation that an opcode names, where nothing else is needed to know it.
 pub fn operation(opcode: &str) -> Option<Op> {
-    Some(match opcode {
-        "fneg" => Op::FNeg,
-        "select" => Op::Select,
-        "freeze" => Op::Freeze,
-        "extractelement" => Op::ExtractElement,
-        "insertelement" => Op::InsertElement,
-        "shufflevector" => Op::ShuffleVector,
-        _ => (opcode.parse().map(Op::Int).ok())
-            .or_else(|| opcode.parse().map(Op::Float).ok())
-            .or_else(|| opcode.parse().map(Op::Cast).ok())
-            .or_else(|| intrinsic_opcode(opcode).map(Op::Intrinsic))?,
-    })
+    Op::from_opcode(opcode).or_else(|| intrinsic_opcode(opcode).map(Op::Intrinsic))
 }
 
 /// Alive2 writes intrinsics as instructions: `umax`, `sadd_sat`, `smul_overflow`, `reduce_or`.
@@ -33,7 +24,7 @@ fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
         "reduce_fmax" | "reduce_fmin" => opcode.to_string(),
         _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
     };
-    name.replace('_', ".").parse().ok()
+    Intrinsic::from_name(&name.replace('_', "."))
 }
 
 /// What is not modelled about an opcode of LLVM or Alive, if that is why it is unknown.
@@ -187,7 +178,7 @@ impl<'a> RuleParser<'a> {
         let result = if matches!(intrinsic, SCmp | UCmp) { self.optional_type()? } else { None };
         let mut operands = Vec::new();
         while operands.is_empty() && !self.at_line_end() || self.another() {
-            if operands.len() == 1 && matches!(intrinsic, Abs | Ctlz | Cttz) {
+            if operands.len() == 1 && intrinsic.immediate(1, 2) == Some(Immediate::Flag) {
                 // Alive2 takes this flag at any type.
                 self.optional_type()?;
             }
@@ -317,7 +308,7 @@ impl<'a> RuleParser<'a> {
         self.cursor.expect_word("call")?;
         let call = self.call(named)?;
         let op = &call.0.op;
-        let is_harmless = op.computes_only() || *op == Op::Intrinsic(Intrinsic::Assume);
+        let is_harmless = !op.touches_memory();
         if marker.text == "notail" || is_harmless || self.tail_calls.contains(op) {
             return Ok(call);
         }

@@ -20,7 +20,7 @@ use run::Bound;
 
 use super::{Options, Outcome, Refinement, SmtScript, Verdict};
 use crate::ir::{
-    Attr, Constant, Diagnostic, Function, Instruction, Lanes, Op, Operand, Span, Type, ValueRef,
+    Attr, Constant, Diagnostic, Effect, Function, Instruction, Lanes, Operand, Span, Type, ValueRef,
 };
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Budget, Coverage, Method, Stop};
@@ -188,7 +188,7 @@ impl Pair<'_> {
             _ => true,
         };
         let makes_none = |it: &Instruction| {
-            !matches!(it.op, Op::Load(_) | Op::Call(_) | Op::Opaque(_))
+            !matches!(it.op.effect(), Effect::Access { reads: Some(_), .. } | Effect::Anything)
                 && it.operands.iter().all(is_plain)
         };
         *self
@@ -198,10 +198,8 @@ impl Pair<'_> {
 
     fn validate(&self, unroll: Unroll, budget: &Budget) -> Validation {
         let source = &self.sides[0].function.instructions;
-        let has_effects = source.iter().any(|it| {
-            !lock_step::is_pure(it)
-                && !matches!(it.op, Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable)
-        });
+        let has_effects =
+            source.iter().any(|it| !lock_step::is_pure(it) && it.op.effect() != Effect::Control);
 
         let is_first =
             self.flows[0].has_loops() || source.len() > MAX_SHORT_FUNCTION || has_effects;

@@ -6,9 +6,7 @@ use super::path::Path;
 use crate::ir::{
     Attr, BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef,
 };
-use crate::semantics::{
-    Encoded, Flow, Machine, Position, Survey, Value, is_inert, is_x86_intrinsic,
-};
+use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value, is_inert};
 use crate::solve::Budget;
 use crate::term::Term;
 use crate::verify::Executed;
@@ -236,7 +234,6 @@ impl<'a> Runner<'a> {
         let instruction = self.function.instruction(id);
         if let Op::Call(Callee::Named(name)) = &instruction.op
             && name.starts_with("llvm.")
-            && !is_x86_intrinsic(name)
         {
             return Err(self.machine.unsupported(format!("`{name}`")));
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Setting;
-use crate::ir::{Intrinsic, Op, Span, Type};
+use crate::ir::{Op, Span, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Rule, Template};
 use crate::semantics::precondition::Conditions;
 use crate::semantics::{
@@ -39,11 +39,6 @@ pub struct Encoder<'a> {
     pub machine: Machine,
     values: Vec<Option<Value>>,
     pub(super) measures: FxHashMap<(ConstFunction, NodeId), Term>,
-}
-
-/// Whether an operation depends on memory or on other calls, or changes what those see.
-fn has_effects(op: &Op) -> bool {
-    !op.computes_only() && *op != Op::Intrinsic(Intrinsic::Assume)
 }
 
 /// For each node, whether the target uses it.
@@ -113,7 +108,7 @@ impl<'a> Encoder<'a> {
             self.declare(node)?;
         }
         let reused = used_by_target(rule);
-        let is_program = rule.nodes.iter().any(|node| matches!(&node.kind, NodeKind::Instruction(template) if has_effects(&template.op)));
+        let is_program = rule.nodes.iter().any(|node| matches!(&node.kind, NodeKind::Instruction(template) if template.op.touches_memory()));
         for &node in &rule.source.statements {
             let before = self.machine.terms.node_count();
             let mut value = self.value(node)?;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attr, Attributes, BlockId, Callee, CastOp, Constant, Flags, Function, Instruction,
-    IntOp, Intrinsic, Module, Op, Operand, SignatureAttributes, Type, ValueRef,
+    Access, Attr, Attributes, BlockId, Callee, Constant, Flags, Function, Instruction, Intrinsic,
+    Module, Op, Operand, SignatureAttributes, Traps, Type, ValueRef,
 };
 use crate::semantics::{
-    Definition, is_inert_metadata, is_library_function, is_x86_intrinsic, returns_without_effect,
+    Definition, is_inert_metadata, is_library_function, returns_without_effect,
 };
 
 /// Attributes that only make a promise, so that the target may leave them out.
@@ -25,25 +25,18 @@ const HINTS: [&str; 6] =
 
 /// Whether the instruction only computes a value from its operands. It may have undefined behaviour.
 pub fn is_pure(instruction: &Instruction) -> bool {
-    use Intrinsic::*;
-    match &instruction.op {
-        Op::Call(Callee::Named(name)) if is_x86_intrinsic(name) => true,
-        Op::Alloca { .. } | Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::Opaque(_) => false,
-        Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => false,
-        Op::Intrinsic(
-            Assume | Trap | Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd | MaskedLoad
-            | MaskedStore | MaskedGather | MaskedScatter,
-        ) => false,
-        _ => instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty()),
-    }
+    instruction.op.is_pure() && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
 }
 
 /// Whether a pure instruction can have undefined behaviour.
 pub(super) fn may_trap(instruction: &Instruction) -> bool {
-    use IntOp::*;
-    if let Op::Int(UDiv | SDiv | URem | SRem) = instruction.op {
-        let divisor = &instruction.operands[1].value;
-        return !matches!(divisor, ValueRef::Constant(Constant::Bits(bits)) if !bits.is_zero() && !bits.is_ones());
+    match instruction.op.behaviour().traps {
+        Traps::Never => {}
+        Traps::ByDivisor => {
+            let divisor = &instruction.operands[1].value;
+            return !matches!(divisor, ValueRef::Constant(Constant::Bits(bits)) if !bits.is_zero() && !bits.is_ones());
+        }
+        Traps::Sometimes => return true,
     }
     let is_harmless = |name: &str| {
         matches!(name, "range" | "nofpclass" | "nonnull" | "align" | "tail" | "nounwind" | "immarg")
@@ -60,18 +53,7 @@ pub(super) fn may_trap(instruction: &Instruction) -> bool {
 
 /// Whether two executions of a pure instruction on the same operands may differ.
 pub(super) fn chooses(instruction: &Instruction) -> bool {
-    let is_float = |ty: &Type| ty.contains(&|ty| matches!(ty, Type::Float(_) | Type::Other(_)));
-    match &instruction.op {
-        Op::Freeze => true,
-        _ if instruction.flags.intersects(Flags::NSZ | Flags::PERMISSIONS) => true,
-        Op::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign | Intrinsic::IsFpClass) => false,
-        Op::Cast(CastOp::Bitcast) => false,
-        Op::Float(_) | Op::Cast(_) => {
-            is_float(&instruction.ty) && is_float(&instruction.operands[0].ty)
-        }
-        Op::Intrinsic(_) => instruction.operands.iter().any(|operand| is_float(&operand.ty)),
-        _ => false,
-    }
+    instruction.op.chooses(instruction.flags)
 }
 
 /// The one value of a phi that merges nothing.

@@ -11,7 +11,9 @@ fn main() {
     let root = variable("CARGO_MANIFEST_DIR");
     fs::write(variable("OUT_DIR").join("builtin.rs"), embedded_files(&root))
         .expect("OUT_DIR is writable");
-    link_fetched_z3(&root);
+    if env::var_os("CARGO_FEATURE_Z3").is_some() {
+        link_fetched_z3(&root);
+    }
 }
 
 /// A Rust array with the name, the bytes and the ledger page of each rule file.

@@ -57,11 +57,14 @@ enum Command {
 }
 
 fn version() -> &'static str {
-    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::solve::z3_version()).leak()
+    let z3 = crate::solve::z3_version().map_or("no Z3".into(), |version| format!("Z3 {version}"));
+    format!("{} ({z3})", env!("CARGO_PKG_VERSION")).leak()
 }
 
 /// Runs the `alive-rs` program on the arguments of this process.
 pub fn main() -> ExitCode {
+    #[cfg(feature = "z3")]
+    crate::solve::use_z3_helpers();
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     if arguments.get(1).is_some_and(|command| command == "tv") {
         arguments[2..].iter_mut().for_each(tv::respell);

@@ -1,12 +1,13 @@
-//! The order of the methods for a formula with fixed widths and no choices.
-//!
-//! Each number is the most steps that an attempt may take.
+//! Runs the passes for a formula with fixed widths and no choices.
+
+use std::cell::OnceCell;
 
 use super::equality::by_equalities;
 use super::floats::Magnitudes;
 use super::integers::Products;
 use super::lemmas::{Detail, abstracted, is_product, with_powers_of_two};
 use super::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
+use super::passes::{self, FixedPass, Scaled};
 use super::sampling::{enumerate, sample};
 use super::sat::bit_blast;
 use super::{Attempt, Budget, Decision, Method, Search, Stop, floats, integers, smt};
@@ -30,8 +31,7 @@ fn is_nonlinear(terms: &Terms, term: Term) -> bool {
 }
 
 pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Decision {
-    attempt!(trivial(terms, formula, budget));
-    attempt!(sampled(terms, formula, seed, 100, budget));
+    attempt!(run(passes::AS_GIVEN, terms, formula, seed, budget));
     let mut whole = Case::new(formula).normalised(terms, budget)?;
     if terms
         .cone(&[whole.formula])
@@ -39,34 +39,33 @@ pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> D
         .any(|term| matches!(terms.op(term), TermOp::Float(..)))
     {
         // The samples know the special values of a float only while it is one.
-        attempt!(sampled(terms, formula, seed, 1_500, budget));
+        attempt!(run(passes::BEFORE_ABSTRACT_FLOATS, terms, formula, seed, budget));
         let weaker = floats::lower(terms, whole.formula, Magnitudes::Abstract, budget)?;
         let weaker = lift_selections(terms, weaker);
-        match blasted(terms, weaker, 200_000, budget)? {
+        match blasted(terms, weaker, passes::ABSTRACT_FLOATS, budget)? {
             Some((None, _)) => return Ok((None, Method::Lemmas)),
             Some((Some(model), _)) if terms.holds(whole.formula, &model) => {
                 return Ok((Some(whole.complete(terms, model)), Method::Lemmas));
             }
             _ => {}
         }
-        attempt!(sampled(terms, formula, seed, 10_000, budget));
-        attempt!(enumerated(terms, formula, 300_000, budget));
+        attempt!(run(passes::BEFORE_EXACT_FLOATS, terms, formula, seed, budget));
         whole.formula = floats::lower(terms, whole.formula, Magnitudes::Exact, budget)?;
         whole = whole.normalised(terms, budget)?;
     }
     let completed = |terms: &Terms, case: &Case, (model, method): (Option<Model>, Method)| {
         (model.map(|model| case.complete(terms, model)), method)
     };
-    if let Some(decision) = quick(terms, whole.formula, seed, budget)? {
+    if let Some(decision) = run(passes::WHOLE, terms, whole.formula, seed, budget)? {
         return Ok(completed(terms, &whole, decision));
     }
     let mut dearest = Method::Normalisation;
     let mut open = whole.goals(terms, budget)?;
     // All goals get each stage before any gets the next, as one model settles them all.
-    for stage in [light, heavy, last_resort] {
+    for stage in passes::GOAL_STAGES {
         let mut still_open = Vec::new();
         for goal in open {
-            match stage(terms, goal.formula, seed, budget)? {
+            match run(stage, terms, goal.formula, seed, budget)? {
                 Some((None, method)) => dearest = dearest.max(method),
                 Some(decision) => return Ok(completed(terms, &goal, decision)),
                 None => still_open.push(goal),
@@ -79,13 +78,6 @@ pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> D
 
 fn named(method: Method, search: Search, budget: &Budget) -> Attempt {
     Ok(budget.optional(search)?.map(|found| (found, method)))
-}
-
-fn trivial(terms: &Terms, formula: Term, budget: &Budget) -> Attempt {
-    match terms.as_bool(formula) {
-        Some(holds) => Ok(Some((holds.then(Model::default), Method::Normalisation))),
-        None => enumerated(terms, formula, 200, budget),
-    }
 }
 
 fn enumerated(terms: &Terms, formula: Term, steps: usize, budget: &Budget) -> Attempt {
@@ -137,7 +129,11 @@ fn each_shift_amount(terms: &mut Terms, formula: Term, count: u32, budget: &Budg
         let found = match budget.optional(bit_blast(
             terms,
             case.formula,
-            &budget.capped(if count > 1 { 2_000 } else { 20_000 }),
+            &budget.capped(if count > 1 {
+                passes::OUTER_SHIFT_CASE
+            } else {
+                passes::INNER_SHIFT_CASE
+            }),
         ))? {
             Some(found) => found,
             None if count > 1 => each_shift_amount(terms, case.formula, count - 1, budget)?,
@@ -150,60 +146,105 @@ fn each_shift_amount(terms: &mut Terms, formula: Term, count: u32, budget: &Budg
     Ok(None)
 }
 
-fn quick(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
-    attempt!(trivial(terms, formula, budget));
-    attempt!(sampled(terms, formula, seed, 300, budget));
-    attempt!(enumerated(terms, formula, 3_000, budget));
-    // A large formula is mostly easy, but takes time to be turned into clauses.
-    let cone = terms.cone(&[formula]);
-    let steps = 8_000 + 100 * cone.len() as u64;
-    if cone.len() > 40 {
-        let weaker = by_equalities(terms, formula);
-        if let Some((None, _)) = blasted(terms, weaker, steps / 2, budget)? {
-            return Ok(Some((None, Method::Equalities)));
+/// Tries the passes in turn, until one decides the formula.
+fn run(
+    passes: &[FixedPass],
+    terms: &mut Terms,
+    formula: Term,
+    seed: u64,
+    budget: &Budget,
+) -> Attempt {
+    let goal = Goal { formula, seed, stage: passes, budget, shape: OnceCell::new() };
+    for &pass in passes {
+        attempt!(goal.attempt(terms, pass));
+    }
+    Ok(None)
+}
+
+/// A formula during one list of passes.
+struct Goal<'a> {
+    formula: Term,
+    seed: u64,
+    stage: &'a [FixedPass],
+    budget: &'a Budget,
+    shape: OnceCell<Shape>,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    size: usize,
+    is_linear: bool,
+}
+
+impl Goal<'_> {
+    fn shape(&self, terms: &Terms) -> Shape {
+        *self.shape.get_or_init(|| {
+            let cone = terms.cone(&[self.formula]);
+            let is_linear = !cone.iter().any(|&term| is_nonlinear(terms, term));
+            Shape { size: cone.len(), is_linear }
+        })
+    }
+
+    fn steps(&self, terms: &Terms, Scaled { base, per_term }: Scaled) -> u64 {
+        if per_term == 0 { base } else { base + per_term * self.shape(terms).size as u64 }
+    }
+
+    fn attempt(&self, terms: &mut Terms, pass: FixedPass) -> Attempt {
+        let Goal { formula, seed, budget, .. } = *self;
+        // For the passes that can only show that there is no model.
+        let proof = |is_found: bool, method| Ok(is_found.then_some((None, method)));
+        match pass {
+            FixedPass::Constant => {
+                let truth = terms.as_bool(formula);
+                Ok(truth.map(|holds| (holds.then(Model::default), Method::Normalisation)))
+            }
+            FixedPass::Sampling(steps) => sampled(terms, formula, seed, steps, budget),
+            FixedPass::Enumeration(steps) => enumerated(terms, formula, steps, budget),
+            FixedPass::Equalities { above_terms, .. } if self.shape(terms).size <= above_terms => {
+                Ok(None)
+            }
+            FixedPass::Equalities { steps, .. } => {
+                let (steps, weaker) = (self.steps(terms, steps), by_equalities(terms, formula));
+                let found = blasted(terms, weaker, steps, budget)?;
+                proof(matches!(found, Some((None, _))), Method::Equalities)
+            }
+            FixedPass::Lemmas(steps) => by_lemmas(terms, formula, self.steps(terms, steps), budget),
+            FixedPass::Circuit { linear, nonlinear } => {
+                let steps = if self.shape(terms).is_linear { linear } else { nonlinear };
+                blasted(terms, formula, self.steps(terms, steps), budget)
+            }
+            FixedPass::Reseeded(passes) => run(passes, terms, formula, seed + 1, budget),
+            FixedPass::Splitting(steps) => {
+                let effort = budget.capped(steps);
+                let falls = Case::new(formula).falls_to_splitting(terms, &effort, |_, _| Ok(false));
+                proof(budget.optional(falls)? == Some(true), Method::Normalisation)
+            }
+            FixedPass::Peeling => match peel_differences(terms, formula) {
+                peeled if peeled == formula => Ok(None),
+                peeled => {
+                    let found = run(self.stage, terms, peeled, seed, budget)?;
+                    Ok(found.filter(|(model, _)| model.is_none()))
+                }
+            },
+            FixedPass::Positions(steps) => {
+                let effort = budget.share(0.5).capped(steps);
+                let is_ruled_out = integers::rules_out_by_positions(terms, formula, &effort);
+                proof(budget.optional(is_ruled_out)? == Some(true), Method::Positions)
+            }
+            FixedPass::Integers(products, steps) => {
+                by_integers(terms, formula, products, steps, budget)
+            }
+            FixedPass::LiftedCircuit(steps) => {
+                let lifted = lift_selections(terms, formula);
+                blasted(terms, lifted, steps, budget)
+            }
+            FixedPass::ShiftCases(steps) => {
+                let found = each_shift_amount(terms, formula, 2, &budget.capped(steps));
+                named(Method::BitBlasting, found, budget)
+            }
+            FixedPass::Z3 => {
+                Ok(Some((smt::decide(terms, formula, &[], budget)?, Method::BitBlasting)))
+            }
         }
     }
-    attempt!(by_lemmas(terms, formula, steps, budget));
-    let is_linear = !cone.into_iter().any(|term| is_nonlinear(terms, term));
-    blasted(terms, formula, if is_linear { 2 * steps } else { steps }, budget)
-}
-
-fn light(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
-    attempt!(quick(terms, formula, seed + 1, budget));
-    attempt!(sampled(terms, formula, seed, 2_000, budget));
-    let splitting =
-        Case::new(formula).falls_to_splitting(terms, &budget.capped(20_000), |_, _| Ok(false));
-    if budget.optional(splitting)? == Some(true) {
-        return Ok(Some((None, Method::Normalisation)));
-    }
-    attempt!(enumerated(terms, formula, 100_000, budget));
-    let peeled = peel_differences(terms, formula);
-    if peeled != formula
-        && let Some((None, method)) = light(terms, peeled, seed, budget)?
-    {
-        return Ok(Some((None, method)));
-    }
-    let positions =
-        integers::refutes_by_positions(terms, formula, &budget.share(0.5).capped(200_000));
-    if budget.optional(positions)? == Some(true) {
-        return Ok(Some((None, Method::Positions)));
-    }
-    attempt!(by_integers(terms, formula, Products::Lemmas, 500_000, budget));
-    let lifted = lift_selections(terms, formula);
-    blasted(terms, lifted, 100_000, budget)
-}
-
-fn heavy(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Attempt {
-    attempt!(sampled(terms, formula, seed, 30_000, budget));
-    attempt!(by_lemmas(terms, formula, 300_000, budget));
-    attempt!(enumerated(terms, formula, 1_000_000, budget));
-    let each_amount = each_shift_amount(terms, formula, 2, &budget.capped(1_000_000));
-    attempt!(named(Method::BitBlasting, each_amount, budget));
-    attempt!(by_integers(terms, formula, Products::Exact, 100_000, budget));
-    blasted(terms, formula, 2_000_000, budget)
-}
-
-fn last_resort(terms: &mut Terms, formula: Term, _: u64, budget: &Budget) -> Attempt {
-    attempt!(enumerated(terms, formula, 5_000_000, budget));
-    Ok(Some((smt::decide(terms, formula, &[], budget)?, Method::BitBlasting)))
 }

@@ -1,8 +1,9 @@
-//! The order of the methods that prove a formula for every width.
+//! Runs the passes that prove a formula for every width.
 
 use super::integers::{self, Products};
 use super::lemmas::{Detail, abstracted};
 use super::normalise::{Case, Floors, peel_differences};
+use super::passes::{self, ByShape, GeneralPass};
 use super::{Budget, Method, Stop, automaton};
 use crate::term::{Term, Terms, WidthAssignment};
 
@@ -21,76 +22,99 @@ pub fn prove(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<Progre
     let mut progress =
         Progress { open: Vec::new(), method: Method::Normalisation, suspects: Vec::new() };
     let whole = Case::new(formula).normalised(terms, budget)?;
-    if progress.refutes(terms, whole.formula, Detail::Basic, 6_000, budget)? {
+    if progress.rules_out(terms, whole.formula, Detail::Basic, passes::GENERAL_WHOLE, budget)? {
         return Ok(progress);
     }
-    let rest = budget.capped(1_500_000);
+    let rest = budget.capped(passes::GENERAL_GOALS);
     for goal in whole.goals(terms, budget)? {
-        if budget.optional(progress.refutes_goal(terms, &goal, &rest))? != Some(true) {
+        if budget.optional(progress.rules_out_goal(terms, &goal, &rest))? != Some(true) {
             progress.open.push(goal);
         }
     }
     Ok(progress)
 }
 
+impl ByShape {
+    fn of(self, terms: &Terms, formula: Term) -> u64 {
+        if integers::is_positional(terms, formula) { self.positional } else { self.other }
+    }
+}
+
 impl Progress {
-    fn refutes_goal(
+    fn rules_out_goal(
         &mut self,
         terms: &mut Terms,
         goal: &Case,
         budget: &Budget,
     ) -> Result<bool, Stop> {
         let (formula, suspects) = (goal.formula, self.suspects.len());
-        if self.refutes(terms, formula, Detail::Basic, 6_000, budget)? {
-            return Ok(true);
+        let mut was_cut_short = false;
+        for &pass in passes::GENERAL {
+            let is_ruled_out = match pass {
+                GeneralPass::Automaton(steps) => {
+                    let is_ruled_out =
+                        self.rules_out(terms, formula, Detail::Basic, steps, budget)?;
+                    was_cut_short = self.suspects.len() == suspects;
+                    is_ruled_out
+                }
+                GeneralPass::Peeling(steps) => {
+                    let peeled = peel_differences(terms, formula);
+                    peeled != formula
+                        && self.rules_out(terms, peeled, Detail::Basic, steps, budget)?
+                }
+                GeneralPass::Positions => self.rules_out_by_positions(terms, formula, budget)?,
+                GeneralPass::LongerAutomaton(steps) => {
+                    let steps = steps.of(terms, formula);
+                    was_cut_short && self.rules_out(terms, formula, Detail::Basic, steps, budget)?
+                }
+                GeneralPass::Splitting { steps, each_case } => {
+                    let effort = budget.capped(steps.of(terms, formula));
+                    let falls = goal.falls_to_splitting(terms, &effort, |terms, case| {
+                        Ok(self.rules_out(terms, case, Detail::Basic, each_case, &effort)?
+                            || self.rules_out_by_positions(terms, case, &effort)?)
+                    });
+                    budget.optional(falls)? == Some(true)
+                }
+                GeneralPass::AllLemmas(steps) => {
+                    self.rules_out(terms, formula, Detail::Full, steps.of(terms, formula), budget)?
+                }
+                GeneralPass::Integers(steps) => {
+                    let effort = budget.capped(steps);
+                    let found = integers::decide(terms, formula, Products::Lemmas, &effort);
+                    let is_ruled_out = matches!(budget.optional(found)?, Some(None));
+                    if is_ruled_out {
+                        self.method = self.method.max(Method::Integers);
+                    }
+                    is_ruled_out
+                }
+            };
+            if is_ruled_out {
+                return Ok(true);
+            }
         }
-        let was_cut_short = self.suspects.len() == suspects;
-        let peeled = peel_differences(terms, formula);
-        if peeled != formula && self.refutes(terms, peeled, Detail::Basic, 10_000, budget)? {
-            return Ok(true);
-        }
-        if self.refutes_by_positions(terms, formula, budget)? {
-            return Ok(true);
-        }
-        let is_positional = integers::is_positional(terms, formula);
-        let steps = if is_positional { 60_000 } else { 400_000 };
-        if was_cut_short && self.refutes(terms, formula, Detail::Basic, steps, budget)? {
-            return Ok(true);
-        }
-        let effort = budget.capped(if is_positional { 600_000 } else { 50_000 });
-        let splitting = goal.falls_to_splitting(terms, &effort, |terms, case| {
-            Ok(self.refutes(terms, case, Detail::Basic, 4_000, &effort)?
-                || self.refutes_by_positions(terms, case, &effort)?)
-        });
-        if budget.optional(splitting)? == Some(true)
-            || self.refutes(terms, formula, Detail::Full, 15_000, budget)?
-        {
-            return Ok(true);
-        }
-        let found = integers::decide(terms, formula, Products::Lemmas, &budget.capped(500_000));
-        if matches!(budget.optional(found)?, Some(None)) {
-            self.method = self.method.max(Method::Integers);
-            return Ok(true);
-        }
-        self.refutes(terms, formula, Detail::Full, steps / 2, budget)
+        Ok(false)
     }
 
-    fn refutes_by_positions(
+    fn rules_out_by_positions(
         &mut self,
         terms: &mut Terms,
         formula: Term,
         budget: &Budget,
     ) -> Result<bool, Stop> {
-        let positions = integers::refutes_by_positions(terms, formula, &budget.capped(300_000));
-        let is_refuted = budget.optional(positions)? == Some(true);
-        if is_refuted {
+        let positions = integers::rules_out_by_positions(
+            terms,
+            formula,
+            &budget.capped(passes::GENERAL_POSITIONS),
+        );
+        let is_ruled_out = budget.optional(positions)? == Some(true);
+        if is_ruled_out {
             self.method = self.method.max(Method::Positions);
         }
-        Ok(is_refuted)
+        Ok(is_ruled_out)
     }
 
     /// Whether the automaton, with lemmas for what it cannot express, rules the formula out.
-    fn refutes(
+    fn rules_out(
         &mut self,
         terms: &mut Terms,
         formula: Term,

@@ -1,4 +1,5 @@
-//! Decides queries, by cheap methods first. This is the only module that names Z3.
+//! Decides queries, by cheap methods first. [`passes`] lists the attempts, and [`z3`] is the only
+//! way to Z3.
 
 mod automaton;
 mod budget;
@@ -11,6 +12,7 @@ mod integers;
 mod lemmas;
 mod masked;
 mod normalise;
+mod passes;
 mod query;
 mod sampling;
 mod sat;
@@ -19,10 +21,14 @@ mod space;
 #[cfg(test)]
 mod tests;
 mod widths;
+mod z3;
 
 pub use budget::*;
 pub use query::*;
-pub use smt::{smt_script, z3_version};
+pub use smt::smt_script;
+#[cfg(feature = "z3")]
+pub use z3::use_z3_helpers;
+pub use z3::z3_version;
 
 use crate::ir::WidthSet;
 use crate::term::Terms;

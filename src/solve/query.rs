@@ -1,5 +1,8 @@
 //! What the solvers are asked, and what they answer.
 
+use std::fmt;
+
+use super::z3;
 use crate::ir::{TypeVar, WidthSet};
 use crate::term::{Model, Term, Terms, WidthAssignment};
 
@@ -72,16 +75,27 @@ pub enum Method {
 }
 
 /// Why a solver gave no answer.
-#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    #[strum(to_string = "time ran out")]
     Time,
-    #[strum(to_string = "the budget of solver steps ran out")]
     Steps,
-    #[strum(to_string = "memory ran out")]
     Memory,
-    #[strum(to_string = "the solver failed: {0}")]
+    /// The next method is Z3's, and the crate was built without it.
+    NoZ3,
     Failed(String),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stop::Time if z3::IS_LINKED => f.write_str("time ran out"),
+            Stop::Time => f.write_str("time ran out, and this build has no Z3"),
+            Stop::Steps => f.write_str("the budget of solver steps ran out"),
+            Stop::Memory => f.write_str("memory ran out"),
+            Stop::NoZ3 => f.write_str("only Z3 could decide this, and this build has no Z3"),
+            Stop::Failed(cause) => write!(f, "the solver failed: {cause}"),
+        }
+    }
 }
 
 /// The width assignments for which a query is asked.

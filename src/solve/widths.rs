@@ -11,6 +11,7 @@ use super::sampling::{enumerate, sample};
 use super::space::DEFAULT_BOUND;
 use super::{
     Budget, Coverage, Decision, Method, Query, Stop, WidthAnswer, WidthSpace, fixed, general,
+    passes,
 };
 use crate::ir::{MAX_WIDTH, WidthSet};
 use crate::term::{Model, Term, Terms, WidthAssignment};
@@ -114,7 +115,9 @@ impl Search<'_> {
         let mut sampled =
             self.some_assignments(terms, self.up_to(DEFAULT_BOUND), 4 * self.space.variables.len());
         sampled.extend(self.some_assignments(terms, vec![4, 8, 16], 2));
-        if let Some(model) = self.sample(terms, formula, sampled, 40, budget)? {
+        if let Some(model) =
+            self.sample(terms, formula, sampled, passes::FIRST_WIDTH_SAMPLES, budget)?
+        {
             return Ok((Some(model), Method::Sampling));
         }
         let constrained = self.space.constrain(terms, formula);
@@ -129,12 +132,14 @@ impl Search<'_> {
         suspects.sort_by_key(|widths| (self.space.level(widths), widths.clone()));
         suspects.dedup();
         if let Some((model, _)) =
-            self.first_model(terms, &plain(formula), suspects, 300_000, budget)
+            self.first_model(terms, &plain(formula), suspects, passes::SUSPECTED_WIDTHS, budget)
         {
             return Ok((Some(model), Method::Automaton));
         }
         let sampled = self.some_assignments(terms, vec![3, 5, 6, 8, 16, 32, 64], 24);
-        if let Some(model) = self.sample(terms, formula, sampled, 500, budget)? {
+        if let Some(model) =
+            self.sample(terms, formula, sampled, passes::FURTHER_WIDTH_SAMPLES, budget)?
+        {
             return Ok((Some(model), Method::Sampling));
         }
         let bounded = self.bounded(terms, formula, &progress.open, budget);
@@ -143,7 +148,7 @@ impl Search<'_> {
         }
         let mut wide = self.some_assignments(terms, [&[8, DEFAULT_BOUND][..], &WIDE].concat(), 40);
         wide.retain(|widths| self.space.level(widths) > DEFAULT_BOUND);
-        match self.first_model(terms, &plain(formula), wide, 100_000, budget) {
+        match self.first_model(terms, &plain(formula), wide, passes::WIDER_MODEL, budget) {
             Some((model, method)) => Ok((Some(model), method)),
             None => bounded,
         }
@@ -202,7 +207,7 @@ impl Search<'_> {
         assignments.retain(|widths| {
             self.space.level(widths) > self.proved_up_to && *widths != model.widths
         });
-        self.first_model(terms, query, assignments, 200_000, budget)
+        self.first_model(terms, query, assignments, passes::NARROWER_MODEL, budget)
     }
 
     /// Covers the required widths. `cases` together have the models of `formula`.

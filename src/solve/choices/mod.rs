@@ -12,12 +12,10 @@ mod propose;
 use rustc_hash::FxHashMap;
 
 use super::sampling::shrink;
-use super::{Attempt, Budget, Choice, Decision, Method, Query, Stop, fixed, smt};
+use super::{Attempt, Budget, Choice, Decision, Method, Query, Stop, fixed, passes, smt};
 use crate::ir::Bits;
 use crate::term::{Model, Sort, Symbol, Term, TermOp, Terms};
 
-/// The steps spent on making a model plainer.
-const SHRINKING_STEPS: u64 = 20_000;
 /// Past this many picks, more are unlikely to settle a query that has wide choices.
 const MAX_PICKS: usize = 40;
 /// After this many picks, the candidates alone are searched for a while.
@@ -99,9 +97,9 @@ impl Instances {
             self.add(terms, pick);
             return Ok(None);
         }
-        let effort = budget.share(0.5).capped(SHRINKING_STEPS);
+        let effort = budget.share(0.5).capped(passes::SHRINKING);
         let plain = shrink(terms, self.conjunction, model.clone(), &effort);
-        let effort = budget.share(0.5).capped(SHRINKING_STEPS);
+        let effort = budget.share(0.5).capped(passes::SHRINKING);
         let is_confirmed = self.escape(terms, &plain, &effort).is_ok_and(|values| values.is_none());
         Ok(Some(if is_confirmed { plain } else { model }))
     }
@@ -208,7 +206,7 @@ fn without_flags(terms: &mut Terms, instances: &mut Instances, budget: &Budget) 
         return Ok(None);
     }
     let plain = terms.substitute(&[instances.conjunction], &flags)[0];
-    let found = fixed::decide(terms, plain, 0, &budget.share(0.5).capped(1_000_000));
+    let found = fixed::decide(terms, plain, 0, &budget.share(0.5).capped(passes::WITHOUT_FLAGS));
     let Some((Some(model), method)) = budget.optional(found)? else { return Ok(None) };
     Ok(instances.examine(terms, model, budget)?.map(|model| (Some(model), method)))
 }

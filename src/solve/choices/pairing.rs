@@ -6,14 +6,11 @@
 use super::{Instances, Pick};
 use crate::ir::Bits;
 use crate::solve::sampling::{evaluation_cost, sample};
-use crate::solve::{Budget, Method, Stop, fixed};
+use crate::solve::{Budget, Method, Stop, fixed, passes};
 use crate::term::{Model, Term, TermOp, Terms, WidthAssignment};
 
 const MAX_ROUNDS: u64 = 24;
 const SAMPLES_PER_ROUND: u64 = 8;
-const STEPS_PER_SAMPLE: usize = 200;
-/// For the climbing alone. The proof of what it finds may take longer.
-const CLIMBING_STEPS: u64 = 300_000;
 
 /// For each choice, the position of one of its candidates.
 type Pairing = Vec<usize>;
@@ -47,12 +44,19 @@ pub fn prove(
     let no_widths = WidthAssignment::new();
     let cost = evaluation_cost(terms, &terms.cone(&[instances.formula]), &no_widths);
     let mut climb = Climb { instances, pairing: vec![0; choices.len()], trials: Vec::new(), cost };
-    let mut climbing = budget.capped(CLIMBING_STEPS);
+    let mut climbing = budget.capped(passes::PAIRING);
     for round in 0..MAX_ROUNDS {
         let instance = instances.under(terms, &climb.pick());
         let mut models = Vec::new();
         for seed in (0..SAMPLES_PER_ROUND).map(|count| round * SAMPLES_PER_ROUND + count) {
-            models.extend(sample(terms, instance, &no_widths, seed, STEPS_PER_SAMPLE, &climbing)?);
+            models.extend(sample(
+                terms,
+                instance,
+                &no_widths,
+                seed,
+                passes::PAIRING_SAMPLE,
+                &climbing,
+            )?);
         }
         if models.is_empty() {
             let left = climbing.steps_left().unwrap_or(0);

@@ -12,7 +12,7 @@ use super::{Budget, Search, Stop, smt};
 use crate::ir::Bits;
 use crate::term::{Term, TermOp, Terms, WidthAssignment};
 
-const CHECK: &str = "(check-sat-using (then simplify propagate-values solve-eqs smt))";
+const TACTICS: &[&str] = &["simplify", "propagate-values", "solve-eqs", "smt"];
 /// Z3 takes long over more, and seldom succeeds.
 const MAX_PROBLEM_BYTES: usize = 70_000;
 const MAX_TERMS: usize = 600;
@@ -62,7 +62,7 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
             break;
         }
         let wanted = if is_fixed { &expressions[..] } else { &[] };
-        let Some(values) = smt::ask(&problem, CHECK, wanted, budget)? else {
+        let Some(values) = smt::ask(&problem, TACTICS, wanted, budget)? else {
             return Ok(None);
         };
         if is_fixed {
@@ -102,7 +102,7 @@ pub fn is_positional(terms: &Terms, formula: Term) -> bool {
 }
 
 /// Whether reasoning about the positions of bits shows that the formula has no model.
-pub fn refutes_by_positions(
+pub fn rules_out_by_positions(
     terms: &mut Terms,
     formula: Term,
     budget: &Budget,
@@ -121,7 +121,7 @@ pub fn refutes_by_positions(
             if problem.len() > MAX_PROBLEM_BYTES {
                 break;
             }
-            if smt::ask(&problem, CHECK, &[], budget)?.is_none() {
+            if smt::ask(&problem, TACTICS, &[], budget)?.is_none() {
                 return Ok(true);
             }
         }

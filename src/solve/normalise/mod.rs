@@ -94,13 +94,13 @@ impl Case {
         Ok(goals)
     }
 
-    /// Whether splitting on the conditions of selections leaves only cases that `refutes` or
+    /// Whether splitting on the conditions of selections leaves only cases that `rules_out` or
     /// normalisation rules out.
     pub fn falls_to_splitting(
         &self,
         terms: &mut Terms,
         budget: &Budget,
-        mut refutes: impl FnMut(&mut Terms, Term) -> Result<bool, Stop>,
+        mut rules_out: impl FnMut(&mut Terms, Term) -> Result<bool, Stop>,
     ) -> Result<bool, Stop> {
         let mut pending = vec![(Case::new(self.formula), 0)];
         while let Some((case, depth)) = pending.pop() {
@@ -121,7 +121,7 @@ impl Case {
                             .map(|value| (case.assuming(terms, (condition, value)), depth + 1)),
                     );
                 }
-                None if depth > 0 && refutes(terms, case.formula)? => {}
+                None if depth > 0 && rules_out(terms, case.formula)? => {}
                 None => return Ok(false),
             }
         }

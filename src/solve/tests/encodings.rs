@@ -121,20 +121,16 @@ fn circuits_and_scripts_are_right_at_the_boundaries_of_wide_values() {
 
 /// Asks about each disjunct, where Z3 can substitute the pinned values, in the standard dialect.
 fn scripts_are_unsatisfiable(terms: &mut Terms, mut any: Term) -> bool {
-    let mut script = String::new();
+    let tactics = ["simplify", "solve-eqs", "simplify", "qffp"];
+    let is_asked = any != Term::FALSE;
     while any != Term::FALSE {
         let [rest, formula] = terms.operands(any, TermOp::Or).unwrap_or([Term::FALSE, any]);
-        let own = smt_script(terms, &Query { formula, choices: Vec::new() });
-        let own = own.split_once('\n').unwrap().1;
-        script += &format!(
-            "(push){}(pop)",
-            own.replace("(check-sat)", "(check-sat-using (then simplify solve-eqs simplify qffp))")
-        );
+        let script = smt_script(terms, &Query { formula, choices: Vec::new() });
+        let problem = script.split_once('\n').unwrap().1.replace("(check-sat)", "");
+        assert_eq!(smt::ask(&problem, &tactics, &[], &plenty()), Ok(None), "{script}");
         any = rest;
     }
-    let reply = smt::worker::run(&script, std::time::Duration::from_secs(600)).unwrap();
-    assert!(reply.lines().all(|line| line == "unsat"), "{reply}");
-    !reply.is_empty()
+    is_asked
 }
 
 #[test]

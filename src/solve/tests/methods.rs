@@ -113,7 +113,7 @@ fn the_positions_keep_each_model() {
         let widths = if seed % 3 > 0 { FREE.map(Width::Free) } else { [4, 2].map(Width::Fixed) };
         let mut generator = Generator::new(seed, &widths, Vocabulary::All, Local);
         let (formula, has_one) = formula_with_one_model(&mut generator, seed);
-        match integers::refutes_by_positions(
+        match integers::rules_out_by_positions(
             &mut generator.terms,
             formula,
             &plenty().capped(60_000),
@@ -173,9 +173,12 @@ fn equalities_keep_each_model() {
         let formula =
             if seed % 3 == 0 { term!(terms, (and (eq x y) (xor formula twin))) } else { formula };
         let weaker = by_equalities(terms, formula);
-        let is_refuted = bit_blast(terms, weaker, &plenty()).unwrap().is_none();
-        verdicts[usize::from(is_refuted)] += usize::from(formula != Term::FALSE);
-        assert!(!is_refuted || !has_model(terms, formula, &WidthAssignment::new()), "seed {seed}");
+        let is_ruled_out = bit_blast(terms, weaker, &plenty()).unwrap().is_none();
+        verdicts[usize::from(is_ruled_out)] += usize::from(formula != Term::FALSE);
+        assert!(
+            !is_ruled_out || !has_model(terms, formula, &WidthAssignment::new()),
+            "seed {seed}"
+        );
     }
     assert!(verdicts.iter().all(|&count| count > 50), "{verdicts:?}");
 }

@@ -5,7 +5,7 @@
 
 #![warn(missing_docs)]
 
-// A module uses only those above it.
+// A module uses only those above it; tests/layers.rs checks that.
 mod ir;
 
 mod files;
@@ -32,12 +32,12 @@ mod optimize;
 
 mod report;
 
+mod api;
+
 #[doc(hidden)]
 pub mod cli;
 
-mod api;
-
-pub use api::*;
+pub use api::public::*;
 pub use verify::Verdict;
 
 #[cfg(test)]

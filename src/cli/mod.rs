@@ -1,29 +1,20 @@
-//! The command line: one file for each command, and the parts that they share.
+//! The command line: arguments in, reports out. The work between the two is done in `api`.
 
 mod convert;
 mod infer;
 mod opt;
 mod options;
 mod output;
-pub(crate) mod parallel;
-mod proofs;
-pub(crate) mod rules;
 mod tv;
 mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::api::{Result, on_large_stack};
 use crate::report::Status;
-
-/// A year, so that a deadline cannot overflow the clock.
-pub(crate) const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
-
-/// An `Err` is a message for the user, and exit status 2.
-type Result<T> = std::result::Result<T, String>;
 
 /// Proves LLVM peephole rewrites, and runs the same rules on LLVM IR.
 #[derive(Parser)]
@@ -70,9 +61,8 @@ pub fn main() -> ExitCode {
         arguments[2..].iter_mut().for_each(tv::respell);
     }
     let command = Cli::parse_from(arguments).command;
-    let result = parallel::on_large_stack(|| run(command)).and_then(|result| result);
-    let status = result.unwrap_or_else(|message| {
-        output::error(&message);
+    let status = on_large_stack(|| run(command)).unwrap_or_else(|failure| {
+        output::failure(&failure);
         Status::Error
     });
     ExitCode::from(status.exit_code())

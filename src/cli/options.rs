@@ -5,13 +5,32 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{MAX_TIMEOUT, Result, output};
+use super::output::{self, Terminal};
+use crate::api::rules::{Selection, Shard};
+use crate::api::{Host, MAX_TIMEOUT, Result};
 use crate::files::{create_folder, write_atomically};
+use crate::ir::WidthSet;
 use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
 use crate::verify::Options;
 
 const MAX_NAME_IN_FILE_NAME: usize = 80;
+
+#[derive(clap::Args)]
+pub struct RuleArgs {
+    /// Rule files, folders to search for *.opt, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Widths to prove, as in 1-8,16,32,64 [default: every width if possible, else 1-64]
+    #[arg(long, value_name = "LIST")]
+    widths: Option<WidthSet>,
+    /// Only the rules whose name contains TEXT; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Only every Nth rule, starting with the Ith
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Prover options")]
@@ -43,16 +62,30 @@ pub struct ReportArgs {
     pub quiet: bool,
 }
 
-pub fn seconds(text: &str) -> Result<Duration> {
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => {
             Ok(Duration::from_secs_f64(seconds.min(MAX_TIMEOUT.as_secs_f64())))
         }
-        _ => Err("expected a number of seconds above zero".into()),
+        _ => Err("expected a number of seconds above zero"),
+    }
+}
+
+impl RuleArgs {
+    pub fn options(&self, prover: &ProverArgs) -> Options {
+        Options { widths: self.widths.clone(), ..prover.options() }
+    }
+
+    pub fn selection(&self) -> Selection<'_> {
+        Selection { filter: &self.filter, shard: self.shard }
     }
 }
 
 impl ProverArgs {
+    pub fn host<'a>(&self, terminal: &'a Terminal) -> Host<'a> {
+        Host { jobs: self.jobs, listener: terminal }
+    }
+
     pub fn options(&self) -> Options {
         Options {
             limit: Limit::Time(self.timeout),
@@ -64,7 +97,7 @@ impl ProverArgs {
     }
 
     /// Writes the files of `--emit-smt`, if it was given.
-    pub fn write_scripts(&self, entries: &[Entry]) -> Result<()> {
+    pub fn write_scripts(&self, entries: &[Entry]) -> std::result::Result<(), String> {
         let Some(folder) = &self.emit_smt else { return Ok(()) };
         let mut names = OutputNames::create(folder)?;
         for entry in entries {
@@ -102,7 +135,7 @@ pub struct OutputNames<'a> {
 }
 
 impl<'a> OutputNames<'a> {
-    pub fn create(folder: &'a Path) -> Result<OutputNames<'a>> {
+    pub fn create(folder: &'a Path) -> std::result::Result<OutputNames<'a>, String> {
         create_folder(folder)?;
         Ok(OutputNames { folder, taken: HashSet::new() })
     }

@@ -1,17 +1,13 @@
 //! `alive-rs verify`: proves rules, and keeps the ledger.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use super::options::{ProverArgs, ReportArgs};
-use super::proofs::{Proofs, Results};
-use super::rules::{RuleArgs, RuleSet, Selected};
-use super::{Result, output, parallel};
-use crate::report::{Entry, Format, Problem, Report, Status, Subject};
-use crate::verify::{Options, Wanted, repair_rule};
-
-/// How long a repair is looked for beside a counterexample. `infer` looks for longer.
-const QUICK_REPAIR: Duration = Duration::from_millis(500);
+use super::options::{ProverArgs, ReportArgs, RuleArgs};
+use super::output::{self, Terminal};
+use crate::api::Result;
+use crate::api::rules::RuleSet;
+use crate::api::verify::{self, LedgerUse, Repairs, Settings, Verified};
+use crate::report::{Format, Problem, Report, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,40 +29,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let options = args.rules.options(&args.prover);
     let set = RuleSet::read(&args.rules.paths);
-    let rules = args.rules.select(&set)?;
-    let mut proofs =
-        args.proofs.as_ref().map(|dir| Proofs::new(dir, &set, &options)).transpose()?;
-    if let Some(proofs) = proofs.as_mut().filter(|_| !args.check) {
-        proofs.require_own_folder()?;
-        proofs.load(&args.merge)?;
-    }
+    let rules = args.rules.selection().of(&set)?;
+    let ledger = args.proofs.as_deref().map(|folder| match args.check {
+        true => LedgerUse::Check { folder },
+        false => LedgerUse::Record { folder, merge: &args.merge },
+    });
+    let options = &args.rules.options(&args.prover);
+    let settings = Settings { options, ledger, repairs: shown_repairs(&args.report) };
+    let Verified { entries, ledger_problems } =
+        verify::run(&set, &rules, &settings, args.prover.host(&Terminal::default()))?;
 
-    let entries =
-        parallel::check_all(&rules, args.prover.jobs, Selected::subject, |rule, subject| {
-            // A recorded proof has no scripts to emit.
-            match proofs
-                .as_ref()
-                .filter(|_| !options.emit_smt)
-                .and_then(|proofs| proofs.reuse(rule))
-            {
-                Some(outcome) => Entry { reused: true, ..Entry::new(subject, outcome) },
-                None => check(args, &options, rule, subject),
-            }
-        });
-
-    // A file that cannot be written does not cost the report.
-    let mut problems = set.problems.clone();
-    let mut failures = Vec::from_iter(args.prover.write_scripts(&entries).err());
-    let results = Results::new(&rules, &entries);
-    match &proofs {
-        Some(proofs) if args.check => problems.extend(proofs.differences(&results)),
-        Some(proofs) => failures.extend(proofs.record(&results).err()),
-        None => {}
-    }
-    problems.extend(failures.into_iter().map(Problem::error));
-
+    // A script that cannot be written does not cost the report.
+    let mut problems = [set.problems.clone(), ledger_problems].concat();
+    problems.extend(args.prover.write_scripts(&entries).err().map(Problem::error));
     let status =
         args.report.print_report(Report { entries: &entries, problems: &problems }, false)?;
     if problems.iter().any(|problem| problem.status == Status::Failed) {
@@ -75,20 +51,13 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(status)
 }
 
-fn check(args: &Args, options: &Options, rule: &Selected, subject: Subject) -> Entry {
-    let started = Instant::now();
-    let mut entry = Entry::new(subject, rule.verify(options));
-    // Programs that want repairs run `infer`, whose answer does not hang on half a second.
-    let is_read = match args.report.format {
-        Format::Json => false,
-        Format::Html => true,
-        Format::Text | Format::Markdown if !args.report.quiet => true,
-        _ => entry.status() != Status::Passed,
-    };
-    if let Some(example) = entry.outcome.counterexample.as_ref().filter(|_| is_read) {
-        let time = QUICK_REPAIR.min(args.prover.timeout.saturating_sub(started.elapsed()));
-        let repairs = repair_rule(rule.text(), example, options, time, Wanted::One);
-        entry.repairs = Some(repairs).filter(|repairs| !repairs.is_empty());
+/// A repair is looked for only where the report would show it. Programs that want repairs run
+/// `infer`, whose answer does not hang on half a second.
+fn shown_repairs(report: &ReportArgs) -> Repairs {
+    match report.format {
+        Format::Json => Repairs::None,
+        Format::Html => Repairs::All,
+        Format::Text | Format::Markdown if !report.quiet => Repairs::All,
+        _ => Repairs::Unexpected,
     }
-    entry
 }

@@ -2,9 +2,13 @@
 
 mod atomic;
 mod decode;
+mod markdown;
 mod source;
+mod text;
 mod walk;
 
 pub use atomic::*;
+pub use markdown::*;
 pub use source::*;
+pub use text::*;
 pub use walk::*;

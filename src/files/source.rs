@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use super::decode::decode;
+use super::text_of;
 use crate::ir::Span;
 
 /// The largest input that is read. Spans need it to stay below 4 GiB after decoding.
@@ -20,7 +20,7 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    /// Takes `text` as it is, for text that a program made.
+    /// Takes `text` as it is.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> SourceFile {
         let text = text.into();
         let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
@@ -28,24 +28,11 @@ impl SourceFile {
         SourceFile { name: name.into(), text, line_starts }
     }
 
-    /// Takes text as people save or paste it. Line numbers stay those of the original.
+    /// Takes the bytes of a file that holds nothing but code.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<SourceFile, String> {
         let name = name.into();
-        match decode(bytes) {
-            Ok(text) => Ok(SourceFile::new(name, text)),
-            Err(cause) => Err(format!("cannot read {name}: {cause}")),
-        }
-    }
-
-    /// Reads and decodes a file, or standard input for `-`.
-    pub fn read(path: &Path) -> Result<SourceFile, String> {
-        let (name, bytes) = if path == Path::new("-") {
-            ("<stdin>".to_string(), read_limited(io::stdin().lock(), 0))
-        } else {
-            (path.display().to_string(), read_file(path))
-        };
-        let bytes = bytes.map_err(|error| format!("cannot read {name}: {}", describe(&error)))?;
-        SourceFile::decode(name, &bytes)
+        let text = text_of(&name, bytes)?;
+        Ok(SourceFile::new(name, text))
     }
 
     pub fn name(&self) -> &str {
@@ -82,6 +69,18 @@ impl SourceFile {
 pub fn describe(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_string()
+}
+
+/// The name and the text of a file, or of standard input for `-`.
+pub fn read_text(path: &Path) -> Result<(String, String), String> {
+    let (name, bytes) = if path == Path::new("-") {
+        ("<stdin>".to_string(), read_limited(io::stdin().lock(), 0))
+    } else {
+        (path.display().to_string(), read_file(path))
+    };
+    let bytes = bytes.map_err(|error| format!("cannot read {name}: {}", describe(&error)))?;
+    let text = text_of(&name, &bytes)?;
+    Ok((name, text))
 }
 
 /// Reads a whole file, unless it is past the size limit.

@@ -18,7 +18,8 @@ pub enum Dialect {
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(extras = Dialect)]
-#[logos(skip r"[ \t\r\u{feff}]+")]
+// Every space of Unicode but the line end, and the invisible marks that web pages scatter.
+#[logos(skip r"[[\p{White_Space}--\n]\u{200b}-\u{200f}\u{2060}\u{feff}]+")]
 pub enum TokenKind {
     /// A keyword, a type or a symbolic constant.
     #[regex(r"[a-zA-Z$._][a-zA-Z$._0-9]*")]
@@ -57,6 +58,34 @@ pub enum TokenKind {
     /// A character that starts no token, or a string that never ends.
     Invalid,
     End,
+}
+
+/// The text with each odd space between its tokens made plain, and each invisible mark there left
+/// out. Parts of a text are hashed, and copied into output for LLVM, which reads only plain spaces.
+pub fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let spaces = |skipped: &str| -> String {
+        let visible = skipped.chars().filter(|space| space.is_whitespace());
+        visible.map(|space| if space.is_ascii() { space } else { ' ' }).collect()
+    };
+    let mut plain = String::with_capacity(text.len());
+    // Line by line, since the name of a rule may hold a lone quotation mark.
+    for line in text.split_inclusive('\n') {
+        if line.is_ascii() {
+            plain += line;
+            continue;
+        }
+        let mut copied = 0;
+        for (_, token) in TokenKind::lexer(line).spanned() {
+            plain += &spaces(&line[copied..token.start]);
+            plain += &line[token.clone()];
+            copied = token.end;
+        }
+        plain += &spaces(&line[copied..]);
+    }
+    plain.into()
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -139,6 +168,14 @@ pub fn canonical_name(written: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn odd_spaces_stay_only_in_strings_and_comments() {
+        let text = "a\u{A0}\u{200B}b \"\u{A0};\"\u{2003}é; \u{A0}\n\u{A0}@\u{200B}f\u{A0}";
+        assert_eq!(with_plain_spaces(text), "a b \"\u{A0};\" é; \u{A0}\n @f ");
+        let kinds: Vec<_> = TokenKind::lexer("a\u{A0}\u{FEFF}1\u{2003}\n").flatten().collect();
+        assert_eq!(kinds, [TokenKind::Word, TokenKind::Integer, TokenKind::Newline]);
+    }
 
     #[test]
     fn a_name_has_one_spelling() {

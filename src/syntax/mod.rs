@@ -7,5 +7,6 @@ mod lexer;
 pub mod ll;
 mod opt;
 
+pub use lexer::with_plain_spaces;
 pub use ll::{parse_module, parse_module_recovering};
 pub use opt::{ParsedRule, outline, parse_rules};

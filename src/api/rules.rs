@@ -1,14 +1,12 @@
-//! Finds, reads and selects the rules that a command was given.
+//! Finds, reads and selects the rules that a job was given.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Result;
-use super::options::ProverArgs;
+use super::{Result, input};
 use crate::files::{SourceFile, describe, files_below};
-use crate::ir::WidthSet;
 use crate::report::{Problem, Subject};
 use crate::syntax::{ParsedRule, parse_rules};
 use crate::verify::{Options, Outcome, verify_rule};
@@ -16,24 +14,17 @@ use crate::verify::{Options, Outcome, verify_rule};
 /// A part of a folder with this name has the same place in a ledger as it has in the whole.
 const RULES_FOLDER: &str = "rewrites";
 
-#[derive(clap::Args)]
-pub struct RuleArgs {
-    /// Rule files, folders to search for *.opt, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// Widths to prove, as in 1-8,16,32,64 [default: every width if possible, else 1-64]
-    #[arg(long, value_name = "LIST")]
-    widths: Option<WidthSet>,
-    /// Only the rules whose name contains TEXT; may be repeated
-    #[arg(long, value_name = "TEXT")]
-    filter: Vec<String>,
-    /// Only every Nth rule, starting with the Ith
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
+/// Which rules of a set to check.
+#[derive(Clone, Copy, Default)]
+pub struct Selection<'a> {
+    /// A rule's name must contain one of these, if there are any.
+    pub filter: &'a [String],
+    pub shard: Option<Shard>,
 }
 
+/// Every `count`th rule, from the `index`th on.
 #[derive(Clone, Copy)]
-struct Shard {
+pub struct Shard {
     /// From 1.
     index: usize,
     count: usize,
@@ -48,6 +39,8 @@ pub struct RuleFile {
 
 #[derive(Default)]
 pub struct RuleSet {
+    /// The files and folders that were named.
+    pub paths: Vec<PathBuf>,
     pub files: Vec<RuleFile>,
     /// The places of the folders that were searched.
     pub folders: Vec<PathBuf>,
@@ -78,26 +71,25 @@ impl FromStr for Shard {
     }
 }
 
-impl RuleArgs {
-    pub fn options(&self, prover: &ProverArgs) -> Options {
-        Options { widths: self.widths.clone(), ..prover.options() }
-    }
-
-    /// The rules that `--filter` and `--shard` leave. A shard may be empty; the rest may not.
-    pub fn select<'a>(&self, set: &'a RuleSet) -> Result<Vec<Selected<'a>>> {
+impl Selection<'_> {
+    /// A shard may be empty; what it is taken from may not.
+    pub fn of<'a>(&self, set: &'a RuleSet) -> Result<Vec<Selected<'a>>> {
         let mut rules: Vec<Selected> = set.files.iter().flat_map(RuleFile::selected).collect();
         if rules.is_empty() {
-            let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
+            let paths: Vec<_> = set.paths.iter().map(|path| path.to_string_lossy()).collect();
             let causes: Vec<_> = set.problems.iter().map(|problem| &*problem.message).collect();
             return Err(match causes.is_empty() {
                 true => format!("no rule found in {}", paths.join(", ")),
                 false => causes.join("\n       "),
-            });
+            }
+            .into());
         }
         if !self.filter.is_empty() {
             rules.retain(|rule| self.filter.iter().any(|text| rule.name().contains(text)));
             if rules.is_empty() {
-                return Err(format!("no rule's name contains `{}`", self.filter.join("` or `")));
+                return Err(
+                    format!("no rule's name contains `{}`", self.filter.join("` or `")).into()
+                );
             }
         }
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
@@ -108,14 +100,15 @@ impl RuleArgs {
 impl RuleSet {
     /// Reads every file once. One that cannot be read does not hide the others.
     pub fn read(paths: &[PathBuf]) -> RuleSet {
-        let mut set = RuleSet::default();
+        let mut set = RuleSet { paths: paths.to_vec(), ..RuleSet::default() };
         let mut seen = HashSet::new();
         for path in paths {
             for (file, place) in set.expand(path) {
                 if !seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
                     continue;
                 }
-                match SourceFile::read(&file) {
+                let read = if file == *path { input::read_named } else { input::read_found };
+                match read(&file) {
                     Ok(source) => set.files.push(RuleFile::parse(source, place)),
                     Err(message) => set.problems.push(Problem::error(message)),
                 }

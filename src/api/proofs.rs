@@ -1,19 +1,22 @@
-//! `verify --proofs`: reuses, records and checks the pages of a ledger.
+//! Reuses, records and checks the pages of a ledger.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::Host;
 use super::rules::{RuleFile, RuleSet, Selected};
-use super::{Result, output};
 use crate::ledger::{Fault, Ledger, Page, Record, RuleDigest, read_page};
 use crate::report::{Entry, Problem, Status};
 use crate::verify::{Options, Outcome, Verdict};
+
+type Result<T> = std::result::Result<T, String>;
 
 /// A ledger, and the rules and options of this run.
 pub struct Proofs<'a> {
     ledger: Ledger,
     set: &'a RuleSet,
     options: &'a Options,
+    host: Host<'a>,
     /// By the place of the rule file: the sound pages of this ledger and of those merged into it.
     known: HashMap<&'a Path, Vec<Page>>,
 }
@@ -44,7 +47,12 @@ fn is_page(path: &Path) -> bool {
 
 impl<'a> Proofs<'a> {
     /// Fails if two rule files would share a page.
-    pub fn new(folder: &Path, set: &'a RuleSet, options: &'a Options) -> Result<Proofs<'a>> {
+    pub fn new(
+        folder: &Path,
+        set: &'a RuleSet,
+        options: &'a Options,
+        host: Host<'a>,
+    ) -> Result<Proofs<'a>> {
         let ledger = Ledger::at(folder);
         let mut owners = HashMap::new();
         for file in &set.files {
@@ -56,7 +64,7 @@ impl<'a> Proofs<'a> {
                 ));
             }
         }
-        Ok(Proofs { ledger, set, options, known: HashMap::new() })
+        Ok(Proofs { ledger, set, options, host, known: HashMap::new() })
     }
 
     /// Reads the proofs that need not be made again, from this ledger and from `others`.
@@ -75,7 +83,8 @@ impl<'a> Proofs<'a> {
                         return Err(format!("{} {fault}", path.display()));
                     }
                     Err(fault) => {
-                        output::warning(&format!("{} {fault}; it is not trusted", path.display()));
+                        self.host
+                            .warning(&format!("{} {fault}; it is not trusted", path.display()));
                     }
                 }
             }
@@ -137,9 +146,9 @@ impl<'a> Proofs<'a> {
         for orphan in self.orphans() {
             if is_page(&orphan) {
                 writer.remove(&orphan)?;
-                output::note(&format!("removed {}, which has no rule file", orphan.display()));
+                self.host.note(&format!("removed {}, which has no rule file", orphan.display()));
             } else {
-                output::warning(&format!("{} has no rule file", orphan.display()));
+                self.host.warning(&format!("{} has no rule file", orphan.display()));
             }
         }
         Ok(())

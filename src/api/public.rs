@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cli::parallel::{self, on_large_stack};
-use crate::cli::rules::{RuleFile, Selected};
+use super::rules::{RuleFile, RuleSet, Selected};
+use super::verify::Repairs;
+use super::{Failure, Host, MAX_TIMEOUT, input, on_large_stack, opt, tv};
 use crate::files::SourceFile;
-use crate::ir::Diagnostic;
-use crate::optimize::{Library, Optimizer};
 use crate::report::{self, Detail, Entry, Format, Report, Status, Subject};
 use crate::semantics::Definition;
 use crate::solve::Limit;
 use crate::syntax::parse_module;
-use crate::verify::{Options, Unroll, Verdict, verify_functions};
+use crate::verify::{Options, Unroll, Verdict};
 
 /// What to prove, and for how long. The default is that of the command line.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +30,7 @@ pub struct Error(String);
 impl Settings {
     /// The time for each rule or pair.
     pub fn timeout(self, time: Duration) -> Settings {
-        Settings(Options { limit: Limit::Time(time.min(crate::cli::MAX_TIMEOUT)), ..self.0 })
+        Settings(Options { limit: Limit::Time(time.min(MAX_TIMEOUT)), ..self.0 })
     }
 
     /// The widths to prove rules for, as in `1-8,16,32,64`.
@@ -97,8 +96,16 @@ impl fmt::Display for Checked {
 }
 
 impl Error {
-    fn at(file: &SourceFile, diagnostic: &Diagnostic) -> Error {
-        Error(format!("line {}: {}", file.line(diagnostic.span), diagnostic.message))
+    fn of(failure: Failure) -> Error {
+        Error(match failure {
+            Failure::Message(message) => message,
+            Failure::Malformed(errors) => {
+                let located = errors.iter().map(|(file, error)| {
+                    format!("line {}: {}", file.line(error.span), error.message)
+                });
+                located.collect::<Vec<_>>().join("\n")
+            }
+        })
     }
 }
 
@@ -110,13 +117,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Decodes `text` as a file would be, and works on it where deep recursion has room.
+/// Reads `text` as pasted input, and works on it where deep recursion has room.
 fn with_text<T: Send>(
     text: &str,
-    work: impl FnOnce(SourceFile) -> Result<T, Error> + Send,
+    work: impl FnOnce(SourceFile) -> super::Result<T> + Send,
 ) -> Result<T, Error> {
-    let file = SourceFile::decode("<text>", text.as_bytes()).map_err(Error)?;
-    on_large_stack(|| work(file)).map_err(Error)?
+    on_large_stack(|| work(input::given("<text>", text)?)).map_err(Error::of)
 }
 
 /// Proves each rule in `rules`, on all cores. A malformed rule gets [`Verdict::Error`].
@@ -140,13 +146,16 @@ fn with_text<T: Send>(
 /// ```
 pub fn verify(rules: &str, settings: &Settings) -> Result<Vec<Checked>, Error> {
     with_text(rules, |file| {
-        let file = RuleFile::parse(file, PathBuf::new());
-        let rules: Vec<Selected> = file.selected().collect();
-        let check = |rule: &Selected| Checked(Entry::new(rule.subject(), rule.verify(&settings.0)));
-        match rules.is_empty() {
-            true => Err(Error("no rule found".into())),
-            false => Ok(parallel::map(&rules, None, check)),
+        let mut set = RuleSet::default();
+        set.files.push(RuleFile::parse(file, PathBuf::new()));
+        let rules: Vec<Selected> = set.files[0].selected().collect();
+        if rules.is_empty() {
+            return Err("no rule found".into());
         }
+        let settings =
+            super::verify::Settings { options: &settings.0, ledger: None, repairs: Repairs::None };
+        let verified = super::verify::run(&set, &rules, &settings, Host::QUIET)?;
+        Ok(verified.entries.into_iter().map(Checked).collect())
     })
 }
 
@@ -177,15 +186,15 @@ pub fn validate(
     settings: &Settings,
 ) -> Result<Checked, Error> {
     with_text(module, |file| {
-        let module = &parse_module(file.text()).map_err(|error| Error::at(&file, &error))?;
+        let file = Arc::new(file);
+        let module = &parse_module(file.text()).map_err(|error| Failure::at(&file, error))?;
         let definition = |name: &str| match module.functions.get(name) {
             Some(function) if !function.is_declaration() => Ok(Definition { module, function }),
-            _ => Err(Error(format!("`@{name}` is not defined"))),
+            _ => Err(format!("`@{name}` is not defined")),
         };
-        let (before, after) = (definition(source)?, definition(target)?);
-        let subject = Subject::new(source, &Arc::new(file), before.function.span);
-        let found = verify_functions(before, after, &settings.0, Unroll::default());
-        Ok(Checked(Entry::new(subject, found.outcome)))
+        let pair = [definition(source)?, definition(target)?];
+        let subject = Subject::new(source, &file, pair[0].function.span);
+        Ok(Checked(tv::check_pair(pair, subject, &settings.0, Unroll::default())))
     })
 }
 
@@ -204,10 +213,6 @@ pub fn validate(
 /// ```
 pub fn optimize(module: &str) -> Result<String, Error> {
     with_text(module, |file| {
-        let module = parse_module(file.text()).map_err(|error| Error::at(&file, &error))?;
-        let library = Library::builtin();
-        let optimizer = Optimizer::new(&library, file.text(), &module);
-        let functions: Vec<_> = module.functions.values().collect();
-        Ok(optimizer.print(&parallel::map(&functions, None, |it| optimizer.function(it))))
+        Ok(opt::run(&Arc::new(file), &opt::Settings::default(), Host::QUIET)?.text)
     })
 }

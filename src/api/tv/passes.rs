@@ -1,10 +1,10 @@
-//! `--passes`: runs LLVM's `opt`, and tells which functions it has changed.
+//! Runs LLVM's `opt`, and tells which functions it has changed.
 
 use std::ffi::OsStr;
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
 
-use crate::cli::Result;
+use crate::api::Result;
 use crate::files::{SourceFile, describe};
 use crate::ir::{Function, Instruction};
 
@@ -56,9 +56,10 @@ pub(super) fn run_opt(
             "`{name} -passes={passes}` failed ({}):\n{}",
             ended.status,
             message.trim_end()
-        ));
+        )
+        .into());
     }
-    SourceFile::decode(format!("{} after {passes}", file.name()), &ended.stdout)
+    Ok(SourceFile::decode(format!("{} after {passes}", file.name()), &ended.stdout)?)
 }
 
 /// Whether two functions differ at most in their names and in where they stand in a text.

@@ -1,9 +1,9 @@
-//! What `opt` says on standard error: warnings, `--explain` and `--stats`.
+//! What the optimizer has to say of a run: warnings, an explanation and statistics.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use crate::cli::output;
+use crate::api::Host;
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Function, InstId, Span};
 use crate::optimize::{Cause, Library, Optimized, Optimizer, RuleId, Unproved};
@@ -27,7 +27,7 @@ impl Run<'_> {
     }
 
     /// Each set of rules once, at the first place where it did not settle.
-    pub fn warn_of_cycles(&self) {
+    pub fn warn_of_cycles(&self, host: Host) {
         let mut seen = BTreeSet::new();
         for (function, result) in &self.functions {
             for cycle in result.cycles.iter().filter(|cycle| seen.insert(&cycle.rules)) {
@@ -38,7 +38,7 @@ impl Run<'_> {
                     names.join("`, `"),
                     self.library[cycle.dropped].name(),
                 );
-                output::warning_at(
+                host.warning_at(
                     self.file,
                     &Diagnostic::new(function.instruction(cycle.place).span, message),
                 );
@@ -46,7 +46,7 @@ impl Run<'_> {
         }
     }
 
-    pub fn warn_of_missing_proofs(&self, optimizer: &Optimizer) {
+    pub fn warn_of_missing_proofs(&self, optimizer: &Optimizer, host: Host) {
         for failures in optimizer.unproved().chunk_by(|a, b| a.rule == b.rule) {
             let case = |failure: &Unproved| {
                 let types: Vec<String> = failure.types.iter().map(ToString::to_string).collect();
@@ -56,10 +56,7 @@ impl Run<'_> {
             let mut cases: Vec<String> = failures.iter().map(case).collect();
             cases.dedup();
             let name = self.library[failures[0].rule].name();
-            output::warning(&format!(
-                "`{name}` matched but did not fire: it is {}",
-                cases.join("; ")
-            ));
+            host.warning(&format!("`{name}` matched but did not fire: it is {}", cases.join("; ")));
         }
     }
 

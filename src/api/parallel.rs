@@ -1,4 +1,4 @@
-//! Runs many checks at once, with a progress bar, and gives the results in input order.
+//! Runs many checks at once, and gives the results in input order.
 
 use std::any::Any;
 use std::num::NonZeroUsize;
@@ -8,9 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use super::Result;
+use super::{Host, Result};
 use crate::ir::Diagnostic;
 use crate::report::{Entry, Subject};
 use crate::verify::{Outcome, Verdict};
@@ -18,30 +16,29 @@ use crate::verify::{Outcome, Verdict};
 /// Room for recursion up to the parsers' nesting limits. Only the pages in use cost memory.
 const STACK_BYTES: usize = 128 << 20;
 
-/// Checks each item and times it. A panic costs that item's result, which becomes `unknown`.
-pub fn check_all<T: Sync>(
-    items: &[T],
-    jobs: Option<NonZeroUsize>,
-    subject: impl Fn(&T) -> Subject + Sync,
-    check: impl Fn(&T, Subject) -> Entry + Sync,
-) -> Vec<Entry> {
-    let progress = ProgressBar::new(items.len() as u64);
-    if let Ok(style) = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}") {
-        progress.set_style(style);
-    }
-    let entries = map(items, jobs, |item| {
-        let (subject, started) = (subject(item), Instant::now());
-        progress.set_message(subject.name.replace(char::is_control, " "));
-        let checked = catch_unwind(AssertUnwindSafe(|| check(item, subject.clone())));
-        let entry = checked.unwrap_or_else(|panic| {
-            let reason = Diagnostic::new(subject.span, internal_error(&*panic));
-            Entry::new(subject, Outcome::because(Verdict::Unknown, reason))
+impl Host<'_> {
+    /// Checks each item and times it. A panic costs that item's result, which becomes `unknown`.
+    pub(super) fn check_all<T: Sync>(
+        self,
+        items: &[T],
+        subject: impl Fn(&T) -> Subject + Sync,
+        check: impl Fn(&T, Subject) -> Entry + Sync,
+    ) -> Vec<Entry> {
+        self.listener.checks_begin(items.len());
+        let entries = map(items, self.jobs, |item| {
+            let (subject, started) = (subject(item), Instant::now());
+            self.listener.check_begins(&subject.name);
+            let checked = catch_unwind(AssertUnwindSafe(|| check(item, subject.clone())));
+            let entry = checked.unwrap_or_else(|panic| {
+                let reason = Diagnostic::new(subject.span, internal_error(&*panic));
+                Entry::new(subject, Outcome::because(Verdict::Unknown, reason))
+            });
+            self.listener.check_ends();
+            Entry { time: started.elapsed(), ..entry }
         });
-        progress.inc(1);
-        Entry { time: started.elapsed(), ..entry }
-    });
-    progress.finish_and_clear();
-    entries
+        self.listener.checks_end();
+        entries
+    }
 }
 
 /// `work` of each item, on up to `jobs` threads, of which the caller's is one.
@@ -75,11 +72,12 @@ pub fn map<T: Sync, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-pub fn on_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
+/// Does `work` where deep recursion has room.
+pub fn on_large_stack<R: Send>(work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-        thread.join().map_err(|panic| internal_error(&*panic))
+        thread.join().map_err(|panic| internal_error(&*panic))?
     })
 }
 
@@ -100,9 +98,8 @@ mod tests {
     #[test]
     fn a_panic_costs_one_result_and_the_order_holds() {
         let file = Arc::new(SourceFile::new("a", ""));
-        let entries = check_all(
+        let entries = Host { jobs: NonZeroUsize::new(3), ..Host::QUIET }.check_all(
             &[0, 1, 2, 3],
-            NonZeroUsize::new(3),
             |item| Subject::new(item.to_string(), &file, Span::default()),
             |&item, subject| {
                 assert!(item != 1, "broken");

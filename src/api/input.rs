@@ -1,0 +1,28 @@
+//! From bytes to the text that the parsers read, step by step. No step moves a line.
+
+use std::path::Path;
+
+use crate::files::{SourceFile, code_in_markdown, read_text, text_of};
+use crate::syntax::with_plain_spaces;
+
+/// A file that a person named, or standard input for `-`. It may hold what they pasted.
+pub fn read_named(path: &Path) -> Result<SourceFile, String> {
+    let (name, text) = read_text(path)?;
+    Ok(from_pasted(name, &text))
+}
+
+/// A file that the search of a folder found. It is code from its first line to its last.
+pub fn read_found(path: &Path) -> Result<SourceFile, String> {
+    let (name, text) = read_text(path)?;
+    Ok(SourceFile::new(name, with_plain_spaces(&text)))
+}
+
+/// Text that a host program was given.
+pub fn given(name: &str, text: &str) -> Result<SourceFile, String> {
+    Ok(from_pasted(name.into(), &text_of(name, text.as_bytes())?))
+}
+
+fn from_pasted(name: String, text: &str) -> SourceFile {
+    let text = with_plain_spaces(text);
+    SourceFile::new(name, code_in_markdown(&text).unwrap_or_else(|| text.into_owned()))
+}

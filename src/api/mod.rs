@@ -1,0 +1,56 @@
+//! The pipeline of each job, from texts and settings to results. Nothing here parses arguments or
+//! prints: what there is to say on the way goes to a [`Listener`].
+//!
+//! Only [`public`] is exported from the crate.
+
+pub mod convert;
+mod host;
+pub mod infer;
+pub mod input;
+pub mod opt;
+mod parallel;
+mod proofs;
+pub mod public;
+pub mod rules;
+pub mod tv;
+pub mod verify;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use host::{Host, Listener};
+pub use parallel::on_large_stack;
+
+use crate::files::SourceFile;
+use crate::ir::Diagnostic;
+
+/// A year, so that a deadline cannot overflow the clock.
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// Why a job has no results at all.
+#[derive(Debug)]
+pub enum Failure {
+    Message(String),
+    /// Errors in the input, each with its file.
+    Malformed(Vec<(Arc<SourceFile>, Diagnostic)>),
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    fn at(file: &Arc<SourceFile>, error: Diagnostic) -> Failure {
+        Failure::Malformed(vec![(file.clone(), error)])
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        Failure::Message(message)
+    }
+}
+
+impl From<&str> for Failure {
+    fn from(message: &str) -> Failure {
+        Failure::Message(message.into())
+    }
+}

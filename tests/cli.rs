@@ -113,6 +113,21 @@ fn saved_and_pasted_files_read_like_clean_ones() {
 }
 
 #[test]
+fn only_what_a_person_names_may_be_markdown() {
+    let scratch = Scratch::new();
+    scratch.write("rules/a.opt", format!("Does this hold?\n```\n{RIGHT}```\n"));
+    scratch.alive(&["verify", "rules/a.opt"]).expect_status(0);
+    scratch.alive(&["verify", "rules"]).expect_status(2);
+}
+
+#[test]
+fn odd_spaces_do_not_reach_the_optimizer_s_output() {
+    let module = "define i8 @f(i8 %x) {\n  ret i8 %x\n}\n";
+    let pasted = module.replace(' ', "\u{A0}").replace('@', "@\u{200B}");
+    assert_eq!(alive_with_input(&["opt", "-"], pasted).expect_status(0).stdout, module);
+}
+
+#[test]
 fn what_is_not_text_is_refused_with_the_cause() {
     for (bytes, cause) in [(&b"BC\xC0\xDE\x35\x14"[..], "`llvm-dis`"), (b"N\0a\0", "UTF-16")] {
         assert!(json(bytes, &[]).expect_status(2).stderr.contains(cause));

@@ -1,7 +1,6 @@
 //! Inputs at and past the stated limits, under a cap on memory and processor time.
 
-use std::fs::{self, File};
-use std::time::Duration;
+use std::fs::File;
 
 use crate::support::{Scratch, capped, command, crash};
 
@@ -17,6 +16,15 @@ fn chain(count: usize, instruction: &str) -> String {
 fn pair(parameters: &str, source: &str, target: &str) -> String {
     let define = |name, body| format!("define i32 @{name}({parameters}) {{\n{body}\n}}\n");
     define("src", source) + &define("tgt", target) + "declare void @f()\n"
+}
+
+/// A body with one block of phis, whose names begin with `prefix`.
+fn phis(count: usize, prefix: &str) -> String {
+    let phis = lines(count, |n| format!("%{prefix}{n} = phi i32 [%x, %entry], [{n}, %loop]"));
+    format!(
+        "entry:\nbr label %loop\nloop:\n{phis}%again = icmp eq i32 %{prefix}0, 7\n\
+         br i1 %again, label %loop, label %exit\nexit:\nret i32 %{prefix}1"
+    )
 }
 
 fn nested(open: &str, inner: &str, close: &str) -> String {
@@ -82,6 +90,8 @@ fn what_is_large_but_simple_is_decided() {
         ),
         ("%r = sdiv i65536 %x, %y\n=>\n%r = udiv %x, %y".into(), "refuted"),
         (tests + "=>\n%a30 = and %c29, %a29", "proved"),
+        (pair("i32 %v0", &sum, "ret i32 %v0"), "refuted"),
+        (pair("i32 %x", &phis(60_000, "a"), &phis(60_000, "b")), "proved"),
         (pair("i32 %v0", &sum, "%r = add i32 %v0, 10000\nret i32 %r"), "proved"),
     ];
     for (text, expected) in cases {
@@ -123,33 +133,84 @@ fn a_huge_constant_is_left_unfolded() {
     assert_eq!(capped(&scratch, &["opt", "huge.ll"]).expect_status(0).stdout, module);
 }
 
-#[cfg(target_os = "linux")]
-fn children(parent: u32) -> Vec<libc::pid_t> {
-    let is_child = |pid: &libc::pid_t| {
-        let status = fs::read_to_string(format!("/proc/{pid}/status"));
-        status.is_ok_and(|status| status.contains(&format!("\nPPid:\t{parent}\n")))
-    };
-    let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
-    names.filter_map(|name| name.to_str()?.parse().ok()).filter(is_child).collect()
+#[cfg(all(target_os = "linux", feature = "z3"))]
+mod helpers {
+    use std::collections::HashSet;
+    use std::fs;
+    use std::process::Child;
+    use std::time::Duration;
+
+    use super::*;
+
+    fn children(parent: u32) -> Vec<libc::pid_t> {
+        let is_child = |pid: &libc::pid_t| {
+            let status = fs::read_to_string(format!("/proc/{pid}/status"));
+            status.is_ok_and(|status| status.contains(&format!("\nPPid:\t{parent}\n")))
+        };
+        let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+        names.filter_map(|name| name.to_str()?.parse().ok()).filter(is_child).collect()
+    }
+
+    /// Calls `visit` with the helpers of the run again and again, until the run has ended.
+    fn watch(run: &mut Child, mut visit: impl FnMut(libc::pid_t)) {
+        while run.try_wait().unwrap().is_none() {
+            children(run.id()).into_iter().for_each(&mut visit);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn start(scratch: &Scratch, rules: &str) -> Child {
+        let rules = scratch.write("rules.opt", rules);
+        let mut verify = command(&["verify", &rules, "-j1", "--timeout", "600"]);
+        verify.stdout(File::create(scratch.path("report")).unwrap()).spawn().unwrap()
+    }
+
+    #[test]
+    fn a_crash_of_z3_costs_one_result() {
+        let scratch = Scratch::new();
+        let slow =
+            "%a = udiv i128 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y\n";
+        let mut run = start(&scratch, &format!("{slow}\n%r = add %x, 0\n=>\n%r = %x\n"));
+        // SAFETY: a plain system call, on a process that the run has started.
+        watch(&mut run, |helper| _ = unsafe { libc::kill(helper, libc::SIGKILL) });
+        let report = scratch.read("report");
+        assert_eq!(run.wait().unwrap().code(), Some(3), "{report}");
+        assert!(report.contains("Z3 crashed") && report.contains("proved   rule 2"), "{report}");
+    }
+
+    #[test]
+    fn one_helper_answers_many_queries() {
+        let scratch = Scratch::new();
+        let (mut run, mut helpers) = (start(&scratch, &NEEDS_Z3.repeat(10)), HashSet::new());
+        watch(&mut run, |helper| _ = helpers.insert(helper));
+        assert_eq!((run.wait().unwrap().code(), helpers.len()), (Some(0), 1));
+    }
+
+    /// Ctrl-C and a kill both close the helper's input. Without that, it would run into the cap.
+    #[test]
+    fn a_busy_helper_ends_with_its_input() {
+        let request = serde_json::json!({
+            "problem": "(declare-const a (_ BitVec 128))(declare-const b (_ BitVec 128))
+                (assert (distinct (bvmul (bvudiv a b) b) (bvsub a (bvurem a b))))",
+            "tactics": [], "wanted": [], "units": null, "megabytes": 2048,
+        });
+        let script = "ulimit -t 120; { cat; sleep 1; } | \"$0\" --z3-helper";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script, crate::support::BINARY]);
+        let ended = crate::support::run(&mut shell, format!("{request}\n"));
+        assert_eq!((ended.status, &*ended.stdout), (0, ""));
+    }
 }
 
+/// It has a proof for every width, by Z3's linear arithmetic.
+#[cfg(feature = "z3")]
+const NEEDS_Z3: &str = "%a = mul nuw %x, %y\n%r = udiv %a, %y\n=>\n%r = %x\n\n";
+
+/// This test program is such a host: it would not know what to do as a helper.
 #[test]
-#[cfg(target_os = "linux")]
-fn a_crash_of_z3_costs_one_result() {
-    let scratch = Scratch::new();
-    let needs_z3 =
-        "%a = udiv i128 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y\n";
-    let rules = scratch.write("rules.opt", format!("{needs_z3}\n%r = add %x, 0\n=>\n%r = %x\n"));
-    let mut verify = command(&["verify", &rules, "-j1", "--timeout", "600"]);
-    let mut run = verify.stdout(File::create(scratch.path("report")).unwrap()).spawn().unwrap();
-    while run.try_wait().unwrap().is_none() {
-        for z3 in children(run.id()) {
-            // SAFETY: a plain system call, on a process that the run has started.
-            unsafe { libc::kill(z3, libc::SIGKILL) };
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    let report = scratch.read("report");
-    assert_eq!(run.wait().unwrap().code(), Some(3), "{report}");
-    assert!(report.contains("Z3 crashed") && report.contains("proved   rule 2"), "{report}");
+#[cfg(feature = "z3")]
+fn a_host_of_the_library_has_z3_without_a_helper() {
+    let results = alive_rs::verify(NEEDS_Z3, &Default::default()).unwrap();
+    assert_eq!(results[0].widths().as_deref(), Some("all"), "{}", results[0]);
+    assert!(results[0].to_string().contains("integers"), "{}", results[0]);
 }

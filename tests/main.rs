@@ -7,6 +7,7 @@ mod differential;
 mod execution;
 mod fuzz;
 mod infer;
+mod layers;
 mod ledger;
 mod limits;
 mod opt;

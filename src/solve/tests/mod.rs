@@ -3,6 +3,7 @@
 //! `ci/crosscheck` runs more of them, and others.
 
 mod encodings;
+mod expiry;
 mod methods;
 mod random;
 mod simplifier;

@@ -9,6 +9,7 @@ mod random_functions;
 mod random_rules;
 mod reference;
 mod signatures;
+mod table;
 #[path = "../../tests/tools.rs"]
 pub mod tools;
 mod values;

@@ -259,6 +259,15 @@ fn calls(name: Intrinsic) -> Vec<Signature> {
         // LLVM 22 crashes when it compiles this for a vector.
         Canonicalize => alike(&FLOATS[..4], 1, ""),
         Frexp => FLOATS[..4].iter().for_each(|&ty| add(&[ty], &format!("{{ {ty}, i32 }}"), "")),
+        Ldexp => {
+            for &ty in &FLOATS[..4] {
+                add(&[ty, "i32"], ty, "");
+                // Powers that lead to the edges of each kind's range.
+                for power in [-1075, -1023, -150, -134, -127, -25, -15, 15, 127, 1023, 2000] {
+                    add(&[ty], ty, &format!(", i32 {power}"));
+                }
+            }
+        }
         IsFpClass => {
             for (&ty, class) in FLOATS.iter().flat_map(|ty| (0..10).map(move |class| (ty, class))) {
                 add(&[ty], &shaped(ty, "i1"), &format!(", i32 {}", 1 << class));
@@ -285,8 +294,6 @@ fn calls(name: Intrinsic) -> Vec<Signature> {
         | MaskedStore | MaskedGather | MaskedScatter => {}
         // tests/differential/x86.rs runs them on this processor.
         X86(_) => {}
-        // Known by name, but not modelled.
-        Ldexp => {}
         // LLVM has no such intrinsic, or can neither fold it nor run it here.
         Ffs | FMin | FMax | ReduceCMax | ReduceCMin | AmdgcnRcp | AmdgcnRcpLegacy | AmdgcnSin
         | VScale | Trap => {}

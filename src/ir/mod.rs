@@ -29,6 +29,7 @@ pub use layout::*;
 pub use mention::*;
 pub use module::*;
 pub use op::*;
+pub use op_table::Conversion;
 pub use row::{Behaviour, Effect, History, Poison, Row, Traps, Version};
 pub use span::*;
 pub use types::*;

@@ -1,9 +1,13 @@
 //! The table of operations, and the questions that the rest of the crate asks of it.
 
+use std::cmp::Ordering;
+
 use super::History::{Always, RulesOnly, Since};
 use super::Poison::{ByLaneIndex, ByMask, ByShiftAmount, Sometimes};
 use super::row::FAST_MATH;
-use super::{Behaviour, CastOp, Effect, Flags, FloatOp, IntOp, Op, Row, Traps, Version};
+use super::{
+    Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Op, Row, Traps, Version,
+};
 
 const TOTAL: Behaviour = Behaviour::TOTAL;
 const FLOAT_MATH: Behaviour = Behaviour::FLOAT_MATH;
@@ -60,6 +64,37 @@ fn cast_row(op: CastOp) -> Row<'static> {
         ZExtOrTrunc | SExtOrTrunc => (RulesOnly, NO_FLAGS, TOTAL),
     };
     Row { name: op.into(), history, flags, behaviour }
+}
+
+/// What a cast that works lane by lane makes of its operand.
+#[derive(Clone, Copy, Debug)]
+pub struct Conversion {
+    pub from: ElementClass,
+    pub to: ElementClass,
+    /// How the width of the result must compare with that of the operand.
+    pub width: Option<Ordering>,
+}
+
+impl CastOp {
+    /// Absent for `bitcast`, which keeps the size and not the lanes.
+    pub fn conversion(self) -> Option<Conversion> {
+        use CastOp::*;
+        use ElementClass::{Float, Integer, Pointer};
+        let (from, to, width) = match self {
+            Trunc => (Integer, Integer, Some(Ordering::Less)),
+            ZExt | SExt => (Integer, Integer, Some(Ordering::Greater)),
+            ZExtOrTrunc | SExtOrTrunc => (Integer, Integer, None),
+            FpTrunc => (Float, Float, Some(Ordering::Less)),
+            FpExt => (Float, Float, Some(Ordering::Greater)),
+            FpToUi | FpToSi => (Float, Integer, None),
+            UiToFp | SiToFp => (Integer, Float, None),
+            PtrToInt | PtrToAddr => (Pointer, Integer, None),
+            IntToPtr => (Integer, Pointer, None),
+            AddrSpaceCast => (Pointer, Pointer, None),
+            Bitcast => return None,
+        };
+        Some(Conversion { from, to, width })
+    }
 }
 
 impl Op {

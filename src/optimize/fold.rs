@@ -9,7 +9,7 @@ use crate::term::{Term, Terms};
 
 /// The most that a folded value or an operand may hold. Each scalar is worked out and may be
 /// printed, however short the text of a splat, and `opt` has no time limit to stop that.
-const MAX_SCALARS: u64 = 1024;
+const MAX_SCALARS: usize = 1024;
 
 /// The constant that a pure instruction gives, if it is always the same one.
 pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
@@ -28,14 +28,12 @@ pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
     if aggregate && !matches!(op, Op::Intrinsic(_)) || matches!(value.ty.scalar(), Type::Ptr(_)) {
         return None;
     }
-    let mut values = value.operands.iter().chain([&id]);
-    if values.any(|&value| scalar_count(&graph[value].ty) > MAX_SCALARS) {
-        return None;
-    }
-
     let layout = graph.module.layout.clone();
     let mut machine =
         Machine::new(Terms::default(), layout, InputModel::DEFINED, LaneModel::Symbolic);
+    if !value.operands.iter().chain([&id]).all(|&value| is_small(&machine, &graph[value].ty)) {
+        return None;
+    }
     let operands = value
         .operands
         .iter()
@@ -51,15 +49,12 @@ pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
 }
 
 /// An integer counts once for each 64 bits.
-fn scalar_count(ty: &Type) -> u64 {
-    match ty {
-        Type::Int(width) => width.div_ceil(64).into(),
-        Type::Vector(Lanes::Fixed(count), lane) => u64::from(*count) * scalar_count(lane),
-        Type::Vector(_, lane) => scalar_count(lane),
-        Type::Array(length, element) => length.saturating_mul(scalar_count(element).max(1)),
-        Type::Struct { fields, .. } => fields.iter().map(scalar_count).fold(0, u64::saturating_add),
-        _ => 1,
-    }
+fn is_small(machine: &Machine, ty: &Type) -> bool {
+    let words = |ty: &Type| if let Type::Int(width) = ty { width.div_ceil(64) as usize } else { 1 };
+    machine.scalar_count(ty).is_ok_and(|count| count <= MAX_SCALARS)
+        && machine.slots(ty).is_ok_and(|slots| {
+            slots.iter().map(|slot| words(&slot.ty)).sum::<usize>() <= MAX_SCALARS
+        })
 }
 
 fn is_plain(constant: &Constant) -> bool {

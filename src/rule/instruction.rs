@@ -3,7 +3,7 @@
 use super::infer::{Checked, Inference, Relation};
 use super::unify::{Element, Kinds, Shape, Ty};
 use super::{NodeId, NodeKind, Template};
-use crate::ir::{AttributeArgument, Attributes, Callee, CastOp, Flags, Op, Type};
+use crate::ir::{AttributeArgument, Attributes, Callee, CastOp, Conversion, Flags, Op, Type};
 
 pub(super) const INTEGER: Kinds = Kinds::INTEGER;
 pub(super) const FLOAT: Kinds = Kinds::FLOAT;
@@ -114,26 +114,14 @@ impl Inference<'_> {
     }
 
     fn cast(&mut self, id: NodeId, cast: CastOp, operand: NodeId) -> Checked {
-        use CastOp::*;
-        match cast {
-            ZExt | SExt | FpExt => self.relate(id, Relation::Widens),
-            Trunc | FpTrunc => self.relate(id, Relation::Narrows),
-            _ => {}
-        }
-        let (from, to) = match cast {
-            Trunc | ZExt | SExt | ZExtOrTrunc | SExtOrTrunc => (INTEGER, INTEGER),
-            FpTrunc | FpExt => (FLOAT, FLOAT),
-            FpToUi | FpToSi => (FLOAT, INTEGER),
-            UiToFp | SiToFp => (INTEGER, FLOAT),
-            PtrToInt | PtrToAddr => (POINTER, INTEGER),
-            IntToPtr => (INTEGER, POINTER),
-            AddrSpaceCast => (POINTER, POINTER),
-            Bitcast => {
-                self.postponed.push(id);
-                self.require(operand, Shape::Open, Kinds::LANE)?;
-                return self.require(id, Shape::Open, Kinds::LANE);
-            }
+        let Some(Conversion { from, to, width }) = cast.conversion() else {
+            self.postponed.push(id);
+            self.require(operand, Shape::Open, Kinds::LANE)?;
+            return self.require(id, Shape::Open, Kinds::LANE);
         };
-        self.converts(operand, from, id, to)
+        if let Some(order) = width {
+            self.relate(id, if order.is_gt() { Relation::Widens } else { Relation::Narrows });
+        }
+        self.converts(operand, from.into(), id, to.into())
     }
 }

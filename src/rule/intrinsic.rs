@@ -1,8 +1,8 @@
 //! Infers the types of a call of an intrinsic from its signature in the table.
 
 use super::infer::{Checked, Inference, Relation};
-use super::instruction::{BOOL, FLOAT, INTEGER, POINTER};
-use super::unify::{Element, Kinds, Shape, Ty};
+use super::instruction::BOOL;
+use super::unify::{Element, Shape, Ty};
 use super::{NodeId, NodeKind};
 use crate::ir::{
     ElementClass, Immediate, Intrinsic, MAX_WIDTH, Overload, ShapeClass, Slot, Type, WidthClass,
@@ -45,18 +45,12 @@ impl Inference<'_> {
 
     /// A new type that may still become any that the overload allows.
     fn overload(&mut self, overload: &Overload, first: Option<Ty>) -> Ty {
-        let kinds = match overload.element {
-            ElementClass::Integer => INTEGER,
-            ElementClass::Float => FLOAT,
-            ElementClass::Pointer => POINTER,
-            ElementClass::Any | ElementClass::AsFirst => Kinds::LANE,
-        };
         let shape = match overload.shape {
             ShapeClass::ScalarOrVector | ShapeClass::AsFirst => Shape::Open,
             ShapeClass::Scalar => Shape::Scalar,
             ShapeClass::Vector => Shape::Vector,
         };
-        let mut ty = self.found.unifier.fresh(shape, Element::Open(kinds));
+        let mut ty = self.found.unifier.fresh(shape, Element::Open(overload.element.into()));
         if let (Some(first), ElementClass::AsFirst) = (first, overload.element) {
             ty.element = first.element;
         }

@@ -3,7 +3,7 @@
 //! A type is a shape (scalar, or a number of lanes) and an element. The two are unified apart, so
 //! that `icmp` or `zext` can share one and not the other. Arrays and structs are scalar elements.
 
-use crate::ir::{Lanes, Type};
+use crate::ir::{ElementClass, Lanes, Type};
 
 bitflags::bitflags! {
     /// What an open element may still become.
@@ -21,6 +21,17 @@ impl Kinds {
     pub const NUMBER: Kinds = Kinds::INTEGER.union(Kinds::FLOAT);
     pub const LANE: Kinds = Kinds::NUMBER.union(Kinds::POINTER);
     pub const VALUE: Kinds = Kinds::LANE.union(Kinds::AGGREGATE);
+}
+
+impl From<ElementClass> for Kinds {
+    fn from(class: ElementClass) -> Kinds {
+        match class {
+            ElementClass::Integer => Kinds::INTEGER,
+            ElementClass::Float => Kinds::FLOAT,
+            ElementClass::Pointer => Kinds::POINTER,
+            ElementClass::Any | ElementClass::AsFirst => Kinds::LANE,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,9 +1,10 @@
 //! Float instructions: NaN results, fast-math flags and denormal modes.
 
+use super::context::Context;
 use super::float_terms::Floats;
-use super::{Encoded, Machine, Operation, Origin, Scalar, Value};
-use crate::ir::{Bits, Flags, FloatKind, FloatOp, Op, Type};
-use crate::term::{FloatTermOp, Sort, Term};
+use super::{Encoded, Origin, Scalar};
+use crate::ir::{Bits, Flags, FloatKind, FloatOp, FloatPredicate, Type};
+use crate::term::{FloatTermOp, Sort, Term, Terms};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DenormalMode {
@@ -41,70 +42,93 @@ struct Payload {
     fraction: Term,
 }
 
-impl Machine {
-    pub(super) fn floats(&mut self, kind: FloatKind) -> Floats<'_> {
-        Floats { terms: &mut self.terms, kind }
+pub(super) fn float_kind(context: &dyn Context, ty: &Type) -> Encoded<FloatKind> {
+    match ty.scalar() {
+        Type::Float(kind) => Ok(*kind),
+        other => Err(context.unsupported(&format!("`{other}` as a float type"))),
+    }
+}
+
+/// Computes with one kind of float under one set of fast-math flags.
+pub(super) struct FloatUnit<'a> {
+    pub context: &'a mut dyn Context,
+    pub kind: FloatKind,
+    pub flags: Flags,
+}
+
+impl<'a> FloatUnit<'a> {
+    pub fn new(context: &'a mut dyn Context, ty: &Type, flags: Flags) -> Encoded<FloatUnit<'a>> {
+        Ok(FloatUnit { kind: float_kind(context, ty)?, context, flags })
     }
 
-    pub(super) fn float_kind(&self, ty: &Type) -> Encoded<FloatKind> {
-        match ty.scalar() {
-            Type::Float(kind) => Ok(*kind),
-            other => Err(self.unsupported(format!("`{other}` as a float type"))),
-        }
+    pub fn terms(&mut self) -> &mut Terms {
+        self.context.terms()
     }
 
-    fn denormal_modes(&mut self, kind: FloatKind) -> (DenormalMode, DenormalMode) {
-        let Denormals { float, others } = self.run().denormals;
+    pub fn floats(&mut self) -> Floats<'_> {
+        self.floats_of(self.kind)
+    }
+
+    fn floats_of(&mut self, kind: FloatKind) -> Floats<'_> {
+        Floats { terms: self.terms(), kind }
+    }
+
+    fn denormal_modes(&self, kind: FloatKind) -> (DenormalMode, DenormalMode) {
+        let Denormals { float, others } = self.context.denormals();
         if kind == FloatKind::Float { float } else { others }
     }
 
-    /// An operand as arithmetic sees it.
-    pub(super) fn flush_input(&mut self, kind: FloatKind, a: Scalar) -> Term {
+    fn flush_input(&mut self, kind: FloatKind, a: Scalar) -> Term {
         let (_, mode) = self.denormal_modes(kind);
-        self.floats(kind).flush(mode, a.bits)
+        self.floats_of(kind).flush(mode, a.bits)
+    }
+
+    /// The first operands as arithmetic sees them.
+    pub fn inputs<const COUNT: usize>(&mut self, operands: &[Scalar]) -> [Term; COUNT] {
+        std::array::from_fn(|position| self.flush_input(self.kind, operands[position]))
     }
 
     /// Flushing a result is allowed, not required.
-    fn flush_output(&mut self, kind: FloatKind, a: Term) -> Term {
-        let (mode, _) = self.denormal_modes(kind);
+    fn flush_output(&mut self, a: Term) -> Term {
+        let (mode, _) = self.denormal_modes(self.kind);
         if mode == DenormalMode::Ieee {
             return a;
         }
-        let flushes = self.choice(Origin::Unspecified, Sort::Bool);
-        let flushed = self.floats(kind).flush(mode, a);
-        self.terms.ite(flushes, flushed, a)
+        let flushes = self.context.choice(Origin::Unspecified, Sort::Bool);
+        let flushed = self.floats().flush(mode, a);
+        self.terms().ite(flushes, flushed, a)
     }
 
     /// Under `nsz`, a zero may have either sign.
-    pub(super) fn with_free_zero(&mut self, kind: FloatKind, flags: Flags, a: Term) -> Term {
+    pub fn with_free_zero(&mut self, a: Term) -> Term {
         let is_zero =
-            if flags.contains(Flags::NSZ) { self.floats(kind).is_zero(a) } else { Term::FALSE };
-        self.with_free_sign(kind, is_zero, a)
+            if self.flags.contains(Flags::NSZ) { self.floats().is_zero(a) } else { Term::FALSE };
+        self.with_free_sign(is_zero, a)
     }
 
     /// `a`, but a zero of either sign where `is_zero` holds.
-    pub(super) fn with_free_sign(&mut self, kind: FloatKind, is_zero: Term, a: Term) -> Term {
+    pub fn with_free_sign(&mut self, is_zero: Term, a: Term) -> Term {
         if is_zero == Term::FALSE {
             return a;
         }
         // A whole float is chosen, so that the source can simply pick the target's result.
-        let choice = self.choice(Origin::Float, Sort::bits(kind.width()));
-        let mut floats = self.floats(kind);
+        let choice = self.context.choice(Origin::Float, Sort::bits(self.kind.width()));
+        let mut floats = self.floats();
         let zero = floats.number(0.0);
         let zero = floats.copy_sign(zero, choice);
-        let result = self.terms.ite(is_zero, zero, a);
-        self.offer(choice, result);
+        let result = self.terms().ite(is_zero, zero, a);
+        self.context.offer(choice, result);
         result
     }
 
     /// `number`, but if that is a NaN, any NaN that LLVM allows: of either sign, and preferred or
     /// with the payload of a NaN operand, quieted or not.
-    fn with_any_nan(&mut self, kind: FloatKind, number: Term, payloads: &[Payload]) -> Term {
-        if self.floats(kind).is_nan(number) == Term::FALSE {
+    fn with_any_nan(&mut self, number: Term, payloads: &[Payload]) -> Term {
+        if self.floats().is_nan(number) == Term::FALSE {
             return number;
         }
-        let choice = self.choice(Origin::Float, Sort::bits(kind.width()));
-        let terms = &mut self.terms;
+        let choice = self.context.choice(Origin::Float, Sort::bits(self.kind.width()));
+        let (kind, terms) = (self.kind, self.terms());
         let fraction_bits = kind.fraction_bits();
         let chosen = terms.extract(choice, 0, fraction_bits);
         let quiet = terms.constant(Bits::single(fraction_bits, fraction_bits - 1));
@@ -119,135 +143,84 @@ impl Machine {
         let fraction = terms.ite(allowed, chosen, quiet);
         let sign_and_exponent = terms.extract(choice, fraction_bits, kind.width() - fraction_bits);
         let nan = terms.concat(sign_and_exponent, fraction);
-        let result = self.floats(kind).apply(FloatTermOp::NanAs, &[number, nan]);
-        self.offer(choice, result);
+        let result = self.floats().apply(FloatTermOp::NanAs, &[number, nan]);
+        self.context.offer(choice, result);
         result
     }
 
     /// A payload keeps its high bits from one kind to another.
-    fn payload(&mut self, from: FloatKind, to: FloatKind, operand: Term) -> Payload {
-        let (have, want) = (from.fraction_bits(), to.fraction_bits());
-        let mut fraction = self.terms.extract(operand, have.saturating_sub(want), have.min(want));
+    fn payload(&mut self, from: FloatKind, operand: Term) -> Payload {
+        let (have, want) = (from.fraction_bits(), self.kind.fraction_bits());
+        let terms = self.terms();
+        let mut fraction = terms.extract(operand, have.saturating_sub(want), have.min(want));
         if want > have {
-            let padding = self.terms.constant(Bits::zero(want - have));
-            fraction = self.terms.concat(fraction, padding);
+            let padding = terms.constant(Bits::zero(want - have));
+            fraction = terms.concat(fraction, padding);
         }
-        Payload { is_nan: self.floats(from).is_nan(operand), fraction }
+        Payload { is_nan: self.floats_of(from).is_nan(operand), fraction }
     }
 
     /// The result of arithmetic that gives `number` from `operands` of kind `from`.
-    fn converted_result(
-        &mut self,
-        (from, to): (FloatKind, FloatKind),
-        flags: Flags,
-        operands: &[Scalar],
-        number: Term,
-    ) -> Scalar {
-        self.note_permissions(flags, number, true);
+    fn converted_result(&mut self, from: FloatKind, operands: &[Scalar], number: Term) -> Scalar {
+        let flags = self.flags;
+        self.context.note_permissions(flags, number, true);
         let operand_bits: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
         let violations = [
-            self.floats(from).violates(flags, &operand_bits),
-            self.floats(to).violates(flags, &[number]),
+            self.floats_of(from).violates(flags, &operand_bits),
+            self.floats().violates(flags, &[number]),
         ];
-        let bits = self.flush_output(to, number);
-        let mut bits = self.with_free_zero(to, flags, bits);
+        let bits = self.flush_output(number);
+        let mut bits = self.with_free_zero(bits);
         if !flags.contains(Flags::NNAN) {
-            let payloads: Vec<_> =
-                operand_bits.iter().map(|&a| self.payload(from, to, a)).collect();
-            bits = self.with_any_nan(to, bits, &payloads);
+            let payloads: Vec<_> = operand_bits.iter().map(|&a| self.payload(from, a)).collect();
+            bits = self.with_any_nan(bits, &payloads);
         }
-        self.poison_if(bits, operands, &violations)
+        Scalar::computed(self.terms(), bits, operands, &violations)
     }
 
-    pub(super) fn math_result(
-        &mut self,
-        kind: FloatKind,
-        flags: Flags,
-        operands: &[Scalar],
-        number: Term,
-    ) -> Scalar {
-        self.converted_result((kind, kind), flags, operands, number)
+    /// The result of arithmetic that gives `number` from `operands`.
+    pub fn math_result(&mut self, operands: &[Scalar], number: Term) -> Scalar {
+        self.converted_result(self.kind, operands, number)
     }
 
     /// The result of an operation that only moves bits, and so keeps a NaN as it is.
-    pub(super) fn bitwise_result(
-        &mut self,
-        kind: FloatKind,
-        flags: Flags,
-        operands: &[Scalar],
-        bits: Term,
-    ) -> Scalar {
-        self.note_permissions(flags, bits, false);
+    pub fn bitwise_result(&mut self, operands: &[Scalar], bits: Term) -> Scalar {
+        let flags = self.flags;
+        self.context.note_permissions(flags, bits, false);
         let values: Vec<Term> = operands.iter().map(|operand| operand.bits).chain([bits]).collect();
-        let violates = self.floats(kind).violates(flags, &values);
-        let bits = self.with_free_zero(kind, flags, bits);
-        self.poison_if(bits, operands, &[violates])
+        let violates = self.floats().violates(flags, &values);
+        let bits = self.with_free_zero(bits);
+        Scalar::computed(self.terms(), bits, operands, &[violates])
     }
 
-    /// Fast-math flags on a `select`, a phi or a call, where they speak of the result.
-    pub fn apply_fast_math(
-        &mut self,
-        flags: Flags,
-        ty: &Type,
-        scalars: Vec<Scalar>,
-    ) -> Encoded<Vec<Scalar>> {
-        if !flags.intersects(Flags::FAST) {
-            return Ok(scalars);
-        }
-        self.each_slot(ty, |machine, position, ty| {
-            let scalar = scalars[position];
-            Ok(machine.bitwise_result(machine.float_kind(ty)?, flags, &[scalar], scalar.bits))
-        })
-    }
-
-    pub(super) fn float_instruction(
-        &mut self,
-        operation: &Operation,
-        operands: &[Value],
-    ) -> Encoded<Vec<Scalar>> {
-        let (kind, flags) = (self.float_kind(&operands[0].ty)?, operation.flags);
-        self.lanewise(operation.ty, operands, |machine, lane| match operation.op {
-            Op::Float(op) => machine.float_op(*op, kind, flags, lane),
-            Op::FCmp(predicate) => {
-                let [a, b] = [0, 1].map(|operand| machine.flush_input(kind, lane[operand]));
-                let holds = machine.floats(kind).compare(*predicate, a, b);
-                machine.note_permissions(flags, holds, false);
-                let violates = machine.floats(kind).violates(flags, &[a, b]);
-                let bits = machine.terms.bit_of(holds);
-                Ok(machine.poison_if(bits, lane, &[violates]))
-            }
-            _ => {
-                let negated = machine.floats(kind).apply(FloatTermOp::Neg, &[lane[0].bits]);
-                Ok(machine.bitwise_result(kind, flags, lane, negated))
-            }
-        })
-    }
-
-    pub(super) fn float_op(
-        &mut self,
-        op: FloatOp,
-        kind: FloatKind,
-        flags: Flags,
-        lane: &[Scalar],
-    ) -> Encoded<Scalar> {
-        let [a, mut b] = [0, 1].map(|operand| self.flush_input(kind, lane[operand]));
+    pub fn arithmetic(&mut self, op: FloatOp, lane: &[Scalar]) -> Scalar {
+        let [a, mut b] = self.inputs(lane);
         // The sign of any other zero operand shows only in a zero result, whose sign is free anyway.
         if op == FloatOp::FDiv {
-            b = self.with_free_zero(kind, flags, b);
+            b = self.with_free_zero(b);
         }
-        let number = self.floats(kind).arithmetic(op, a, b);
-        Ok(self.math_result(kind, flags, lane, number))
+        let number = self.floats().arithmetic(op, a, b);
+        self.math_result(lane, number)
     }
 
-    pub(super) fn convert_float(
-        &mut self,
-        from: FloatKind,
-        to: FloatKind,
-        flags: Flags,
-        a: Scalar,
-    ) -> Encoded<Scalar> {
-        let flushed = self.flush_input(from, a);
-        let number = self.floats(from).apply(FloatTermOp::Convert(to), &[flushed]);
-        Ok(self.converted_result((from, to), flags, &[a], number))
+    pub fn negate(&mut self, lane: &[Scalar]) -> Scalar {
+        let negated = self.floats().apply(FloatTermOp::Neg, &[lane[0].bits]);
+        self.bitwise_result(lane, negated)
+    }
+
+    pub fn compare(&mut self, predicate: FloatPredicate, lane: &[Scalar]) -> Scalar {
+        let ([a, b], flags) = (self.inputs(lane), self.flags);
+        let holds = self.floats().compare(predicate, a, b);
+        self.context.note_permissions(flags, holds, false);
+        let violates = self.floats().violates(flags, &[a, b]);
+        let bits = self.terms().bit_of(holds);
+        Scalar::computed(self.terms(), bits, lane, &[violates])
+    }
+
+    /// `fpext` or `fptrunc` to this unit's kind.
+    pub fn convert(&mut self, from: FloatKind, a: Scalar) -> Scalar {
+        let (flushed, to) = (self.flush_input(from, a), self.kind);
+        let number = self.floats_of(from).apply(FloatTermOp::Convert(to), &[flushed]);
+        self.converted_result(from, &[a], number)
     }
 }

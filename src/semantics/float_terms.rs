@@ -122,6 +122,28 @@ impl Floats<'_> {
         if inverted { self.terms.not(listed) } else { listed }
     }
 
+    /// Whether a float is in one of the classes that `mask` lists, as for `llvm.is.fpclass`.
+    pub fn is_in_classes(&mut self, a: Term, mask: Term) -> Term {
+        let (is_nan, is_signaling) = (self.is_nan(a), self.is_signaling(a));
+        let (is_infinite, is_denormal, is_zero) =
+            (self.is_infinite(a), self.is_denormal(a), self.is_zero(a));
+        let terms = &mut *self.terms;
+        let is_special = terms.any([is_nan, is_infinite, is_denormal, is_zero]);
+        let magnitudes = [is_infinite, terms.not(is_special), is_denormal, is_zero];
+        let is_negative = terms.is_negative(a);
+        let mut classes = vec![is_signaling, terms.and_not(is_nan, is_signaling)];
+        classes.extend(magnitudes.iter().map(|&class| terms.and(class, is_negative)));
+        classes.extend(magnitudes.iter().rev().map(|&class| terms.and_not(class, is_negative)));
+        let mut listed = Vec::new();
+        for (position, class) in classes.into_iter().enumerate() {
+            let bit = terms.int_like(mask, 1 << position);
+            let bit = terms.and(mask, bit);
+            let is_listed = terms.ne_int(bit, 0);
+            listed.push(terms.and(is_listed, class));
+        }
+        terms.any(listed)
+    }
+
     /// When `nnan` and `ninf` make poison of an operation with these operands and this result.
     pub fn violates(&mut self, flags: Flags, values: &[Term]) -> Term {
         let mut causes = Vec::new();

@@ -1,6 +1,7 @@
 //! Integer arithmetic, logic and comparison.
 
-use super::{Machine, Scalar};
+use super::Scalar;
+use super::context::Context;
 use crate::ir::{Flags, IntOp, IntPredicate};
 use crate::term::Signedness::{self, Signed, Unsigned};
 use crate::term::{Arithmetic, Term, Terms};
@@ -81,65 +82,84 @@ pub(super) fn is_signed_min(terms: &mut Terms, a: Term) -> Term {
     terms.eq(a, least)
 }
 
-impl Machine {
-    pub fn integer_op(&mut self, op: IntOp, flags: Flags, a: Scalar, b: Scalar) -> Scalar {
-        use IntOp::*;
-        if matches!(op, UDiv | SDiv | URem | SRem) {
-            self.check_division(op, a, b);
-        }
-        let terms = &mut self.terms;
-        let bits = wrapping(terms, op, a.bits, b.bits);
-        let mut poison_causes = Vec::new();
-        if matches!(op, Shl | LShr | AShr) {
-            poison_causes.push(is_oversized_shift(terms, b.bits));
-        }
-        for signedness in no_wrap_flags(flags) {
-            poison_causes.push(match op {
-                Add => terms.overflows(Arithmetic::Add, signedness, a.bits, b.bits),
-                Sub => terms.overflows(Arithmetic::Sub, signedness, a.bits, b.bits),
-                Mul => terms.overflows(Arithmetic::Mul, signedness, a.bits, b.bits),
-                _ => shl_overflows(terms, signedness, a.bits, b.bits),
-            });
-        }
-        if flags.contains(Flags::EXACT) {
-            poison_causes.push(if matches!(op, LShr | AShr) {
-                let back = terms.shl(bits, b.bits);
-                terms.ne(back, a.bits)
-            } else {
-                let remainder =
-                    wrapping(terms, if op == UDiv { URem } else { SRem }, a.bits, b.bits);
-                terms.ne_int(remainder, 0)
-            });
-        }
-        if flags.contains(Flags::DISJOINT) {
-            let common = terms.and(a.bits, b.bits);
-            poison_causes.push(terms.ne_int(common, 0));
-        }
-        self.poison_if(bits, &[a, b], &poison_causes)
+/// The result and its poison. [`check_division`] has the undefined behaviour.
+pub(super) fn arithmetic(
+    terms: &mut Terms,
+    op: IntOp,
+    flags: Flags,
+    a: Scalar,
+    b: Scalar,
+) -> Scalar {
+    use IntOp::*;
+    let bits = wrapping(terms, op, a.bits, b.bits);
+    let mut poison_causes = Vec::new();
+    if matches!(op, Shl | LShr | AShr) {
+        poison_causes.push(is_oversized_shift(terms, b.bits));
     }
+    for signedness in no_wrap_flags(flags) {
+        poison_causes.push(match op {
+            Add => terms.overflows(Arithmetic::Add, signedness, a.bits, b.bits),
+            Sub => terms.overflows(Arithmetic::Sub, signedness, a.bits, b.bits),
+            Mul => terms.overflows(Arithmetic::Mul, signedness, a.bits, b.bits),
+            _ => shl_overflows(terms, signedness, a.bits, b.bits),
+        });
+    }
+    if flags.contains(Flags::EXACT) {
+        poison_causes.push(if matches!(op, LShr | AShr) {
+            let back = terms.shl(bits, b.bits);
+            terms.ne(back, a.bits)
+        } else {
+            let remainder = wrapping(terms, if op == UDiv { URem } else { SRem }, a.bits, b.bits);
+            terms.ne_int(remainder, 0)
+        });
+    }
+    if flags.contains(Flags::DISJOINT) {
+        let common = terms.and(a.bits, b.bits);
+        poison_causes.push(terms.ne_int(common, 0));
+    }
+    Scalar::computed(terms, bits, &[a, b], &poison_causes)
+}
 
-    fn check_division(&mut self, op: IntOp, dividend: Scalar, divisor: Scalar) {
-        self.undefined_if(divisor.poison, "the divisor is poison");
-        let by_zero = self.terms.eq_int(divisor.bits, 0);
-        self.undefined_if(by_zero, "division by zero");
-        if matches!(op, IntOp::SDiv | IntOp::SRem) {
-            // A poison dividend could be the least value.
-            let is_least = is_signed_min(&mut self.terms, dividend.bits);
-            let may_be_least = self.terms.or(is_least, dividend.poison);
-            let by_minus_one = self.terms.eq_int(divisor.bits, -1);
-            let overflows = self.terms.and(may_be_least, by_minus_one);
-            self.undefined_if(overflows, "signed division overflows");
-        }
+/// Does nothing unless `op` is a division or a remainder.
+pub(super) fn check_division(
+    context: &mut dyn Context,
+    op: IntOp,
+    dividend: Scalar,
+    divisor: Scalar,
+) {
+    use IntOp::*;
+    let is_signed = match op {
+        SDiv | SRem => true,
+        UDiv | URem => false,
+        Add | Sub | Mul | Shl | LShr | AShr | And | Or | Xor => return,
+    };
+    context.undefined_if(divisor.poison, "the divisor is poison");
+    let by_zero = context.terms().eq_int(divisor.bits, 0);
+    context.undefined_if(by_zero, "division by zero");
+    if is_signed {
+        let terms = context.terms();
+        // A poison dividend could be the least value.
+        let is_least = is_signed_min(terms, dividend.bits);
+        let may_be_least = terms.or(is_least, dividend.poison);
+        let by_minus_one = terms.eq_int(divisor.bits, -1);
+        let overflows = terms.and(may_be_least, by_minus_one);
+        context.undefined_if(overflows, "signed division overflows");
     }
+}
 
-    pub fn icmp(&mut self, predicate: IntPredicate, flags: Flags, a: Scalar, b: Scalar) -> Scalar {
-        let holds = compare(&mut self.terms, predicate, a.bits, b.bits);
-        let bits = self.terms.bit_of(holds);
-        let mut signs_differ = Term::FALSE;
-        if flags.contains(Flags::SAMESIGN) {
-            let [a_sign, b_sign] = [a, b].map(|operand| self.terms.is_negative(operand.bits));
-            signs_differ = self.terms.xor(a_sign, b_sign);
-        }
-        self.poison_if(bits, &[a, b], &[signs_differ])
+pub(super) fn icmp(
+    terms: &mut Terms,
+    predicate: IntPredicate,
+    flags: Flags,
+    a: Scalar,
+    b: Scalar,
+) -> Scalar {
+    let holds = compare(terms, predicate, a.bits, b.bits);
+    let bits = terms.bit_of(holds);
+    let mut signs_differ = Term::FALSE;
+    if flags.contains(Flags::SAMESIGN) {
+        let [a_sign, b_sign] = [a, b].map(|operand| terms.is_negative(operand.bits));
+        signs_differ = terms.xor(a_sign, b_sign);
     }
+    Scalar::computed(terms, bits, &[a, b], &[signs_differ])
 }

@@ -1,4 +1,4 @@
-//! The state of an encoding, and the dispatch of an operation to its family.
+//! The state of an encoding.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use super::memory::Memory;
 use super::permission::Permission;
 use super::reads::Variables;
 use super::value::{Scalar, Value};
-use crate::ir::{CallSite, CastOp, DataLayout, Diagnostic, Flags, Intrinsic, Op, Span, Type};
+use crate::ir::{CallSite, DataLayout, Diagnostic, Flags, Op, Span, Type};
 use crate::term::{Overrun, Symbol, Term, Terms, Width};
 
 /// The most terms that one encoding may have.
@@ -229,91 +229,5 @@ impl Machine {
             Some(call) if !call.is_plain() => self.execute_call(operation, &operands),
             _ => self.dispatch(operation, &operands),
         }
-    }
-
-    /// Executes an operation on operands that have been read, without its call attributes.
-    pub(super) fn dispatch(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
-        let Operation { op, flags, ty, .. } = *operation;
-        let scalars = match op {
-            Op::Int(op) => self.lanewise(ty, operands, |machine, lane| {
-                Ok(machine.integer_op(*op, flags, lane[0], lane[1]))
-            })?,
-            Op::ICmp(_) if matches!(operands[0].ty.scalar(), Type::Ptr(_)) => {
-                return self.execute_pointer(operation, operands);
-            }
-            Op::ICmp(predicate) => self.lanewise(ty, operands, |machine, lane| {
-                Ok(machine.icmp(*predicate, flags, lane[0], lane[1]))
-            })?,
-            Op::Float(_) | Op::FNeg | Op::FCmp(_) => self.float_instruction(operation, operands)?,
-            Op::Cast(
-                CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast,
-            )
-            | Op::Gep(_) => return self.execute_pointer(operation, operands),
-            Op::Cast(cast) => self.cast(*cast, flags, &operands[0], ty)?,
-            Op::Select => self.select(flags, operands)?,
-            Op::Freeze => return self.freeze(&operands[0]),
-            Op::ExtractElement => self.extract_element(&operands[0], operands[1].scalars[0])?,
-            Op::InsertElement => self.insert_element(operands)?,
-            Op::ShuffleVector => return self.shuffle(ty, operands),
-            Op::ExtractValue(path) => self.extract_value(&operands[0], path)?,
-            Op::InsertValue(path) => self.insert_value(&operands[0], path, &operands[1])?,
-            Op::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, operation, operands),
-            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) => {
-                return self.execute_memory(operation, operands);
-            }
-            Op::Call(_) => return self.execute_call(operation, operands),
-            Op::Opaque(opcode) => return Err(self.unsupported(format!("`{opcode}`"))),
-            Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
-                return Err(self.unsupported("control flow in a rule"));
-            }
-        };
-        Ok(Value::derived(ty.clone(), scalars, operands))
-    }
-
-    fn intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        operation: &Operation,
-        operands: &[Value],
-    ) -> Encoded<Value> {
-        use Intrinsic::*;
-        let scalars = match intrinsic {
-            Abs | SMax | SMin | UMax | UMin | SCmp | UCmp | Ctpop | Ctlz | Cttz | Bswap
-            | BitReverse | Fshl | Fshr | SAddSat | UAddSat | SSubSat | USubSat | SShlSat
-            | UShlSat | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow
-            | SMulOverflow | UMulOverflow | SMulFix | UMulFix | SMulFixSat | UMulFixSat
-            | Expect | Ffs => self.integer_intrinsic(intrinsic, operation.ty, operands)?,
-            FAbs | CopySign | Sqrt | Fma | FMulAdd | Canonicalize | Frexp | Ldexp | MinNum
-            | MaxNum | FMin | FMax | Minimum | Maximum | MinimumNum | MaximumNum | Floor | Ceil
-            | Trunc | Round | RoundEven | Rint | NearbyInt | IsFpClass | FpToSiSat | FpToUiSat
-            | Sin | Cos | AmdgcnRcp | AmdgcnRcpLegacy | AmdgcnSin | AmdgcnFMulLegacy => {
-                self.float_intrinsic(intrinsic, operation, operands)?
-            }
-            VScale | StepVector | Reverse | VectorInsert | VectorExtract | ReduceAdd
-            | ReduceMul | ReduceAnd | ReduceOr | ReduceXor | ReduceSMax | ReduceSMin
-            | ReduceUMax | ReduceUMin | ReduceFAdd | ReduceFMul | ReduceFMax | ReduceFMin
-            | ReduceCMax | ReduceCMin | ReduceFMaximum | ReduceFMinimum => {
-                self.vector_intrinsic(intrinsic, operation, operands)?
-            }
-            X86(intrinsic) => {
-                let count = self.scalar_count(operation.ty)?;
-                let Width::Fixed(width) = self.scalar_width(operation.ty.scalar())? else {
-                    return Err(Unmodelled::NeedsFixedWidths);
-                };
-                super::x86::execute(&mut self.terms, intrinsic.operation(), count, width, operands)
-            }
-            Assume => {
-                let condition = operands[0].scalars[0];
-                let fails = self.terms.eq_int(condition.bits, 0);
-                self.undefined_if(condition.poison, "the assumed condition is poison");
-                self.undefined_if(fails, "the assumed condition is false");
-                Vec::new()
-            }
-            PtrMask => return self.execute_pointer(operation, operands),
-            Trap => return self.execute_call(operation, operands),
-            Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd | MaskedLoad | MaskedStore
-            | MaskedGather | MaskedScatter => return self.execute_memory(operation, operands),
-        };
-        Ok(Value::derived(operation.ty.clone(), scalars, operands))
     }
 }

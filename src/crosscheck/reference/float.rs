@@ -104,10 +104,27 @@ pub fn apply(step: &Step, bits: &[u64]) -> Allowed {
         (&Type::Int(width), &Type::Float(kind)) => {
             from_integer(step, Int { width, bits: bits[0] }, kind)
         }
+        (&Type::Float(kind), _) if *step.op == Op::Intrinsic(Intrinsic::Ldexp) => {
+            scale(step, kind, bits)
+        }
         (&Type::Float(kind), Type::Int(_)) => to_integer(step, kind, bits),
         (&Type::Float(from), &Type::Float(to)) => arithmetic(step, from, to, bits),
         _ => Err(Fault::Beyond),
     }
+}
+
+/// A double holds the exact product for every narrower kind, or one as far out of range.
+fn scale(step: &Step, kind: FloatKind, bits: &[u64]) -> Allowed {
+    if kind == FloatKind::Double {
+        return Err(Fault::Beyond);
+    }
+    let power = Int { width: width(&step.operands[1])?, bits: bits[1] }.value(true);
+    let a = decode(kind, bits[0]);
+    let results = match a.is_nan() {
+        true => nans(kind, kind, &bits[..1]),
+        false => vec![encode(kind, a * 2f64.powi(power.clamp(-400, 400) as i32))],
+    };
+    Ok(results.into_iter().flat_map(|bits| moved(kind, step.flags, &[a], bits)).collect())
 }
 
 fn from_integer(step: &Step, a: Int, kind: FloatKind) -> Allowed {

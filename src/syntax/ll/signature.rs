@@ -1,6 +1,6 @@
 //! Checks a call of an intrinsic against its signature in the table.
 
-use super::typing::{int_width, is_float, is_int, is_pointer};
+use super::typing::{int_width, is_of_class};
 use crate::ir::{
     Constant, ElementClass, Immediate, Intrinsic, Lanes, Operand, Overload, ShapeClass, Slot, Type,
     ValueRef, WidthClass,
@@ -29,11 +29,8 @@ pub fn accepts(intrinsic: Intrinsic, arguments: &[Operand], result: &Type) -> bo
 
 fn admits(overload: &Overload, ty: &Type, first: &Type) -> bool {
     let element_fits = match overload.element {
-        ElementClass::Integer => is_int(ty),
-        ElementClass::Float => is_float(ty),
-        ElementClass::Pointer => is_pointer(ty),
-        ElementClass::Any => true,
         ElementClass::AsFirst => ty.scalar() == first.scalar(),
+        class => is_of_class(ty, class),
     };
     let shape_fits = match overload.shape {
         ShapeClass::ScalarOrVector => true,

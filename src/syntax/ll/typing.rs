@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::signature;
-use crate::ir::{CastOp, Constant, Flags, Instruction, Lanes, Op, Operand, Type, ValueRef};
+use crate::ir::{
+    CastOp, Constant, ElementClass, Flags, History, Instruction, Lanes, Op, Operand, Type, ValueRef,
+};
 
 /// The width of an integer or of a vector's integer lanes, modelled or not.
 pub fn int_width(ty: &Type) -> Option<u32> {
@@ -33,6 +35,15 @@ pub fn is_float(ty: &Type) -> bool {
 
 pub fn is_pointer(ty: &Type) -> bool {
     matches!(ty.scalar(), Type::Ptr(_))
+}
+
+pub fn is_of_class(ty: &Type, class: ElementClass) -> bool {
+    match class {
+        ElementClass::Integer => is_int(ty),
+        ElementClass::Float => is_float(ty),
+        ElementClass::Pointer => is_pointer(ty),
+        ElementClass::Any | ElementClass::AsFirst => true,
+    }
 }
 
 fn is_scalar_int(ty: &Type) -> bool {
@@ -136,24 +147,14 @@ pub fn result_type(
 }
 
 fn is_valid_cast(cast: CastOp, from: &Type, to: &Type) -> bool {
-    use CastOp::*;
-    let widens = |width: fn(&Type) -> Option<u32>, from, to| {
-        width(from).zip(width(to)).is_some_and(|(from, to)| from < to)
-    };
-    let converts = match cast {
-        Bitcast => return is_valid_bitcast(from, to),
-        Trunc => widens(int_width, to, from),
-        ZExt | SExt => widens(int_width, from, to),
-        FpTrunc => widens(float_width, to, from),
-        FpExt => widens(float_width, from, to),
-        FpToUi | FpToSi => is_float(from) && is_int(to),
-        UiToFp | SiToFp => is_int(from) && is_float(to),
-        PtrToInt | PtrToAddr => is_pointer(from) && is_int(to),
-        IntToPtr => is_int(from) && is_pointer(to),
-        AddrSpaceCast => is_pointer(from) && is_pointer(to) && from != to,
-        ZExtOrTrunc | SExtOrTrunc => false,
-    };
-    converts && from.lanes() == to.lanes()
+    let Some(conversion) = cast.conversion() else { return is_valid_bitcast(from, to) };
+    let width = |ty| int_width(ty).or(float_width(ty));
+    Op::Cast(cast).row().history != History::RulesOnly
+        && is_of_class(from, conversion.from)
+        && is_of_class(to, conversion.to)
+        && from.lanes() == to.lanes()
+        && conversion.width.is_none_or(|order| width(to).cmp(&width(from)) == order)
+        && (cast != CastOp::AddrSpaceCast || from != to)
 }
 
 fn is_valid_bitcast(from: &Type, to: &Type) -> bool {

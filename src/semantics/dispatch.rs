@@ -1,0 +1,278 @@
+//! Hands an operation to its family, and lifts the meaning of a scalar to vectors.
+
+use super::context::{Context, LaneContext};
+use super::float::FloatUnit;
+use super::float_terms::Floats;
+use super::intrinsic::{Lane, Meaning, meaning};
+use super::{Denormals, Encoded, Machine, Operation, Origin, Scalar, Unmodelled, Value};
+use super::{aggregate, cast, integer, vector, x86};
+use crate::ir::{CastOp, Flags, FloatKind, IntPredicate, Intrinsic, Lanes, Op, Type};
+use crate::term::{Sort, Symbol, Term, Terms, Width};
+
+impl Machine {
+    /// Executes an operation on operands that have been read, without its call attributes.
+    pub(super) fn dispatch(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+        let Operation { op, flags, ty, .. } = *operation;
+        let scalars = match op {
+            Op::Int(op) => self.lanewise(ty, operands, |machine, lane| {
+                integer::check_division(machine, *op, lane[0], lane[1]);
+                Ok(integer::arithmetic(&mut machine.terms, *op, flags, lane[0], lane[1]))
+            })?,
+            Op::ICmp(_) if matches!(operands[0].ty.scalar(), Type::Ptr(_)) => {
+                return self.execute_pointer(operation, operands);
+            }
+            Op::ICmp(predicate) => self.lanewise(ty, operands, |machine, lane| {
+                Ok(machine.icmp(*predicate, flags, lane[0], lane[1]))
+            })?,
+            Op::Float(op) => {
+                self.float_lanes(operation, operands, |unit, lane| unit.arithmetic(*op, lane))?
+            }
+            Op::FNeg => self.float_lanes(operation, operands, |unit, lane| unit.negate(lane))?,
+            Op::FCmp(predicate) => {
+                self.float_lanes(operation, operands, |unit, lane| unit.compare(*predicate, lane))?
+            }
+            Op::Cast(
+                CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast,
+            )
+            | Op::Gep(_) => return self.execute_pointer(operation, operands),
+            Op::Cast(CastOp::Bitcast) => cast::bitcast(self, &operands[0], ty)?,
+            Op::Cast(op) => self.each_lane(ty, flags, operands, ty, |context, lane| {
+                cast::convert(context, *op, lane)
+            })?,
+            Op::Select => {
+                let chosen = self.lanewise(ty, operands, |machine, lane| {
+                    Ok(aggregate::select(&mut machine.terms, lane))
+                })?;
+                self.apply_fast_math(flags, ty, chosen)?
+            }
+            Op::Freeze => return self.freeze(&operands[0]),
+            Op::ExtractElement => vector::extract_element(self, operands)?,
+            Op::InsertElement => vector::insert_element(self, operands)?,
+            Op::ShuffleVector => return vector::shuffle(self, ty, operands),
+            Op::ExtractValue(path) => aggregate::extract_value(self, &operands[0], path)?,
+            Op::InsertValue(path) => {
+                aggregate::insert_value(self, &operands[0], path, &operands[1])?
+            }
+            Op::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, operation, operands),
+            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) => {
+                return self.execute_memory(operation, operands);
+            }
+            Op::Call(_) => return self.execute_call(operation, operands),
+            Op::Opaque(opcode) => return Err(self.unsupported(format!("`{opcode}`"))),
+            Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
+                return Err(self.unsupported("control flow in a rule"));
+            }
+        };
+        Ok(Value::derived(ty.clone(), scalars, operands))
+    }
+
+    fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        operation: &Operation,
+        operands: &[Value],
+    ) -> Encoded<Value> {
+        let Operation { flags, ty, .. } = *operation;
+        let scalars = match meaning(intrinsic) {
+            Meaning::EachLane(meaning) => {
+                self.each_lane(ty, flags, operands, ty, |context, lane| {
+                    meaning.apply(context, lane)
+                })?
+            }
+            Meaning::PairOfLanes(meaning) => {
+                let second = ty.member(1).unwrap_or(ty);
+                let pairs = self.each_lane(&operands[0].ty, flags, operands, second, meaning)?;
+                let (firsts, seconds): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+                [firsts, seconds].concat()
+            }
+            Meaning::Reduction(step) => {
+                let width = self.scalar_width(ty)?;
+                operands.iter().try_for_each(|operand| self.require_all_lanes(&operand.ty))?;
+                // The start value of a float sum or product comes first, and the order matters.
+                let elements: Vec<Scalar> =
+                    operands.iter().flat_map(|value| value.scalars.clone()).collect();
+                let mut result = elements[0];
+                for &next in &elements[1..] {
+                    let lane = Lane { operands: &[result, next], flags, from: ty, to: ty, width };
+                    result = step.apply(self, lane)?;
+                }
+                match elements.len() {
+                    1 => self.apply_fast_math(flags, ty, elements)?,
+                    _ => vec![result],
+                }
+            }
+            Meaning::AcrossLanes(meaning) => {
+                let scalars = meaning(self, ty, operands)?;
+                self.apply_fast_math(flags, ty, scalars)?
+            }
+            Meaning::X86(operation) => {
+                let Width::Fixed(width) = self.scalar_width(ty.scalar())? else {
+                    return Err(Unmodelled::NeedsFixedWidths);
+                };
+                let count = self.scalar_count(ty)?;
+                x86::execute(&mut self.terms, operation, count, width, operands)
+            }
+            Meaning::Assumption => {
+                let condition = operands[0].scalars[0];
+                let fails = self.terms.eq_int(condition.bits, 0);
+                self.undefined_if(condition.poison, "the assumed condition is poison");
+                self.undefined_if(fails, "the assumed condition is false");
+                Vec::new()
+            }
+            Meaning::Pointer => return self.execute_pointer(operation, operands),
+            Meaning::Call => return self.execute_call(operation, operands),
+            Meaning::Memory => {
+                let mut value = self.execute_memory(operation, operands)?;
+                value.scalars = self.apply_fast_math(flags, ty, value.scalars)?;
+                return Ok(value);
+            }
+        };
+        Ok(Value::derived(ty.clone(), scalars, operands))
+    }
+
+    /// Applies `meaning` to each lane of `shape`, for a result with the element of `result`.
+    fn each_lane<T>(
+        &mut self,
+        shape: &Type,
+        flags: Flags,
+        operands: &[Value],
+        result: &Type,
+        meaning: impl Fn(&mut dyn Context, Lane) -> Encoded<T>,
+    ) -> Encoded<Vec<T>> {
+        let (from, to) = (operands[0].ty.scalar(), result.scalar());
+        let width = self.scalar_width(to)?;
+        self.lanewise(shape, operands, |machine, operands| {
+            meaning(machine, Lane { operands, flags, from, to, width })
+        })
+    }
+
+    fn float_lanes(
+        &mut self,
+        operation: &Operation,
+        operands: &[Value],
+        meaning: impl Fn(&mut FloatUnit, &[Scalar]) -> Scalar,
+    ) -> Encoded<Vec<Scalar>> {
+        self.lanewise(operation.ty, operands, |machine, lane| {
+            Ok(meaning(&mut FloatUnit::new(machine, &operands[0].ty, operation.flags)?, lane))
+        })
+    }
+
+    /// Fast-math flags on an operation that passes floats on as they are: a `select`, a phi or a
+    /// call. There they speak of the result.
+    pub fn apply_fast_math(
+        &mut self,
+        flags: Flags,
+        ty: &Type,
+        scalars: Vec<Scalar>,
+    ) -> Encoded<Vec<Scalar>> {
+        if !flags.intersects(Flags::FAST) {
+            return Ok(scalars);
+        }
+        self.each_slot(ty, |machine, position, ty| {
+            let scalar = scalars[position];
+            Ok(FloatUnit::new(machine, ty, flags)?.bitwise_result(&[scalar], scalar.bits))
+        })
+    }
+
+    pub fn icmp(&mut self, predicate: IntPredicate, flags: Flags, a: Scalar, b: Scalar) -> Scalar {
+        integer::icmp(&mut self.terms, predicate, flags, a, b)
+    }
+
+    pub(super) fn floats(&mut self, kind: FloatKind) -> Floats<'_> {
+        Floats { terms: &mut self.terms, kind }
+    }
+
+    /// Whether a float is in one of the classes that `mask` lists, as for `llvm.is.fpclass`.
+    pub fn is_in_classes(&mut self, kind: FloatKind, a: Term, mask: Term) -> Term {
+        self.floats(kind).is_in_classes(a, mask)
+    }
+}
+
+impl Context for Machine {
+    fn terms(&mut self) -> &mut Terms {
+        &mut self.terms
+    }
+
+    fn unsupported(&self, construct: &str) -> Unmodelled {
+        Machine::unsupported(self, construct)
+    }
+
+    fn undefined_if(&mut self, condition: Term, reason: &'static str) {
+        Machine::undefined_if(self, condition, reason);
+    }
+
+    fn approximate(&mut self, reason: String) {
+        self.approximate_if(Term::TRUE, reason);
+    }
+
+    fn choice(&mut self, origin: Origin, sort: Sort) -> Term {
+        Machine::choice(self, origin, sort)
+    }
+
+    fn offer(&mut self, choice: Term, outcome: Term) {
+        Machine::offer(self, choice, outcome);
+    }
+
+    fn unknown_function(&mut self, name: &str) -> Symbol {
+        Machine::unknown_function(self, name)
+    }
+
+    fn rely_on(&mut self, fact: &'static str) {
+        self.facts.insert(fact);
+    }
+
+    fn denormals(&self) -> Denormals {
+        self.run_of(self.side).denormals
+    }
+
+    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
+        Machine::note_permissions(self, flags, number, is_arithmetic);
+    }
+}
+
+impl LaneContext for Machine {
+    fn is_big_endian(&self) -> bool {
+        self.layout.big_endian
+    }
+
+    fn scalar_width(&self, ty: &Type) -> Encoded<Width> {
+        Machine::scalar_width(self, ty)
+    }
+
+    fn scalar_count(&self, ty: &Type) -> Encoded<usize> {
+        Machine::scalar_count(self, ty)
+    }
+
+    fn require_all_lanes(&self, ty: &Type) -> Encoded<()> {
+        Machine::require_all_lanes(self, ty)
+    }
+
+    fn known_lane_count(&self, lanes: Lanes) -> Option<u64> {
+        Machine::known_lane_count(self, lanes)
+    }
+
+    fn lane_count(&mut self, lanes: Lanes) -> Term {
+        Machine::lane_count(self, lanes)
+    }
+
+    fn lane_indices(&mut self, lanes: Lanes) -> Vec<Term> {
+        Machine::lane_indices(self, lanes)
+    }
+
+    fn vscale(&mut self) -> Term {
+        Machine::vscale(self)
+    }
+
+    fn poison(&mut self, ty: &Type) -> Encoded<Vec<Scalar>> {
+        Ok(Machine::poison(self, ty)?.scalars)
+    }
+
+    fn copy_scalars(
+        &mut self,
+        ty: &Type,
+        from: &Value,
+        positions: &[Option<usize>],
+    ) -> Encoded<Value> {
+        Machine::copy_scalars(self, ty, from, positions)
+    }
+}

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{Bindings, Conditions};
-use crate::ir::{Bits, FloatKind, FloatOp, IntOp, Type};
+use crate::ir::{Bits, FloatKind, FloatOp, IntOp, Op, Traps, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind};
 use crate::semantics::cast::{float_to_int, int_to_float};
 use crate::semantics::float_terms::Floats;
@@ -115,7 +115,7 @@ impl<B: Bindings> Conditions<'_, B> {
         let mut defined = Term::TRUE;
         let bits = match function {
             Binary(op) => {
-                if matches!(op, IntOp::UDiv | IntOp::SDiv | IntOp::URem | IntOp::SRem) {
+                if Op::Int(op).behaviour().traps == Traps::ByDivisor {
                     defined = terms.ne_int(b, 0);
                 }
                 integer::wrapping(terms, op, a, b)

@@ -1,15 +1,14 @@
 //! The rules that concern a whole function: returns, phis, and definitions before uses.
 
-use crate::ir::{BlockId, Callee, Diagnostic, Dominators, Function, Op, Type, ValueRef};
+use crate::ir::{BlockId, Callee, Diagnostic, Dominators, Effect, Function, Op, Type, ValueRef};
 use crate::syntax::cursor::Parsed;
 
 pub fn is_terminator(op: &Op) -> bool {
     const OPAQUE: [&str; 7] =
         ["invoke", "callbr", "resume", "indirectbr", "catchswitch", "catchret", "cleanupret"];
     match op {
-        Op::Br | Op::Switch | Op::Ret | Op::Unreachable => true,
         Op::Opaque(opcode) => OPAQUE.contains(&&**opcode),
-        _ => false,
+        _ => op.effect() == Effect::Control && *op != Op::Phi,
     }
 }
 

@@ -11,6 +11,7 @@ mod layers;
 mod ledger;
 mod limits;
 mod opt;
+mod oracle;
 mod reading;
 mod report;
 mod rewrites;

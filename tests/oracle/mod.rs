@@ -1,0 +1,34 @@
+//! An oracle for `tv`: an interpreter written from the Language Reference, which shares no code
+//! with the crate, and a generator of pairs to try both on.
+//!
+//! | Part | Modules |
+//! |---|---|
+//! | programs | `program`, `attribute`, `print` |
+//! | the interpreter | `value`, `machine`, `address`, `frame`, `gate`, `choice`, `doubt` |
+//! | what surrounds a function | `world`, `callee` |
+//! | refinement | `outcome`, `refine` |
+//! | pairs | `generate`, `mutate` |
+//! | the comparison with `tv` | `campaign` |
+//!
+//! Its worth is its independence: where it disagrees with `tv`, settle the matter by the Language
+//! Reference, and never by what the encoder does.
+
+mod address;
+mod attribute;
+mod callee;
+pub mod campaign;
+mod choice;
+mod doubt;
+mod frame;
+mod gate;
+mod generate;
+mod machine;
+mod mutate;
+mod outcome;
+mod print;
+mod program;
+mod refine;
+#[cfg(test)]
+mod tests;
+mod value;
+mod world;

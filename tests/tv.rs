@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool};
+use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool, repository};
 
 const PAIRS: &str = "
 define i8 @src(i8 %x) {
@@ -31,6 +31,17 @@ fn verdicts(options: &[&str], module: &str) -> Vec<String> {
     alive_with_input(&arguments, module).column("verdict")
 }
 
+fn fault(result: &serde_json::Value, expectation: &str) -> Option<String> {
+    let (verdict, detail) = expectation.split_once(' ').unwrap_or((expectation, ""));
+    let found = match verdict {
+        "refuted" => &result["counterexample"]["kind"],
+        _ => &result["reason"],
+    };
+    (result["verdict"] != verdict || !found.to_string().contains(detail)).then(|| {
+        format!("{}: expected {expectation}, got {} {found}", result["name"], result["verdict"])
+    })
+}
+
 #[test]
 fn each_case_has_its_expected_verdict() {
     let mut faults = Vec::new();
@@ -43,18 +54,25 @@ fn each_case_has_its_expected_verdict() {
                 .results();
         assert_eq!(results.len(), expectations.len(), "{}", path.display());
         for (result, expectation) in results.iter().zip(expectations) {
-            let (verdict, detail) = expectation.split_once(' ').unwrap_or((expectation, ""));
-            let found = match verdict {
-                "refuted" => &result["counterexample"]["kind"],
-                _ => &result["reason"],
-            };
-            if result["verdict"] != verdict || !found.to_string().contains(detail) {
-                faults.push(format!(
-                    "{}: expected {expectation}, got {} {found}",
-                    result["name"], result["verdict"]
-                ));
-            }
+            faults.extend(fault(result, expectation));
         }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_change_between_modules_has_its_expected_verdict() {
+    let text = fs::read_to_string(repository("tests/tv/modules.diff")).unwrap();
+    let (scratch, mut faults) = (Scratch::new(), Vec::new());
+    for case in text.split("\n; expect: ").skip(1) {
+        let (expectation, lines) = case.split_once('\n').unwrap();
+        for (file, own, other) in [("a.ll", '-', '+'), ("b.ll", '+', '-')] {
+            let kept = lines.lines().filter(|line| !line.starts_with(other));
+            let kept: Vec<&str> = kept.map(|line| line.trim_start_matches(own)).collect();
+            scratch.write(file, kept.join("\n"));
+        }
+        let run = scratch.alive(&["tv", "a.ll", "b.ll", "--func", "f", "--format", "json"]);
+        faults.extend(fault(&run.results()[0], expectation).map(|it| format!("{it}\n{lines}")));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

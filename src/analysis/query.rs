@@ -200,9 +200,9 @@ impl Analysis<'_> {
     fn stated<'a>(&self, ty: &Type, sets: impl Iterator<Item = &'a Attributes>) -> Facts {
         let mut facts = Facts::unknown(ty);
         for attribute in sets.flat_map(|set| &set.0) {
-            facts = match (&*attribute.name, &attribute.argument, facts) {
-                ("nonnull", AttributeArgument::None, _) if *ty == Type::PTR => Facts::NonNull,
-                ("dereferenceable", AttributeArgument::Integers(bytes), _)
+            facts = match (attribute.kind, &attribute.argument, facts) {
+                (Attr::NonNull, AttributeArgument::None, _) if *ty == Type::PTR => Facts::NonNull,
+                (Attr::Dereferenceable, AttributeArgument::Integers(bytes), _)
                     if bytes.first() > Some(&0) && self.null_is_invalid(ty) =>
                 {
                     Facts::NonNull

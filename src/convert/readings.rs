@@ -2,7 +2,7 @@
 
 use super::agreement::{Disagreement, disagreement};
 use super::to_rule::{Converter, is_assumption, own_typing};
-use crate::ir::{Attr, Attribute, Attributes, Diagnostic, Function, Span};
+use crate::ir::{Attr, Attribute, Diagnostic, Function, Holder, Place, Role, Span};
 use crate::rule::Rule;
 use crate::semantics::Definition;
 use crate::solve::Limit;
@@ -12,9 +12,6 @@ use crate::verify::{Options, Verdict, verify_rule};
 /// Enough to find a counterexample, and the same on every machine.
 const SEARCH: Limit = Limit::Steps(300_000);
 pub const MAX_INSTRUCTIONS: usize = 500;
-/// Attributes of a function that change what its instructions mean.
-const MEANINGFUL: [Attr; 4] =
-    [Attr::StrictFp, Attr::DenormalFpMath, Attr::DenormalFpMathF32, Attr::VScaleRange];
 
 pub type Converted<T> = Result<T, Diagnostic>;
 
@@ -71,8 +68,9 @@ fn faithful_rule(text: &str, pair: [Definition; 2]) -> Result<Rule, String> {
         }
         // A rule's inputs may be partly undef. To be wrong for those alone is worth knowing.
         Some(_) if disagreement((&rule, &typing), &[pair], false).is_some() => {
-            let is_kept =
-                |(position, it): &(usize, &Attribute)| *position > 0 && it.kind == Attr::NoUndef;
+            let is_kept = |(holder, it): &(Holder, &Attribute)| {
+                *holder != Holder::Result && it.kind == Attr::NoUndef
+            };
             Err(match promises(source).find(|promise| !is_kept(promise)) {
                 Some((_, dropped)) => {
                     format!("the attribute `{}` cannot be written in a rule", dropped.name)
@@ -84,14 +82,26 @@ fn faithful_rule(text: &str, pair: [Definition; 2]) -> Result<Rule, String> {
     }
 }
 
-/// The attributes of the result, at position 0, and of the parameters, that are not about the ABI.
-fn promises(function: &Function) -> impl Iterator<Item = (usize, &Attribute)> {
-    let all = std::iter::once(&function.attributes.result).chain(&function.attributes.parameters);
-    all.enumerate()
-        .flat_map(|(position, Attributes(attributes))| {
-            attributes.iter().map(move |it| (position, it))
-        })
-        .filter(|(_, attribute)| !matches!(&*attribute.name, "zeroext" | "signext" | "inreg"))
+/// What is promised of the result and of the parameters.
+fn promises(function: &Function) -> impl Iterator<Item = (Holder, &Attribute)> {
+    let lists = function.attributes.lists().filter(|(holder, _)| *holder != Holder::Function);
+    lists.flat_map(|(holder, list)| {
+        let roles = list.roles(holder.on_definition());
+        let promises = roles.filter(|(_, role)| !matches!(role, Role::Inert | Role::Abi));
+        promises.map(move |(attribute, _)| (holder, attribute))
+    })
+}
+
+/// An attribute of the function that changes what its instructions mean.
+fn mode(function: &Function) -> Option<&Attribute> {
+    let mut roles = function.attributes.function.roles(Place::Function);
+    let found = roles.find(|(attribute, role)| match attribute.kind {
+        // It bears only on calls, which a rule cannot have.
+        Attr::Convergent => false,
+        Attr::VScaleRange => true,
+        _ => matches!(role, Role::Mode | Role::Unmodelled),
+    });
+    found.map(|(attribute, _)| attribute)
 }
 
 fn check(source: &Function, target: &Function) -> Converted<()> {
@@ -102,9 +112,8 @@ fn check(source: &Function, target: &Function) -> Converted<()> {
         return Err(Diagnostic::new(target.span, "the two functions have different signatures"));
     }
     for function in [source, target] {
-        let attribute = MEANINGFUL.iter().find(|&&kind| function.attributes.function.has(kind));
-        let what = match (attribute, function.blocks.len(), function.instructions.len()) {
-            (Some(kind), ..) => format!("the attribute `{}`", kind.spelling()),
+        let what = match (mode(function), function.blocks.len(), function.instructions.len()) {
+            (Some(attribute), ..) => format!("the attribute `{}`", attribute.name),
             (_, 2.., _) => "a function with more than one block".to_string(),
             (_, _, MAX_INSTRUCTIONS..) => {
                 format!("a function of {MAX_INSTRUCTIONS} instructions or more")
@@ -117,6 +126,13 @@ fn check(source: &Function, target: &Function) -> Converted<()> {
     if let Some((_, extra)) = promises(target).find(|&it| promises(source).all(|other| other != it))
     {
         return Err(no_form(target.span, format!("`{}` on the target alone", extra.name)));
+    }
+    // The prover gives no verdict on such a pair, so it could not tell an unfaithful rule.
+    let mut changes = source.attributes.changes_to(&target.attributes, Holder::on_definition);
+    if let Some((_, change)) =
+        changes.find(|(_, it)| !matches!(it.role, Role::Checked | Role::Mode))
+    {
+        return Err(no_form(target.span, format!("a change of `{}`", change.attribute.name)));
     }
     let assumptions =
         |side: &Function| side.instructions.iter().filter(|it| is_assumption(it)).count();

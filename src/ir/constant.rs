@@ -28,3 +28,34 @@ pub struct ConstantExpression {
     pub flags: Flags,
     pub operands: Vec<(Type, Constant)>,
 }
+
+impl Constant {
+    /// Whether two constants of one type are the same, although one may be written in short.
+    pub fn is_same(&self, other: &Constant) -> bool {
+        use Constant::*;
+        match (self, other) {
+            (Aggregate(a), Aggregate(b)) => a.iter().zip(b.iter()).all(|(a, b)| a.is_same(b)),
+            _ if self == other => true,
+            (Aggregate(members), short) | (short, Aggregate(members)) => match short {
+                Splat(element) => members.iter().all(|member| member.is_same(element)),
+                Zero | Undef | Poison => members.iter().all(|member| member.is_same(short)),
+                _ => false,
+            },
+            (Splat(element), short @ (Zero | Undef | Poison))
+            | (short @ (Zero | Undef | Poison), Splat(element)) => element.is_same(short),
+            (Bits(bits), Zero) | (Zero, Bits(bits)) => bits.is_zero(),
+            _ => false,
+        }
+    }
+
+    /// The global of which this is the address, or an offset from it.
+    pub fn base_global(&self) -> Option<&Arc<str>> {
+        match self {
+            Constant::Global(name) => Some(name),
+            Constant::Expression(expression) if matches!(expression.op, Op::Gep(_)) => {
+                expression.operands.first()?.1.base_global()
+            }
+            _ => None,
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Access, Attr, Constant, Function, Instruction, Module, Op, Span, ValueRef};
+use super::{Access, Attr, Callee, Function, Instruction, Module, Op, Span, ValueRef};
 
 /// One `@name` in the text.
 #[derive(Clone, Debug)]
@@ -57,12 +57,11 @@ impl Module {
 impl Function {
     /// A global for each operand that is its address, or an offset from it, and that ends up only
     /// as operands that `is_allowed` accepts by their instruction and position. It is followed
-    /// through `getelementptr`.
+    /// through `getelementptr`, `phi` and `select`.
     pub fn globals_used_only_as(
         &self,
         is_allowed: impl Fn(&Instruction, usize) -> bool,
     ) -> Vec<&Arc<str>> {
-        let is_base = |inst: &Instruction, position| matches!(inst.op, Op::Gep(_)) && position == 0;
         let mut pending = Vec::new();
         for inst in &self.instructions {
             let others = (inst.operands.iter().enumerate())
@@ -73,9 +72,10 @@ impl Function {
         while let Some(value) = pending.pop() {
             if let ValueRef::Instruction(id) = *value
                 && !std::mem::replace(&mut has_other_use[id.0 as usize], true)
-                && is_base(self.instruction(id), 0)
             {
-                pending.push(&self.instruction(id).operands[0].value);
+                let inst = self.instruction(id);
+                let bases = inst.operands.iter().enumerate().filter(|it| is_base(inst, it.0));
+                pending.extend(bases.map(|(_, operand)| &operand.value));
             }
         }
         let mut globals = Vec::new();
@@ -92,15 +92,13 @@ impl Function {
     }
 }
 
-impl Constant {
-    /// The global of which this is the address, or an offset from it.
-    fn base_global(&self) -> Option<&Arc<str>> {
-        match self {
-            Constant::Global(name) => Some(name),
-            Constant::Expression(expression) if matches!(expression.op, Op::Gep(_)) => {
-                expression.operands.first()?.1.base_global()
-            }
-            _ => None,
-        }
+/// Whether the instruction's result may be this operand, or an offset from it.
+fn is_base(instruction: &Instruction, position: usize) -> bool {
+    match &instruction.op {
+        Op::Gep(_) => position == 0,
+        Op::Phi => true,
+        Op::Select => position > 0,
+        Op::Call(Callee::Named(name)) => name.starts_with("llvm.threadlocal.address"),
+        _ => false,
     }
 }

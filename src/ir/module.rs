@@ -49,6 +49,18 @@ impl Global {
         self.initializer.is_some() && self.properties.has_exact_linkage()
     }
 
+    /// The alignment that it is sure to have. Where none is stated, LLVM gives its own definitions
+    /// the preferred one, and 16 to those of more than 16 bytes.
+    pub fn alignment(&self, layout: &DataLayout) -> Option<u64> {
+        match self.align {
+            None if self.is_exact_definition() => {
+                let least = if layout.bit_size(&self.ty)? > 128 { 16 } else { 1 };
+                Some(layout.preferred_alignment(&self.ty)?.max(least))
+            }
+            stated => stated.or(layout.abi_alignment(&self.ty)),
+        }
+    }
+
     /// What it holds whenever a function runs.
     pub fn fixed_contents(&self) -> Option<&Constant> {
         self.initializer.as_ref().filter(|_| self.constant && !self.is_replaceable())
@@ -59,6 +71,11 @@ impl Function {
     /// Whether this very body is the one that the program runs.
     pub fn is_exact_definition(&self) -> bool {
         !self.is_declaration() && self.attributes.function.has_exact_linkage()
+    }
+
+    /// Whether it has constants beside its code, which can be read through its address.
+    pub fn has_data(&self) -> bool {
+        self.attributes.function.has_any(&[Attr::Prefix, Attr::Prologue])
     }
 }
 
@@ -92,8 +109,10 @@ pub struct Module {
     pub functions: IndexMap<Arc<str>, Function>,
     /// The functions whose bodies have an error. In `functions` they are declarations.
     pub malformed: IndexMap<Arc<str>, Diagnostic>,
-    /// Every `@name` but those that define it, in the order of the text.
+    /// Every `@name` but those that define it and those in debug information, in their order.
     pub mentions: Vec<Mention>,
+    /// The named types inside constants and types that are kept as text, each with one mention.
+    pub types_in_text: IndexMap<Arc<str>, (Type, Span)>,
     /// It has `module asm`, which may name any global.
     pub has_assembly: bool,
     pub text: ModuleText,

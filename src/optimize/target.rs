@@ -1,6 +1,6 @@
 //! What a function says about the machine that it runs on.
 
-use crate::ir::{Attr, AttributeArgument, Attributes, Function, Lanes, Module};
+use crate::ir::{Attr, AttributeArgument, Attributes, Function, Lanes, Module, Place, Role};
 use crate::rule::Requirement;
 
 pub struct Target<'a> {
@@ -15,13 +15,15 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> Target<'a> {
         let attributes = &function.attributes.function;
-        let unusual = attributes.0.iter().any(|attribute| match &attribute.argument {
-            AttributeArgument::String(modes) | AttributeArgument::Text(modes)
-                if attribute.name.starts_with("denormal") =>
-            {
-                !modes.split(',').all(|mode| matches!(mode.trim(), "ieee" | ""))
+        let unusual = attributes.roles(Place::Function).any(|(attribute, role)| {
+            match (attribute.kind, &attribute.argument) {
+                (
+                    Attr::DenormalFpMath | Attr::DenormalFpMathF32,
+                    AttributeArgument::String(modes),
+                ) => !modes.split(',').all(|mode| matches!(mode.trim(), "ieee" | "")),
+                // `strictfp` is one of these.
+                _ => role == Role::Unmodelled,
             }
-            _ => attribute.kind == Attr::StrictFp,
         });
         let triple = module.triple.as_deref().unwrap_or_default();
         let architecture = triple.split('-').next().unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::infer::{Checked, Inference, Relation};
 use super::unify::{Element, Kinds, Shape, Ty};
 use super::{NodeId, NodeKind, Template};
-use crate::ir::{AttributeArgument, Attributes, Callee, CastOp, Conversion, Flags, Op, Type};
+use crate::ir::{Attr, AttributeArgument, Attributes, Callee, CastOp, Conversion, Flags, Op, Type};
 
 pub(super) const INTEGER: Kinds = Kinds::INTEGER;
 pub(super) const FLOAT: Kinds = Kinds::FLOAT;
@@ -91,17 +91,16 @@ impl Inference<'_> {
     }
 
     fn attributes(&mut self, id: NodeId, attributes: &Attributes) -> Checked {
-        attributes.0.iter().try_for_each(|attribute| {
-            match (&*attribute.name, &attribute.argument) {
-                (_, AttributeArgument::Range(low, _)) => {
-                    self.shaped_like(id, id, Element::Known(Type::Int(low.width())))
-                }
-                ("nofpclass", _) => self.require(id, Shape::Open, FLOAT),
-                ("align" | "nonnull" | "dereferenceable" | "dereferenceable_or_null", _) => {
-                    self.require(id, Shape::Open, POINTER)
-                }
-                _ => Ok(()),
+        attributes.0.iter().try_for_each(|attribute| match (attribute.kind, &attribute.argument) {
+            (_, AttributeArgument::Range(low, _)) => {
+                self.shaped_like(id, id, Element::Known(Type::Int(low.width())))
             }
+            (Attr::NoFpClass, _) => self.require(id, Shape::Open, FLOAT),
+            (
+                Attr::Align | Attr::NonNull | Attr::Dereferenceable | Attr::DereferenceableOrNull,
+                _,
+            ) => self.require(id, Shape::Open, POINTER),
+            _ => Ok(()),
         })
     }
 

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::cursor::{Cursor, Parsed, Parser, Token};
 use super::lexer::TokenKind;
-use crate::ir::{AddressSpace, Bits, Diagnostic, Flags, Lanes, MAX_WIDTH, Type};
+use crate::ir::{AddressSpace, Bits, Diagnostic, Flags, Lanes, MAX_WIDTH, Span, Type};
 
 /// The widest integer type that LLVM accepts.
 const LLVM_MAX_WIDTH: u32 = 1 << 23;
@@ -22,6 +22,11 @@ pub trait Grammar<'a>: Parser<'a> {
 
     /// Told of each typed pointer, such as `i8*`.
     fn typed_pointer(&mut self) {}
+
+    /// Told of text that is kept as it is written, although it may name types.
+    fn kept_as_text(&mut self, _text: Span) -> Parsed<()> {
+        Ok(())
+    }
 
     /// A type. A `(` after it is left alone, unless it is part of a function pointer's type.
     fn ty(&mut self) -> Parsed<Type> {
@@ -74,7 +79,8 @@ fn base_type<'a>(parser: &mut impl Grammar<'a>) -> Parsed<Type> {
     match token.kind {
         TokenKind::Word if token.text == "target" && cursor.at('(') => {
             let arguments = cursor.skip_group()?;
-            Ok(Type::Other(cursor.text(token.span.to(arguments)).into()))
+            let ty = Type::Other(cursor.text(token.span.to(arguments)).into());
+            parser.kept_as_text(arguments).map(|()| ty)
         }
         TokenKind::Word => match word_type(token.text) {
             Some(Type::Ptr(_)) => Ok(Type::Ptr(address_space(cursor)?.unwrap_or_default())),

@@ -493,3 +493,143 @@ pad:
 done:
   ret void
 }
+
+; A promise that the target keeps is about where a pointer comes from, not about its value.
+
+; expect: unsupported fence
+define void @src_hidden_pointer_for_poison(ptr captures(none) %p) {
+  fence seq_cst
+  store ptr poison, ptr @sink
+  ret void
+}
+define void @tgt_hidden_pointer_for_poison(ptr captures(none) %p) {
+  fence seq_cst
+  store ptr %p, ptr @sink
+  ret void
+}
+
+; expect: proved
+define void @src_plain_pointer_for_poison(ptr captures(none) %p, ptr %q) {
+  fence seq_cst
+  store ptr poison, ptr @sink
+  ret void
+}
+define void @tgt_plain_pointer_for_poison(ptr captures(none) %p, ptr %q) {
+  fence seq_cst
+  store ptr %q, ptr @sink
+  ret void
+}
+
+; expect: unsupported fence
+define i1 @src_hidden_address_for_undef(ptr noundef captures(none) %p) {
+  fence seq_cst
+  ret i1 undef
+}
+define i1 @tgt_hidden_address_for_undef(ptr noundef captures(none) %p) {
+  fence seq_cst
+  %c = icmp eq ptr %p, null
+  ret i1 %c
+}
+
+; expect: unsupported fence
+define ptr @src_reloaded_pointer_for_poison(ptr captures(none) %p) {
+  fence seq_cst
+  %a = alloca ptr
+  store ptr %p, ptr %a
+  %v = load ptr, ptr %a
+  ret ptr poison
+}
+define ptr @tgt_reloaded_pointer_for_poison(ptr captures(none) %p) {
+  fence seq_cst
+  %a = alloca ptr
+  store ptr %p, ptr %a
+  %v = load ptr, ptr %a
+  ret ptr %v
+}
+
+; expect: unsupported fence
+define void @src_read_only_pointer_for_an_equal_one(ptr readonly dereferenceable(1) %p, ptr dereferenceable(1) %q) {
+  fence seq_cst
+  %c = icmp eq ptr %p, %q
+  call void @llvm.assume(i1 %c)
+  call void @use(ptr %q)
+  ret void
+}
+define void @tgt_read_only_pointer_for_an_equal_one(ptr readonly dereferenceable(1) %p, ptr dereferenceable(1) %q) {
+  fence seq_cst
+  %c = icmp eq ptr %p, %q
+  call void @llvm.assume(i1 %c)
+  call void @use(ptr %p)
+  ret void
+}
+
+; expect: proved
+define void @src_other_offset_from_a_restricted_pointer(ptr noalias captures(none) %p) {
+  fence seq_cst
+  %q = getelementptr i32, ptr %p, i64 1
+  store i8 0, ptr %q
+  ret void
+}
+define void @tgt_other_offset_from_a_restricted_pointer(ptr noalias captures(none) %p) {
+  fence seq_cst
+  %q = getelementptr i8, ptr %p, i64 4
+  store i8 0, ptr %q
+  ret void
+}
+
+; expect: unsupported fence
+define noalias ptr @src_old_pointer_as_a_new_result(ptr %p) {
+  fence seq_cst
+  ret ptr poison
+}
+define noalias ptr @tgt_old_pointer_as_a_new_result(ptr %p) {
+  fence seq_cst
+  ret ptr %p
+}
+
+; expect: unsupported fence
+define i8 @src_frozen_for_the_returned_parameter(i8 returned %x) {
+  fence seq_cst
+  ret i8 %x
+}
+define i8 @tgt_frozen_for_the_returned_parameter(i8 returned %x) {
+  fence seq_cst
+  %f = freeze i8 %x
+  ret i8 %f
+}
+
+declare void @spin() mustprogress memory(none) nounwind
+
+; expect: unsupported fence
+define void @src_call_that_may_not_return_is_dropped() {
+  fence seq_cst
+  call void @spin()
+  ret void
+}
+define void @tgt_call_that_may_not_return_is_dropped() {
+  fence seq_cst
+  ret void
+}
+
+; expect: unsupported fence
+define void @src_side_effect_is_dropped() {
+  fence seq_cst
+  call void @llvm.sideeffect() memory(none) nounwind willreturn
+  ret void
+}
+define void @tgt_side_effect_is_dropped() {
+  fence seq_cst
+  ret void
+}
+
+; expect: unsupported fence
+define void @src_assembly_that_unwinds_gains_nounwind() {
+  fence seq_cst
+  call void asm unwind "", ""()
+  ret void
+}
+define void @tgt_assembly_that_unwinds_gains_nounwind() {
+  fence seq_cst
+  call void asm unwind "", ""() nounwind
+  ret void
+}

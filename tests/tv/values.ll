@@ -189,7 +189,7 @@ define <4 x i32> @tgt_x86_shift(<4 x i32> %v) {
   ret <4 x i32> %r
 }
 
-; expect: error
+; expect: unsupported signature
 define i8 @src_other_parameters(i8 %x) {
   ret i8 0
 }

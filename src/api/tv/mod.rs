@@ -68,6 +68,7 @@ pub fn run(
             // `opt` fills in alignments and the like even where no pass changes anything.
             let before = optimize("verify")?.module;
             source.module.layout = before.layout.clone();
+            source.module.triple = before.triple.clone();
             let mut jobs = pair_by_name(&source, &target, settings, host)?;
             jobs.retain(|Job { sides: [_, (_, after)], .. }| {
                 before.functions.get(&after.name).is_none_or(|before| !is_same(before, after))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Role;
+use super::{Attr, Role, Syntax};
 use crate::ir::{Constant, Span, Type};
 
 macro_rules! table {
@@ -72,6 +72,13 @@ table! {
     Unmodelled {
         /// Whatever has no other row.
         Unknown "unknown",
+    }
+}
+
+impl Metadata {
+    /// The attribute that promises of a call's result what this promises of an instruction's.
+    pub fn as_attribute(self) -> Option<Attr> {
+        Attr::find(Syntax::Keyword, self.spelling()).filter(|_| self.role() == Role::Checked)
     }
 }
 

@@ -1,11 +1,13 @@
 //! Attributes, metadata and properties of globals. The tables say what each one is to a proof.
 
+mod change;
 mod effects;
 mod metadata;
 mod table;
 
 use std::sync::Arc;
 
+pub use change::Change;
 pub use effects::{Effects, PointerUses};
 pub use metadata::{Attachment, Metadata};
 pub use table::{Attr, Place, Role, Syntax};
@@ -146,6 +148,20 @@ impl SignatureAttributes {
         let parameters = (0..self.parameters.len()).map(Holder::Parameter);
         let holders = [Holder::Function, Holder::Result].into_iter().chain(parameters);
         holders.map(|holder| (holder, self.of(holder)))
+    }
+
+    /// [`Attributes::changes_to`] for each list. `place` is [`Holder::on_definition`] or
+    /// [`Holder::on_call`].
+    pub fn changes_to<'a>(
+        &'a self,
+        target: &'a SignatureAttributes,
+        place: fn(Holder) -> Place,
+    ) -> impl Iterator<Item = (Holder, Change<'a>)> {
+        let longer = if self.parameters.len() < target.parameters.len() { target } else { self };
+        longer.lists().flat_map(move |(holder, _)| {
+            let changes = self.of(holder).changes_to(target.of(holder), place(holder));
+            changes.map(move |change| (holder, change))
+        })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -361,6 +361,22 @@ impl Attr {
         (kind.syntax() == syntax).then_some(kind)
     }
 
+    /// Whether a value that breaks this promise becomes poison, and nothing worse happens.
+    pub fn only_makes_poison(self) -> bool {
+        matches!(self, Attr::Align | Attr::NoFpClass | Attr::NonNull | Attr::Range)
+    }
+
+    /// Whether this promise can be checked on the value alone, whatever memory holds.
+    pub fn is_about_bits(self) -> bool {
+        self.only_makes_poison() || self == Attr::NoUndef
+    }
+
+    /// Whether this promise is about a value as it is passed, and not about what is done with it.
+    pub fn is_about_value(self) -> bool {
+        self.is_about_bits()
+            || matches!(self, Attr::Dereferenceable | Attr::DereferenceableOrNull | Attr::Returned)
+    }
+
     /// Absent where LLVM does not allow the attribute.
     pub fn role(self, place: Place) -> Option<Role> {
         let row = self.row();

@@ -39,11 +39,12 @@ impl ModuleParser<'_> {
             if self.cursor.at('}') || self.cursor.kind() == TokenKind::Label {
                 return Err(self.cursor.expected("a terminator such as `ret` or `br`"));
             }
+            let start = self.cursor.offset();
             if self.cursor.kind() == TokenKind::Hash {
                 self.debug_record()?;
+                self.not_mentions.push(self.cursor.span_from(start));
                 continue;
             }
-            let start = self.cursor.offset();
             let name = self.cursor.eat_kind(TokenKind::Local);
             if name.is_some() {
                 self.cursor.expect('=')?;
@@ -56,6 +57,7 @@ impl ModuleParser<'_> {
             } else if let Some(name) = name {
                 return Err(Diagnostic::new(name.span, "this instruction has no value to name"));
             } else if check::is_debug_call(&instruction.op) {
+                self.not_mentions.push(instruction.span);
                 continue;
             }
             let last = check::is_terminator(&instruction.op);

@@ -90,7 +90,8 @@ impl ModuleParser<'_> {
                 self.as_written(token.span.start)
             }
             ("ptrauth", Type::Ptr(_)) => {
-                self.cursor.skip_group()?;
+                let operands = self.cursor.skip_group()?;
+                self.kept_as_text(operands)?;
                 self.as_written(token.span.start)
             }
             (word, Type::Int(width)) => hexadecimal_integer(word, *width).map(Constant::Bits),
@@ -221,6 +222,7 @@ impl ModuleParser<'_> {
             return Ok(None);
         }
         if !modelled {
+            self.kept_as_text(self.cursor.span_from(start))?;
             return Ok(self.as_written(start));
         }
         for operand in operands {

@@ -65,7 +65,7 @@ pub fn parse_module_recovering(source: &str) -> Result<Module, Diagnostic> {
         node_fingerprints: FxHashMap::default(),
         names: FxHashSet::default(),
         forward_globals: Vec::new(),
-        defining_names: Vec::new(),
+        not_mentions: Vec::new(),
         has_layout: false,
         locals: Locals::default(),
         personality: 0,
@@ -87,8 +87,8 @@ struct ModuleParser<'a> {
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
     forward_globals: Vec<(Arc<str>, Span)>,
-    /// Where the name of each global and function is defined, in order.
-    defining_names: Vec<u32>,
+    /// The names that define globals and functions, and debug records, in order.
+    not_mentions: Vec<Span>,
     /// The text states a data layout.
     has_layout: bool,
     locals: Locals<'a>,
@@ -156,6 +156,20 @@ impl<'a> Grammar<'a> for ModuleParser<'a> {
             self.types.insert(name, ty.clone());
         }
         Ok(ty)
+    }
+
+    fn kept_as_text(&mut self, text: Span) -> Parsed<()> {
+        self.at(text.start, |parser| {
+            while parser.cursor.offset() < text.end {
+                let token = parser.cursor.advance();
+                if token.kind == TokenKind::Local && parser.index.types.contains_key(&token.name())
+                {
+                    let (name, ty) = (parser.intern(&token.name()), parser.named_type(token)?);
+                    parser.module.types_in_text.entry(name).or_insert((ty, token.span));
+                }
+            }
+            Ok(())
+        })
     }
 
     fn typed_pointer(&mut self) {

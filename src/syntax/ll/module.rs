@@ -138,14 +138,15 @@ impl<'a> ModuleParser<'a> {
         if self.is_defined(&name) {
             return Err(Diagnostic::new(token.span, format!("`@{name}` is defined twice")));
         }
-        self.defining_names.push(token.span.start);
+        self.not_mentions.push(token.span);
         Ok(name)
     }
 
     /// They are taken from the text, so that none is lost in a construct that is not modelled.
     fn record_mentions(&mut self) {
         for offset in std::mem::take(&mut self.index.global_names) {
-            if self.defining_names.binary_search(&offset).is_err() {
+            let next = self.not_mentions.partition_point(|span| span.end <= offset);
+            if self.not_mentions.get(next).is_none_or(|span| offset < span.start) {
                 self.cursor.seek(offset);
                 let token = self.cursor.peek();
                 let name = self.intern(&token.name());

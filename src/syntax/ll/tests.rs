@@ -159,11 +159,11 @@ fn a_repeated_attribute_counts_as_in_llvm() {
         ("readnone memory(write)", "readnone"),
         ("#0 #01", "memory(none)"),
         (r#""a\2Db"="x" "a-b"="\79""#, r#""a-b"="y""#),
-        (r#""optnone""#, ""),
     ] {
         assert_eq!(read(written), read(meant), "{written}");
     }
     assert_eq!(read("readonly argmemonly").0.len(), 2);
+    assert!(!read(r#""optnone""#).has(crate::ir::Attr::OptNone));
 }
 
 /// Each pair of modules differs in what an instruction or a global does, though not in its text.

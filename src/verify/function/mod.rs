@@ -1,10 +1,12 @@
 //! Does a function refine another?
 //!
-//! Two functions with the same control flow are first compared in lock step, which covers every
-//! iteration of their loops. Failing that, both are run with their loops unrolled.
+//! The gate first compares all but the bodies. Then two functions with the same control flow are
+//! compared in lock step, which covers every iteration of their loops. Failing that, both are run
+//! with their loops unrolled.
 
 mod encode;
 mod explain;
+mod gate;
 mod lock_step;
 mod path;
 mod run;
@@ -16,11 +18,12 @@ pub(super) use explain::explain_effects;
 use std::cell::OnceCell;
 
 use encode::{Setting, Trace, vscale_range};
+use gate::{Admission, Denial};
 use run::Bound;
 
 use super::{Options, Outcome, Refinement, SmtScript, Verdict};
 use crate::ir::{
-    Attr, Constant, Diagnostic, Effect, Function, Instruction, Lanes, Operand, Span, Type, ValueRef,
+    Constant, Diagnostic, Effect, Function, Instruction, Lanes, Operand, Span, Type, ValueRef,
 };
 use crate::semantics::{Definition, Flow, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Budget, Coverage, Method, Stop};
@@ -58,6 +61,7 @@ struct Failure {
 struct Pair<'a> {
     sides: [Definition<'a>; 2],
     flows: [Flow; 2],
+    admission: Admission,
     options: &'a Options,
     may_hold_undef: OnceCell<bool>,
 }
@@ -83,31 +87,20 @@ impl Validation {
     }
 }
 
-/// Why two functions cannot be compared.
-fn incomparable(source: Definition, target: Definition) -> Option<&'static str> {
-    let types = |function: &Function| {
-        function.parameters.iter().map(|it| it.ty.clone()).collect::<Vec<_>>()
-    };
-    let copies = |function: &Function| {
-        let lists = function.attributes.parameters.iter().enumerate();
-        lists
-            .filter_map(|(index, list)| Some((index, list.get(Attr::ByVal)?.clone())))
-            .collect::<Vec<_>>()
-    };
+impl From<Denial> for Validation {
+    fn from(Denial { side, reason }: Denial) -> Validation {
+        Validation::because(Verdict::Unsupported, side, reason)
+    }
+}
+
+/// What is wrong with a function that the parser accepts.
+fn fault(function: &Function) -> Option<&'static str> {
     let is_malformed = |(least, most): (u64, Option<u64>)| {
         !least.is_power_of_two() || most.is_some_and(|most| !most.is_power_of_two() || most < least)
     };
-    let (old, new) = (source.function, target.function);
-    if old.is_declaration() || new.is_declaration() {
+    if function.is_declaration() {
         Some("one of the functions has no body")
-    } else if types(old) != types(new) || old.variadic != new.variadic || copies(old) != copies(new)
-    {
-        Some("the source and the target have different parameters")
-    } else if old.result != new.result {
-        Some("the source and the target have different result types")
-    } else if source.module.layout != target.module.layout {
-        Some("the source and the target have different data layouts")
-    } else if [old, new].into_iter().filter_map(vscale_range).any(is_malformed) {
+    } else if vscale_range(function).is_some_and(is_malformed) {
         Some("a `vscale_range` must be of two powers of two, in order")
     } else {
         None
@@ -120,24 +113,29 @@ pub fn verify_functions(
     options: &Options,
     unroll: Unroll,
 ) -> Validation {
-    if let Some(reason) = incomparable(source, target) {
-        return Validation::because(
-            Verdict::Error,
-            Side::Target,
-            Diagnostic::new(target.function.span, reason),
-        );
+    for (Definition { function, .. }, side) in [(source, Side::Source), (target, Side::Target)] {
+        if let Some(fault) = fault(function) {
+            return Validation::because(
+                Verdict::Error,
+                side,
+                Diagnostic::new(function.span, fault),
+            );
+        }
     }
-    let flows = match (Flow::new(source.function), Flow::new(target.function)) {
-        (Ok(source), Ok(target)) => [source, target],
-        (Err(reason), _) => return Validation::because(Verdict::Unsupported, Side::Source, reason),
-        (_, Err(reason)) => return Validation::because(Verdict::Unsupported, Side::Target, reason),
+    let mut pair = match Pair::new([source, target], options) {
+        Ok(pair) => pair,
+        Err(denial) => return denial.into(),
     };
-    let pair = Pair { sides: [source, target], flows, options, may_hold_undef: OnceCell::new() };
     let budget = Budget::new(options.limit);
     let mut validation = pair.validate(unroll, &budget);
     if let Err(overrun) = budget.allowance().check() {
         // Some loop may have ended early, so nothing that was concluded counts.
         validation = pair.stopped(&overrun.into());
+    }
+    if matches!(validation.outcome.verdict, Verdict::Proved | Verdict::Bounded)
+        && let Some(denial) = pair.admission.bars_proof.take()
+    {
+        return denial.into();
     }
     if options.emit_smt {
         validation.outcome.scripts = pair.scripts(unroll);
@@ -145,7 +143,16 @@ pub fn verify_functions(
     validation
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    fn new(sides: [Definition<'a>; 2], options: &'a Options) -> Result<Pair<'a>, Denial> {
+        let admission = gate::admit(sides)?;
+        let flow = |side: Side| {
+            Flow::new(sides[side as usize].function).map_err(|reason| Denial { side, reason })
+        };
+        let flows = [flow(Side::Source)?, flow(Side::Target)?];
+        Ok(Pair { sides, flows, admission, options, may_hold_undef: OnceCell::new() })
+    }
+
     fn has_scalable_types(&self) -> bool {
         let is_scalable = |ty: &Type| matches!(ty.lanes(), Some(Lanes::Scalable(_)));
         self.instructions().any(|it| {

@@ -5,7 +5,7 @@ use crate::ir::{
     Attr, Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op,
     Type, ValueRef,
 };
-use crate::semantics::{Side, is_null_valid};
+use crate::semantics::Side;
 
 /// Functions of the C library, with the arguments that are strings whatever the others are.
 const STRINGS: [(&str, &[usize]); 12] = [
@@ -47,8 +47,8 @@ impl LockStep<'_> {
         let callee = source.module.functions.get(name).filter(|it| it.is_declaration())?;
         let lists =
             [&old.call.as_ref()?.attributes, &callee.attributes, &source.function.attributes];
-        let mut attributes = lists.into_iter().flat_map(|list| &list.function.0);
-        if attributes.any(|it| it.kind == Attr::NoBuiltin || it.name.starts_with("no-builtin")) {
+        let forbids = [Attr::NoBuiltin, Attr::NoBuiltins, Attr::NoNamedBuiltin];
+        if lists.iter().any(|list| list.function.has_any(&forbids)) {
             return None;
         }
         match (name, index) {
@@ -80,11 +80,10 @@ impl LockStep<'_> {
             let accesses = self.accessed.get(&self.node(Side::Source, &argument.value));
             let is_valid = bytes > 0
                 || accesses.into_iter().flatten().any(|&it| self.dominators.dominates(it, block));
-            let is_implied = |attribute: &&Attribute| match (&*attribute.name, &attribute.argument)
-            {
-                ("noundef", _) => bytes > 0,
-                ("nonnull", _) => is_valid && !is_null_valid(self.pair.sides[0].function),
-                ("dereferenceable", AttributeArgument::Integers(stated)) => {
+            let is_implied = |attribute: &&Attribute| match (attribute.kind, &attribute.argument) {
+                (Attr::NoUndef, _) => bytes > 0,
+                (Attr::NonNull, _) => is_valid && !self.is_null_valid(),
+                (Attr::Dereferenceable, AttributeArgument::Integers(stated)) => {
                     bytes > 0 && stated.iter().all(|&it| it <= bytes)
                 }
                 _ => false,

@@ -9,9 +9,7 @@ use crate::ir::{
     Attr, Attribute, AttributeArgument, Attributes, CastOp, Constant, Flags, InstId, Op, Operand,
     Type, ValueRef,
 };
-use crate::semantics::{
-    Encoded, InputModel, Machine, Operation, Side, UndefModel, Value, is_null_valid,
-};
+use crate::semantics::{Encoded, InputModel, Machine, Operation, Side, UndefModel, Value};
 use crate::term::Term;
 use crate::verify::{Mismatch, Obligations};
 
@@ -187,7 +185,7 @@ impl Encoder<'_, '_> {
             Attribute::new(Attr::NoUndef, AttributeArgument::None),
             Attribute::new(Attr::Align, AttributeArgument::Integers(vec![alignment])),
         ];
-        if *ty == Type::PTR && !is_null_valid(self.proof.pair.sides[0].function) {
+        if *ty == Type::PTR && !self.proof.is_null_valid() {
             promises.push(Attribute::new(Attr::NonNull, AttributeArgument::None));
         }
         let lists = [&Attributes(promises)];

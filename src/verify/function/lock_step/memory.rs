@@ -2,8 +2,8 @@
 
 use super::LockStep;
 use super::obligation::Node;
-use crate::ir::{Constant, InstId, Lanes, Op, Operand, Type, ValueRef};
-use crate::semantics::{Side, constrains_value};
+use crate::ir::{Constant, InstId, Lanes, Op, Operand, Role, Type, ValueRef};
+use crate::semantics::Side;
 
 /// Where a value of some type lies: at a known distance from a pointer.
 #[derive(PartialEq)]
@@ -84,7 +84,10 @@ impl<'a> LockStep<'a> {
                     self.record(id, value.clone());
                 }
                 // Metadata may make poison of what is there.
-                let is_plain = anchor.metadata.iter().all(|it| !constrains_value(it));
+                let is_plain = anchor
+                    .metadata
+                    .iter()
+                    .all(|it| matches!(it.kind.role(), Role::Inert | Role::Promise));
                 (pointer, place, self.images.get(&id).filter(|_| is_plain).cloned())
             }
             (Op::Store(access), [value, pointer]) if !access.volatile && !access.atomic => {

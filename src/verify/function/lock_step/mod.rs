@@ -11,6 +11,7 @@ mod encoder;
 mod invariant;
 mod memory;
 mod obligation;
+mod origin;
 mod phis;
 mod shape;
 mod values;
@@ -18,11 +19,12 @@ mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pair;
-use crate::ir::{BlockId, Dominators, InstId, Instruction, Intrinsic, Op, ValueRef};
+use crate::ir::{Attr, BlockId, Dominators, InstId, Instruction, Intrinsic, Op, ValueRef};
 use crate::semantics::Side;
 use crate::solve::{Budget, Method};
 use invariant::Invariants;
 use obligation::{Goal, Node};
+use origin::Restricted;
 use values::Numbering;
 
 pub(super) use shape::is_pure;
@@ -49,6 +51,7 @@ struct LockStep<'a> {
     homes: [FxHashMap<InstId, BlockId>; 2],
     is_reducible: bool,
     numbering: Numbering,
+    restricted: &'a Restricted,
     /// For an instruction of the source, a value of the target that refines it and stands in for it.
     images: FxHashMap<InstId, ValueRef>,
     /// The instructions of the target that are images.
@@ -71,8 +74,9 @@ struct LockStep<'a> {
 pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
     let [source, target] = pair.sides;
 
-    if !shape::signature_covers(&source.function.attributes, &target.function.attributes)
-        || !shape::modules_agree(pair.sides)
+    if pair.admission.has_callee_promises
+        || !shape::signature_covers(source.function, target.function)
+        || !origin::returns_as_promised(target.function)
     {
         return None;
     }
@@ -82,6 +86,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
         homes[0].extend(source.function.block(block).instructions.iter().map(|&id| (id, block)));
         homes[1].extend(target.function.block(partner).instructions.iter().map(|&id| (id, block)));
     }
+    let restricted = Restricted::of(target);
     let attempt = |guesses: bool| {
         let mut proof = LockStep {
             pair,
@@ -91,6 +96,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
             homes: homes.clone(),
             is_reducible: pair.flows[0].is_reducible(),
             numbering: Numbering::new(target.function, &pair.flows[1]),
+            restricted: &restricted,
             images: FxHashMap::default(),
             shared: FxHashSet::default(),
             spent: FxHashSet::default(),
@@ -116,6 +122,11 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
 impl<'a> LockStep<'a> {
     fn instruction(&self, side: Side, id: InstId) -> &'a Instruction {
         self.pair.sides[side as usize].function.instruction(id)
+    }
+
+    /// Whether an object may lie at null. Both sides say the same.
+    fn is_null_valid(&self) -> bool {
+        self.pair.sides[0].function.attributes.function.has(Attr::NullPointerIsValid)
     }
 
     /// The instructions of a block of the source, or of its partner.
@@ -187,7 +198,7 @@ impl<'a> LockStep<'a> {
         }
         let completed = self.with_implied(block, old, new);
         let promised = completed.as_ref().unwrap_or(old);
-        if !shape::anchor_covers(self.pair.sides, promised, new) {
+        if !shape::anchor_covers(self.pair.sides[0], promised, new) {
             return false;
         }
         if !is_straight {

@@ -40,6 +40,20 @@ pub(super) enum Goal<'a, 'b> {
     IsDefined(&'b [InstId], InstId),
 }
 
+impl<'a> Goal<'a, '_> {
+    /// The source's value and the target's, if the goal compares two.
+    fn operands(self) -> Option<(&'a Operand, &'a Operand)> {
+        match self {
+            Goal::Refines(old, new)
+            | Goal::RefinesIfDefined(old, new)
+            | Goal::Negates(old, new)
+            | Goal::Keeps(old, new, _) => Some((old, new)),
+            Goal::Selects(old, new) => Some((&old[0], &new[0])),
+            Goal::IsDefined(..) => None,
+        }
+    }
+}
+
 /// A value of the target, or an instruction of the source that has no image.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Node {
@@ -119,6 +133,11 @@ impl<'a> LockStep<'a> {
         goal: Goal<'a, '_>,
         facts: &[(ValueRef, bool)],
     ) -> bool {
+        if let Some((old, new)) = goal.operands()
+            && !self.has_same_origin(old, new)
+        {
+            return false;
+        }
         let mut tried = (usize::MAX, 0);
         DEPTHS.iter().any(|&depth| {
             let scene = Scene { block, depth, facts: if depth == 0 { &[] } else { facts } };
@@ -133,21 +152,14 @@ impl<'a> LockStep<'a> {
     fn roots(&self, goal: Goal<'a, '_>) -> Vec<(Side, &'a ValueRef)> {
         let operands =
             |side, id| self.instruction(side, id).operands.iter().map(move |it| (side, &it.value));
-        match goal {
-            Goal::Refines(old, new)
-            | Goal::RefinesIfDefined(old, new)
-            | Goal::Negates(old, new)
-            | Goal::Keeps(old, new, _) => {
-                vec![(Side::Source, &old.value), (Side::Target, &new.value)]
-            }
-            Goal::Selects(old, new) => {
-                vec![(Side::Source, &old[0].value), (Side::Target, &new[0].value)]
-            }
-            Goal::IsDefined(sources, target) => {
-                let sources = sources.iter().flat_map(|&id| operands(Side::Source, id));
-                operands(Side::Target, target).chain(sources).collect()
-            }
+        if let Goal::IsDefined(sources, target) = goal {
+            let sources = sources.iter().flat_map(|&id| operands(Side::Source, id));
+            return operands(Side::Target, target).chain(sources).collect();
         }
+        let compared = goal.operands().into_iter();
+        compared
+            .flat_map(|(old, new)| [(Side::Source, &old.value), (Side::Target, &new.value)])
+            .collect()
     }
 
     pub(super) fn node(&self, side: Side, value: &ValueRef) -> Node {

@@ -3,25 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attr, Attributes, BlockId, Callee, Constant, Flags, Function, Instruction, Intrinsic,
-    Module, Op, Operand, SignatureAttributes, Traps, Type, ValueRef,
+    Access, Attr, Attribute, AttributeArgument, Attributes, BlockId, Callee, Constant, Effects,
+    Flags, Function, Holder, Instruction, Intrinsic, Module, Op, Operand, Place, Role, Traps, Type,
+    ValueRef,
 };
-use crate::semantics::{
-    Definition, is_inert_metadata, is_library_function, returns_without_effect,
-};
+use crate::semantics::Definition;
 
-/// Attributes that only make a promise, so that the target may leave them out.
-const PROMISES: &str = "\
-    captures dead_on_return dead_on_unwind dereferenceable dereferenceable_or_null initializes \
-    memory mustprogress nocapture nofpclass nofree nonnull norecurse noreturn nosync noundef \
-    nounwind range readnone readonly returned tail vscale_range willreturn writable writeonly";
-
-/// What a function promises of itself, it promises of its calls.
-const INHERITED: [&str; 3] = ["nosync", "nounwind", "willreturn"];
-
-/// Attributes that mean nothing, so that the target may gain them too.
-const HINTS: [&str; 6] =
-    ["cold", "hot", "inlinehint", "local_unnamed_addr", "notail", "unnamed_addr"];
+/// What a function promises not to do, it promises of its calls too.
+const INHERITED: Effects = Effects::SYNCHRONISE.union(Effects::UNWIND).union(Effects::DIVERGE);
 
 /// Whether the instruction only computes a value from its operands. It may have undefined behaviour.
 pub fn is_pure(instruction: &Instruction) -> bool {
@@ -38,17 +27,28 @@ pub(super) fn may_trap(instruction: &Instruction) -> bool {
         }
         Traps::Sometimes => return true,
     }
-    let is_harmless = |name: &str| {
-        matches!(name, "range" | "nofpclass" | "nonnull" | "align" | "tail" | "nounwind" | "immarg")
-    };
-    let signatures = instruction.call.iter().map(|call| &call.attributes);
-    let lists =
-        signatures.flat_map(|it| [&it.function, &it.result].into_iter().chain(&it.parameters));
-    !lists.flat_map(|list| &list.0).all(|attribute| is_harmless(&attribute.name))
-        || !instruction
-            .metadata
-            .iter()
-            .all(|it| is_harmless(&it.name) || is_inert_metadata(&it.name))
+    let mut lists = instruction.call.iter().flat_map(|call| call.attributes.lists());
+    let has_harmless_attributes = lists.all(|(holder, list)| {
+        list.roles(holder.on_call()).all(|(attribute, role)| match (role, holder) {
+            (Role::Inert, _) => true,
+            // A pure instruction has no effect to promise away, except that it returns.
+            (Role::Checked, Holder::Function) => {
+                let forbidden = forbidden_by(attribute);
+                attribute.kind == Attr::Tail
+                    || !forbidden.is_empty() && !forbidden.contains(Effects::RETURN)
+            }
+            (Role::Checked, _) => attribute.kind.only_makes_poison(),
+            _ => false,
+        })
+    });
+    let has_harmless_metadata = (instruction.metadata.iter())
+        .all(|it| it.is_inert() || it.kind.as_attribute().is_some_and(Attr::only_makes_poison));
+    !has_harmless_attributes || !has_harmless_metadata
+}
+
+/// The effects that an attribute of a function rules out. All, if it cannot be read.
+fn forbidden_by(attribute: &Attribute) -> Effects {
+    !Effects::allowed_by(&Attributes(vec![attribute.clone()])).unwrap_or(Effects::empty())
 }
 
 /// Whether two executions of a pure instruction on the same operands may differ.
@@ -67,15 +67,26 @@ pub(super) fn is_removable(module: &Module, anchor: &Instruction) -> bool {
     match &anchor.op {
         Op::Load(access) => !access.volatile && !access.atomic,
         Op::Alloca { .. } | Op::Intrinsic(Intrinsic::Assume) => true,
+        // An intrinsic without a result, such as `llvm.sideeffect`, is there for what it marks.
+        Op::Call(Callee::Named(name)) if anchor.ty == Type::Void && name.starts_with("llvm.") => {
+            false
+        }
         Op::Call(Callee::Named(name)) => {
-            let site = anchor
-                .call
-                .iter()
-                .filter(|call| call.bundles.is_empty())
-                .map(|call| &call.attributes);
-            let declared = module.functions.get(name).map(|callee| &callee.attributes);
-            site.clone().count() == 1
-                && returns_without_effect(site.chain(declared).map(|it| &it.function))
+            let Some(call) = anchor.call.as_ref().filter(|call| call.bundles.is_empty()) else {
+                return false;
+            };
+            let declared = module.functions.get(name).map(|callee| &callee.attributes.function);
+            let mut effects = Effects::all();
+            for list in declared.into_iter().chain([&call.attributes.function]) {
+                if list
+                    .roles(Place::Call)
+                    .any(|it| matches!(it.1, Role::Unknown | Role::Unmodelled))
+                {
+                    return false;
+                }
+                effects &= Effects::allowed_by(list).unwrap_or(Effects::all());
+            }
+            effects.only_give_a_result()
         }
         _ => false,
     }
@@ -95,47 +106,25 @@ pub(super) fn must_be_defined(function: &Function, anchor: &Instruction, index: 
     }
 }
 
-fn covers(old: &Attributes, new: &Attributes) -> bool {
-    let is_promise = |name: &str| {
-        PROMISES.split(' ').any(|it| it == name) || name == "align" && !old.has(Attr::ByVal)
-    };
-    new.0.iter().all(|it| old.0.contains(it) || HINTS.contains(&&*it.name))
-        && old
-            .0
-            .iter()
-            .all(|it| new.0.contains(it) || HINTS.contains(&&*it.name) || is_promise(&it.name))
-}
-
-/// Whether the new attributes are the old ones, but for promises that are left out.
-pub(super) fn signature_covers(old: &SignatureAttributes, new: &SignatureAttributes) -> bool {
-    let none = Attributes::default();
-    let covers_parameter = |index| {
-        let [old, new] =
-            [old, new].map(|signature| signature.parameters.get(index).unwrap_or(&none));
-        covers(old, new)
-    };
-    covers(&old.function, &new.function)
-        && covers(&old.result, &new.result)
-        && (0..old.parameters.len().max(new.parameters.len())).all(covers_parameter)
+/// Whether the target's own attributes promise no more than the source's, and mean the same.
+pub(super) fn signature_covers(source: &Function, target: &Function) -> bool {
+    let mut changes = source.attributes.changes_to(&target.attributes, Holder::on_definition);
+    // The gate has checked `convergent`, which bears on the callers alone.
+    changes.all(|(_, change)| change.attribute.kind == Attr::Convergent)
 }
 
 /// Whether the flags, attributes and metadata of the new instruction are among the old one's.
 pub(super) fn promises_no_more(old: &Instruction, new: &Instruction) -> bool {
     let implied = if old.flags.contains(Flags::INBOUNDS) { Flags::NUSW } else { Flags::empty() };
-    let has_metadata = new.metadata.iter().all(|wanted| {
-        let mut same_kind = old.metadata.iter().filter(|given| given.name == wanted.name);
-        match &*wanted.name {
-            // It can say that the loop ends.
-            "llvm.loop" => same_kind.any(|given| given.fingerprint == wanted.fingerprint),
-            kind => {
-                is_inert_metadata(kind)
-                    || same_kind.any(|given| given.fingerprint == wanted.fingerprint)
-            }
-        }
-    });
+    let is_on = |instruction: &Instruction, attachment| {
+        instruction.metadata.iter().any(|it| it.is_like(attachment))
+    };
+    let has_metadata = new.metadata.iter().all(|it| it.is_inert() || is_on(old, it))
+        && old.metadata.iter().all(|it| it.kind.role().may_be_dropped() || is_on(new, it));
     let has_attributes = match (&old.call, &new.call) {
         (Some(old), Some(new)) => {
-            old.bundles == new.bundles && signature_covers(&old.attributes, &new.attributes)
+            old.bundles == new.bundles
+                && old.attributes.changes_to(&new.attributes, Holder::on_call).next().is_none()
         }
         (old, new) => old.is_none() && new.is_none(),
     };
@@ -174,29 +163,38 @@ fn without_derivable(
         &old.call.as_ref()?.attributes,
         new.call.clone().filter(|it| old.call.as_ref() != Some(it))?,
     );
+    let mut implied = source.attributes.function.clone();
     // An `invoke` catches what the function itself does not let out.
-    let is_inherited = |name: &str| {
-        INHERITED.contains(&name)
-            && source.attributes.function.0.iter().any(|it| &*it.name == name)
-            && !matches!(old.op, Op::Opaque(_))
-    };
-    call.attributes.function.0.retain(|it| !is_inherited(&it.name));
+    implied.0.retain(|it| {
+        let forbidden = forbidden_by(it);
+        !forbidden.is_empty() && INHERITED.contains(forbidden) && !matches!(old.op, Op::Opaque(_))
+    });
+    if matches!(&old.op, Op::Call(Callee::Assembly(text)) if !may_unwind(text)) {
+        implied.0.push(Attribute::new(Attr::NoUnwind, AttributeArgument::None));
+    }
+    call.attributes.function.0.retain(|it| !implied.0.contains(it));
     for (index, list) in call.attributes.parameters.iter_mut().enumerate() {
-        let is_given = |it| given.parameters.get(index).is_some_and(|given| given.0.contains(it));
-        *list = Attributes(
-            list.0
-                .iter()
-                .filter(|it| is_given(it) || !is_about_value(list, &it.name))
-                .cloned()
-                .collect(),
-        );
+        let checked: Vec<Attribute> =
+            gained_of_bits(given.parameter(index), list).cloned().collect();
+        list.0.retain(|it| !checked.contains(it));
     }
     Some(Instruction { call: Some(call), ..new.clone() })
 }
 
-fn is_about_value(list: &Attributes, name: &str) -> bool {
-    matches!(name, "nonnull" | "noundef" | "range" | "nofpclass")
-        || name == "align" && !list.has(Attr::ByVal)
+/// Inline assembly can unwind only if it says so, before its first string.
+fn may_unwind(assembly: &str) -> bool {
+    assembly.split('"').next().is_some_and(|keywords| keywords.contains("unwind"))
+}
+
+/// What only the target's call promises of an argument, and a query can check.
+fn gained_of_bits<'a>(
+    given: &'a Attributes,
+    wanted: &'a Attributes,
+) -> impl Iterator<Item = &'a Attribute> {
+    let changes = given.changes_to(wanted, Place::Argument);
+    let checked =
+        changes.filter(|it| it.role == Role::Checked && it.attribute.kind.is_about_bits());
+    checked.map(|change| change.attribute)
 }
 
 /// The attributes of an argument in both calls, if the target's promise more of its value.
@@ -207,20 +205,11 @@ pub(super) fn new_promises<'a>(
 ) -> Option<[&'a Attributes; 2]> {
     let [given, wanted] = [old, new].map(|it| it.call.as_ref()?.attributes.parameters.get(index));
     let (given, wanted) = (given?, wanted?);
-    wanted
-        .0
-        .iter()
-        .any(|it| is_about_value(wanted, &it.name) && !given.0.contains(it))
-        .then_some([given, wanted])
+    gained_of_bits(given, wanted).next().map(|_| [given, wanted])
 }
 
-/// [`is_like`] for anchors, whose alignments may differ and whose callees are declared elsewhere. It
-/// leaves [`new_promises`] to the caller.
-pub(super) fn anchor_covers(
-    [source, target]: [Definition; 2],
-    old: &Instruction,
-    new: &Instruction,
-) -> bool {
+/// [`is_like`] for anchors, whose alignments may differ. It leaves [`new_promises`] to the caller.
+pub(super) fn anchor_covers(source: Definition, old: &Instruction, new: &Instruction) -> bool {
     let reduced = without_derivable(source.function, old, new);
     let new = reduced.as_ref().unwrap_or(new);
     let layout = &source.module.layout;
@@ -237,38 +226,12 @@ pub(super) fn anchor_covers(
                 [a, b].map(|align| align.or(layout.preferred_alignment(allocated)));
             allocated == same && needed <= given
         }
-        (Op::Call(Callee::Named(name)), _) if !name.starts_with("llvm.") => {
-            let declared = [source, target].map(|side| side.module.functions.get(name));
-            old.op == new.op
-                && match declared {
-                    [Some(a), Some(b)] => signature_covers(&a.attributes, &b.attributes),
-                    [a, b] => a.is_none() && b.is_none(),
-                }
-        }
         (a, b) => a == b,
     };
     same_operation
         && old.fingerprint == new.fingerprint
         && has_same_types(old, new)
         && promises_no_more(old, new)
-}
-
-/// Whether the names that the functions use mean the same in both modules. An instruction that is
-/// not modelled may use any.
-pub(super) fn modules_agree([source, target]: [Definition; 2]) -> bool {
-    let mut used = [source, target].into_iter().flat_map(|side| side.globals().into_keys());
-    let is_opaque = |it: &Instruction| matches!(it.op, Op::Opaque(_));
-    let mut callees = source.module.functions.values().filter(|it| !is_library_function(&it.name));
-    let is_kept = |old: &Function| {
-        target.module.functions.get(&old.name).is_none_or(|new| {
-            old.attributes == new.attributes || signature_covers(&old.attributes, &new.attributes)
-        })
-    };
-    used.all(|name| source.agrees_on(&target, &name))
-        && (std::ptr::eq(source.module, target.module)
-            || !source.function.instructions.iter().any(is_opaque)
-            || callees.all(is_kept)
-                && source.module.globals.keys().all(|name| source.agrees_on(&target, name)))
 }
 
 /// The target's block for each of the source's that can be reached, and the reverse, if the two have

@@ -1,0 +1,122 @@
+//! The globals and functions that a pair can reach, and what it does with each.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::ir::{Callee, Effect, Instruction, Mention, Module, Op, Span};
+use crate::semantics::{Definition, Side};
+
+/// How often the two functions name something, and what for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    mentions: usize,
+    calls: usize,
+    invokes: usize,
+    accesses: usize,
+    /// An initializer, an alias or the like that the pair reaches has its address.
+    is_in_data: bool,
+    pub is_reached_by_target: bool,
+}
+
+impl Usage {
+    /// Whether it is nothing but the callee of `call` instructions.
+    pub fn is_only_called(self) -> bool {
+        !self.is_in_data && self.mentions == self.calls
+    }
+
+    /// Whether the address may go anywhere but into accesses and calls.
+    pub fn may_show_address(self) -> bool {
+        self.is_in_data || self.mentions != self.calls + self.invokes + self.accesses
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Reach<'a>(IndexMap<&'a str, Usage>);
+
+impl<'a> Reach<'a> {
+    pub fn of(sides: [Definition<'a>; 2]) -> Reach<'a> {
+        let mut reach = Reach::default();
+        for (definition, side) in sides.into_iter().zip([Side::Source, Side::Target]) {
+            let mut own = Reach::default();
+            own.add_body(definition);
+            own.add_data(definition.module);
+            for (name, usage) in own.0 {
+                let both = reach.usage(name);
+                both.mentions += usage.mentions;
+                both.calls += usage.calls;
+                both.invokes += usage.invokes;
+                both.accesses += usage.accesses;
+                both.is_in_data |= usage.is_in_data;
+                both.is_reached_by_target |= side == Side::Target;
+            }
+        }
+        reach
+    }
+
+    pub fn names(self) -> impl Iterator<Item = (&'a str, Usage)> {
+        self.0.into_iter()
+    }
+
+    fn usage(&mut self, name: &'a str) -> &mut Usage {
+        self.0.entry(name).or_default()
+    }
+
+    fn add_body(&mut self, Definition { module, function }: Definition<'a>) {
+        for mention in module.mentions_in(function.span) {
+            self.usage(&mention.name).mentions += 1;
+        }
+        for instruction in &function.instructions {
+            match (callee(module, instruction), &instruction.op) {
+                (Some(name), Op::Opaque(_)) => self.usage(name).invokes += 1,
+                (Some(name), _) => self.usage(name).calls += 1,
+                (None, _) => {}
+            }
+        }
+        let is_address = |instruction: &Instruction, position| {
+            matches!(instruction.op.effect(), Effect::Access { reads, writes }
+                if [reads, writes].contains(&Some(position)))
+                // `cmpxchg` and `atomicrmw`.
+                || matches!(&instruction.op, Op::Opaque(opcode) if position == 0 && matches!(&**opcode, "atomicrmw" | "cmpxchg"))
+        };
+        for name in function.globals_used_only_as(is_address) {
+            self.usage(name).accesses += 1;
+        }
+    }
+
+    /// The body of a callee is left to its own pair.
+    fn add_data(&mut self, module: &'a Module) {
+        let mut next = 0;
+        while let Some((&name, _)) = self.0.get_index(next) {
+            let data = match (module.globals.get(name), module.functions.get(name)) {
+                (Some(global), _) => global.span,
+                (_, Some(function)) if function.has_data() => {
+                    let body = function.instructions.first().map(|first| first.span.start);
+                    Span { end: body.unwrap_or(function.span.end), ..function.span }
+                }
+                _ => Span::default(),
+            };
+            for mention in module.mentions_in(data) {
+                self.usage(&mention.name).is_in_data = true;
+            }
+            next += 1;
+        }
+    }
+}
+
+/// What a `call` or an `invoke` calls by name.
+pub(super) fn callee<'a>(module: &'a Module, instruction: &'a Instruction) -> Option<&'a Arc<str>> {
+    match &instruction.op {
+        Op::Call(Callee::Named(name)) => Some(name),
+        Op::Opaque(_) if instruction.call.is_some() => {
+            let is_in_operand = |mention: &Mention| {
+                let start = mention.span.range().start;
+                instruction.operands.iter().any(|operand| operand.span.range().contains(&start))
+            };
+            // Only attached metadata can name something else outside the operands, and comes last.
+            let first = module.mentions_in(instruction.span).first();
+            first.filter(|mention| !is_in_operand(mention)).map(|mention| &mention.name)
+        }
+        _ => None,
+    }
+}

@@ -109,7 +109,7 @@ pub struct Module {
     pub functions: IndexMap<Arc<str>, Function>,
     /// The functions whose bodies have an error. In `functions` they are declarations.
     pub malformed: IndexMap<Arc<str>, Diagnostic>,
-    /// Every `@name` but those that define it and those in debug information, in their order.
+    /// Every `@name` that may use its address, in the order of the text.
     pub mentions: Vec<Mention>,
     /// The named types inside constants and types that are kept as text, each with one mention.
     pub types_in_text: IndexMap<Arc<str>, (Type, Span)>,

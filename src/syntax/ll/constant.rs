@@ -102,6 +102,8 @@ impl ModuleParser<'_> {
     fn block_address(&mut self) -> Parsed<()> {
         self.cursor.expect('(')?;
         let function = self.cursor.expect_kind(TokenKind::Global, "the name of a function")?;
+        // The address of a block tells nothing of the function's own.
+        self.not_mentions.push(function.span);
         let function = self.mention_global(function);
         self.cursor.expect(',')?;
         let block = self.cursor.expect_kind(TokenKind::Local, "the name of a block")?;

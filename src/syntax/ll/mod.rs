@@ -87,7 +87,7 @@ struct ModuleParser<'a> {
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
     forward_globals: Vec<(Arc<str>, Span)>,
-    /// The names that define globals and functions, and debug records, in order.
+    /// Where an `@name` is no use of its address: definitions, debug records, `blockaddress`.
     not_mentions: Vec<Span>,
     /// The text states a data layout.
     has_layout: bool,

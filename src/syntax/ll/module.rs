@@ -144,6 +144,7 @@ impl<'a> ModuleParser<'a> {
 
     /// They are taken from the text, so that none is lost in a construct that is not modelled.
     fn record_mentions(&mut self) {
+        self.not_mentions.sort_unstable();
         for offset in std::mem::take(&mut self.index.global_names) {
             let next = self.not_mentions.partition_point(|span| span.end <= offset);
             if self.not_mentions.get(next).is_none_or(|span| offset < span.start) {

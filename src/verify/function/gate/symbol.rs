@@ -37,7 +37,7 @@ pub(super) fn compare(
             Err(Denial::new(Side::Source, old.span, format!("`@{name}` is removed")))
         }
         ([None, Some(new)], _) if !new.properties.has_local_linkage() || new.is_replaceable() => {
-            symbol(new.span).deny("is new, and is not private to the module")
+            symbol(new.span).deny("is new and is not local")
         }
         _ => Ok(()),
     }
@@ -153,11 +153,11 @@ impl Symbol<'_> {
             // The linker may choose a definition that is aligned only as the source says.
             Ordering::Greater if !is_exact => {
                 admission.bars_proof =
-                    Some(self.denial("is more aligned, though another module may define it"));
+                    Some(self.denial("may come from another module and is more aligned"));
             }
             // Padding would break up a table that is gathered in a section.
             Ordering::Greater if properties.has(Attr::Section) => {
-                return self.deny("is more aligned, in a section of its own");
+                return self.deny("has a section and is more aligned");
             }
             _ => {}
         }

@@ -146,7 +146,7 @@ define fastcc i8 @tgt_own_convention(i8 %x) {
   ret i8 %x
 }
 
-; expect: unsupported convention
+; expect: unsupported inreg
 define i8 @src_own_register(i8 inreg %x) {
   ret i8 %x
 }

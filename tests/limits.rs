@@ -103,6 +103,9 @@ fn what_is_large_but_simple_is_decided() {
 #[test]
 fn the_time_limit_holds_in_every_phase() {
     let calls = |count| "call void @f()\n".repeat(count) + "ret i32 0";
+    let uses = |code, result| {
+        lines(90_000, |n| format!("%v{n} = {code}")) + &format!("ret i32 %v{result}")
+    };
     let cases = [
         "%a = udiv i65536 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y".into(),
         "%r = fadd <20000 x float> %x, %y\n=>\n%r = fadd %y, %x".into(),
@@ -110,6 +113,8 @@ fn the_time_limit_holds_in_every_phase() {
         chain(70, "zext #") + "=>\n%v70 = zext %v0",
         chain(990, "mul #, %y") + "=>\n%v990 = mul %y, %v989",
         pair("", &calls(1900), &calls(1899)),
+        pair("i32 %x", &uses("freeze i32 %x", 0), &uses("freeze i32 %x", 1)),
+        pair("i32 %x", &uses("udiv i32 1, %x", 0), &uses("sdiv i32 1, %x", 1)),
     ];
     for text in cases {
         let (verdict, printed) = verdict(&text, "0.2");

@@ -13,6 +13,9 @@ use crate::term::{Sort, Term};
 
 /// An analysis is assumed for at most this many combinations of reads.
 const MAX_COMBINATIONS: usize = 256;
+/// How many of the target's reads are suggested for one of the source's. Suggesting all would take
+/// quadratic room.
+const MAX_PICKS: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UndefModel {
@@ -204,8 +207,10 @@ impl Machine {
                 self.pick_among(read, &values, likeliest, resolution)
             } else {
                 let var = self.terms.var(format!("{name}.pick"), sort);
-                let mut candidates = values.clone();
-                candidates.swap(0, likeliest);
+                let first_near = (likeliest + 1).saturating_sub(MAX_PICKS / 2);
+                let first_near = first_near.min(values.len().saturating_sub(MAX_PICKS));
+                let mut candidates = values[first_near..][..values.len().min(MAX_PICKS)].to_vec();
+                candidates.swap(0, likeliest - first_near);
                 candidates.push(self.terms.not(first));
                 resolution.picks.push(Pick { var, candidates, read });
                 self.terms.ite(is_undef, var, first)

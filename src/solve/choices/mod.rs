@@ -132,6 +132,8 @@ impl Instances {
                     .variables
                     .get(&symbol)
                     .map_or(zero, |value| terms.value(sort, value.clone())),
+                // Each application walks a whole table. What is built from here on is dropped.
+                TermOp::Apply(_) if budget.check().is_err() => zero,
                 TermOp::Apply(function) => tables.get(&function).into_iter().flatten().fold(
                     zero,
                     |otherwise, (key, value)| {

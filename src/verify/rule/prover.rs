@@ -76,14 +76,11 @@ pub(super) fn prove(rule: &Rule, settings: &[Setting], options: &Options) -> Out
         prover.decide(setting, &budget.share(if count < settings.len() { 0.9 } else { 1.0 }))
     });
     let outcome = prover.outcome(search);
-    match budget.allowance().check() {
-        // Some loop may have ended early. The widths of an `unknown` were proved before that.
-        Err(overrun) if outcome.verdict != Verdict::Unknown => {
-            let reason = Diagnostic::new(rule.span, Stop::from(overrun).to_string());
-            Outcome::because(Verdict::Unknown, reason)
-        }
-        _ => outcome,
-    }
+    let Err(overrun) = budget.allowance().check() else { return outcome };
+    // Some loop may have ended early. The widths of an `unknown` were proved before that.
+    let coverage = outcome.coverage.filter(|_| outcome.verdict == Verdict::Unknown);
+    let reason = Diagnostic::new(rule.span, Stop::from(overrun).to_string());
+    Outcome { coverage, ..Outcome::because(Verdict::Unknown, reason) }
 }
 
 fn greatest(space: &WidthSpace, widths: &WidthAssignment) -> u32 {

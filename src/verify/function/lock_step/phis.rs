@@ -24,7 +24,7 @@ impl LockStep<'_> {
     /// Guesses which phis correspond; `edges` checks the guess. Either side may have more.
     pub(super) fn pair_phis(&mut self, block: BlockId) {
         let (sources, targets) = (self.phis(Side::Source, block), self.phis(Side::Target, block));
-        let is_same_count = sources.len() == targets.len();
+        let (is_same_count, budget) = (sources.len() == targets.len(), self.budget);
         // The source's phis that have no partner yet, in their order.
         let mut by_type: FxHashMap<&Type, BTreeSet<InstId>> = FxHashMap::default();
         let mut by_name = FxHashMap::default();
@@ -33,7 +33,7 @@ impl LockStep<'_> {
             by_type.entry(&old.ty).or_default().insert(source);
             by_name.extend(old.name.as_ref().map(|name| (name, source)));
         }
-        for target in targets {
+        for target in targets.into_iter().take_while(|_| budget.check().is_ok()) {
             let new = self.instruction(Side::Target, target);
             let Some(unpaired) = by_type.get_mut(&new.ty) else { continue };
             let likeness = |&source: &InstId| {

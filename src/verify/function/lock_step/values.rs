@@ -42,7 +42,8 @@ impl Numbering {
                 let other = function.instruction(other);
                 shape::is_like(other, instruction) && shape::is_like(instruction, other)
             };
-            match known.iter().filter(|_| !shape::chooses(instruction)).find(is_same) {
+            let earlier = if shape::chooses(instruction) { &[] } else { known.as_slice() };
+            match earlier.iter().find(is_same) {
                 Some(&original) => {
                     _ = numbering.originals.insert(id, ValueRef::Instruction(original))
                 }

@@ -90,6 +90,9 @@ impl Author<'_> {
                 actions.push(Action::Use(index));
             }
         }
+        if one_in(&mut self.rng, 6) {
+            actions.extend(self.survey());
+        }
         for _ in 0..pick(&mut self.rng, &[0, 1, 1, 2, 2, 3, 4]) {
             actions.extend((0..6).find_map(|_| self.action()));
         }
@@ -107,6 +110,24 @@ impl Author<'_> {
         }
         let takes_notes = self.effects.inaccessible.write && self.rng.bool();
         Script { takes_notes, actions, result: self.signature.result.map(|ty| self.result(ty)) }
+    }
+
+    /// Reads many places and may then stop, as a few random actions seldom would.
+    fn survey(&mut self) -> Vec<Action> {
+        let size = pick(&mut self.rng, &[1, 1, 2, 4, 8]);
+        let mut actions = Vec::new();
+        for _ in 0..8 {
+            if let Some((place, licence)) = self.place()
+                && licence.during_call.read
+                && !place.indirect
+            {
+                actions.push(Action::Read(Place { offset: 0, ..place }, size, 1));
+            }
+        }
+        if self.rng.bool() {
+            actions.push(Action::StopIf(0b1100, self.rng.u8(..) & 0b1100, self.stop()));
+        }
+        actions
     }
 
     fn stop(&mut self) -> Stop {
@@ -202,7 +223,7 @@ impl Author<'_> {
             Datum::Fixed(pick(&mut self.rng, &[Value::Poison, Value::Pointer(Pointer::NULL)]))
         } else if fresh || (self.effects.inaccessible == Rights::ALL && one_in(&mut self.rng, 8)) {
             let storage = pick(&mut self.rng, &[Storage::Heap, Storage::Plain]);
-            Datum::NewBlock(storage, pick(&mut self.rng, &[1, 4, 16, 16]))
+            Datum::NewBlock(storage, pick(&mut self.rng, &[1, 2, 4, 8, 16, 16]))
         } else {
             match self.place() {
                 Some((place, licence)) if licence.give_back || licence.reveal_address => {

@@ -14,6 +14,7 @@ use super::generate::Generator;
 use super::print;
 use super::program::{Callee, Definition, Pair};
 use super::refine::{Finding, Search, search};
+use super::world::Suggestions;
 
 const BATCH: usize = 100;
 /// How many worlds a proof is tried in.
@@ -179,18 +180,35 @@ fn judge(pair: &Pair, answer: &Value) -> Judgement {
     }
 }
 
-/// A long search that also tries the numbers in a counterexample.
+/// A long search that also tries the numbers and the pointers in a counterexample.
 fn widened_by(counterexample: &Value, seed: u64) -> Search {
     let inputs = counterexample["inputs"].to_string();
     let text = format!("{inputs} {}", counterexample["memory"]);
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    let numbers = words.filter_map(|word| word.parse::<i128>().ok()).map(|n| n as u64);
+    let pointers = counterexample["inputs"].as_object().into_iter().flatten();
+    let pointers = pointers.filter_map(|(name, value)| {
+        let (block, address) = locate(value.as_str()?, &counterexample["memory"])?;
+        Some((name.strip_prefix("%v")?.parse().ok()?, block, address))
+    });
     Search {
         seed,
         worlds: WIDE_WORLDS,
         worlds_if_either: Some(DOUBTFUL_WORLDS),
-        suggested: words.filter_map(|word| word.parse::<i128>().ok()).map(|n| n as u64).collect(),
+        suggested: Suggestions { numbers: numbers.collect(), pointers: pointers.collect() },
         suspect_undef: inputs.contains("undef"),
     }
+}
+
+/// The block and the address of `ptr block8+1`, given lines like `block 8: 4 bytes at 0x10001`.
+fn locate(pointer: &str, memory: &Value) -> Option<(String, u64)> {
+    let pointer = pointer.strip_prefix("ptr block")?;
+    let (block, offset) = pointer.split_at(pointer.find(['+', '-'])?);
+    let mut lines = memory.as_array()?.iter().filter_map(Value::as_str);
+    let line = lines.find(|line| line.split([' ', ':']).nth(1) == Some(block))?;
+    let digits = line.split_once(" at 0x")?.1.split(|c: char| !c.is_ascii_hexdigit()).next()?;
+    let start = u64::from_str_radix(digits, 16).ok()?;
+    Some((block.into(), start.wrapping_add_signed(offset.parse().ok()?)))
 }
 
 impl Disagreement {

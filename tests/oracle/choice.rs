@@ -11,7 +11,7 @@ use fastrand::Rng;
 pub struct Chosen {
     pub addresses: Vec<u64>,
     pub bytes: Vec<u64>,
-    pub malloc_failed: bool,
+    pub malloc_failures: Vec<bool>,
 }
 
 pub enum Chooser<'a> {

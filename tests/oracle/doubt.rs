@@ -31,6 +31,8 @@ pub enum Doubt {
     AllocatorHasEffects,
     /// The source may choose that `malloc` fails although the target's succeeds.
     SourceMayExhaustHeap,
+    /// Where the target's `malloc` fails, so does the source's: the world decides that.
+    HeapExhaustionIsGiven,
     /// A block that the source frees may not stay alive, nor one that it leaves behind be larger.
     WasteIsObservable,
     /// `dereferenceable` holds until the function returns, and not only on entry.

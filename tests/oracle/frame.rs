@@ -114,6 +114,8 @@ impl Machine<'_> {
                 pointer.tags |= tag;
                 let (licence, attributes) = (Licence::of(own.clone()), own.copied().collect());
                 parameters.push(Parameter { tag, pointer: *pointer, attributes, licence });
+            } else if own.clone().any(|attribute| matches!(attribute, Attribute::Initializes(_))) {
+                undefined_if(self.holds(Doubt::InitializesAccesses), "poison-pointer")?;
             }
         }
         let stored_back: Vec<(Pointer, u8)> = (parameters.iter())
@@ -149,7 +151,7 @@ impl Machine<'_> {
             (Value::Int { bits: a, undef: x, .. }, Value::Int { bits: b, undef: y, .. })
                 if x == y =>
             {
-                a == b
+                a == b && (x == 0 || !self.holds(Doubt::ReturnedIsExact))
             }
             _ if argument == *result => true,
             _ => {

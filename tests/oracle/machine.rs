@@ -314,11 +314,16 @@ impl<'a> Machine<'a> {
         let fails = match &mut self.chooser {
             Chooser::Target(rng) => one_in(rng, 6),
             Chooser::Source { target, .. } => {
-                (target.malloc_failed || self.reading.holds(Doubt::SourceMayExhaustHeap))
-                    && self.chooser.index(2) == 1
+                let ever_failed = target.malloc_failures.contains(&true);
+                if ever_failed && self.reading.holds(Doubt::HeapExhaustionIsGiven) {
+                    target.malloc_failures.get(self.chosen.malloc_failures.len()) == Some(&true)
+                } else {
+                    (ever_failed || self.reading.holds(Doubt::SourceMayExhaustHeap))
+                        && self.chooser.index(2) == 1
+                }
             }
         };
-        self.chosen.malloc_failed |= fails;
+        self.chosen.malloc_failures.push(fails);
         if fails {
             return Ok(Value::Pointer(Pointer::NULL));
         }

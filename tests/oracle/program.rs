@@ -295,7 +295,7 @@ impl Module {
         values
     }
 
-    /// Whether LLVM accepts it, given that each operand has the right type.
+    /// Whether LLVM and the oracle accept it, given that each operand has the right type.
     pub fn is_valid(&self) -> bool {
         let steps = &self.body.steps;
         let visible = |operand: Operand, position: usize| match operand {
@@ -310,6 +310,12 @@ impl Module {
                 position_of(Op::Join).is_some_and(|join| join + 1 == position)
                     && position_of(Op::Else).is_some_and(|end| visible(*then, end))
                     && visible(*otherwise, position - 1)
+            }
+            // A frozen offset is defined only in a block larger than any in the oracle's worlds.
+            Op::Offset { bytes: Operand::Local(_, name), .. }
+                if *name >= self.signature.parameters.len() =>
+            {
+                false
             }
             Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) if !is_slot(steps, *slot) => false,
             Op::Call { callee, attributes, .. }

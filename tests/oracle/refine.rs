@@ -8,7 +8,7 @@ use super::doubt::Reading;
 use super::machine::{Machine, Stop};
 use super::outcome::Outcome;
 use super::program::{Module, Pair};
-use super::world::{Ingredients, World};
+use super::world::{Ingredients, Suggestions, World};
 
 /// The source gets this many runs to match one of the target.
 const SOURCE_RUNS: usize = 3000;
@@ -33,8 +33,7 @@ pub struct Search {
     /// Look also for differences that only some readings give, and when one is known, give up on
     /// a certain one after this many worlds.
     pub worlds_if_either: Option<usize>,
-    /// Numbers to try as inputs.
-    pub suggested: Vec<u64>,
+    pub suggested: Suggestions,
     /// Computing with an undef argument is beyond the oracle. Take that as a possible difference.
     pub suspect_undef: bool,
 }
@@ -87,7 +86,8 @@ pub fn search(pair: &Pair, search: &Search) -> Finding {
 /// Whether a short search finds a run without undefined behaviour that reaches the `ret`.
 pub fn is_sometimes_defined(module: &Module) -> bool {
     let pair = Pair { source: module.clone(), target: module.clone(), changes: Vec::new() };
-    let (ingredients, mut rng) = (Ingredients::new(&pair, &[]), Rng::with_seed(0));
+    let nothing = Suggestions::default();
+    let (ingredients, mut rng) = (Ingredients::new(&pair, &nothing), Rng::with_seed(0));
     (0..20).any(|_| {
         let world = World::draw(&ingredients, &mut rng);
         run_target(&world, &Reading::default(), false).stop.is_none()

@@ -19,18 +19,27 @@ pub fn one_in(rng: &mut Rng, times: u32) -> bool {
     rng.u32(..times) == 0
 }
 
+/// What a counterexample says of the inputs.
+#[derive(Default)]
+pub struct Suggestions {
+    pub numbers: Vec<u64>,
+    /// For a parameter that points into a block: a name for the block, and the address.
+    pub pointers: Vec<(Name, String, u64)>,
+}
+
 /// What the worlds of one pair are made of.
 pub struct Ingredients<'a> {
     pub pair: &'a Pair,
     /// The numbers worth trying: those in the pair, their neighbours, and any that were suggested.
     pub numbers: Vec<u64>,
+    suggested: &'a Suggestions,
     loads_pointers: bool,
     singles_out_errno: bool,
     pub compares_pointers: bool,
 }
 
 impl Ingredients<'_> {
-    pub fn new<'a>(pair: &'a Pair, suggested: &[u64]) -> Ingredients<'a> {
+    pub fn new<'a>(pair: &'a Pair, suggested: &'a Suggestions) -> Ingredients<'a> {
         let ops = || pair.source.body.steps.iter().chain(&pair.target.body.steps);
         let mut numbers = vec![0, 0, 1, 2, 4, 128, u64::MAX];
         for operand in ops().flat_map(|step| step.op.operands()) {
@@ -39,7 +48,7 @@ impl Ingredients<'_> {
             }
         }
         numbers.extend(pair.source.globals.iter().map(|global| global.initializer));
-        numbers.extend(suggested);
+        numbers.extend(&suggested.numbers);
         let loads_pointer =
             |s: &Step| matches!(s.op, Op::Load { .. }) && s.ty == Some(Type::Pointer);
         let compares = |s: &Step| matches!(s.op, Op::Compare(_, a, _) if a.ty() == Type::Pointer);
@@ -51,7 +60,14 @@ impl Ingredients<'_> {
         let callees = pair.source.callees.iter().map(|callee| &callee.signature);
         let singles_out_errno = callees.chain([&pair.target.signature]).any(singles_out)
             || ops().any(|step| step.op == Op::ErrnoLocation);
-        Ingredients { pair, numbers, loads_pointers, singles_out_errno, compares_pointers }
+        Ingredients {
+            pair,
+            numbers,
+            suggested,
+            loads_pointers,
+            singles_out_errno,
+            compares_pointers,
+        }
     }
 
     pub fn number(&self, rng: &mut Rng) -> u64 {
@@ -100,7 +116,22 @@ impl<'a> World<'a> {
             let argument = world.argument(*ty, attributes, rng);
             world.arguments.push(argument);
         }
+        if world.margin > 0 && rng.bool() {
+            world.follow_suggestions();
+        }
         world
+    }
+
+    /// Gives the pointer arguments the suggested alignment, and distance from each other.
+    fn follow_suggestions(&mut self) {
+        let suggested = &self.ingredients.suggested.pointers;
+        let first_large = self.ingredients.pair.source.globals.len();
+        for (parameter, name, address) in suggested {
+            let leader = suggested.iter().position(|other| other.1 == *name).unwrap();
+            let distance = address.wrapping_sub(suggested[leader].2 & !7) as i64;
+            let pointer = Pointer::to(first_large + leader % 2).plus(self.margin as i64);
+            self.arguments[*parameter] = Value::Pointer(pointer.plus(distance));
+        }
     }
 
     pub fn odd(&self, rng: &mut Rng) -> bool {
@@ -167,6 +198,14 @@ impl<'a> World<'a> {
             block.contemporaries = if block.alive { ALL_BLOCKS } else { 0 };
             end = address + block.size as u64;
         }
+        // An empty allocation "may not be unique". Whether it may lie in another block is not said.
+        if self.ingredients.compares_pointers && one_in(rng, 16) {
+            let (empty, other) = (pick(rng, &self.reachable), pick(rng, &self.reachable));
+            if self.memory.blocks[empty].storage == Storage::Heap {
+                self.memory.blocks[empty].address = self.memory.blocks[other].address;
+                (self.memory.blocks[empty].size, self.doubtful) = (0, true);
+            }
+        }
     }
 
     fn fill(&mut self, block: usize, rng: &mut Rng) {
@@ -188,7 +227,11 @@ impl<'a> World<'a> {
                 *byte = value.byte(index);
             }
         }
-        if self.odd(rng) {
+        if self.odd(rng) && rng.bool() {
+            for byte in self.memory.contents_mut(block).iter_mut().filter(|_| one_in(rng, 3)) {
+                *byte = Byte::Poison;
+            }
+        } else if size > 0 && self.odd(rng) {
             let position = if rng.bool() { 0 } else { rng.usize(..size.min(9)) };
             self.memory.contents_mut(block)[position] = Byte::Poison;
         }
@@ -206,6 +249,7 @@ impl<'a> World<'a> {
         let size = self.memory.blocks[block].size as i64;
         match rng.u32(..12) {
             0..3 => Pointer::NULL,
+            6 => Pointer::at(self.ingredients.number(rng)),
             3 => Pointer::at(pick(rng, &[0x800, 0x801, 1, u64::MAX, address(block) as u64])),
             4 => {
                 let other = address(pick(rng, &self.reachable));

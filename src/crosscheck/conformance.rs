@@ -62,7 +62,7 @@ impl Encoding {
             inputs: parameters.iter().flat_map(|value| value.scalars.clone()).collect(),
             choices: machine.variables_in(&roots).into_iter().map(|(term, _)| term).collect(),
             roots,
-            terms: machine.terms,
+            terms: machine.core.terms,
         })
     }
 

@@ -33,6 +33,8 @@ pub struct DataLayout {
     pub alloca_space: AddressSpace,
     /// Where functions are.
     pub program_space: AddressSpace,
+    /// The alignment of pointers to functions, and whether a function's own `align` adds to it.
+    function_pointers: (u64, bool),
     /// Address space 0, and every other that has no entry of its own.
     default_pointer: PointerLayout,
     pointers: BTreeMap<AddressSpace, PointerLayout>,
@@ -58,6 +60,7 @@ impl DataLayout {
             big_endian: false,
             alloca_space: AddressSpace(0),
             program_space: AddressSpace(0),
+            function_pointers: (1, false),
             default_pointer: PointerLayout {
                 width,
                 index_width: width,
@@ -83,6 +86,12 @@ impl DataLayout {
     /// The width of `getelementptr`'s arithmetic, and of an address.
     pub fn index_width(&self, space: AddressSpace) -> u32 {
         self.pointer(space).index_width
+    }
+
+    /// That of the address of a function with this `align`.
+    pub fn function_pointer_alignment(&self, own: Option<u64>) -> u64 {
+        let (least, follows_function) = self.function_pointers;
+        own.filter(|_| follows_function).unwrap_or(1).max(least)
     }
 
     pub fn is_non_integral(&self, space: AddressSpace) -> bool {
@@ -235,8 +244,16 @@ impl DataLayout {
                 table.insert(width.parse().ok()?, parse_alignment(alignment)?);
             }
             ("a", ["" | "0", alignment @ ..]) => self.aggregate = parse_alignment(alignment)?,
+            ("F", [alignment]) => {
+                let (follows_function, bits) = match alignment.split_at_checked(1)? {
+                    ("i", bits) => (false, bits),
+                    ("n", bits) => (true, bits),
+                    _ => return None,
+                };
+                self.function_pointers = (parse_alignment(&[bits])?.abi, follows_function);
+            }
             // These guide code generation, and change the meaning of no instruction.
-            ("S" | "G" | "F" | "m" | "n" | "s", _) => {}
+            ("S" | "G" | "m" | "n" | "s", _) => {}
             _ => return None,
         }
         Some(())

@@ -1,14 +1,14 @@
 //! The values of constants.
 
-use super::{Encoded, Machine, Operation, Origin, Scalar, Value};
-use crate::ir::{Constant, Type};
+use super::{Core, Encoded, Origin, Scalar, Value};
+use crate::ir::Type;
 use crate::term::{Sort, Term};
 
-impl Machine {
+impl Core {
     /// A value with the same scalar in every slot, made for the slot's width.
     fn filled(&mut self, ty: &Type, poison: Term) -> Encoded<Value> {
-        let scalars = self.each_slot(ty, |machine, _, ty| {
-            Ok(Scalar { bits: machine.terms.int(machine.scalar_width(ty)?, 0), poison })
+        let scalars = self.each_slot(ty, |core, _, ty| {
+            Ok(Scalar { bits: core.terms.int(core.scalar_width(ty)?, 0), poison })
         })?;
         Ok(Value::new(ty.clone(), scalars))
     }
@@ -22,10 +22,13 @@ impl Machine {
     }
 
     pub fn undef(&mut self, ty: &Type) -> Encoded<Value> {
-        let reads = self.each_slot(ty, |machine, _, ty| {
-            Ok(machine.choice(Origin::Undef, Sort::Bits(machine.scalar_width(ty)?)))
+        let reads = self.each_slot(ty, |core, _, ty| {
+            Ok(core.choice(Origin::Undef, Sort::Bits(core.scalar_width(ty)?)))
         })?;
-        let scalars = reads.iter().copied().map(Scalar::defined).collect();
+        // An undef pointer is based on no parameter.
+        let slots = self.slots(ty)?.into_iter().zip(&reads);
+        let scalars =
+            slots.map(|(slot, &read)| Scalar::defined(self.untagged(&slot.ty, read))).collect();
         Ok(Value::with_reads(ty.clone(), scalars, reads))
     }
 
@@ -46,45 +49,5 @@ impl Machine {
         let members: Vec<Value> = members.iter().map(|m| self.read(m)).collect::<Encoded<_>>()?;
         let scalars = members.iter().flat_map(|member| member.scalars.clone()).collect();
         Ok(Value::derived(ty.clone(), scalars, &members))
-    }
-
-    pub fn constant(&mut self, ty: &Type, constant: &Constant) -> Encoded<Value> {
-        match constant {
-            Constant::Bits(bits) => {
-                self.scalar_width(ty.scalar())?;
-                let bits = self.terms.constant(bits.clone());
-                self.broadcast(ty, bits)
-            }
-            Constant::Undef => self.undef(ty),
-            Constant::Poison => self.poison(ty),
-            Constant::Zero => self.zero(ty),
-            Constant::Splat(element) => {
-                let element = self.constant(ty.scalar(), element)?;
-                self.splat(ty, &element)
-            }
-            Constant::Aggregate(members) => {
-                self.scalar_count(ty)?;
-                let members = members.iter().zip(0..).map(|(member, index)| {
-                    self.constant(ty.member(index).unwrap_or(ty.scalar()), member)
-                });
-                let members: Vec<Value> = members.collect::<Encoded<_>>()?;
-                self.assemble(ty, &members)
-            }
-            Constant::Global(name) => {
-                let Type::Ptr(space) = ty else {
-                    return Err(self.unsupported(format!("`@{name}` as a `{ty}`")));
-                };
-                let address = self.global_address(name, *space)?;
-                self.broadcast(ty, address)
-            }
-            Constant::Expression(expression) => {
-                let operands =
-                    expression.operands.iter().map(|(ty, value)| self.constant(ty, value));
-                let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
-                let (op, flags) = (&expression.op, expression.flags);
-                self.execute(&Operation { op, flags, ty, call: None, span: self.span }, &operands)
-            }
-            Constant::Other(text) => Err(self.unsupported(format!("the constant `{text}`"))),
-        }
     }
 }

@@ -4,25 +4,48 @@ use super::context::{Context, LaneContext};
 use super::float::FloatUnit;
 use super::float_terms::Floats;
 use super::intrinsic::{Lane, Meaning, meaning};
-use super::{Denormals, Encoded, Machine, Operation, Origin, Scalar, Unmodelled, Value};
+use super::{Core, Denormals, Encoded, Operation, Origin, Scalar, Unmodelled, Value};
 use super::{aggregate, cast, integer, vector, x86};
 use crate::ir::{CastOp, Flags, FloatKind, IntPredicate, Intrinsic, Lanes, Op, Type};
 use crate::term::{Sort, Symbol, Term, Terms, Width};
 
-impl Machine {
-    /// Executes an operation on operands that have been read, without its call attributes.
-    pub(super) fn dispatch(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+/// The part of the semantics that gives an operation its meaning.
+pub(super) enum Domain {
+    Values,
+    Pointers,
+    Memory,
+    Calls,
+}
+
+pub(super) fn domain(op: &Op, operands: &[Value]) -> Domain {
+    use CastOp::*;
+    match op {
+        Op::ICmp(_) if matches!(operands[0].ty.scalar(), Type::Ptr(_)) => Domain::Pointers,
+        Op::Cast(PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast) | Op::Gep(_) => Domain::Pointers,
+        Op::Alloca { .. } | Op::Load(_) | Op::Store(_) => Domain::Memory,
+        Op::Call(_) => Domain::Calls,
+        Op::Intrinsic(intrinsic) => match meaning(*intrinsic) {
+            Meaning::Pointer => Domain::Pointers,
+            Meaning::Memory => Domain::Memory,
+            Meaning::Call => Domain::Calls,
+            _ => Domain::Values,
+        },
+        _ => Domain::Values,
+    }
+}
+
+impl Core {
+    /// Executes an operation of [`Domain::Values`] on operands that have been read, without its
+    /// call attributes.
+    pub(super) fn compute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
         let Operation { op, flags, ty, .. } = *operation;
         let scalars = match op {
-            Op::Int(op) => self.lanewise(ty, operands, |machine, lane| {
-                integer::check_division(machine, *op, lane[0], lane[1]);
-                Ok(integer::arithmetic(&mut machine.terms, *op, flags, lane[0], lane[1]))
+            Op::Int(op) => self.lanewise(ty, operands, |core, lane| {
+                integer::check_division(core, *op, lane[0], lane[1]);
+                Ok(integer::arithmetic(&mut core.terms, *op, flags, lane[0], lane[1]))
             })?,
-            Op::ICmp(_) if matches!(operands[0].ty.scalar(), Type::Ptr(_)) => {
-                return self.execute_pointer(operation, operands);
-            }
-            Op::ICmp(predicate) => self.lanewise(ty, operands, |machine, lane| {
-                Ok(machine.icmp(*predicate, flags, lane[0], lane[1]))
+            Op::ICmp(predicate) => self.lanewise(ty, operands, |core, lane| {
+                Ok(core.icmp(*predicate, flags, lane[0], lane[1]))
             })?,
             Op::Float(op) => {
                 self.float_lanes(operation, operands, |unit, lane| unit.arithmetic(*op, lane))?
@@ -31,17 +54,13 @@ impl Machine {
             Op::FCmp(predicate) => {
                 self.float_lanes(operation, operands, |unit, lane| unit.compare(*predicate, lane))?
             }
-            Op::Cast(
-                CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast,
-            )
-            | Op::Gep(_) => return self.execute_pointer(operation, operands),
             Op::Cast(CastOp::Bitcast) => cast::bitcast(self, &operands[0], ty)?,
             Op::Cast(op) => self.each_lane(ty, flags, operands, ty, |context, lane| {
                 cast::convert(context, *op, lane)
             })?,
             Op::Select => {
-                let chosen = self.lanewise(ty, operands, |machine, lane| {
-                    Ok(aggregate::select(&mut machine.terms, lane))
+                let chosen = self.lanewise(ty, operands, |core, lane| {
+                    Ok(aggregate::select(&mut core.terms, lane))
                 })?;
                 self.apply_fast_math(flags, ty, chosen)?
             }
@@ -54,11 +73,14 @@ impl Machine {
                 aggregate::insert_value(self, &operands[0], path, &operands[1])?
             }
             Op::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, operation, operands),
-            Op::Alloca { .. } | Op::Load(_) | Op::Store(_) => {
-                return self.execute_memory(operation, operands);
+            Op::Gep(_)
+            | Op::Alloca { .. }
+            | Op::Load(_)
+            | Op::Store(_)
+            | Op::Call(_)
+            | Op::Opaque(_) => {
+                return Err(self.unsupported(format!("`{}`", op.row().name)));
             }
-            Op::Call(_) => return self.execute_call(operation, operands),
-            Op::Opaque(opcode) => return Err(self.unsupported(format!("`{opcode}`"))),
             Op::Phi | Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
                 return Err(self.unsupported("control flow in a rule"));
             }
@@ -119,12 +141,8 @@ impl Machine {
                 self.undefined_if(fails, "the assumed condition is false");
                 Vec::new()
             }
-            Meaning::Pointer => return self.execute_pointer(operation, operands),
-            Meaning::Call => return self.execute_call(operation, operands),
-            Meaning::Memory => {
-                let mut value = self.execute_memory(operation, operands)?;
-                value.scalars = self.apply_fast_math(flags, ty, value.scalars)?;
-                return Ok(value);
+            Meaning::Pointer | Meaning::Call | Meaning::Memory => {
+                return Err(self.unsupported(format!("`llvm.{intrinsic}`")));
             }
         };
         Ok(Value::derived(ty.clone(), scalars, operands))
@@ -141,8 +159,8 @@ impl Machine {
     ) -> Encoded<Vec<T>> {
         let (from, to) = (operands[0].ty.scalar(), result.scalar());
         let width = self.scalar_width(to)?;
-        self.lanewise(shape, operands, |machine, operands| {
-            meaning(machine, Lane { operands, flags, from, to, width })
+        self.lanewise(shape, operands, |core, operands| {
+            meaning(core, Lane { operands, flags, from, to, width })
         })
     }
 
@@ -152,8 +170,8 @@ impl Machine {
         operands: &[Value],
         meaning: impl Fn(&mut FloatUnit, &[Scalar]) -> Scalar,
     ) -> Encoded<Vec<Scalar>> {
-        self.lanewise(operation.ty, operands, |machine, lane| {
-            Ok(meaning(&mut FloatUnit::new(machine, &operands[0].ty, operation.flags)?, lane))
+        self.lanewise(operation.ty, operands, |core, lane| {
+            Ok(meaning(&mut FloatUnit::new(core, &operands[0].ty, operation.flags)?, lane))
         })
     }
 
@@ -168,10 +186,26 @@ impl Machine {
         if !flags.intersects(Flags::FAST) {
             return Ok(scalars);
         }
-        self.each_slot(ty, |machine, position, ty| {
+        self.each_slot(ty, |core, position, ty| {
             let scalar = scalars[position];
-            Ok(FloatUnit::new(machine, ty, flags)?.bitwise_result(&[scalar], scalar.bits))
+            Ok(FloatUnit::new(core, ty, flags)?.bitwise_result(&[scalar], scalar.bits))
         })
+    }
+
+    /// A further read of a `returned` argument, as a result of this type. The two "must be valid
+    /// operands for the bitcast instruction" (Language Reference).
+    pub(super) fn as_returned(&mut self, argument: &Value, ty: &Type) -> Encoded<Value> {
+        let value = self.renew(argument, &argument.reads)?;
+        let is_data = |ty: &Type| matches!(ty.scalar(), Type::Int(_) | Type::Float(_));
+        let sizes = [&value.ty, ty].map(|ty| self.layout.bit_size(ty));
+        if value.ty == *ty {
+            Ok(value)
+        } else if is_data(&value.ty) && is_data(ty) && sizes[0].is_some() && sizes[0] == sizes[1] {
+            let scalars = cast::bitcast(self, &value, ty)?;
+            Ok(Value::derived(ty.clone(), scalars, &[value]))
+        } else {
+            Err(self.unsupported("`returned` on an argument of this type"))
+        }
     }
 
     pub fn icmp(&mut self, predicate: IntPredicate, flags: Flags, a: Scalar, b: Scalar) -> Scalar {
@@ -188,17 +222,17 @@ impl Machine {
     }
 }
 
-impl Context for Machine {
+impl Context for Core {
     fn terms(&mut self) -> &mut Terms {
         &mut self.terms
     }
 
     fn unsupported(&self, construct: &str) -> Unmodelled {
-        Machine::unsupported(self, construct)
+        Core::unsupported(self, construct)
     }
 
     fn undefined_if(&mut self, condition: Term, reason: &'static str) {
-        Machine::undefined_if(self, condition, reason);
+        Core::undefined_if(self, condition, reason);
     }
 
     fn approximate(&mut self, reason: String) {
@@ -206,15 +240,15 @@ impl Context for Machine {
     }
 
     fn choice(&mut self, origin: Origin, sort: Sort) -> Term {
-        Machine::choice(self, origin, sort)
+        Core::choice(self, origin, sort)
     }
 
     fn offer(&mut self, choice: Term, outcome: Term) {
-        Machine::offer(self, choice, outcome);
+        Core::offer(self, choice, outcome);
     }
 
     fn unknown_function(&mut self, name: &str) -> Symbol {
-        Machine::unknown_function(self, name)
+        Core::unknown_function(self, name)
     }
 
     fn rely_on(&mut self, fact: &'static str) {
@@ -226,45 +260,45 @@ impl Context for Machine {
     }
 
     fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
-        Machine::note_permissions(self, flags, number, is_arithmetic);
+        Core::note_permissions(self, flags, number, is_arithmetic);
     }
 }
 
-impl LaneContext for Machine {
+impl LaneContext for Core {
     fn is_big_endian(&self) -> bool {
         self.layout.big_endian
     }
 
     fn scalar_width(&self, ty: &Type) -> Encoded<Width> {
-        Machine::scalar_width(self, ty)
+        Core::scalar_width(self, ty)
     }
 
     fn scalar_count(&self, ty: &Type) -> Encoded<usize> {
-        Machine::scalar_count(self, ty)
+        Core::scalar_count(self, ty)
     }
 
     fn require_all_lanes(&self, ty: &Type) -> Encoded<()> {
-        Machine::require_all_lanes(self, ty)
+        Core::require_all_lanes(self, ty)
     }
 
     fn known_lane_count(&self, lanes: Lanes) -> Option<u64> {
-        Machine::known_lane_count(self, lanes)
+        Core::known_lane_count(self, lanes)
     }
 
     fn lane_count(&mut self, lanes: Lanes) -> Term {
-        Machine::lane_count(self, lanes)
+        Core::lane_count(self, lanes)
     }
 
     fn lane_indices(&mut self, lanes: Lanes) -> Vec<Term> {
-        Machine::lane_indices(self, lanes)
+        Core::lane_indices(self, lanes)
     }
 
     fn vscale(&mut self) -> Term {
-        Machine::vscale(self)
+        Core::vscale(self)
     }
 
     fn poison(&mut self, ty: &Type) -> Encoded<Vec<Scalar>> {
-        Ok(Machine::poison(self, ty)?.scalars)
+        Ok(Core::poison(self, ty)?.scalars)
     }
 
     fn copy_scalars(
@@ -273,6 +307,6 @@ impl LaneContext for Machine {
         from: &Value,
         positions: &[Option<usize>],
     ) -> Encoded<Value> {
-        Machine::copy_scalars(self, ty, from, positions)
+        Core::copy_scalars(self, ty, from, positions)
     }
 }

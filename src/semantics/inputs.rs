@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Encoded, Machine, Origin, Scalar, Value};
+use super::{Core, Encoded, Origin, Scalar, Value};
 use crate::ir::Type;
 use crate::term::{Sort, Term};
 
@@ -61,7 +61,7 @@ pub(super) struct EveryRead {
 pub struct Resolution {
     /// The value of each read of an input.
     pub reads: FxHashMap<Term, Term>,
-    /// The meaning of each result of [`Machine::at_every_read`].
+    /// The meaning of each result of [`Core::at_every_read`].
     pub analyses: FxHashMap<Term, Term>,
     /// The source's picks among reads, each with the values worth trying.
     pub picks: Vec<Pick>,
@@ -80,7 +80,7 @@ pub struct Pick {
     pub read: Term,
 }
 
-impl Machine {
+impl Core {
     /// A new input, which may be undef or poison as the input model says.
     pub fn input(&mut self, name: &str, ty: &Type) -> Encoded<Value> {
         self.input_with(name, ty, self.input_model)
@@ -90,20 +90,20 @@ impl Machine {
     pub fn input_with(&mut self, name: &str, ty: &Type, model: InputModel) -> Encoded<Value> {
         let input = self.inputs.len();
         let (mut own, mut undef, mut reads) = (Vec::new(), Vec::new(), Vec::new());
-        let scalars = self.each_slot(ty, |machine, position, ty| {
-            let sort = Sort::Bits(machine.scalar_width(ty)?);
+        let scalars = self.each_slot(ty, |core, position, ty| {
+            let sort = Sort::Bits(core.scalar_width(ty)?);
             let mut flag = |wanted: bool, what: &str| match wanted {
-                true => machine.terms.var(format!("{name}.{what}"), Sort::Bool),
+                true => core.terms.var(format!("{name}.{what}"), Sort::Bool),
                 false => Term::FALSE,
             };
             let poison = flag(model.poison, "poison");
             undef.push(flag(model.undef == UndefModel::Whole, "undef"));
-            let first = Scalar { bits: machine.terms.var(name, sort), poison };
+            let first = Scalar { bits: core.terms.var(name, sort), poison };
             own.push(first);
             if model.undef == UndefModel::Never {
                 return Ok(first);
             }
-            let bits = machine.choice(Origin::Input { input, position }, sort);
+            let bits = core.choice(Origin::Input { input, position }, sort);
             reads.push(bits);
             Ok(Scalar { bits, poison })
         })?;

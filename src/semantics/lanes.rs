@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Encoded, Machine, Scalar, Unmodelled, Value};
+use super::{Core, Encoded, Scalar, Unmodelled, Value};
 use crate::ir::{Lanes, Type};
 use crate::term::{Sort, Term, Width};
 
@@ -52,7 +52,7 @@ pub struct Slot {
     pub in_symbolic_lane: bool,
 }
 
-impl Machine {
+impl Core {
     /// `vscale` as an `i64`. Like the bounds of `vscale_range`, it fits in 32 bits.
     pub fn vscale(&mut self) -> Term {
         if let Some(vscale) = self.lanes.vscale {
@@ -178,7 +178,7 @@ impl Machine {
     pub fn each_slot<T>(
         &mut self,
         ty: &Type,
-        mut compute: impl FnMut(&mut Machine, usize, &Type) -> Encoded<T>,
+        mut compute: impl FnMut(&mut Core, usize, &Type) -> Encoded<T>,
     ) -> Encoded<Vec<T>> {
         let outer = self.lanes.in_symbolic_lane;
         let slots = self.slots(ty)?;
@@ -200,15 +200,15 @@ impl Machine {
         &mut self,
         ty: &Type,
         operands: &[Value],
-        mut meaning: impl FnMut(&mut Machine, &[Scalar]) -> Encoded<T>,
+        mut meaning: impl FnMut(&mut Core, &[Scalar]) -> Encoded<T>,
     ) -> Encoded<Vec<T>> {
-        self.each_slot(ty, |machine, position, _| {
+        self.each_slot(ty, |core, position, _| {
             let lane_of = |operand: &Value| match operand.scalars.as_slice() {
                 [scalar] => *scalar,
                 lanes => lanes[position],
             };
             let lane: SmallVec<[Scalar; 3]> = operands.iter().map(lane_of).collect();
-            meaning(machine, &lane)
+            meaning(core, &lane)
         })
     }
 }

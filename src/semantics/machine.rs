@@ -1,233 +1,165 @@
-//! The state of an encoding.
+//! The three parts of an encoding together, and the way of an operation to the part that it needs.
 
-use std::collections::BTreeSet;
+use std::ops::{Deref, DerefMut};
 
-use rustc_hash::FxHashMap;
-
-use super::call::Calls;
-use super::float::Denormals;
-use super::inputs::{EveryRead, Input, InputModel};
-use super::lanes::{LaneModel, LaneState};
-use super::memory::Memory;
-use super::permission::Permission;
-use super::reads::Variables;
-use super::value::{Scalar, Value};
-use crate::ir::{CallSite, DataLayout, Diagnostic, Flags, Op, Span, Type};
-use crate::term::{Overrun, Symbol, Term, Terms, Width};
+use super::call::{Caller, Calls};
+use super::dispatch::{Domain, domain};
+use super::memory::{Allocation, Constraint, Manner, Memory, Outcome};
+use super::{Core, Difference, Encoded, InputModel, LaneModel, Operation, Side, Value};
+use crate::ir::{AddressSpace, Attachment, Attr, Constant, DataLayout, Op, Type};
+use crate::term::{Term, Terms, Width};
 
 /// The most terms that one encoding may have.
 const MAX_TERMS: usize = 4_000_000;
 
-/// Why something was not encoded.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unmodelled {
-    Unsupported(Diagnostic),
-    /// It is modelled, but its encoding passes a limit.
-    TooLarge(Diagnostic),
-    /// The time or the work that the terms were allowed is used up.
-    Stopped(Overrun),
-    /// It can be encoded once every width is a number.
-    NeedsFixedWidths,
-    /// It works across lanes, and can be encoded once their number is known.
-    NeedsLaneCount,
+/// Encodes a source and a target over the same inputs. Each part knows only those before it.
+#[derive(Debug)]
+pub struct Machine {
+    pub core: Core,
+    pub memory: Memory,
+    pub calls: Calls,
 }
 
-pub type Encoded<T> = Result<T, Unmodelled>;
+// Most users of a machine need only its terms and values.
+impl Deref for Machine {
+    type Target = Core;
 
-/// An instruction without its operands.
-#[derive(Clone, Copy, Debug)]
-pub struct Operation<'a> {
-    pub op: &'a Op,
-    pub flags: Flags,
-    /// The type of the result.
-    pub ty: &'a Type,
-    pub call: Option<&'a CallSite>,
-    pub span: Span,
-}
-
-/// Whose choices are being made. The source's are for the prover to pick; the target's must all work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Source,
-    Target,
-}
-
-/// A condition under which an instruction has undefined behaviour.
-#[derive(Clone, Debug)]
-pub struct UndefinedBehaviour {
-    /// Includes that the instruction is reached.
-    pub condition: Term,
-    pub reason: &'static str,
-    pub span: Span,
-}
-
-/// What one side has done so far.
-#[derive(Clone, Debug)]
-pub struct Run {
-    /// The condition under which the current instruction runs.
-    pub reached: Term,
-    /// In the order of execution.
-    pub undefined: Vec<UndefinedBehaviour>,
-    pub denormals: Denormals,
-    pub(super) permissions: Vec<Permission>,
-}
-
-impl Default for Run {
-    fn default() -> Run {
-        Run {
-            reached: Term::TRUE,
-            undefined: Vec::new(),
-            denormals: Denormals::default(),
-            permissions: Vec::new(),
-        }
+    fn deref(&self) -> &Core {
+        &self.core
     }
 }
 
-/// Encodes a source and a target over the same inputs.
-#[derive(Debug)]
-pub struct Machine {
-    pub terms: Terms,
-    pub layout: DataLayout,
-    /// The side that is executing.
-    pub side: Side,
-    /// The instruction that is executing.
-    pub span: Span,
-    pub inputs: Vec<Input>,
-    /// What holds of the inputs, whatever either side does.
-    pub assumptions: Vec<Term>,
-    /// Where one of these conditions holds, the encoding allows more than LLVM does: it still
-    /// proves, but a counterexample may be spurious.
-    pub approximations: Vec<(Term, Diagnostic)>,
-    /// The facts about unknown functions that were used.
-    pub facts: BTreeSet<&'static str>,
-    runs: [Run; 2],
-    functions: FxHashMap<String, Symbol>,
-    pub(super) input_model: InputModel,
-    pub(super) lanes: LaneState,
-    pub(super) memory: Memory,
-    pub(super) calls: Calls,
-    pub(super) variables: Variables,
-    pub(super) every_read: Vec<EveryRead>,
+impl DerefMut for Machine {
+    fn deref_mut(&mut self) -> &mut Core {
+        &mut self.core
+    }
 }
 
 impl Machine {
     pub fn new(terms: Terms, layout: DataLayout, inputs: InputModel, lanes: LaneModel) -> Machine {
-        Machine {
-            terms,
-            layout,
-            side: Side::Source,
-            span: Span::default(),
-            inputs: Vec::new(),
-            assumptions: Vec::new(),
-            approximations: Vec::new(),
-            facts: BTreeSet::new(),
-            runs: Default::default(),
-            functions: FxHashMap::default(),
-            input_model: inputs,
-            lanes: LaneState::new(lanes),
-            memory: Memory::default(),
-            calls: Calls::default(),
-            variables: Variables::default(),
-            every_read: Vec::new(),
-        }
+        let core = Core::new(terms, layout, inputs, lanes);
+        Machine { core, memory: Memory::default(), calls: Calls::default() }
     }
 
-    pub fn run_of(&self, side: Side) -> &Run {
-        &self.runs[side as usize]
-    }
-
-    /// The run of the side that is executing.
-    pub fn run(&mut self) -> &mut Run {
-        &mut self.runs[self.side as usize]
+    pub(super) fn caller(&mut self) -> Caller<'_> {
+        Caller { core: &mut self.core, memory: &mut self.memory, calls: &mut self.calls }
     }
 
     /// Does `work` as `side`.
     pub fn as_side<T>(&mut self, side: Side, work: impl FnOnce(&mut Machine) -> T) -> T {
-        let previous = std::mem::replace(&mut self.side, side);
+        let previous = std::mem::replace(&mut self.core.side, side);
         let result = work(self);
-        self.side = previous;
+        self.core.side = previous;
         result
-    }
-
-    /// The current instruction has undefined behaviour if `condition` holds.
-    pub fn undefined_if(&mut self, condition: Term, reason: &'static str) {
-        let (reached, span) = (self.run().reached, self.span);
-        let condition = self.terms.and(reached, condition);
-        if condition != Term::FALSE {
-            self.run().undefined.push(UndefinedBehaviour { condition, reason, span });
-        }
-    }
-
-    /// The condition under which `side` has undefined behaviour anywhere.
-    pub fn is_undefined(&mut self, side: Side) -> Term {
-        let conditions = self.runs[side as usize].undefined.iter().map(|found| found.condition);
-        self.terms.any(conditions)
-    }
-
-    /// The current instruction is modelled too loosely to refute with, if `condition` holds.
-    pub fn approximate_if(&mut self, condition: Term, reason: impl Into<String>) {
-        let reached = self.run().reached;
-        let condition = self.terms.and(reached, condition);
-        if condition != Term::FALSE {
-            self.approximations.push((condition, Diagnostic::new(self.span, reason)));
-        }
-    }
-
-    /// The error for a construct, at the current instruction, that is not modelled.
-    pub fn unsupported(&self, construct: impl std::fmt::Display) -> Unmodelled {
-        Unmodelled::Unsupported(Diagnostic::new(self.span, format!("{construct} is not modelled")))
-    }
-
-    /// Fails once the time limit has passed. Every loop whose length the input decides asks this.
-    pub fn check_allowance(&self) -> Encoded<()> {
-        self.terms.check().map_err(Unmodelled::Stopped)
-    }
-
-    pub fn too_large(&self, message: impl Into<String>) -> Unmodelled {
-        Unmodelled::TooLarge(Diagnostic::new(self.span, message))
-    }
-
-    /// The unknown function of this name, which both sides share.
-    pub fn unknown_function(&mut self, name: &str) -> Symbol {
-        *self.functions.entry(name.to_owned()).or_insert_with(|| self.terms.symbol(name))
-    }
-
-    /// The width of the term that holds a scalar of this type.
-    pub fn scalar_width(&self, ty: &Type) -> Encoded<Width> {
-        match ty {
-            Type::Int(width) => Ok(Width::Fixed(*width)),
-            Type::Float(kind) => Ok(Width::Fixed(kind.width())),
-            Type::Ptr(space) => Ok(Width::Fixed(self.pointer_bits(*space))),
-            Type::Var(var) => Ok(Width::Free(*var)),
-            other => Err(self.unsupported(format!("the type `{other}`"))),
-        }
-    }
-
-    pub fn fixed_width(&self, bits: Term) -> Encoded<u32> {
-        self.terms.fixed_width(bits).ok_or(Unmodelled::NeedsFixedWidths)
-    }
-
-    /// `bits`, poison if an operand is or if any of `conditions` holds.
-    pub fn poison_if(&mut self, bits: Term, operands: &[Scalar], conditions: &[Term]) -> Scalar {
-        Scalar::computed(&mut self.terms, bits, operands, conditions)
-    }
-
-    pub fn choose_scalar(&mut self, condition: Term, then: Scalar, otherwise: Scalar) -> Scalar {
-        Scalar::select(&mut self.terms, condition, then, otherwise)
     }
 
     /// Reads the operands and executes an operation that is neither a phi nor a terminator.
     pub fn execute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+        self.execute_with(operation, operands, &[], None)
+    }
+
+    /// The same for an instruction of a function, which may have metadata and may be an `alloca`.
+    pub(super) fn execute_with(
+        &mut self,
+        operation: &Operation,
+        operands: &[Value],
+        metadata: &[Attachment],
+        allocation: Option<Allocation>,
+    ) -> Encoded<Value> {
         self.span = operation.span;
         self.check_allowance()?;
         if self.terms.node_count() > MAX_TERMS {
             return Err(self.too_large(format!("the encoding has more than {MAX_TERMS} terms")));
         }
-        let operands: Vec<Value> =
-            operands.iter().map(|operand| self.read(operand)).collect::<Encoded<_>>()?;
-        match operation.call {
-            Some(call) if !call.is_plain() => self.execute_call(operation, &operands),
-            _ => self.dispatch(operation, &operands),
+        let operands = operands.iter().map(|operand| self.core.read(operand));
+        let mut operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        if let Op::Call(callee) = operation.op {
+            return self.caller().call(operation, callee, &operands);
+        }
+        let call = operation.call.filter(|call| !call.is_plain());
+        if let Some(call) = call {
+            operands = self.caller().enter_intrinsic((operation.op, call), &operands)?;
+        }
+        let is_tail =
+            call.is_some_and(|it| it.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]));
+        let Machine { core, memory, .. } = self;
+        let result = match domain(operation.op, &operands) {
+            Domain::Values => core.compute(operation, &operands)?,
+            Domain::Pointers => memory.execute_pointer(core, operation, &operands)?,
+            Domain::Calls => self.caller().trap(call)?,
+            Domain::Memory => {
+                match memory.execute(
+                    core,
+                    (operation, &operands),
+                    Manner { metadata, is_tail },
+                    allocation,
+                )? {
+                    Outcome::Value(mut value) => {
+                        value.scalars =
+                            core.apply_fast_math(operation.flags, operation.ty, value.scalars)?;
+                        value
+                    }
+                    Outcome::UnrecordedStore(operands) => self.caller().store_as_event(operands)?,
+                }
+            }
+        };
+        let constraints =
+            Constraint::of_attributes(&self.core, call.map(|it| &it.attributes.result))?;
+        self.memory.constrain(&mut self.core, result, &constraints)
+    }
+
+    /// How calls, exits and memory may differ, once both sides have run to their ends.
+    pub fn differences(&mut self) -> Encoded<Vec<Difference>> {
+        self.caller().differences()
+    }
+
+    /// Whether the target's pointer may stand for the source's.
+    pub fn pointer_refines(&mut self, space: AddressSpace, source: Term, target: Term) -> Term {
+        self.memory.pointer_refines(&mut self.core, space, source, target)
+    }
+
+    /// The distance between neighbours of this type. That of a rule's type variable is unknown.
+    pub fn size_of(&mut self, ty: &Type, width: Width) -> Encoded<Term> {
+        self.memory.size_of(&mut self.core, ty, width)
+    }
+
+    pub fn constant(&mut self, ty: &Type, constant: &Constant) -> Encoded<Value> {
+        match constant {
+            Constant::Bits(bits) => {
+                self.scalar_width(ty.scalar())?;
+                let bits = self.terms.constant(bits.clone());
+                self.broadcast(ty, bits)
+            }
+            Constant::Undef => self.undef(ty),
+            Constant::Poison => self.poison(ty),
+            Constant::Zero => self.zero(ty),
+            Constant::Splat(element) => {
+                let element = self.constant(ty.scalar(), element)?;
+                self.splat(ty, &element)
+            }
+            Constant::Aggregate(members) => {
+                self.scalar_count(ty)?;
+                let members = members.iter().zip(0..).map(|(member, index)| {
+                    self.constant(ty.member(index).unwrap_or(ty.scalar()), member)
+                });
+                let members: Vec<Value> = members.collect::<Encoded<_>>()?;
+                self.assemble(ty, &members)
+            }
+            Constant::Global(name) => {
+                let Type::Ptr(space) = ty else {
+                    return Err(self.unsupported(format!("`@{name}` as a `{ty}`")));
+                };
+                let address = self.memory.global_address(&mut self.core, name, *space)?;
+                self.broadcast(ty, address)
+            }
+            Constant::Expression(expression) => {
+                let operands =
+                    expression.operands.iter().map(|(ty, value)| self.constant(ty, value));
+                let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+                let (op, flags) = (&expression.op, expression.flags);
+                self.execute(&Operation { op, flags, ty, call: None, span: self.span }, &operands)
+            }
+            Constant::Other(text) => Err(self.unsupported(format!("the constant `{text}`"))),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The fast-math flags that permit a rewrite and say nothing about a value.
 
-use super::{Machine, Side};
+use super::{Core, Side};
 use crate::ir::{Diagnostic, Flags, Span};
 use crate::term::Term;
 
@@ -15,7 +15,7 @@ pub(super) struct Permission {
     span: Span,
 }
 
-impl Machine {
+impl Core {
     pub(super) fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
         let (flags, span) = (flags & Flags::PERMISSIONS, self.span);
         if is_arithmetic || !flags.is_empty() {
@@ -60,7 +60,7 @@ impl Machine {
         })
     }
 
-    fn without_choices(&mut self, term: Term) -> Term {
+    pub(super) fn without_choices(&mut self, term: Term) -> Term {
         let variables: Vec<Term> =
             self.variables_in(&[term]).iter().map(|(term, _)| *term).collect();
         self.usual_read(&[term], &variables)[0]

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::scalars_from;
-use super::{Encoded, Machine, Scalar, Side, UndefModel, Value};
+use super::{Core, Encoded, Scalar, Side, UndefModel, Value};
 use crate::ir::Type;
 use crate::term::{Sort, Term};
 
@@ -52,7 +52,7 @@ pub struct Variable {
 /// Every variable that stands for a read or a choice.
 pub(super) type Variables = FxHashMap<Term, Variable>;
 
-impl Machine {
+impl Core {
     /// A value that the executing side may pick.
     pub fn choice(&mut self, origin: Origin, sort: Sort) -> Term {
         self.new_variable(origin, sort, self.lanes.in_symbolic_lane)
@@ -81,6 +81,32 @@ impl Machine {
         }
         let cone = self.terms.cone(roots).into_iter();
         cone.filter_map(|term| Some((term, self.variable(term)?))).collect()
+    }
+
+    /// The source's reads and choices that the terms depend on.
+    pub(super) fn source_choices_in(&self, roots: &[Term]) -> Vec<Term> {
+        let variables = self.variables_in(roots).into_iter();
+        variables
+            .filter(|(_, variable)| variable.side == Side::Source)
+            .map(|(term, _)| term)
+            .collect()
+    }
+
+    /// Bits from outside, which are an unknown function of `cause`. They may be undef if there is a
+    /// list of `reads` to add to.
+    pub(super) fn outside_bits(
+        &mut self,
+        name: &str,
+        cause: &[Term],
+        width: u32,
+        reads: Option<&mut impl Extend<Term>>,
+    ) -> Term {
+        let bits = self.unknown(name, cause, Sort::bits(width));
+        let Some(reads) = reads else { return bits };
+        let is_undef = self.unknown(&format!("{name}.undef"), cause, Sort::Bool);
+        let read = self.choice(Origin::Undef, Sort::bits(width));
+        reads.extend([read]);
+        self.terms.ite(is_undef, read, bits)
     }
 
     /// Whether a choice that is made once has been made since the graph had `node_count` terms.
@@ -140,13 +166,13 @@ impl Machine {
     ) -> Encoded<Value> {
         let mut reads = from.reads.clone();
         let mut copied = FxHashSet::default();
-        let scalars = self.each_slot(ty, |machine, slot, ty| {
-            let Some(position) = positions[slot] else { return Ok(machine.poison(ty)?.scalars[0]) };
+        let scalars = self.each_slot(ty, |core, slot, ty| {
+            let Some(position) = positions[slot] else { return Ok(core.poison(ty)?.scalars[0]) };
             let scalar = from.scalars[position];
             if copied.insert(position) || from.reads.is_empty() {
                 return Ok(scalar);
             }
-            let again = machine.renew(
+            let again = core.renew(
                 &Value::with_reads(ty.clone(), vec![scalar], from.reads.clone()),
                 &from.reads,
             )?;
@@ -169,6 +195,15 @@ impl Machine {
             usual.insert(read, value);
         }
         self.terms.substitute(terms, &usual)
+    }
+
+    /// The bits of each scalar of these values, at their usual read.
+    pub(super) fn usual_bits(&mut self, values: &[Value]) -> Vec<Term> {
+        let of_value = |value: &Value| {
+            let bits = Vec::from_iter(value.scalars.iter().map(|scalar| scalar.bits));
+            self.usual_read(&bits, &value.reads)
+        };
+        values.iter().flat_map(of_value).collect()
     }
 
     /// For a value that has been read: its usual read, and for each scalar a condition that the
@@ -210,17 +245,23 @@ impl Machine {
         Value::new(value.ty.clone(), scalars)
     }
 
+    /// The one value of a scalar that has been read, which must not be undef or poison.
+    pub fn defined_bits(&mut self, value: &Value, reason: &'static str) -> Term {
+        self.require_defined(value, reason).scalars[0].bits
+    }
+
     /// The operand's read becomes the result's only value.
     pub(super) fn freeze(&mut self, operand: &Value) -> Encoded<Value> {
-        let scalars = self.each_slot(&operand.ty, |machine, position, _| {
+        let scalars = self.each_slot(&operand.ty, |core, position, ty| {
             let Scalar { bits, poison } = operand.scalars[position];
             // Settling an undef is a choice too, and the variable tells `has_chosen_since` so.
             if poison == Term::FALSE && operand.reads.is_empty() {
                 return Ok(Scalar::defined(bits));
             }
-            let choice = machine.choice(Origin::Freeze, machine.terms.sort(bits));
-            let frozen = machine.terms.ite(poison, choice, bits);
-            machine.offer(choice, frozen);
+            let choice = core.choice(Origin::Freeze, core.terms.sort(bits));
+            let chosen = core.untagged(ty, choice);
+            let frozen = core.terms.ite(poison, chosen, bits);
+            core.offer(choice, frozen);
             Ok(Scalar::defined(frozen))
         })?;
         Ok(Value::new(operand.ty.clone(), scalars))

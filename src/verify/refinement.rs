@@ -55,7 +55,7 @@ impl Refinement {
             obligations;
         let unearned_permission = machine.unearned_permission();
         violations.insert(0, (Mismatch::UndefinedBehaviour, machine.is_undefined(Side::Target)));
-        let assumed = machine.terms.all(machine.assumptions.clone());
+        let assumed = machine.core.terms.all(machine.core.assumptions.clone());
         let source_undefined = machine.is_undefined(Side::Source);
         let mut roots = vec![assumed, source_undefined];
         roots.extend(violations.iter().map(|(_, condition)| *condition));

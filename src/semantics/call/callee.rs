@@ -1,227 +1,154 @@
-//! What an unknown callee can do: the memory that it reaches, how it ends and what it returns.
+//! What the two modules say of the functions that are called.
 
-use super::event::Exit;
-use super::site::Site;
-use super::{Conduct, Handling};
-use crate::ir::Type;
-use crate::semantics::memory::Scope;
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Scalar, Side, Unmodelled, Value};
-use crate::term::{Sort, Term, Width};
+use std::rc::Rc;
 
-/// The memory that a callee can reach.
-#[derive(Clone, Debug)]
-pub(super) struct Reach {
-    pub read: Scope,
-    pub written: Scope,
-    pub freed: Scope,
-    /// The local blocks that it can return or store pointers to.
-    pub known: Scope,
-    /// Whether it can reach the caller's stack, or could if it were no tail call.
-    pub sees_stack: Term,
-    /// Whether what it writes is known to include undef.
-    pub leaves_undef: bool,
+use super::Calls;
+use super::liberties::Liberties;
+use crate::ir::{
+    Attr, BodyText, CallSite, Effects, Function, PointerUses, SignatureAttributes, Type,
+};
+use crate::semantics::{Core, Encoded, Side};
+
+#[derive(Debug)]
+pub(super) struct Declaration {
+    /// Without its body.
+    pub function: Function,
+    pub is_defined: bool,
+    /// Whether its body is the one that runs, so that validating it covers its attributes.
+    is_exact: bool,
 }
 
-impl Machine {
-    /// Each pointer among the scalars of a value.
-    pub(crate) fn pointers_in(&mut self, value: &Value) -> Encoded<Vec<(Pointer, Scalar)>> {
-        let slots = self.slots(&value.ty)?.into_iter().zip(&value.scalars);
-        let pointers = slots.filter_map(|(slot, &scalar)| match slot.ty {
-            Type::Ptr(space) => Some((self.unpack(space, scalar.bits), scalar)),
-            _ => None,
+/// What the calls of two functions have in common.
+#[derive(Debug)]
+pub(super) struct Program {
+    /// Whether there are indirect calls, so that a callee is known by its address.
+    pub by_address: bool,
+    /// What some call rules out and its callee's declaration does not. Only for these does the
+    /// memory that a callee reaches depend on its response.
+    pub watched: (Effects, PointerUses),
+    /// The attributes that turn off what is known of the C library.
+    pub no_builtins: Vec<std::sync::Arc<str>>,
+}
+
+/// The declarations that bear on one call.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Declarations {
+    /// The source's, which is taken as true; or the target's, if only that module has one.
+    pub known: Option<Rc<Declaration>>,
+    /// The executing side's, which is a promise like the call's own attributes.
+    pub own: Option<Rc<Declaration>>,
+    /// The target's, if the callee's own pair validates it.
+    pub validated: Option<Rc<Declaration>>,
+}
+
+fn attributes(declaration: &Option<Rc<Declaration>>) -> Option<&SignatureAttributes> {
+    declaration.as_ref().map(|declaration| &declaration.function.attributes)
+}
+
+impl Declarations {
+    pub fn known(&self) -> Option<&SignatureAttributes> {
+        attributes(&self.known)
+    }
+
+    /// The lists that the executing side states. The first is the call's own.
+    pub fn stated<'a>(&'a self, call: &'a CallSite) -> Vec<&'a SignatureAttributes> {
+        [&call.attributes].into_iter().chain(attributes(&self.own)).collect()
+    }
+
+    /// What is true of the callee, and what the executing side promises of this call.
+    pub fn liberties(&self, core: &Core, call: &CallSite, count: usize) -> Encoded<[Liberties; 2]> {
+        let mut declared = Liberties::all(count);
+        if let Some(known) = self.known() {
+            declared = declared.within(core, known)?;
+            // It "does not have any effects besides calculating its result".
+            if known.function.has(Attr::Speculatable) {
+                declared.effects -= Effects::UNWIND | Effects::DIVERGE;
+            }
+            // Threads meet through memory, or in a convergent call.
+            if !declared.effects.intersects(Effects::MEMORY)
+                && !known.function.has(Attr::Convergent)
+            {
+                declared.effects -= Effects::SYNCHRONISE;
+            }
+        }
+        let mut lists = self.stated(call).into_iter();
+        let promised = lists.try_fold(declared.clone(), |left, list| left.within(core, list))?;
+        Ok([declared, promised])
+    }
+}
+
+impl Calls {
+    /// Says that the sides are functions. `source` has the attributes that both must have.
+    pub(in crate::semantics) fn begin_program(&mut self, source: &Function, by_address: bool) {
+        let refusals = source.attributes.function.0.iter();
+        let refusals =
+            refusals.filter(|it| matches!(it.kind, Attr::NoBuiltins | Attr::NoNamedBuiltin));
+        self.program = Some(Program {
+            by_address,
+            watched: (Effects::empty(), PointerUses::empty()),
+            no_builtins: refusals.map(|attribute| attribute.name.clone()).collect(),
         });
-        Ok(pointers.collect())
     }
 
-    /// What the callee may do with an argument, as far as its conduct lets it.
-    fn handling(site: &Site, index: usize) -> Handling {
-        let (conduct, mut handling) = (site.promised.conduct, site.promised.handlings[index]);
-        let (is_copy, has_result) = (site.copied.contains(&index), site.result != Type::Void);
-        let limits = [
-            (conduct.contains(Conduct::READ_ARGUMENTS) || is_copy, Handling::READ),
-            (conduct.contains(Conduct::WRITE_ARGUMENTS), Handling::WRITE),
-            (conduct.contains(Conduct::FREE), Handling::FREE),
-            (
-                site.can_keep() || site.may_return_address(),
-                Handling::KEEP_ADDRESS | Handling::KEEP_PROVENANCE,
-            ),
-            (has_result, Handling::RETURN),
-        ];
-        for (_, liberty) in limits.into_iter().filter(|(is_possible, _)| !is_possible) {
-            handling -= liberty;
-        }
-        handling
-    }
-
-    /// Hands the arguments over, and checks the callee's liberties against the caller's promises.
-    pub(super) fn reach(&mut self, site: &Site) -> Encoded<Reach> {
-        let (conduct, reached) = (site.promised.conduct, self.run().reached);
-        let [mut read, mut copied, mut written, mut returned] = [(); 4].map(|()| Scope::default());
-        let mut exceeds = self.terms.bool(
-            !self
-                .frame_of(self.side)
-                .contract
-                .conduct
-                .contains(conduct & (Conduct::MEMORY - Conduct::ARGUMENTS)),
-        );
-        for (index, argument) in site.arguments.iter().enumerate() {
-            let handling = Self::handling(site, index);
-            // A callee cannot use a pointer that varies, so one read of it will do.
-            let usual = Value::new(argument.ty.clone(), self.split_undef(argument).0);
-            for (pointer, scalar) in self.pointers_in(&usual)? {
-                let (is_usable, is_local) =
-                    (self.terms.not(scalar.poison), self.is_local(pointer.block));
-                self.capture(pointer, is_usable, handling);
-                let uses = [
-                    (
-                        Handling::READ,
-                        Conduct::READ,
-                        if site.copied.contains(&index) { &mut copied } else { &mut read },
-                    ),
-                    (Handling::WRITE, Conduct::WRITE, &mut written),
-                ];
-                for (_, kind, scope) in
-                    uses.into_iter().filter(|(liberty, ..)| handling.contains(*liberty))
-                {
-                    scope.blocks.push((pointer.block, is_usable));
-                    let is_forbidden = self.exceeds_effects(pointer, kind);
-                    exceeds = self.terms.or(exceeds, is_forbidden);
-                }
-                if is_local != Term::FALSE && handling.contains(Handling::KEEP_PROVENANCE) {
-                    let is_kept = self.terms.and(reached, is_usable);
-                    self.trace().kept.blocks.push((pointer.block, is_kept));
-                    if !site.can_keep() {
-                        self.approximate_if(
-                            is_local,
-                            "an allocation that escapes in an integer is not modelled",
-                        );
-                    }
-                }
-                if is_local != Term::FALSE && handling.contains(Handling::RETURN_PROVENANCE) {
-                    returned.blocks.push((pointer.block, is_usable));
-                }
-            }
-        }
-        self.check_liberties(site, exceeds);
-        let kept = self.trace().kept.clone();
-        let given = Scope { outside: false, blocks: [&read.blocks[..], &copied.blocks].concat() };
-        let escaped = self.reachable_locals(&kept, &given);
-        self.trace().kept = escaped.clone();
-        for (scope, kind) in [(&mut read, Conduct::READ), (&mut written, Conduct::WRITE)] {
-            if (conduct & kind).intersects(Conduct::OTHER | Conduct::ERRNO) {
-                scope.outside = true;
-                scope.blocks.retain(|&(block, _)| self.is_local(block) != Term::FALSE);
-                scope.blocks.extend(&escaped.blocks);
-            }
-        }
-        let everything =
-            Scope { outside: true, blocks: [&read.blocks[..], &written.blocks].concat() };
-        let sees_stack = self.without_stack(&everything).1;
-        if site.is_tail {
-            (read, written) = (self.without_stack(&read).0, self.without_stack(&written).0);
-        }
-        // The caller makes the copies, even for a tail call.
-        read.blocks.extend(copied.blocks);
-        // An allocator keeps its books where the module cannot see them.
-        let mut freed = Scope {
-            outside: written.outside || conduct.contains(Conduct::WRITE_HIDDEN),
-            ..written.clone()
+    pub(in crate::semantics) fn declare(&mut self, side: Side, callee: &Function) {
+        let function = Function {
+            name: callee.name.clone(),
+            result: callee.result.clone(),
+            parameters: callee.parameters.clone(),
+            variadic: callee.variadic,
+            attributes: callee.attributes.clone(),
+            blocks: Vec::new(),
+            instructions: Vec::new(),
+            text: BodyText::default(),
+            span: callee.span,
         };
-        if !conduct.contains(Conduct::FREE) {
-            freed = Scope::default();
-        }
-        returned.blocks.extend(escaped.blocks);
-        Ok(Reach { read, written, freed, known: returned, sees_stack, leaves_undef: false })
+        let (is_defined, is_exact) = (!callee.is_declaration(), callee.is_exact_definition());
+        let declaration = Rc::new(Declaration { function, is_defined, is_exact });
+        self.declarations[side as usize].insert(callee.name.clone(), declaration);
     }
 
-    /// `exceeds` is when the callee may access memory that the caller has promised not to.
-    fn check_liberties(&mut self, site: &Site, exceeds: Term) {
-        let (conduct, contract) = (site.promised.conduct, self.frame().contract.clone());
-        let key = (format!("calls {:?}", contract.conduct & Conduct::MEMORY), vec![site.key]);
-        self.suspect(exceeds, "the function's `memory` attribute", key);
-        let mut unproved =
-            conduct & (self.frame_of(Side::Source).contract.conduct - contract.conduct);
-        // To free is to write, which has been checked.
-        if !contract.conduct.intersects(Conduct::WRITE) {
-            unproved -= Conduct::FREE;
-        }
-        let is_unproved =
-            unproved.intersects(Conduct::FREE | Conduct::SYNCHRONISE | Conduct::RECURSE);
-        self.claim_by_name(self.terms.bool(is_unproved), "a new `nofree`, `nosync` or `norecurse`");
-        let is_rival = self.terms.bool(conduct.intersects(Conduct::ARGUMENTS | Conduct::OTHER));
-        for (_, tag) in contract.parameters.iter().zip(1..).filter(|(rules, _)| rules.noalias) {
-            self.suspect(
-                is_rival,
-                "`noalias` beside a call",
-                (format!("noalias {tag}"), vec![site.key]),
-            );
-        }
-        if conduct.intersects(Conduct::ERRNO) && !conduct.intersects(Conduct::OTHER) {
-            self.approximate_if(Term::TRUE, "`errnomem` is not modelled");
-        }
+    pub(super) fn declarations(&self, side: Side, name: Option<&str>) -> Declarations {
+        let [source, target] = self.declarations.each_ref().map(|all| all.get(name?).cloned());
+        let are_exact =
+            [&source, &target].iter().all(|it| it.as_ref().is_some_and(|it| it.is_exact));
+        let own = if side == Side::Source || are_exact { source.clone() } else { target.clone() };
+        Declarations { known: source.or(own.clone()), own, validated: target.filter(|_| are_exact) }
     }
 
-    /// Makes what follows depend on the call's return, which is an unknown function of `response`.
-    /// Returns whether it diverges and whether it unwinds.
-    pub(super) fn leave(&mut self, site: &Site, name: &str, response: &[Term]) -> [Term; 2] {
-        let possible = site.declared.conduct;
-        let mut decide = |exit: Conduct, later: Conduct, label: &str| match possible.contains(exit)
-        {
-            true if possible.intersects(later) => {
-                self.unknown(&format!("{name}.{label}"), response, Sort::Bool)
-            }
-            is_last => self.terms.bool(is_last),
-        };
-        let diverges = decide(Conduct::DIVERGE, Conduct::UNWIND | Conduct::RETURN, "diverges");
-        let unwinds = decide(Conduct::UNWIND, Conduct::RETURN, "unwinds");
-        let unwinds = self.terms.and_not(unwinds, diverges);
-        let stays = self.terms.or(diverges, unwinds);
-        let returns = self.terms.not(stays);
-        let allowed = site.promised.conduct & (self.frame().contract.conduct | Conduct::RETURN);
-        let exits = [
-            (Conduct::DIVERGE, diverges, "the callee never returns, against `willreturn`"),
-            (Conduct::UNWIND, unwinds, "the callee unwinds, against `nounwind`"),
-            (Conduct::RETURN, returns, "the callee returns, against `noreturn`"),
-        ];
-        for (_, happens, reason) in exits.into_iter().filter(|(exit, ..)| !allowed.contains(*exit))
-        {
-            self.undefined_if(happens, reason);
-        }
-        let reached = self.run().reached;
-        let (diverged, unwound) =
-            (self.terms.and(reached, diverges), self.terms.and(reached, unwinds));
-        self.trace().exits.push(Exit { callee: site.number, diverged, unwound });
-        let goes_on = if allowed.contains(Conduct::RETURN) { returns } else { Term::FALSE };
-        self.run().reached = self.terms.and(reached, goes_on);
-        [diverges, unwinds]
-    }
-
-    /// A result that is an unknown function of `response`.
-    pub(super) fn unknown_result(
+    /// Takes note of a call before either side runs. Returns whether its callee may change single
+    /// bytes of a value.
+    pub(in crate::semantics) fn survey(
         &mut self,
-        ty: &Type,
-        name: &str,
-        response: &[Term],
-        known: &Scope,
-    ) -> Encoded<Value> {
-        let mut reads = Vec::new();
-        let scalars = self.each_slot(ty, |machine, position, ty| {
-            let Width::Fixed(width) = machine.scalar_width(ty)? else {
-                return Err(Unmodelled::NeedsFixedWidths);
-            };
-            let name = format!("{name}.result{position}");
-            let reads = machine.memory.outside_may_be_undef.then_some(&mut reads);
-            let mut bits =
-                machine.outside_bits(&format!("{name}.i{width}"), response, width, reads);
-            if let Type::Ptr(space) = ty {
-                bits = machine.pointer_from_outside(*space, bits, known);
+        core: &Core,
+        (name, call): (Option<&str>, &CallSite),
+        result: &Type,
+    ) -> Encoded<bool> {
+        let (declarations, count) =
+            (self.declarations(core.side, name), call.attributes.parameters.len());
+        let [declared, promised] = declarations.liberties(core, call, count)?;
+        if let Some(Program { watched: (effects, uses), .. }) = &mut self.program {
+            *effects |= declared.effects - promised.effects;
+            for index in 0..count {
+                *uses |= declared.of_argument(index, result) - promised.of_argument(index, result);
             }
-            Ok(Scalar {
-                bits,
-                poison: machine.unknown(&format!("{name}.poison"), response, Sort::Bool),
-            })
-        })?;
-        Ok(Value::with_reads(ty.clone(), scalars, reads))
+        }
+        let lists = declarations.stated(call).into_iter().chain(declarations.known());
+        let mut arguments = lists.flat_map(|list| &list.parameters);
+        // Where a deed is watched, the callee may write without reading after all.
+        Ok(promised.writes_blindly()
+            || !(declared.effects - promised.effects).intersection(Effects::READ).is_empty()
+            || declared.uses != promised.uses
+            || arguments.any(|list| list.has_any(&[Attr::ByVal, Attr::Initializes])))
+    }
+
+    /// A rule's calls have only their own attributes, so all of those are watched.
+    pub(super) fn watched(&self) -> (Effects, PointerUses) {
+        self.program
+            .as_ref()
+            .map_or((Effects::all(), PointerUses::all()), |program| program.watched)
+    }
+
+    pub(super) fn are_by_address(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.by_address)
     }
 }

@@ -1,18 +1,17 @@
-//! Calls that may write.
+//! Calls that may write, and how any call ends.
 //!
 //! The n-th such call of each side gets the same response. That is justified as long as the calls
-//! have matched: in the callee, in the arguments, and in the memory that the callee can read.
+//! have matched: in the callee, in the arguments, and in the memory that the callee can reach.
 
-use super::Conduct;
-use super::callee::Reach;
-use super::promise::BELIED;
-use super::site::{Liberties, Site};
-use crate::ir::Type;
-use crate::semantics::memory::{Havoc, Scope};
-use crate::semantics::{Encoded, Machine, Side, Value};
+use super::reach::Reach;
+use super::response::Response;
+use super::site::Site;
+use super::{Caller, Calls};
+use crate::ir::Effects;
+use crate::semantics::memory::{EPOCH_BITS, Havoc};
+use crate::semantics::{Core, Encoded, Side, Value};
 use crate::term::Term;
 
-pub const POSITION_BITS: u32 = 12;
 const MAX_EVENTS: usize = 2000;
 
 /// How many events have happened on the path so far.
@@ -24,6 +23,31 @@ pub struct Position {
     pub(super) most: u64,
 }
 
+impl Position {
+    pub(super) fn count(self, core: &mut Core) -> Term {
+        self.count.unwrap_or_else(|| core.number(EPOCH_BITS, self.least))
+    }
+
+    fn next(self, core: &mut Core) -> Position {
+        let one = core.number(EPOCH_BITS, 1);
+        let count = self.count.map(|count| core.terms.add(count, one));
+        Position { count, least: self.least + 1, most: self.most + 1 }
+    }
+
+    /// This position where `condition` holds, and `otherwise` elsewhere.
+    pub fn if_else(self, core: &mut Core, condition: Term, otherwise: Position) -> Position {
+        if self == otherwise {
+            return self;
+        }
+        let (a, b) = (self.count(core), otherwise.count(core));
+        Position {
+            count: Some(core.terms.ite(condition, a, b)),
+            least: self.least.min(otherwise.least),
+            most: self.most.max(otherwise.most),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Event {
     pub site: Site,
@@ -33,11 +57,13 @@ pub(super) struct Event {
     /// How many conditions of undefined behaviour came before the callee responded.
     pub checks: usize,
     pub reach: Reach,
+    /// Whether no other call, and no other order of calls, could do as well.
+    pub is_anchored: bool,
 }
 
 /// When a call does not return.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Exit {
+pub struct Exit {
     pub callee: Option<u32>,
     pub diverged: Term,
     pub unwound: Term,
@@ -46,149 +72,128 @@ pub(super) struct Exit {
 #[derive(Debug, Default)]
 pub(super) struct Trace {
     pub position: Position,
-    /// The local blocks whose addresses other code has.
-    pub kept: Scope,
     pub exits: Vec<Exit>,
     pub events: Vec<Event>,
 }
 
-impl Machine {
-    pub(super) fn trace(&mut self) -> &mut Trace {
-        &mut self.calls.traces[self.side as usize]
+/// An event whose callee has not responded yet.
+pub(super) struct Turn {
+    pub response: Response,
+    pub epoch: Term,
+    checks: usize,
+}
+
+impl Calls {
+    /// A side's position, which follows the path as a phi does.
+    pub fn position(&mut self, side: Side) -> &mut Position {
+        &mut self.traces[side as usize].position
     }
 
-    /// The executing side's position, which follows the path as a phi does.
-    pub fn position(&mut self) -> &mut Position {
-        &mut self.trace().position
+    pub(super) fn is_at_start(&self, side: Side) -> bool {
+        self.traces[side as usize].position == Position::default()
     }
 
-    pub(super) fn count(&mut self, position: Position) -> Term {
-        position.count.unwrap_or_else(|| self.number(POSITION_BITS, position.least))
-    }
-
-    pub fn choose_position(
-        &mut self,
-        condition: Term,
-        then: Position,
-        otherwise: Position,
-    ) -> Position {
-        if then == otherwise {
-            return then;
-        }
-        let (a, b) = (self.count(then), self.count(otherwise));
-        Position {
-            count: Some(self.terms.ite(condition, a, b)),
-            least: then.least.min(otherwise.least),
-            most: then.most.max(otherwise.most),
-        }
-    }
-
-    /// The local blocks whose addresses other code has.
-    pub(crate) fn kept_locals(&mut self) -> Scope {
-        self.trace().kept.clone()
-    }
-
-    /// Lets other code keep the local blocks that a value points to.
-    pub(crate) fn hand_over(&mut self, value: &Value) -> Encoded<()> {
-        let reached = self.run().reached;
-        for (pointer, _) in self.pointers_in(value)? {
-            self.trace().kept.blocks.push((pointer.block, reached));
-        }
-        Ok(())
-    }
-
-    /// Returns the result, and the terms that the callee's response is a function of.
-    pub(super) fn event(&mut self, mut site: Site, reach: Reach) -> Encoded<(Value, [Term; 2])> {
-        if self.trace().events.len() == MAX_EVENTS {
-            return Err(self.too_large(format!("more than {MAX_EVENTS} calls")));
-        }
-        let Position { count, least, most } = self.trace().position;
-        let one = self.number(POSITION_BITS, 1);
-        let count = count.map(|count| self.terms.add(count, one));
-        let position = Position { count, least: least + 1, most: most + 1 };
-        self.trace().position = position;
-        // A callee that sees all earlier effects, or that may never return, cannot be moved.
-        let conduct = site.promised.conduct;
-        let is_anchored = conduct.contains(Conduct::MEMORY)
-            || !conduct.contains(Conduct::RETURN)
-            || conduct.contains(Conduct::HIDDEN | Conduct::DIVERGE);
-        // The source's promises may have made it a call without effects.
-        let mut pure = self.calls.pure.iter().filter(|call| call.side == Side::Source);
-        site.is_replaceable |= !is_anchored || pure.any(|call| call.site.key == site.key);
-        let (guard, moment) = (self.run().reached, self.moment());
-        let checks = self.run().undefined.len();
-        let response = [site.key, self.count(position)];
-        let Reach { read, written, freed, known, leaves_undef, .. } = reach.clone();
-        let result = self.unknown_result(&site.result, "call", &response, &known)?;
-        self.record_havoc(Havoc {
-            position: response[1],
-            read,
-            written,
-            freed,
-            known,
-            leaves_undef,
-        });
-        self.leave(&site, "call", &response);
-        self.trace().events.push(Event { site, guard, position, moment, checks, reach });
-        Ok((result, response))
-    }
-
-    fn builtin_site(
-        &mut self,
-        name: &str,
-        arguments: Vec<Value>,
-        conduct: Conduct,
-    ) -> Encoded<Site> {
-        let liberties = Liberties { conduct, ..Liberties::all(arguments.len()) };
-        Ok(Site {
-            span: self.span,
-            number: Some(self.global_number(name)?),
-            key: self.callee_key(name)?,
-            signature: arguments.iter().map(|argument| format!("{} ", argument.ty)).collect(),
-            arguments,
-            result: Type::Void,
-            promised: liberties.clone(),
-            declared: liberties,
-            is_tail: false,
-            copied: Vec::new(),
-            is_replaceable: false,
-        })
-    }
-
-    pub(super) fn trap(&mut self, promised: Conduct) -> Encoded<Value> {
-        let conduct = Conduct::WRITE_HIDDEN | Conduct::DIVERGE;
-        let promise = (format!("trap {promised:?}"), Vec::new());
-        self.suspect(self.terms.bool(!promised.contains(conduct)), BELIED, promise);
-        let site = self.builtin_site("llvm.trap", Vec::new(), conduct)?;
-        let reach = self.reach(&site)?;
-        Ok(self.event(site, reach)?.0)
-    }
-
-    /// A store that may change anything, and that the other side must make with the same arguments.
-    /// The first is what it stores.
-    pub(crate) fn store_by_call(&mut self, arguments: Vec<Value>) -> Encoded<()> {
-        let site =
-            self.builtin_site("llvm.masked.scatter", arguments, Conduct::MEMORY | Conduct::RETURN)?;
-        let (all, none) = (Scope { outside: true, blocks: Vec::new() }, Scope::default());
-        let reach = Reach {
-            read: all.clone(),
-            written: all,
-            freed: none.clone(),
-            known: none,
-            sees_stack: Term::FALSE,
-            leaves_undef: !site.arguments[0].reads.is_empty(),
-        };
-        self.event(site, reach).map(drop)
+    /// Each call of a side that may not return.
+    pub fn exits(&self, side: Side) -> &[Exit] {
+        &self.traces[side as usize].exits
     }
 
     /// When a side leaves by unwinding.
-    pub(crate) fn unwound(&mut self, side: Side) -> Term {
-        self.terms.any(self.calls.traces[side as usize].exits.iter().map(|exit| exit.unwound))
+    pub(in crate::semantics) fn unwound(&self, core: &mut Core, side: Side) -> Term {
+        core.terms.any(self.exits(side).iter().map(|exit| exit.unwound))
+    }
+}
+
+impl Caller<'_> {
+    fn trace(&mut self) -> &mut Trace {
+        &mut self.calls.traces[self.core.side as usize]
     }
 
-    /// Each call of a side that may not return, with when it diverges and when it unwinds.
-    pub fn exits(&self, side: Side) -> impl Iterator<Item = (Option<u32>, Term, Term)> {
-        let exits = self.calls.traces[side as usize].exits.iter();
-        exits.map(|exit| (exit.callee, exit.diverged, exit.unwound))
+    /// The number of events so far.
+    pub(super) fn event_count(&mut self) -> Term {
+        self.trace().position.count(self.core)
+    }
+
+    /// What tells an instruction from others of its kind: the events before it, and its operands.
+    pub(in crate::semantics) fn occasion(&mut self, operands: &[Value]) -> Vec<Term> {
+        [vec![self.event_count()], self.core.usual_bits(operands)].concat()
+    }
+
+    pub(super) fn begin_event(&mut self, site: &Site) -> Encoded<Turn> {
+        if self.trace().events.len() == MAX_EVENTS {
+            return Err(self.core.too_large(format!("more than {MAX_EVENTS} calls")));
+        }
+        let epoch = self.trace().position.next(self.core).count(self.core);
+        let response = Response::new("call".into(), vec![site.key, epoch]);
+        Ok(Turn { response, epoch, checks: self.core.run().undefined.len() })
+    }
+
+    /// Lets the callee change what it can reach. Returns its result.
+    pub(super) fn end_event(
+        &mut self,
+        (site, reach): (Site, Reach),
+        turn: &mut Turn,
+        is_anchored: bool,
+        leaves_undef: bool,
+    ) -> Encoded<Value> {
+        let position = self.trace().position.next(self.core);
+        self.trace().position = position;
+        let (guard, moment) = (self.core.run().reached, self.memory.moment(self.core.side));
+        let Reach { read, written, freed, known, .. } = reach.clone();
+        let result = turn.response.result(self.core, &site.signature.result, &known)?;
+        let havoc = Havoc { epoch: turn.epoch, read, written, freed, known, leaves_undef };
+        self.memory.record_havoc(self.core, havoc);
+        self.memory.end_epoch(self.core, turn.epoch);
+        self.leave(&site, &mut turn.response);
+        let checks = turn.checks;
+        self.trace().events.push(Event {
+            site,
+            guard,
+            position,
+            moment,
+            checks,
+            reach,
+            is_anchored,
+        });
+        Ok(result)
+    }
+
+    /// Makes what follows depend on the call's return. Returns when it unwinds.
+    pub(super) fn leave(&mut self, site: &Site, response: &mut Response) -> Term {
+        let (core, possible) = (&mut *self.core, site.declared.effects);
+        let mut decide = |exit: Effects, later: Effects| match possible.contains(exit) {
+            true if possible.intersects(later) => response.has(core, exit),
+            is_last => core.terms.bool(is_last),
+        };
+        let diverges = decide(Effects::DIVERGE, Effects::UNWIND | Effects::RETURN);
+        let unwinds = decide(Effects::UNWIND, Effects::RETURN);
+        let unwinds = core.terms.and_not(unwinds, diverges);
+        let stays = core.terms.or(diverges, unwinds);
+        let returns = core.terms.not(stays);
+        let allowed =
+            site.promised.effects & (self.memory.contract(core.side).effects | Effects::RETURN);
+        let exits = [
+            (Effects::DIVERGE, diverges, "the callee never returns, against `willreturn`"),
+            (Effects::UNWIND, unwinds, "the callee unwinds, against `nounwind`"),
+            (Effects::RETURN, returns, "the callee returns, against `noreturn`"),
+        ];
+        for (_, happens, reason) in exits.into_iter().filter(|(exit, ..)| !allowed.contains(*exit))
+        {
+            core.undefined_if(happens, reason);
+        }
+        // It may hang only in a callee of its own that is not `mustprogress`.
+        if site.must_progress && !site.promised.effects.intersects(Effects::WRITE) {
+            core.approximate_if(
+                diverges,
+                "whether a `mustprogress` callee returns is not modelled",
+            );
+        }
+        let reached = core.run().reached;
+        let (diverged, unwound) =
+            (core.terms.and(reached, diverges), core.terms.and(reached, unwinds));
+        let goes_on = if allowed.contains(Effects::RETURN) { returns } else { Term::FALSE };
+        core.run().reached = core.terms.and(reached, goes_on);
+        self.trace().exits.push(Exit { callee: site.number, diverged, unwound });
+        unwinds
     }
 }

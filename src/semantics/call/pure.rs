@@ -1,151 +1,191 @@
 //! Calls that write nothing. They may be moved, merged and, if they return, dropped.
 
-use indexmap::IndexMap;
-
-use super::Conduct;
-use super::callee::Reach;
+use super::Caller;
+use super::reach::Reach;
+use super::response::Response;
 use super::site::Site;
-use crate::ir::Type;
-use crate::semantics::memory::Scope;
-use crate::semantics::{Encoded, Machine, Origin, Scalar, Side, Value};
+use crate::ir::{Effects, PointerUses, Type};
+use crate::semantics::promise::Promise;
+use crate::semantics::signature::Signature;
+use crate::semantics::{Core, Encoded, Origin, Scalar, Side, Value};
 use crate::term::{Sort, Term};
 
 /// Every two calls of a function cost two facts; further calls are unrelated to the others.
 const MAX_RELATED_CALLS: usize = 24;
 
+/// Calls that are alike in this are the same unknown function of their callee and arguments.
+#[derive(Debug, PartialEq)]
+pub(super) struct Family {
+    signature: Signature,
+    /// Whether the callee can tell how many events came before.
+    counts_events: bool,
+    /// The memory that it can read, unless that is as on entry.
+    memory: Option<(Side, usize)>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct PureCall {
     pub side: Side,
     pub site: Site,
-    /// The name of its unknown functions, which calls on the same memory share.
-    name: String,
+    family: usize,
     /// The arguments as the callee sees them.
     arguments: Vec<Scalar>,
-    /// The blocks that they point to.
-    blocks: Vec<Term>,
-    /// The number of earlier events, if the callee can tell.
-    count: Option<Term>,
+    events_before: Term,
     moment: usize,
-    read: Scope,
-    sees_stack: Term,
+    reach: Reach,
+    response: Response,
     result: Value,
+    /// The callee itself has undefined behaviour.
     is_undefined: Term,
-    exit: [Term; 2],
 }
 
-impl Machine {
-    /// `is_total` says that the callee never has undefined behaviour.
-    pub(super) fn pure_call(&mut self, site: Site, reach: Reach, is_total: bool) -> Encoded<Value> {
-        let (mut arguments, mut blocks) = (Vec::new(), Vec::new());
+/// A pure call whose callee has not responded yet.
+pub(super) struct Question {
+    pub response: Response,
+    family: usize,
+    arguments: Vec<Scalar>,
+}
+
+pub(super) fn scalars_refine(core: &mut Core, old: &[Scalar], new: &[Scalar]) -> Term {
+    let mut refines = Term::TRUE;
+    for (old, new) in old.iter().zip(new).filter(|(old, new)| old != new) {
+        let same = core.terms.eq(old.bits, new.bits);
+        let same = core.terms.and_not(same, new.poison);
+        let allowed = core.terms.or(old.poison, same);
+        refines = core.terms.and(refines, allowed);
+    }
+    refines
+}
+
+fn same_arguments(core: &mut Core, a: &PureCall, b: &PureCall) -> Term {
+    let pairs = a.arguments.iter().zip(&b.arguments);
+    let pairs = pairs.flat_map(|(a, b)| [(a.bits, b.bits), (a.poison, b.poison)]);
+    let equalities: Vec<Term> = pairs.map(|(a, b)| core.terms.eq(a, b)).collect();
+    core.terms.all(equalities)
+}
+
+impl Caller<'_> {
+    pub(super) fn begin_pure_call(&mut self, site: &Site) -> Encoded<Question> {
+        let events_before = self.event_count();
+        let Caller { core, memory, calls } = self;
+        let mut arguments = Vec::new();
         for argument in &site.arguments {
-            self.require_all_lanes(&argument.ty)?;
-            for (slot, &Scalar { mut bits, poison }) in
-                self.slots(&argument.ty)?.iter().zip(&argument.scalars)
-            {
-                self.fixed_width(bits)?;
+            core.require_all_lanes(&argument.ty)?;
+            for (slot, scalar) in core.slots(&argument.ty)?.iter().zip(&argument.scalars) {
+                let Scalar { mut bits, poison } = *scalar;
+                core.fixed_width(bits)?;
                 if let Type::Ptr(space) = slot.ty {
-                    blocks.push(self.unpack(space, bits).block);
-                    bits = self.observable_pointer(space, bits);
+                    bits = memory.observable_pointer(core, space, bits);
                 }
-                let nothing = self.terms.int_like(bits, 0);
-                arguments.push(Scalar { bits: self.terms.ite(poison, nothing, bits), poison });
+                let nothing = core.terms.int_like(bits, 0);
+                arguments.push(Scalar { bits: core.terms.ite(poison, nothing, bits), poison });
             }
         }
+        let mut indices = 0..site.arguments.len();
+        let has_pointer = |index: usize| matches!(site.arguments[index].ty.scalar(), Type::Ptr(_));
+        let reads = site.declared.effects.intersects(Effects::READ_OTHER | Effects::READ_ERRNO)
+            || indices.any(|it| has_pointer(it) && site.uses(it)[0].contains(PointerUses::READ));
+        let moment = if reads { memory.moment(core.side) } else { 0 };
+        let family = Family {
+            signature: site.signature.clone(),
+            counts_events: site.declared.effects.contains(Effects::READ_HIDDEN),
+            memory: (moment > 0).then_some((core.side, moment)),
+        };
+        let mut cause = vec![site.key];
+        cause.extend(family.counts_events.then_some(events_before));
+        cause.extend(arguments.iter().flat_map(|scalar| [scalar.bits, scalar.poison]));
+        // Or else the source could choose what it stores after it has seen the response.
+        if core.side == Side::Source {
+            cause.extend(memory.source_choices(core, moment));
+        }
+        let family = calls.families.iter().position(|it| *it == family).unwrap_or_else(|| {
+            calls.families.push(family);
+            calls.families.len() - 1
+        });
+        Ok(Question { response: Response::new(format!("pure{family}"), cause), family, arguments })
+    }
+
+    /// `is_total` says that the callee never has undefined behaviour.
+    pub(super) fn end_pure_call(
+        &mut self,
+        (site, reach): (Site, Reach),
+        Question { mut response, family, arguments }: Question,
+        is_total: bool,
+    ) -> Encoded<Value> {
         self.check_undef_arguments(&site);
-        let position = self.trace().position;
-        let count =
-            site.promised.conduct.contains(Conduct::READ_HIDDEN).then(|| self.count(position));
-        let moment = if reach.read == Scope::default() { 0 } else { self.moment() };
-        let state = if moment == 0 { String::new() } else { format!("{:?}{moment}", self.side) };
-        let is_cut_off = site.is_tail && reach.sees_stack != Term::FALSE;
-        let name = format!("pure.{}.{:?}.{is_cut_off}.{state}", site.signature, site.effects());
-        let mut response = vec![site.key];
-        response.extend(count);
-        response.extend(arguments.iter().flat_map(|scalar| [scalar.bits, scalar.poison]));
+        let (events_before, side) = (self.event_count(), self.core.side);
         let mut is_undefined = Term::FALSE;
         if !is_total {
-            is_undefined = self.unknown(&format!("{name}.undefined"), &response, Sort::Bool);
-            self.undefined_if(is_undefined, "the callee has undefined behaviour");
+            is_undefined = response.answer_about(self.core, "undefined", &[], Sort::Bool);
+            self.core.undefined_if(is_undefined, "the callee has undefined behaviour");
         }
-        let is_stricter = |call: &PureCall| {
-            call.side != self.side && call.site.key == site.key && !call.site.keeps_to(&site)
-        };
-        if self.calls.pure.iter().any(is_stricter) {
-            self.approximate_if(Term::TRUE, "a call that loses attributes is not modelled here");
-        }
-        let has_partner = self.calls.pure.iter().any(|call| call.site.number == site.number);
-        if site.is_replaceable && (self.side == Side::Source || !has_partner)
-            || site.number.is_none()
-        {
-            self.approximate_if(Term::TRUE, "what this callee computes is not modelled");
-        }
-        if reach.sees_stack != Term::FALSE {
-            self.approximate_if(
-                reach.sees_stack,
-                "a callee that reads an `alloca` is not modelled here",
-            );
-        }
-        let result = self.unknown_result(&site.result, &name, &response, &reach.known)?;
-        let exit = self.leave(&site, &name, &response);
-        self.doubt(exit[1], "whether a function that writes nothing can unwind is not modelled");
-        let (side, Reach { read, sees_stack, .. }) = (self.side, reach);
-        let call = PureCall {
+        let reason = "a callee that reads an `alloca` is not modelled here";
+        self.core.approximate_if(reach.sees_stack, reason);
+        let result = response.result(self.core, &site.signature.result, &reach.known)?;
+        let unwinds = self.leave(&site, &mut response);
+        self.core
+            .doubt(unwinds, "whether a function that writes nothing can unwind is not modelled");
+        let moment = self.memory.moment(side);
+        self.calls.pure.push(PureCall {
             side,
             site,
-            name,
+            family,
             arguments,
-            blocks,
-            count,
+            events_before,
             moment,
-            read,
-            sees_stack,
-            result,
+            reach,
+            response,
+            result: result.clone(),
             is_undefined,
-            exit,
-        };
-        let result = call.result.clone();
-        self.calls.pure.push(call);
+        });
         Ok(result)
     }
 
     /// The callee is given one read of each argument, though it may tell undef from any one value.
     /// So the target must not pass undef where the source has settled on a value by choice.
     fn check_undef_arguments(&mut self, site: &Site) {
+        let core = &mut *self.core;
         let is_settled = |argument: &Value| {
-            let mut variables = self.variables_in(&argument.terms()).into_iter();
+            let mut variables = core.variables_in(&argument.terms()).into_iter();
             variables
                 .any(|(term, it)| it.origin != Origin::Float && !argument.reads.contains(&term))
         };
         let sources =
             self.calls.pure.iter().filter(|it| it.side == Side::Source && it.site.key == site.key);
-        if self.side == Side::Source || !sources.flat_map(|it| &it.site.arguments).any(is_settled) {
+        if core.side == Side::Source || !sources.flat_map(|it| &it.site.arguments).any(is_settled) {
             return;
         }
         for argument in &site.arguments {
-            let varies = self.split_undef(argument).1;
-            let varies = self.terms.any(varies);
-            let promise = "undef in place of a frozen argument";
-            self.suspect(varies, promise, (promise.into(), vec![site.key]));
+            let varies = core.split_undef(argument).1;
+            let varies = core.terms.any(varies);
+            core.promise(varies, Promise::UndefArgument, &[site.key]);
         }
     }
 
     /// States what follows for the calls of each function from its being one function.
     pub(super) fn relate_pure_calls(&mut self) -> Encoded<()> {
-        let mut families: IndexMap<(Term, String), Vec<PureCall>> = IndexMap::new();
+        let mut by_callee: Vec<Vec<PureCall>> = Vec::new();
         for call in &self.calls.pure {
-            families
-                .entry((call.site.key, call.site.signature.clone()))
-                .or_default()
-                .push(call.clone());
+            let is_same = |it: &PureCall| {
+                (it.site.key, &it.site.signature) == (call.site.key, &call.site.signature)
+            };
+            if by_callee.iter().any(|it| it[0].site.key == call.site.key && !is_same(&it[0])) {
+                self.core
+                    .doubt(Term::TRUE, "calls of one function in different ways are not modelled");
+            }
+            match by_callee.iter_mut().find(|calls| is_same(&calls[0])) {
+                Some(calls) => calls.push(call.clone()),
+                None => by_callee.push(vec![call.clone()]),
+            }
         }
-        for calls in families.values() {
+        for calls in &by_callee {
             if calls.len() > MAX_RELATED_CALLS {
-                self.doubt(Term::TRUE, "so many calls of one function are not modelled");
+                self.core.doubt(Term::TRUE, "so many calls of one function are not modelled");
             }
             let calls = &calls[..calls.len().min(MAX_RELATED_CALLS)];
             for (index, old) in calls.iter().enumerate() {
-                for new in calls[index + 1..].iter().filter(|new| new.name != old.name) {
-                    let same = self.same_arguments(old, new);
+                for new in calls[index + 1..].iter().filter(|new| new.family != old.family) {
+                    let same = same_arguments(self.core, old, new);
                     self.relate(old, new, same)?;
                     if old.side == new.side {
                         self.relate(new, old, same)?;
@@ -153,12 +193,8 @@ impl Machine {
                 }
                 if old.side == Side::Source {
                     self.relate_by_poison(old, calls)?;
-                    let has_locals = self.frame_of(Side::Source).has_locals();
-                    for new in calls.iter().filter(|it| has_locals && it.side == Side::Target) {
-                        old.blocks
-                            .iter()
-                            .zip(&new.blocks)
-                            .for_each(|(&a, &b)| self.doubt_pairing(a, b));
+                    for new in calls.iter().filter(|it| it.side == Side::Target) {
+                        self.doubt_pointers(Term::TRUE, &old.site, &new.site)?;
                     }
                 }
             }
@@ -166,69 +202,89 @@ impl Machine {
         Ok(())
     }
 
-    fn same_arguments(&mut self, a: &PureCall, b: &PureCall) -> Term {
-        let pairs = a.arguments.iter().zip(&b.arguments);
-        let pairs = pairs.flat_map(|(a, b)| [(a.bits, b.bits), (a.poison, b.poison)]);
-        let equalities: Vec<Term> = pairs.map(|(a, b)| self.terms.eq(a, b)).collect();
-        self.terms.all(equalities)
-    }
-
     /// A call of the source on poison may behave as a call on any one value. Unless the target makes
     /// the same call, it follows the first that refines it.
     fn relate_by_poison(&mut self, source: &PureCall, calls: &[PureCall]) -> Encoded<()> {
         let targets: Vec<&PureCall> = calls.iter().filter(|it| it.side == Side::Target).collect();
-        let mut is_free = self.terms.any(source.arguments.iter().map(|scalar| scalar.poison));
+        let mut is_free = self.core.terms.any(source.arguments.iter().map(|scalar| scalar.poison));
         for target in &targets {
-            let same = self.same_arguments(source, target);
-            is_free = self.terms.and_not(is_free, same);
+            let same = same_arguments(self.core, source, target);
+            is_free = self.core.terms.and_not(is_free, same);
         }
         if targets.len() > 1 {
-            self.doubt(is_free, "which call refines one on poison is not modelled");
+            self.core.doubt(is_free, "which call refines one on poison is not modelled");
         }
         for target in targets {
-            let refines = self.scalars_refine(&source.arguments, &target.arguments);
-            let follows = self.terms.and(is_free, refines);
+            let refines = scalars_refine(self.core, &source.arguments, &target.arguments);
+            let follows = self.core.terms.and(is_free, refines);
             self.relate(source, target, follows)?;
-            is_free = self.terms.and_not(is_free, refines);
+            is_free = self.core.terms.and_not(is_free, refines);
         }
         Ok(())
     }
 
     /// States that where `condition` holds and memory is refined, one call refines another.
     fn relate(&mut self, old: &PureCall, new: &PureCall, condition: Term) -> Encoded<()> {
-        if condition == Term::FALSE || !new.site.keeps_to(&old.site) {
+        if condition == Term::FALSE {
             return Ok(());
         }
+        let Caller { core, memory, .. } = self;
         let mut premises = vec![condition];
-        premises.extend(old.count.zip(new.count).map(|(a, b)| self.terms.eq(a, b)));
-        if new.site.is_tail && !old.site.is_tail {
-            premises.push(self.terms.not(old.sees_stack));
+        if old.site.promised.effects.contains(Effects::READ_HIDDEN) {
+            premises.push(core.terms.eq(old.events_before, new.events_before));
         }
-        if old.name != new.name {
+        if old.family != new.family {
             let moments = [old, new].map(|call| (call.side, call.moment));
-            premises.push(self.memory_refines(moments, &old.read)?);
+            premises.push(memory.memory_refines(core, moments, &old.reach.read)?);
         }
         let alike = [
-            self.terms.not(new.is_undefined),
-            self.terms.eq(old.exit[0], new.exit[0]),
-            self.terms.eq(old.exit[1], new.exit[1]),
-            self.scalars_refine(&old.result.scalars, &new.result.scalars),
+            core.terms.not(new.is_undefined),
+            old.response.agrees_with(core, &new.response),
+            scalars_refine(core, &old.result.scalars, &new.result.scalars),
         ];
-        let (premise, alike) = (self.terms.all(premises), self.terms.all(alike));
-        let applies = self.terms.and_not(premise, old.is_undefined);
-        let fact = self.terms.implies(applies, alike);
-        self.assumptions.push(fact);
+        let (premise, alike) = (core.terms.all(premises), core.terms.all(alike));
+        let is_excused = core.terms.or(old.is_undefined, old.reach.breaks_promise);
+        let applies = core.terms.and_not(premise, is_excused);
+        let fact = core.terms.implies(applies, alike);
+        core.assumptions.push(fact);
         Ok(())
     }
 
-    pub(super) fn scalars_refine(&mut self, old: &[Scalar], new: &[Scalar]) -> Term {
-        let mut refines = Term::TRUE;
-        for (old, new) in old.iter().zip(new).filter(|(old, new)| old != new) {
-            let same = self.terms.eq(old.bits, new.bits);
-            let same = self.terms.and_not(same, new.poison);
-            let allowed = self.terms.or(old.poison, same);
-            refines = self.terms.and(refines, allowed);
+    /// Where two calls get different pointers, and the callee might not be able to tell.
+    pub(super) fn doubt_pointers(&mut self, guard: Term, old: &Site, new: &Site) -> Encoded<()> {
+        let Caller { core, memory, .. } = self;
+        for (index, (a, b)) in old.arguments.iter().zip(&new.arguments).enumerate() {
+            let uses = old.uses(index)[1];
+            for ((a, _), (b, _)) in core.pointers_in(a)?.into_iter().zip(core.pointers_in(b)?) {
+                memory.doubt_pairing(core, a.block, b.block);
+                if uses.intersects(PointerUses::KEEP_ADDRESS | PointerUses::RETURN_ADDRESS) {
+                    continue;
+                }
+                // Without the address, all that it can tell is what it finds there.
+                let is_moved = core.terms.ne(a.block, b.block);
+                let may_be_alike = if (uses
+                    - PointerUses::KEEP_NULLNESS
+                    - PointerUses::RETURN_NULLNESS)
+                    .is_empty()
+                {
+                    let is_shifted = core.terms.ne(a.offset, b.offset);
+                    core.terms.or(is_moved, is_shifted)
+                } else {
+                    let is_copy = [a, b].map(|it| core.is_local(it.block));
+                    let is_read_only = [a, b].map(|it| memory.is_read_only(core, it.block));
+                    let is_read_only = core.terms.all(is_read_only);
+                    let is_copy = core.terms.any(is_copy);
+                    let cases =
+                        [core.terms.and(is_moved, is_copy), core.terms.and(is_moved, is_read_only)];
+                    core.terms.any(cases)
+                };
+                let may_be_alike = core.terms.and(guard, may_be_alike);
+                core.doubt(
+                    may_be_alike,
+                    "another pointer for a callee that does not capture it is not modelled",
+                );
+            }
         }
-        refines
+        Ok(())
     }
 }

@@ -1,112 +1,187 @@
 //! A call of a function whose body is unknown, and what its attributes say of its result.
 
-use super::Conduct;
+use super::Caller;
 use super::site::Site;
-use crate::ir::{AddressSpace, Attr, AttributeArgument, SignatureAttributes, Type};
-use crate::semantics::memory::{Allocation, Havoc, Scope, Storage};
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Side, Value};
+use crate::ir::{
+    Attr, Attribute, AttributeArgument, Bits, Effects, Flags, Holder, Role, SignatureAttributes,
+    Type,
+};
+use crate::semantics::memory::Size;
+use crate::semantics::promise::Promise;
+use crate::semantics::{Encoded, Side, Value};
 use crate::term::{Sort, Term};
 
-/// Whether the result points to a new block.
-pub(super) fn is_fresh(lists: &[&SignatureAttributes]) -> bool {
-    lists.iter().any(|list| list.result.has(Attr::NoAlias))
+/// The attributes that bear on one call.
+#[derive(Clone, Copy)]
+pub(super) struct Lists<'a> {
+    /// Those that the executing side states: the call's own, and its declaration's.
+    pub stated: &'a [&'a SignatureAttributes],
+    /// Those that are taken as true.
+    pub known: Option<&'a SignatureAttributes>,
 }
 
-impl Machine {
+impl<'a> Lists<'a> {
+    pub fn all(self) -> impl Iterator<Item = &'a SignatureAttributes> {
+        self.stated.iter().copied().chain(self.known)
+    }
+
+    pub fn have(self, holder: Holder, kind: Attr) -> bool {
+        self.all().any(|list| list.of(holder).has(kind))
+    }
+
+    /// Each attribute that is stated and that is not checked, with its role and whether it is known.
+    fn unchecked(self) -> impl Iterator<Item = (Holder, &'a Attribute, Role, bool)> {
+        // A function that returns has made progress.
+        let is_implied = move |it: &Attribute| {
+            it.kind == Attr::MustProgress && self.have(Holder::Function, Attr::WillReturn)
+        };
+        let lists = self.stated.iter().flat_map(|signature| signature.lists());
+        lists.flat_map(move |(holder, list)| {
+            let roles = list.roles(holder.on_call()).filter(move |(attribute, role)| {
+                matches!(role, Role::Trusted | Role::Promise | Role::Unknown)
+                    && !is_implied(attribute)
+            });
+            roles.map(move |(attribute, role)| {
+                let is_known = self.known.is_some_and(|it| it.of(holder).0.contains(attribute));
+                (holder, attribute, role, is_known)
+            })
+        })
+    }
+}
+
+impl Caller<'_> {
+    /// The promises of a call that are not checked, other than those that are taken as true.
+    /// `identity` tells the call from others.
+    pub(super) fn claim_attributes(
+        &mut self,
+        lists: Lists,
+        identity: impl FnOnce(&mut Self) -> Vec<Term>,
+    ) {
+        let new = lists.unchecked().filter(|&(.., is_known)| !is_known);
+        let promises =
+            Vec::from_iter(new.map(|(holder, it, ..)| Promise::Attribute(holder, it.clone())));
+        if !promises.is_empty() {
+            let subject = identity(self);
+            promises.into_iter().for_each(|it| self.core.promise(Term::TRUE, it, &subject));
+        }
+    }
+
     pub(super) fn unknown_call(
         &mut self,
-        mut site: Site,
-        lists: &[&SignatureAttributes],
-        is_convergent: bool,
+        site: Site,
+        lists: Lists,
+        flags: Flags,
     ) -> Encoded<Value> {
-        site.promised.conduct -= self.inherited_promises();
-        let is_fresh = is_fresh(lists);
-        let parameters = lists.iter().flat_map(|list| list.parameters.iter().zip(&site.arguments));
-        let returned = parameters
-            .filter(|(list, argument)| list.has(Attr::Returned) && argument.ty == site.result);
-        let returned = returned.map(|(_, argument)| argument.clone()).next();
-        let arguments = site.arguments.clone();
-        let reach = self.reach(&site)?;
-        let value = if site.promised.conduct.intersects(Conduct::WRITE) || is_convergent || is_fresh
-        {
-            let site = Site { is_replaceable: site.is_replaceable || is_convergent, ..site };
-            let known = reach.known.clone();
-            let (mut value, response) = self.event(site, reach)?;
+        let ignored =
+            lists.unchecked().find(|&(.., role, is_known)| is_known && role != Role::Trusted);
+        if let Some((_, attribute, ..)) = ignored {
+            self.core
+                .approximate_if(Term::TRUE, format!("`{}` is not modelled here", attribute.name));
+        }
+        let (arguments, effects) = (site.arguments.clone(), site.promised.effects);
+        let is_fresh = lists.have(Holder::Result, Attr::NoAlias);
+        let value = if effects.intersects(Effects::WRITE) || site.is_convergent || is_fresh {
+            let mut turn = self.begin_event(&site)?;
+            self.claim_call(lists, flags, |_| turn.response.cause.clone());
+            let reach = self.reach(&site, &mut turn.response)?;
+            let (known, is_anchored) = (reach.known.clone(), self.is_anchored(&site));
+            let mut value = self.end_event((site, reach), &mut turn, is_anchored, false)?;
             if let (&Type::Ptr(space), true) = (&value.ty, is_fresh) {
-                value.scalars[0].bits = self.fresh_block(space, response, known)?;
+                let response = (&turn.response.cause[..], turn.epoch);
+                value.scalars[0].bits =
+                    self.memory.fresh_block(self.core, space, response, known)?;
             }
             value
         } else {
-            let is_total = lists.iter().any(|list| list.function.has(Attr::Speculatable));
-            self.pure_call(site, reach, is_total)?
+            let mut question = self.begin_pure_call(&site)?;
+            self.claim_call(lists, flags, |caller| {
+                vec![
+                    site.key,
+                    question.response.answer(caller.core, "identity".into(), Sort::bits(8)),
+                ]
+            });
+            let reach = self.reach(&site, &mut question.response)?;
+            let is_total = lists.have(Holder::Function, Attr::Speculatable);
+            self.end_pure_call((site, reach), question, is_total)?
         };
-        if let Some(argument) = returned {
-            // A second read, since the first has been passed.
-            return self.renew(&argument, &argument.reads);
+        let marked =
+            |kind| (0..arguments.len()).find(|&it| lists.have(Holder::Parameter(it), kind));
+        if let Some(index) = marked(Attr::AllocAlign) {
+            self.assume_aligned(&value, &arguments[index]);
         }
-        match lists.iter().find_map(|list| list.function.get(Attr::AllocSize)) {
-            Some(AttributeArgument::Integers(positions)) => {
-                self.allocated(value, positions, &arguments)
+        match marked(Attr::Returned) {
+            Some(index) => self.core.as_returned(&arguments[index], &value.ty),
+            None => Ok(value),
+        }
+    }
+
+    /// On a call, `nsz` and the permissions are about whatever the callee computes.
+    fn claim_call(
+        &mut self,
+        lists: Lists,
+        flags: Flags,
+        mut identity: impl FnMut(&mut Self) -> Vec<Term>,
+    ) {
+        for flag in (flags & (Flags::NSZ | Flags::PERMISSIONS)).iter() {
+            let subject = identity(self);
+            self.core.promise(Term::TRUE, Promise::FastMath(flag), &subject);
+        }
+        self.claim_attributes(lists, identity);
+    }
+
+    /// A callee that sees all earlier effects, or that may never return, cannot be moved. The
+    /// source's promises may make it one that does neither.
+    fn is_anchored(&self, site: &Site) -> bool {
+        let effects = site.promised.effects;
+        let own = self.memory.contract(Side::Source).effects;
+        let is_pure_in_source = self
+            .calls
+            .pure
+            .iter()
+            .any(|call| call.side == Side::Source && call.site.key == site.key);
+        let is_fixed = effects.contains(Effects::MEMORY)
+            || !effects.contains(Effects::RETURN)
+            || effects.contains(Effects::HIDDEN | Effects::DIVERGE);
+        is_fixed && own.contains(Effects::HIDDEN) && !site.is_convergent && !is_pure_in_source
+    }
+
+    /// `allocalign`: the result "must either have the specified alignment or be the null pointer".
+    fn assume_aligned(&mut self, result: &Value, alignment: &Value) {
+        let Caller { core, memory, .. } = self;
+        let stated = alignment.scalars.first().filter(|it| it.poison == Term::FALSE);
+        let bytes = stated.and_then(|it| core.terms.as_bits(it.bits)).and_then(Bits::to_u64);
+        match (bytes.filter(|bytes| bytes.is_power_of_two()), &result.ty) {
+            (Some(bytes), &Type::Ptr(space)) if result.reads.is_empty() => {
+                let pointer = core.unpack(space, result.scalars[0].bits);
+                let is_misaligned = memory.is_misaligned(core, pointer, bytes);
+                let is_misaligned = core.terms.and_not(is_misaligned, result.scalars[0].poison);
+                core.undefined_if(is_misaligned, "the result is not aligned, against `allocalign`");
             }
-            _ => Ok(value),
+            _ => core.approximate_if(Term::TRUE, "`allocalign` is not modelled here"),
         }
     }
 
-    /// The result of an `allocsize` function has as many bytes as these arguments multiply to.
-    fn allocated(
+    /// `allocsize`: the result is null, or has as many bytes as some arguments multiply to.
+    pub(super) fn check_allocated(
         &mut self,
-        result: Value,
-        positions: &[u64],
+        result: &Value,
+        lists: Lists,
         arguments: &[Value],
-    ) -> Encoded<Value> {
-        let pointer = self.defined_pointer(&result)?;
-        let mut size = self.fixed_size(pointer.space, 1);
-        for &position in positions {
-            let factor =
-                arguments.get(position as usize).filter(|it| matches!(it.ty, Type::Int(_)));
-            let factor = factor.ok_or_else(|| self.unsupported("this form of `allocsize`"))?;
-            let factor = self.defined_bits(factor, "the size is undef or poison");
-            let factor = self.as_size(pointer.space, factor);
-            size = self.array_size(factor, size);
+    ) -> Encoded<()> {
+        let Caller { core, memory, .. } = self;
+        for stated in lists.stated.iter().filter_map(|list| list.function.get(Attr::AllocSize)) {
+            let AttributeArgument::Integers(positions) = stated else { continue };
+            let pointer = core.defined_pointer(result)?;
+            let mut size = Size::fixed(core, pointer.space, 1);
+            for &position in positions {
+                let factor =
+                    arguments.get(position as usize).filter(|it| matches!(it.ty, Type::Int(_)));
+                let factor = factor.ok_or_else(|| core.unsupported("this form of `allocsize`"))?;
+                let factor = core.defined_bits(factor, "the size is undef or poison");
+                size = Size::of(core, pointer.space, factor).times(core, size);
+            }
+            memory.require_dereferenceable(core, pointer, size.bytes, true);
         }
-        self.require_dereferenceable(pointer, size.bytes, true);
-        Ok(result)
-    }
-
-    /// A `noalias` result: null, or a block that nothing else points to. It may hold pointers to
-    /// itself, and to the local blocks that the callee has `known`.
-    fn fresh_block(
-        &mut self,
-        space: AddressSpace,
-        response: [Term; 2],
-        mut known: Scope,
-    ) -> Encoded<Term> {
-        let size = self.unknown_size("fresh-size", space, &response);
-        let pointer = self.allocate(Allocation::in_order(Storage::Returned), space, size, 1)?;
-        let own = Scope { outside: false, blocks: vec![(pointer.block, Term::TRUE)] };
-        known.blocks.extend(&own.blocks);
-        let (position, read, freed) = (response[1], own.clone(), Scope::default());
-        self.record_havoc(Havoc {
-            position,
-            read,
-            written: own,
-            freed,
-            known,
-            leaves_undef: false,
-        });
-        let (fails, null) =
-            (self.unknown("fails", &response, Sort::Bool), self.block_pointer(space, 0));
-        let block = self.terms.ite(fails, null.block, pointer.block);
-        Ok(self.pack(Pointer { block, ..pointer }))
-    }
-
-    /// The liberties that the source gives up for itself, and so for its callees. `nofree` only
-    /// protects what is older than the function, which is all there is until something allocates.
-    fn inherited_promises(&mut self) -> Conduct {
-        let mut inherited = Conduct::SYNCHRONISE | Conduct::RECURSE;
-        inherited
-            .set(Conduct::FREE, *self.position() == Default::default() && !self.has_heap_blocks());
-        inherited - self.frame_of(Side::Source).contract.conduct
+        Ok(())
     }
 }

@@ -1,39 +1,48 @@
 //! An instruction of a function, with its metadata.
 
 use super::Survey;
-use crate::ir::{Attachment, Flags, Function, InstId, Instruction, Op, Type};
-use crate::semantics::call::Constraint;
+use crate::ir::{
+    Attr, Attributes, Flags, Function, Holder, InstId, Instruction, Metadata, Op, Role, Type,
+    ValueRef,
+};
+use crate::semantics::call::Marker;
+use crate::semantics::memory::{Allocation, Constraint, Manner};
+use crate::semantics::promise::Promise;
 use crate::semantics::{Encoded, Machine, Operation, Value};
 use crate::term::Term;
 
-/// Metadata that only guides passes and tools.
-const INERT_METADATA: &str = "\
-    DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
-    misexpect nontemporal nosanitize pcsections prof srcloc unpredictable";
-
-const ALIAS_METADATA: [&str; 4] = ["alias.scope", "noalias", "tbaa", "tbaa.struct"];
-
-/// Metadata that adds undefined behaviour which is not modelled.
-const PROMISING_METADATA: [&str; 8] = [
-    "callees",
-    "captures",
-    "invariant.group",
-    "invariant.load",
-    "llvm.access.group",
-    "llvm.mem.parallel_loop_access",
-    "noalias.addrspace",
-    "nofree",
-];
-
-pub fn is_inert_metadata(kind: &str) -> bool {
-    INERT_METADATA.split(' ').any(|inert| inert == kind)
-}
-
-pub fn constrains_value(metadata: &Attachment) -> bool {
-    Constraint::of_metadata(metadata).is_some()
-}
-
 impl Machine {
+    /// Executes an instruction that only marks a place, and whose operands are no values. Returns
+    /// whether it is one.
+    pub fn execute_marker(&mut self, instruction: &Instruction) -> Encoded<bool> {
+        let (Some(marker), Some(call)) = (Marker::of(&instruction.op), &instruction.call) else {
+            return Ok(false);
+        };
+        self.require_inert_metadata(instruction)?;
+        let says_too_much = |(holder, list): (Holder, &Attributes)| {
+            list.roles(holder.on_call()).any(|(attribute, role)| match role {
+                Role::Inert => false,
+                // It returns at once, and touches nothing that the module can reach.
+                Role::Checked => {
+                    !matches!(attribute.kind, Attr::Tail | Attr::NoUnwind | Attr::WillReturn)
+                }
+                _ => true,
+            })
+        };
+        if !call.bundles.is_empty() || call.attributes.lists().any(says_too_much) {
+            return Err(self.unsupported("this intrinsic with such attributes"));
+        }
+        match (marker, instruction.operands.first().map(|operand| &operand.value)) {
+            (Marker::Nothing, _) => {}
+            (Marker::SideEffect, _) => _ = self.caller().side_effect()?,
+            (Marker::AliasScope, Some(ValueRef::Constant(scope))) => {
+                self.memory.declare_alias_scope(&mut self.core, scope);
+            }
+            (Marker::AliasScope, _) => return Err(self.unsupported("this declaration of a scope")),
+        }
+        Ok(true)
+    }
+
     /// Executes an instruction that is neither a phi nor a terminator, with its metadata.
     pub fn execute_instruction(
         &mut self,
@@ -41,24 +50,52 @@ impl Machine {
         id: InstId,
         operands: &[Value],
     ) -> Encoded<Value> {
-        self.memory.next_allocation = survey.allocations[self.side as usize].get(&id).copied();
-        self.execute_annotated(function.instruction(id), operands)
+        let allocation = survey.allocations[self.side as usize].get(&id).copied();
+        self.execute_allocating(function.instruction(id), operands, allocation)
     }
 
+    /// The same for one that is no `alloca`.
     pub fn execute_annotated(
         &mut self,
         instruction: &Instruction,
         operands: &[Value],
     ) -> Encoded<Value> {
-        let Instruction { op, flags, ty, call, span, .. } = instruction;
+        self.execute_allocating(instruction, operands, None)
+    }
+
+    fn execute_allocating(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[Value],
+        allocation: Option<Allocation>,
+    ) -> Encoded<Value> {
+        let Instruction { op, flags, ty, call, span, metadata, .. } = instruction;
         self.span = *span;
         let constraints = self.read_metadata(instruction, operands)?;
         let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
-        let mut value = self.execute(&operation, operands)?;
+        let mut value = self.execute_with(&operation, operands, metadata, allocation)?;
         if let Op::Call(_) = op {
             value = self.fast_math_call(*flags, value, operands)?;
         }
-        self.constrain_received(value, &constraints)
+        self.promise_of_floats(op, operands, &value);
+        self.memory.constrain_received(&mut self.core, value, &constraints)
+    }
+
+    /// An attribute such as `"no-nans-fp-math"` speaks of each float that the function computes with.
+    fn promise_of_floats(&mut self, op: &Op, operands: &[Value], result: &Value) {
+        let core = &mut self.core;
+        if core.run().float_promises.is_empty() || matches!(op, Op::Load(_) | Op::Store(_)) {
+            return;
+        }
+        let has_floats =
+            |value: &&Value| value.ty.contains(&|ty| matches!(ty.scalar(), Type::Float(_)));
+        let floats = Vec::from_iter(operands.iter().chain([result]).filter(has_floats).cloned());
+        for bits in core.usual_bits(&floats) {
+            let bits = core.without_choices(bits);
+            for attribute in core.run().float_promises.clone() {
+                core.promise(Term::TRUE, Promise::FloatMode(attribute), &[bits]);
+            }
+        }
     }
 
     /// `nnan` and `ninf` are about a call's arguments as well as its result.
@@ -94,34 +131,45 @@ impl Machine {
         instruction: &Instruction,
         operands: &[Value],
     ) -> Encoded<Vec<Constraint>> {
-        self.memory.alias_claims.clear();
+        let Instruction { op, ty, metadata, .. } = instruction;
         let mut constraints = Vec::new();
-        for attachment in instruction.metadata.iter().filter(|it| !is_inert_metadata(&it.name)) {
-            let kind = &*attachment.name;
-            let is_alias_claim = ALIAS_METADATA.contains(&kind);
-            if is_alias_claim && !matches!(instruction.op, Op::Call(_)) {
-                let kind = ALIAS_METADATA.iter().position(|it| *it == kind).unwrap_or(0);
-                self.memory.alias_claims.push(attachment.fingerprint.wrapping_add(kind as u64));
-            } else if is_alias_claim || PROMISING_METADATA.contains(&kind) {
-                let key = format!("{kind} {} {:?}", attachment.fingerprint, instruction.op);
-                let mut subject = self.occasion(operands);
-                // What an access promises of its place holds whenever it runs.
-                if !matches!(instruction.op, Op::Call(_)) {
-                    subject.remove(0);
+        for attachment in metadata {
+            let unsupported =
+                |machine: &Machine| machine.unsupported(format!("`!{}`", attachment.name));
+            match attachment.kind.role() {
+                Role::Inert => {}
+                Role::Checked => {
+                    constraints.push(
+                        Constraint::of_metadata(attachment).ok_or_else(|| unsupported(self))?,
+                    );
                 }
-                self.suspect(Term::TRUE, &format!("`!{kind}`"), (key, subject));
-            } else {
-                let constraint = Constraint::of_metadata(attachment);
-                constraints.push(constraint.ok_or_else(|| self.unsupported(format!("`!{kind}`")))?);
+                Role::Promise if Manner::covers(attachment) && !matches!(op, Op::Call(_)) => {}
+                Role::Promise => {
+                    // What an access promises of its place holds whenever it runs.
+                    let mut subject = match op {
+                        Op::Call(_) => self.caller().occasion(operands),
+                        _ => self.usual_bits(operands),
+                    };
+                    subject.push(self.memory.alias_generation(&mut self.core));
+                    let (kind, fingerprint) = (attachment.kind, attachment.fingerprint);
+                    let promise =
+                        Promise::Metadata { kind, fingerprint, op: op.clone(), ty: ty.clone() };
+                    self.promise(Term::TRUE, promise, &subject);
+                }
+                Role::Trusted | Role::Mode | Role::Abi | Role::Unknown | Role::Unmodelled => {
+                    return Err(unsupported(self));
+                }
             }
         }
         Ok(constraints)
     }
 
-    /// For a phi or a terminator, on which only inert metadata is modelled.
+    /// For a phi, a terminator or a marker, on which no metadata is modelled. That a loop ends is
+    /// shown by unrolling it.
     pub fn require_inert_metadata(&mut self, instruction: &Instruction) -> Encoded<()> {
         self.span = instruction.span;
-        let found = instruction.metadata.iter().find(|it| !is_inert_metadata(&it.name));
+        let found =
+            instruction.metadata.iter().find(|it| !it.is_inert() && it.kind != Metadata::Loop);
         found.map_or(Ok(()), |found| Err(self.unsupported(format!("`!{}` here", found.name))))
     }
 }

@@ -1,10 +1,16 @@
-//! When an access is undefined: by the state of its block, or by the accesses before it.
+//! The gate that every access goes through: a load or a store, and also what `free`, a `byval`
+//! copy, `writable` and other code do. It checks the block, and then the function's promises.
 
-use crate::ir::{AddressSpace, Bits};
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine};
+use super::Memory;
+use super::block::Storage;
+use crate::ir::{AddressSpace, Attachment, Bits, Constant, Metadata, PointerUses};
+use crate::semantics::promise::Promise;
+use crate::semantics::{Core, Encoded, Pointer, Side};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Arithmetic, Term, Width};
+use crate::term::{Arithmetic, Sort, Term, Width};
+
+/// The width of the count of alias scopes that are declared anew, which no unrolling can overflow.
+const REDECLARATION_BITS: u32 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -12,11 +18,40 @@ pub enum Mode {
     LoadPointer,
     StoreData,
     StorePointer,
+    /// These move no value that the function sees: other code makes them, or an attribute does.
+    Read,
+    Write,
+    Free,
 }
 
 impl Mode {
     pub(super) fn writes(self) -> bool {
-        matches!(self, Mode::StoreData | Mode::StorePointer)
+        self.uses() != PointerUses::READ
+    }
+
+    fn uses(self) -> PointerUses {
+        match self {
+            Mode::LoadData | Mode::LoadPointer | Mode::Read => PointerUses::READ,
+            Mode::StoreData | Mode::StorePointer | Mode::Write => PointerUses::WRITE,
+            Mode::Free => PointerUses::WRITE | PointerUses::FREE,
+        }
+    }
+}
+
+/// What the instruction that makes an access says of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Manner<'a> {
+    /// The instruction's metadata, of which the gate reads what is about aliasing.
+    pub metadata: &'a [Attachment],
+    /// Whether it is a call that is marked `tail`.
+    pub is_tail: bool,
+}
+
+impl Manner<'_> {
+    /// Whether the gate deals with this metadata.
+    pub fn covers(attachment: &Attachment) -> bool {
+        use Metadata::*;
+        matches!(attachment.kind, AliasScope | NoAlias | Tbaa | TbaaStruct)
     }
 }
 
@@ -27,171 +62,268 @@ pub struct Size {
     pub is_too_large: Term,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Access {
-    guard: Term,
-    pointer: Pointer,
-    bytes: Term,
-    mode: Mode,
-    alias_claims: Vec<u64>,
+impl Size {
+    /// A length or a count as an offset.
+    pub fn of(core: &mut Core, space: AddressSpace, count: Term) -> Size {
+        let bytes =
+            core.terms.resize(Unsigned, count, Width::Fixed(core.layout.index_width(space)));
+        let back = core.terms.resize(Unsigned, bytes, core.terms.width(count));
+        let (is_cut, is_huge) = (core.terms.ne(back, count), core.terms.is_negative(bytes));
+        Size { bytes, is_too_large: core.terms.or(is_cut, is_huge) }
+    }
+
+    pub fn fixed(core: &mut Core, space: AddressSpace, bytes: u64) -> Size {
+        let count = core.terms.constant(Bits::new(64, bytes));
+        Size::of(core, space, count)
+    }
+
+    /// Any number of empty elements is empty, and so is no element of any size.
+    pub fn times(self, core: &mut Core, other: Size) -> Size {
+        let overflows = core.terms.overflows(Arithmetic::Mul, Unsigned, self.bytes, other.bytes);
+        let bytes = core.terms.mul(self.bytes, other.bytes);
+        let causes =
+            [self.is_too_large, other.is_too_large, overflows, core.terms.is_negative(bytes)];
+        let is_zero = [self, other].map(|factor| {
+            let is_zero = core.terms.eq_int(factor.bytes, 0);
+            core.terms.and_not(is_zero, factor.is_too_large)
+        });
+        let (is_large, is_empty) = (core.terms.any(causes), core.terms.any(is_zero));
+        Size { bytes, is_too_large: core.terms.and_not(is_large, is_empty) }
+    }
 }
 
-impl Machine {
-    /// A length or a count as an offset.
-    pub(in crate::semantics) fn as_size(&mut self, space: AddressSpace, count: Term) -> Size {
-        let bytes =
-            self.terms.resize(Unsigned, count, Width::Fixed(self.layout.index_width(space)));
-        let back = self.terms.resize(Unsigned, bytes, self.terms.width(count));
-        let (is_cut, is_huge) = (self.terms.ne(back, count), self.terms.is_negative(bytes));
-        Size { bytes, is_too_large: self.terms.or(is_cut, is_huge) }
-    }
+#[derive(Clone, Debug)]
+pub(super) struct Access {
+    pub guard: Term,
+    pub pointer: Pointer,
+    pub bytes: Term,
+    pub mode: Mode,
+    /// The kind and the fingerprint of each piece of metadata about aliasing.
+    aliasing: Vec<(Metadata, u64)>,
+}
 
-    pub(in crate::semantics) fn fixed_size(&mut self, space: AddressSpace, bytes: u64) -> Size {
-        let count = self.terms.constant(Bits::new(64, bytes));
-        self.as_size(space, count)
-    }
-
-    /// The size of `count` elements.
-    pub(in crate::semantics) fn array_size(&mut self, count: Size, element: Size) -> Size {
-        let overflows = self.terms.overflows(Arithmetic::Mul, Unsigned, count.bytes, element.bytes);
-        let bytes = self.terms.mul(count.bytes, element.bytes);
-        let causes =
-            [count.is_too_large, element.is_too_large, overflows, self.terms.is_negative(bytes)];
-        Size { bytes, is_too_large: self.terms.any(causes) }
-    }
-
-    /// Whether this many bytes from the pointer leave its block.
-    pub(in crate::semantics) fn overruns(&mut self, pointer: Pointer, size: Size) -> Term {
-        let end = Pointer { offset: self.terms.add(pointer.offset, size.bytes), ..pointer };
-        let [first, last] = [pointer, end].map(|pointer| self.is_out_of_bounds(pointer));
-        self.terms.any([size.is_too_large, first, last])
-    }
-
-    pub(crate) fn is_dead_now(&mut self, pointer: Pointer) -> Term {
-        let reached = self.run().reached;
-        self.is_dead(pointer, self.moment(), reached)
-    }
-
-    pub(in crate::semantics) fn check_access(
-        &mut self,
-        pointer: Pointer,
-        size: Size,
-        alignment: u64,
-        mode: Mode,
-    ) -> Encoded<()> {
-        if *self.memory.space.get_or_insert(pointer.space) != pointer.space {
-            return Err(self.unsupported("access to more than one address space"));
-        }
-        let overruns = self.overruns(pointer, size);
-        self.undefined_if(overruns, "the access is out of bounds");
-        let is_dead = self.is_dead_now(pointer);
-        self.undefined_if(is_dead, "the block is dead");
-        let is_misaligned = self.is_misaligned(pointer, alignment);
-        self.undefined_if(is_misaligned, "the address is not aligned");
-        if mode.writes() {
-            let is_read_only = self.is_read_only(pointer);
-            self.undefined_if(is_read_only, "the block is read-only");
-        }
-        if self.memory.is_in_tail_call {
-            let is_on_stack = self.is_on_stack(pointer);
-            self.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
-        }
-        self.check_contract(pointer, mode);
-        let (guard, alias_claims) = (self.run().reached, self.memory.alias_claims.clone());
-        let access = Access { guard, pointer, bytes: size.bytes, mode, alias_claims };
-        self.check_noalias(&access);
-        self.check_claims(&access);
-        self.check_punning(&access);
-        self.frame().accesses.push(access);
-        Ok(())
-    }
-
-    fn overlap(&mut self, old: &Access, new: &Access) -> Term {
-        let same_block = self.is_same_block(old.pointer.block, new.pointer.block);
+impl Access {
+    /// Whether this earlier access is made, and shares a byte with the current one.
+    fn overlaps(&self, core: &mut Core, new: &Access) -> Term {
+        let (a, b) = (self.pointer, new.pointer);
+        let same_block = core.is_same_block(a.block, b.block);
         if same_block == Term::FALSE {
             return Term::FALSE;
         }
-        let [old_end, new_end] = [old, new].map(|it| self.terms.add(it.pointer.offset, it.bytes));
-        let parts = [
-            old.guard,
-            same_block,
-            self.terms.ult(old.pointer.offset, new_end),
-            self.terms.ult(new.pointer.offset, old_end),
-        ];
-        self.terms.all(parts)
-    }
-
-    /// The earlier accesses that pass the test, if they or this one write.
-    fn rivals(&mut self, new: &Access, test: impl Fn(&Access) -> bool) -> Vec<Access> {
-        let earlier = self.frame().accesses.iter();
-        earlier
-            .filter(|old| (old.mode.writes() || new.mode.writes()) && test(old))
-            .cloned()
-            .collect()
-    }
-
-    fn check_noalias(&mut self, new: &Access) {
-        let has_noalias = self.frame().contract.parameters.iter().any(|rules| rules.noalias);
-        let mut conflict = Term::FALSE;
-        for old in self.rivals(new, |old| has_noalias && old.pointer.tag != new.pointer.tag) {
-            let exclusive =
-                [&old, new].map(|it| self.is_based_on(it.pointer, |rules| rules.noalias));
-            let parts = [
-                self.terms.any(exclusive),
-                self.terms.ne(old.pointer.tag, new.pointer.tag),
-                self.overlap(&old, new),
-            ];
-            let conflicts = self.terms.all(parts);
-            conflict = self.terms.or(conflict, conflicts);
-        }
-        if self.frame().has_lost_tags {
-            let parameters = self.frame().contract.parameters.iter();
-            let key =
-                format!("noalias {:?}", Vec::from_iter(parameters.map(|rules| rules.noalias)));
-            self.suspect(conflict, "`noalias`", (key, vec![new.pointer.block]));
+        let share_a_byte = if a.space == b.space {
+            let ends = [self, new].map(|it| core.terms.add(it.pointer.offset, it.bytes));
+            let parts = [core.terms.ult(a.offset, ends[1]), core.terms.ult(b.offset, ends[0])];
+            core.terms.all(parts)
         } else {
-            self.undefined_if(
-                conflict,
-                "a `noalias` parameter's memory is accessed by other means",
-            );
+            core.unknown("overlap-across-spaces", &[a.block], Sort::Bool)
+        };
+        core.terms.all([self.guard, same_block, share_a_byte])
+    }
+}
+
+impl Memory {
+    /// Whether this many bytes from the pointer leave its block.
+    pub(super) fn overruns(&self, core: &mut Core, pointer: Pointer, size: Size) -> Term {
+        let end = Pointer { offset: core.terms.add(pointer.offset, size.bytes), ..pointer };
+        let [first, last] = [pointer, end].map(|pointer| self.is_out_of_bounds(core, pointer));
+        core.terms.any([size.is_too_large, first, last])
+    }
+
+    /// Whether anyone can now access the byte at the pointer in this way.
+    pub(in crate::semantics) fn is_accessible(
+        &self,
+        core: &mut Core,
+        byte: Pointer,
+        mode: Mode,
+    ) -> Term {
+        let size = self.block_size(core, byte);
+        let mut is_possible = core.terms.ult(byte.offset, size);
+        if mode.writes() {
+            let is_read_only = self.is_read_only(core, byte.block);
+            is_possible = core.terms.and_not(is_possible, is_read_only);
+        }
+        if mode == Mode::Free {
+            let is_on_heap = self.is_on_heap(core, byte.block);
+            is_possible = core.terms.and(is_possible, is_on_heap);
+        }
+        let is_dead = self.is_dead_now(core, byte.block);
+        core.terms.and_not(is_possible, is_dead)
+    }
+
+    /// The contents of memory are modelled in one address space only.
+    pub(super) fn use_space(&mut self, core: &Core, space: AddressSpace) -> Encoded<()> {
+        match *self.space.get_or_insert(space) == space {
+            true => Ok(()),
+            false => Err(core.unsupported("access to more than one address space")),
         }
     }
 
-    /// Metadata about aliasing can only be wrong where accesses with different metadata overlap.
-    fn check_claims(&mut self, new: &Access) {
-        if new.alias_claims.is_empty() {
+    /// An access of the function itself.
+    pub(super) fn access(
+        &mut self,
+        core: &mut Core,
+        (pointer, size, alignment): (Pointer, Size, u64),
+        mode: Mode,
+        manner: Manner,
+    ) -> Encoded<()> {
+        self.use_space(core, pointer.space)?;
+        let overruns = self.overruns(core, pointer, size);
+        core.undefined_if(overruns, "the access is out of bounds");
+        let is_dead = self.is_dead_now(core, pointer.block);
+        core.undefined_if(is_dead, "the block is dead");
+        let is_misaligned = self.is_misaligned(core, pointer, alignment);
+        core.undefined_if(is_misaligned, "the address is not aligned");
+        if mode.writes() {
+            let is_read_only = self.is_read_only(core, pointer.block);
+            core.undefined_if(is_read_only, "the block is read-only");
+        }
+        let is_internal = self.is_object(core, pointer.block, |it| it.storage == Storage::Internal);
+        core.approximate_if(is_internal, "what an internal global can hold is not modelled");
+        self.admit(core, (pointer, size.bytes), mode, manner);
+        Ok(())
+    }
+
+    /// Holds an access that is possible against every promise, and notes it. Returns when it breaks
+    /// one by itself.
+    pub(in crate::semantics) fn admit(
+        &mut self,
+        core: &mut Core,
+        (pointer, bytes): (Pointer, Term),
+        mode: Mode,
+        manner: Manner,
+    ) -> Term {
+        if manner.is_tail {
+            let is_on_stack = self.is_on_stack(core, pointer.block);
+            core.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
+        }
+        let breaks = self.check_contract(core, (pointer, bytes), mode.uses());
+        let aliasing = manner.metadata.iter().filter(|it| Manner::covers(it));
+        let aliasing = aliasing.map(|it| (it.kind, it.fingerprint)).collect();
+        let access = Access { guard: core.run().reached, pointer, bytes, mode, aliasing };
+        self.check_noalias(core, &access);
+        self.check_aliasing_metadata(core, &access);
+        self.check_punning(core, &access);
+        self.frame_mut(core).accesses.push(access);
+        breaks
+    }
+
+    /// The earlier accesses that could conflict with this one: one of the two writes.
+    fn rivals<'a>(&'a self, side: Side, new: &'a Access) -> impl Iterator<Item = &'a Access> {
+        self.frame_of(side).accesses.iter().filter(|old| old.mode.writes() || new.mode.writes())
+    }
+
+    /// `noalias`: memory that is "modified, by any means" is not accessed both through pointers
+    /// that are based on the parameter and through others.
+    fn check_noalias(&self, core: &mut Core, new: &Access) {
+        if !self.frame(core).contract.parameters.iter().any(|rules| rules.noalias) {
             return;
         }
-
-        for claim in &new.alias_claims {
-            let key = (
-                format!("{claim} {}", new.mode.writes()),
-                vec![new.pointer.block, new.pointer.offset],
-            );
-            self.claim(Term::TRUE, "metadata about aliasing", key);
+        let mut conflict = Term::FALSE;
+        for old in self.rivals(core.side, new).filter(|old| old.pointer.tag != new.pointer.tag) {
+            let exclusive = [old, new]
+                .map(|it| self.is_based_on(core, (core.side, it.pointer), |it| it.noalias));
+            let parts = [
+                core.terms.any(exclusive),
+                core.terms.ne(old.pointer.tag, new.pointer.tag),
+                old.overlaps(core, new),
+            ];
+            let conflicts = core.terms.all(parts);
+            conflict = core.terms.or(conflict, conflicts);
         }
-        let differs =
-            |old: &Access| !old.alias_claims.is_empty() && old.alias_claims != new.alias_claims;
-        for old in self.rivals(new, differs) {
-            let overlap = self.overlap(&old, new);
-            self.approximate_if(overlap, "metadata about aliasing is not modelled here");
+        core.undefined_if(conflict, "a `noalias` parameter's memory is accessed by other means");
+    }
+
+    /// `llvm.experimental.noalias.scope.decl`: from its second execution on, the same metadata
+    /// stands for a new scope.
+    pub(in crate::semantics) fn declare_alias_scope(&mut self, core: &mut Core, scope: &Constant) {
+        let (reached, count) = (core.run().reached, self.alias_generation(core));
+        let frame = self.frame_mut(core);
+        let declared = frame.alias_scopes.entry(scope.clone()).or_insert(Term::FALSE);
+        let (is_anew, one) = (core.terms.and(*declared, reached), core.terms.int_like(count, 1));
+        *declared = core.terms.or(*declared, reached);
+        let next = core.terms.add(count, one);
+        frame.redeclarations = Some(core.terms.ite(is_anew, next, count));
+    }
+
+    /// What tells apart the scopes that one piece of metadata stands for.
+    pub(in crate::semantics) fn alias_generation(&self, core: &mut Core) -> Term {
+        self.frame(core).redeclarations.unwrap_or_else(|| core.number(REDECLARATION_BITS, 0))
+    }
+
+    /// In the source, such metadata can only be wrong where accesses with different metadata overlap.
+    fn check_aliasing_metadata(&self, core: &mut Core, new: &Access) {
+        for &(kind, fingerprint) in &new.aliasing {
+            let mut subject = vec![new.pointer.block, new.pointer.offset, new.bytes];
+            if matches!(kind, Metadata::AliasScope | Metadata::NoAlias) {
+                subject.push(self.alias_generation(core));
+            }
+            let promise = Promise::Aliasing { kind, fingerprint, writes: new.mode.writes() };
+            core.claim(Term::TRUE, promise, &subject);
+        }
+        let differs = |old: &&Access| !old.aliasing.is_empty() && old.aliasing != new.aliasing;
+        for old in self.rivals(core.side, new).filter(|_| !new.aliasing.is_empty()).filter(differs)
+        {
+            let overlap = old.overlaps(core, new);
+            core.approximate_if(overlap, "metadata about aliasing is not modelled here");
         }
     }
 
     /// What unknown memory holds as a pointer is unrelated to what it holds as data.
-    fn check_punning(&mut self, new: &Access) {
+    fn check_punning(&self, core: &mut Core, new: &Access) {
         let is_pun = |old: &&Access| {
             let modes = [old.mode, new.mode];
             modes.contains(&Mode::LoadPointer)
                 && (modes.contains(&Mode::LoadData) || modes.contains(&Mode::StoreData))
         };
-        let all = self.memory.frames.iter().flat_map(|frame| &frame.accesses);
-        let puns: Vec<Access> = all.filter(is_pun).cloned().collect();
-        let overlaps: Vec<Term> = puns.iter().map(|old| self.overlap(old, new)).collect();
-        let overlaps = self.terms.any(overlaps);
-        self.approximate_if(
+        let puns = self.frames.iter().flat_map(|frame| &frame.accesses).filter(is_pun);
+        let overlaps = Vec::from_iter(puns.map(|old| old.overlaps(core, new)));
+        let overlaps = core.terms.any(overlaps);
+        core.approximate_if(
             overlaps,
             "memory that is used as a pointer and as data is not modelled",
         );
+    }
+
+    /// `initializes`, of the bytes from `start` on: each is stored through the parameter before it is
+    /// read through it, and before the function returns.
+    pub(in crate::semantics) fn check_initialized(
+        &self,
+        core: &mut Core,
+        (start, bytes): (Pointer, u64),
+        returned: Term,
+    ) {
+        // One byte that the solver picks stands for all.
+        let any = core.unknown(
+            &format!("initialized.{}", start.space.0),
+            &[],
+            core.terms.sort(start.offset),
+        );
+        let (distance, length) =
+            (core.terms.sub(any, start.offset), core.terms.int_like(any, bytes.into()));
+        let (pointer, bytes) = (Pointer { offset: any, ..start }, core.terms.int_like(any, 1));
+        let byte =
+            Access { guard: Term::TRUE, pointer, bytes, mode: Mode::Read, aliasing: Vec::new() };
+        let (mut is_stored, mut is_read_early) = (Term::FALSE, Term::FALSE);
+        for access in &self.frame(core).accesses {
+            let parts =
+                [access.overlaps(core, &byte), core.terms.eq(access.pointer.tag, start.tag)];
+            let touches = core.terms.all(parts);
+            if matches!(access.mode, Mode::StoreData | Mode::StorePointer) {
+                is_stored = core.terms.or(is_stored, touches);
+            } else if !access.mode.writes() {
+                let is_early = core.terms.and_not(touches, is_stored);
+                is_read_early = core.terms.or(is_read_early, is_early);
+            }
+        }
+        let (is_listed, is_left) =
+            (core.terms.ult(distance, length), core.terms.and_not(returned, is_stored));
+        for (fault, kind) in [(is_left, Term::TRUE), (is_read_early, Term::FALSE)] {
+            let fault = core.terms.and(is_listed, fault);
+            core.claim(fault, Promise::Uninitialized, &[start.tag, kind]);
+            // The solver would pick a byte that is initialized.
+            if core.side == Side::Source && fault != Term::FALSE {
+                core.doubt(Term::TRUE, "`initializes` is not modelled here");
+            }
+        }
     }
 }

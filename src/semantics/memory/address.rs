@@ -1,12 +1,13 @@
-//! Addresses: where blocks lie. What is known of that is stated only once an address is used.
+//! Addresses. What is known of where a block lies is stated only once its address is used.
 
-use super::{Scope, Storage};
-use crate::ir::{AddressSpace, Bits};
-use crate::semantics::call::Handling;
-use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Machine, Origin, Side};
+use super::Memory;
+use super::block::{Object, Storage, away_from_zero};
+use crate::ir::{AddressSpace, PointerUses, Type};
+use crate::semantics::pointer::{BLOCK_BITS, TAG_BITS};
+use crate::semantics::promise::Promise;
+use crate::semantics::{Core, Origin, Pointer, Side};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Arithmetic, Sort, Term, Width};
+use crate::term::{Arithmetic, Sort, Term};
 
 /// Every two placed blocks cost a fact; further blocks are allowed to overlap.
 const MAX_PLACEMENTS: usize = 24;
@@ -14,283 +15,267 @@ const MAX_PLACEMENTS: usize = 24;
 /// A block whose address has been looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Placement {
-    space: AddressSpace,
-    block: Term,
-    start: Term,
-    end: Term,
-    /// Whether its addresses may serve another block at another time.
-    is_reused: Term,
-    /// Whether it may be on the heap, and whether it is freed before it meets a block at its addresses.
-    is_on_heap: Term,
-    is_gone: Term,
-    is_constant: Term,
-    /// Whether it is `unnamed_addr`, so that as a constant it may be merged with another.
-    is_unnamed: Term,
+    pub space: AddressSpace,
+    pub block: Term,
+    pub start: Term,
+    pub end: Term,
 }
 
-impl Machine {
-    /// Flips a bit, so that the solvers' favourite value, zero, makes a valid base.
-    pub(super) fn away_from_zero(&mut self, any: Term) -> Term {
-        let width = self.terms.fixed_width(any).unwrap_or(1);
-        let bit = self.terms.constant(Bits::single(width, width / 4));
-        self.terms.xor(any, bit)
-    }
+fn unknown_base(core: &mut Core, pointer: Pointer) -> Term {
+    let sort = core.terms.sort(pointer.offset);
+    let any = core.unknown(&format!("base.{}", pointer.space.0), &[pointer.block], sort);
+    let (base, zero) = (away_from_zero(core, any), core.terms.int_like(any, 0));
+    let is_null = core.terms.eq_int(pointer.block, 0);
+    core.terms.ite(is_null, zero, base)
+}
 
-    fn unknown_base(&mut self, pointer: Pointer) -> Term {
-        let sort = self.terms.sort(pointer.offset);
-        let any = self.unknown(&format!("base.{}", pointer.space.0), &[pointer.block], sort);
-        let (base, zero) = (self.away_from_zero(any), self.terms.int_like(any, 0));
-        let is_null = self.terms.eq_int(pointer.block, 0);
-        self.terms.ite(is_null, zero, base)
-    }
-
+impl Memory {
     /// The address of the pointer's block, with nothing stated about it.
-    pub(crate) fn block_base(&mut self, pointer: Pointer) -> Term {
-        self.property(pointer, |_, object| object.base, |machine| machine.unknown_base(pointer))
+    pub fn block_base(&self, core: &mut Core, pointer: Pointer) -> Term {
+        let of_object = |_: &mut Core, it: &Object| (it.space == pointer.space).then_some(it.base);
+        self.property(core, pointer.block, of_object, |core| unknown_base(core, pointer))
     }
 
     /// Whether any block may lie at address 0, as it can where null is valid.
-    fn may_lie_at_zero(&mut self, space: AddressSpace) -> Term {
-        if space.0 == 0 && !self.frame_of(Side::Source).contract.null_is_valid {
+    fn may_lie_at_zero(&self, core: &mut Core, space: AddressSpace) -> Term {
+        if space.0 == 0 && !self.contract(Side::Source).null_is_valid {
             return Term::FALSE;
         }
-        let may = self.switch("blocks-at-zero");
-        self.doubt(may, "an object at address 0 is not modelled");
+        let may = core.switch("blocks-at-zero");
+        core.doubt(may, "an object at address 0 is not modelled");
         may
     }
 
-    pub(crate) fn address(&mut self, pointer: Pointer) -> Term {
-        let base = self.block_base(pointer);
-        if self.memory.valid_bases.insert(base) {
-            let size = self.block_size(pointer);
-            let wraps = self.terms.overflows(Arithmetic::Add, Unsigned, base, size);
-            let [at_zero, is_null] = [base, pointer.block].map(|term| self.terms.eq_int(term, 0));
-            let may_be_at_zero = self.may_lie_at_zero(pointer.space);
-            let is_excused = self.terms.or(is_null, may_be_at_zero);
-            let misplaced = self.terms.and_not(at_zero, is_excused);
-            let invalid = self.terms.or(wraps, misplaced);
-            let valid = self.terms.not(invalid);
-            self.assumptions.push(valid);
+    pub(super) fn address(&mut self, core: &mut Core, pointer: Pointer) -> Term {
+        let base = self.block_base(core, pointer);
+        if self.valid_bases.insert(base) {
+            let size = self.block_size(core, pointer);
+            let wraps = core.terms.overflows(Arithmetic::Add, Unsigned, base, size);
+            let [at_zero, is_null] = [base, pointer.block].map(|term| core.terms.eq_int(term, 0));
+            let may_be_at_zero = self.may_lie_at_zero(core, pointer.space);
+            let is_excused = core.terms.or(is_null, may_be_at_zero);
+            let misplaced = core.terms.and_not(at_zero, is_excused);
+            let invalid = core.terms.or(wraps, misplaced);
+            let valid = core.terms.not(invalid);
+            core.assumptions.push(valid);
         }
-        self.terms.add(base, pointer.offset)
+        core.terms.add(base, pointer.offset)
     }
 
-    pub(crate) fn is_null(&mut self, pointer: Pointer) -> Term {
-        let outside = self.is_out_of_bounds(pointer);
-        let in_null_block = self.terms.eq_int(pointer.block, 0);
-        let causes = [outside, in_null_block, self.may_lie_at_zero(pointer.space)];
-        let possible = self.terms.any(causes);
+    pub fn is_null(&mut self, core: &mut Core, pointer: Pointer) -> Term {
+        let outside = self.is_out_of_bounds(core, pointer);
+        let in_null_block = core.terms.eq_int(pointer.block, 0);
+        let causes = [outside, in_null_block, self.may_lie_at_zero(core, pointer.space)];
+        let possible = core.terms.any(causes);
         if possible == Term::FALSE {
             return Term::FALSE;
         }
-        let address = self.address(pointer);
-        let at_zero = self.terms.eq_int(address, 0);
-        let is_null = self.terms.and(possible, at_zero);
-        self.depend_on_placement(pointer, is_null);
+        let address = self.address(core, pointer);
+        let at_zero = core.terms.eq_int(address, 0);
+        let is_null = core.terms.and(possible, at_zero);
+        self.depend_on_placement(core, pointer, is_null);
         is_null
     }
 
     /// `alignment` is a power of two.
-    pub(crate) fn is_misaligned(&mut self, pointer: Pointer, alignment: u64) -> Term {
-        let bits = alignment.trailing_zeros().min(self.layout.index_width(pointer.space));
+    pub(in crate::semantics) fn is_misaligned(
+        &self,
+        core: &mut Core,
+        pointer: Pointer,
+        alignment: u64,
+    ) -> Term {
+        let bits = alignment.trailing_zeros().min(core.layout.index_width(pointer.space));
         if bits == 0 {
             return Term::FALSE;
         }
         let base = self.property(
-            pointer,
-            |machine, object| machine.terms.extract(object.base, 0, bits),
-            |machine| {
-                let base = machine.unknown_base(pointer);
-                machine.terms.extract(base, 0, bits)
+            core,
+            pointer.block,
+            |core, it| (it.space == pointer.space).then(|| core.terms.extract(it.base, 0, bits)),
+            |core| {
+                let base = unknown_base(core, pointer);
+                core.terms.extract(base, 0, bits)
             },
         );
-        if self.side == Side::Source {
-            let is_by_luck = self.is_object(pointer, |object| object.alignment < alignment);
-            self.depend_on_placement(pointer, is_by_luck);
+        if core.side == Side::Source {
+            let is_by_luck = self.is_object(core, pointer.block, |it| it.alignment < alignment);
+            self.depend_on_placement(core, pointer, is_by_luck);
         }
-        let offset = self.terms.extract(pointer.offset, 0, bits);
-        let remainder = self.terms.add(base, offset);
-        self.terms.ne_int(remainder, 0)
+        let offset = core.terms.extract(pointer.offset, 0, bits);
+        let remainder = core.terms.add(base, offset);
+        core.terms.ne_int(remainder, 0)
     }
 
     /// The source may place its allocations where it likes, but here they lie where the
     /// counterexample says. So a counterexample must not depend on where that is.
-    pub(crate) fn depend_on_placement(&mut self, pointer: Pointer, condition: Term) {
-        let is_chosen = self.is_object(pointer, |object| object.storage.is_own());
-        let depends = self.terms.and(is_chosen, condition);
-        self.approximate_if(depends, "the choice of an allocation's address is not modelled");
+    pub(super) fn depend_on_placement(&self, core: &mut Core, pointer: Pointer, condition: Term) {
+        let is_chosen = self.is_object(core, pointer.block, |object| object.storage.is_own());
+        let depends = core.terms.and(is_chosen, condition);
+        core.approximate_if(depends, "the choice of an allocation's address is not modelled");
     }
 
-    /// The address, where it may be compared with any other.
-    pub(crate) fn expose(&mut self, pointer: Pointer, with_provenance: bool) -> Term {
-        self.memory.addresses_matter = true;
-        self.depend_on_placement(pointer, Term::TRUE);
-        self.take_liberties(pointer, Term::TRUE, Handling::KEEP_ADDRESS);
-        if with_provenance {
-            self.capture(pointer, Term::TRUE, Handling::CAPTURE);
-            self.expose_block(pointer.block);
-            self.frame().exposed.push(pointer.block);
+    /// The address, where it may be compared with any other. The function takes these parts of the
+    /// pointer.
+    pub(in crate::semantics) fn expose(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        parts: PointerUses,
+    ) -> Term {
+        self.addresses_matter = true;
+        self.depend_on_placement(core, pointer, Term::TRUE);
+        self.inspect(core, pointer, parts);
+        self.place(core, pointer);
+        self.address(core, pointer)
+    }
+
+    fn place(&mut self, core: &mut Core, pointer: Pointer) {
+        let (start, size) = (self.block_base(core, pointer), self.block_size(core, pointer));
+        let end = core.terms.add(start, size);
+        let placement = Placement { space: pointer.space, block: pointer.block, start, end };
+        if self.placements.contains(&placement) {
+        } else if self.placements.len() < MAX_PLACEMENTS {
+            self.placements.push(placement);
+        } else {
+            let reason = format!("the addresses of more than {MAX_PLACEMENTS} blocks are compared");
+            core.approximate_if(Term::TRUE, reason);
         }
-        self.place(pointer);
-        self.address(pointer)
     }
 
     /// When the source has placed one pointer's block so that the other, which is from outside, differs
     /// from it. It can for every such test at once, if nothing else depends on the address.
-    pub(crate) fn is_placed_apart(&mut self, a: Pointer, b: Pointer) -> Term {
-        if self.side == Side::Target {
+    pub(super) fn is_placed_apart(&mut self, core: &mut Core, a: Pointer, b: Pointer) -> Term {
+        if core.side == Side::Target {
             return Term::FALSE;
         }
-        let unobserved = self.memory.locals.iter().filter(|(it, _)| !it.escapes && !it.is_ordered);
+        let unobserved = self.locals.iter().filter(|(it, _)| !it.escapes && !it.is_ordered);
         let unobserved: Vec<u32> = unobserved.map(|(_, object)| object.number).collect();
         let cases = [(a, b), (b, a)].map(|(own, other)| {
-            let is_unobserved = self.is_object(own, |object| unobserved.contains(&object.number));
-            let is_local = self.is_local(other.block);
-            self.terms.and_not(is_unobserved, is_local)
+            let is_unobserved =
+                self.is_object(core, own.block, |it| unobserved.contains(&it.number));
+            let is_local = core.is_local(other.block);
+            core.terms.and_not(is_unobserved, is_local)
         });
-        let is_possible = self.terms.any(cases);
+        let is_possible = core.terms.any(cases);
         if is_possible == Term::FALSE {
             return Term::FALSE;
         }
-        let avoids = self
-            .memory
-            .avoids_others
-            .unwrap_or_else(|| self.choice(Origin::Unspecified, Sort::Bool));
-        self.memory.avoids_others = Some(avoids);
-        self.terms.and(is_possible, avoids)
+        let avoids =
+            *self.avoids_others.get_or_insert_with(|| core.choice(Origin::Unspecified, Sort::Bool));
+        core.terms.and(is_possible, avoids)
     }
 
     /// `ptrtoaddr` cannot stand for `ptrtoint`: no pointer to the block can be made of its result.
-    pub(crate) fn withhold_provenance(&mut self, pointer: Pointer) {
-        let [old, new] = [Side::Source, Side::Target].map(|side| {
-            let blocks = self.frame_of(side).exposed.iter().map(|&block| (block, Term::TRUE));
-            self.is_in_scope(&Scope { outside: false, blocks: blocks.collect() }, pointer.block)
-        });
+    pub(super) fn withhold_provenance(&self, core: &mut Core, pointer: Pointer) {
+        let [old, new] = Side::BOTH
+            .map(|side| self.frame_of(side).escapes.exposed.contains(core, pointer.block));
         let is_lost =
-            if self.side == Side::Source { Term::TRUE } else { self.terms.and_not(old, new) };
-        self.claim(
-            is_lost,
-            "`ptrtoaddr` in place of `ptrtoint`",
-            ("ptrtoaddr".into(), vec![pointer.block]),
-        );
+            if core.side == Side::Source { Term::TRUE } else { core.terms.and_not(old, new) };
+        core.claim(is_lost, Promise::Unexposed, &[pointer.block]);
     }
 
-    pub(super) fn expose_block(&mut self, block: Term) {
-        let is_local = self.is_local(block);
-        let frame = self.frame();
-        frame.has_exposed_locals |= is_local != Term::FALSE && frame.has_locals();
-    }
-
-    /// States that the pointer's block overlaps no other that has been placed.
-    fn place(&mut self, pointer: Pointer) {
-        use Storage::*;
-        let (start, size) = (self.block_base(pointer), self.block_size(pointer));
-        let is_reused =
-            self.is_object(pointer, |object| matches!(object.storage, Scoped | Heap | Returned));
-        let (space, block, end) = (pointer.space, pointer.block, self.terms.add(start, size));
-        let unnamed = self.memory.unnamed.clone();
-        let is_unnamed = self.is_object(pointer, |object| unnamed.contains(&object.number));
-        let is_constant = self.is_object(pointer, |object| object.storage == Constant);
-        let is_on_heap = self.property(
-            pointer,
-            |machine, object| machine.terms.bool(matches!(object.storage, Heap | Returned)),
-            |_| Term::TRUE,
-        );
-        let is_gone = self.unknown("gone", &[block], Sort::Bool);
-        let new = Placement {
-            space,
-            block,
-            start,
-            end,
-            is_reused,
-            is_on_heap,
-            is_gone,
-            is_constant,
-            is_unnamed,
-        };
-        if self.memory.placements.contains(&new) {
-            return;
-        }
-        if self.memory.placements.len() == MAX_PLACEMENTS {
-            let reason = format!("the addresses of more than {MAX_PLACEMENTS} blocks are compared");
-            return self.approximate_if(Term::TRUE, reason);
-        }
-        for old in self.memory.placements.clone().into_iter().filter(|old| old.space == space) {
-            let cases = [
-                self.is_same_block(old.block, block),
-                self.terms.and(old.is_reused, is_reused),
-                // A block of no bytes may lie anywhere.
-                self.terms.eq(old.start, old.end),
-                self.terms.eq(start, end),
-                self.terms.ule(old.end, start),
-                self.terms.ule(end, old.start),
-            ];
-            let (apart, is_unnamed) =
-                (self.terms.any(cases), self.terms.or(old.is_unnamed, is_unnamed));
-            let may_merge = self.terms.all([old.is_constant, is_constant, is_unnamed]);
-            let either_is_gone = self.terms.or(old.is_gone, is_gone);
-            let may_follow = self.terms.all([old.is_on_heap, is_on_heap, either_is_gone]);
-            let [is_merged, follows] =
-                [may_merge, may_follow].map(|it| self.terms.and_not(it, apart));
-            self.doubt(follows, "the reuse of a freed block's address is not modelled");
-            let is_possible = self.terms.any([apart, may_merge, may_follow]);
-            self.doubt(is_merged, "the merging of `unnamed_addr` constants is not modelled");
-            self.assumptions.push(is_possible);
-        }
-        self.memory.placements.push(new);
-    }
-
-    /// Once both sides have run: only a block that is dead by then can have given up its addresses.
-    pub(crate) fn limit_reuse(&mut self) {
-        for placement in self.memory.placements.clone() {
-            if placement.is_on_heap == Term::FALSE {
-                continue;
-            }
-            let pointer =
-                Pointer { block: placement.block, ..self.block_pointer(placement.space, 0) };
-            let is_dead = [Side::Source, Side::Target].map(|side| {
-                self.as_side(side, |machine| machine.is_dead(pointer, machine.moment(), Term::TRUE))
-            });
-            let is_dead = self.terms.any(is_dead);
-            let fact = self.terms.implies(placement.is_gone, is_dead);
-            self.assumptions.push(fact);
-        }
-    }
-
-    /// The pointer that an integer becomes, which matters where `used` holds. Its block is an
-    /// unknown function of the address; in a counterexample it is the block that holds the address.
-    pub(crate) fn pointer_at(&mut self, space: AddressSpace, integer: Term, used: Term) -> Term {
-        let null = self.block_pointer(space, 0);
-        let address = self.terms.resize(Unsigned, integer, self.terms.width(null.offset));
-        let is_zero = self.terms.eq_int(address, 0);
+    /// The pointer that an integer becomes, which matters where `used` holds. Its block and its tag
+    /// are unknown functions of the address; in a counterexample the block holds the address.
+    pub(super) fn pointer_at(
+        &mut self,
+        core: &mut Core,
+        space: AddressSpace,
+        integer: Term,
+        used: Term,
+    ) -> Term {
+        let null = core.block_pointer(space, 0);
+        let address = core.terms.resize(Unsigned, integer, core.terms.width(null.offset));
+        let is_zero = core.terms.eq_int(address, 0);
         if is_zero == Term::TRUE {
-            return self.pack(null);
+            return core.pack(null);
         }
-        self.memory.addresses_matter = true;
-        let any =
-            self.unknown(&format!("block-at.{}", space.0), &[address], Sort::bits(BLOCK_BITS));
-        // Code that has been given a local block may have made an integer of its address.
-        let kept = self.kept_locals();
-        let is_known = match self.frame().has_exposed_locals {
-            true => Term::TRUE,
-            false => self.is_in_scope(&kept, any),
+        self.addresses_matter = true;
+        let [any, any_tag] = [("block", BLOCK_BITS), ("tag", TAG_BITS)].map(|(name, width)| {
+            core.unknown(&format!("{name}-at.{}", space.0), &[address], Sort::bits(width))
+        });
+        // Code that has been given a pointer may have made an integer of it.
+        let escapes = &self.frame(core).escapes;
+        let (owner, may_be_local) = match escapes.has_exposed_locals {
+            true => (any, Term::TRUE),
+            false => (escapes.known.block(core, any), escapes.known.locals.contains(core, any)),
         };
-        let foreign = self.slice(any, 0, BLOCK_BITS - 1);
-        let foreign = self.terms.resize(Unsigned, foreign, Width::Fixed(BLOCK_BITS));
-        let owner = self.terms.ite(is_known, any, foreign);
-        let start = Pointer { block: self.terms.ite(is_zero, null.block, owner), ..null };
-        self.place(start);
-        let (base, size) = (self.address(start), self.block_size(start));
-        let offset = self.terms.sub(address, base);
-        let inside = self.terms.ult(offset, size);
-        let is_exact = self.terms.or(is_zero, inside);
-        let is_inexact = self.terms.and_not(used, is_exact);
-        let may_be_local = self.terms.and(used, is_known);
-        self.approximate_if(
+        let block = core.terms.ite(is_zero, null.block, owner);
+        let start = Pointer { block, tag: escapes.known.tag(core, any_tag, block), ..null };
+        if !escapes.known.tagged.is_empty() {
+            core.approximate_if(used, "which parameter an `inttoptr` is based on is not modelled");
+        }
+        self.place(core, start);
+        let (base, size) = (self.address(core, start), self.block_size(core, start));
+        let offset = core.terms.sub(address, base);
+        let inside = core.terms.ult(offset, size);
+        let is_exact = core.terms.or(is_zero, inside);
+        let is_inexact = core.terms.and_not(used, is_exact);
+        let may_be_local = core.terms.and(used, may_be_local);
+        core.approximate_if(
             may_be_local,
             "a pointer from the address of an allocation is not modelled",
         );
-        self.approximate_if(is_inexact, "a pointer from an address in no block is not modelled");
-        self.pack(Pointer { offset, ..start })
+        core.approximate_if(is_inexact, "a pointer from an address in no block is not modelled");
+        core.pack(Pointer { offset, ..start })
+    }
+
+    /// What others can tell of a pointer. The tag ends with the function, and LLVM takes any
+    /// pointer at address 0 for null, which can only matter once an address has been looked at.
+    pub(in crate::semantics) fn observable_pointer(
+        &mut self,
+        core: &mut Core,
+        space: AddressSpace,
+        bits: Term,
+    ) -> Term {
+        let untagged = core.untagged(&Type::Ptr(space), bits);
+        if !self.addresses_matter {
+            return untagged;
+        }
+        let (pointer, null) = (core.unpack(space, bits), core.block_pointer(space, 0));
+        let (is_null, null) = (self.is_null(core, pointer), core.pack(null));
+        core.terms.ite(is_null, null, untagged)
+    }
+
+    /// Two blocks that differ here might correspond after all: if both are local, or if both are
+    /// constants and one may be merged with another.
+    pub(in crate::semantics) fn doubt_pairing(&self, core: &mut Core, source: Term, target: Term) {
+        if source == target {
+            return;
+        }
+        let differ = core.terms.ne(source, target);
+        if self.has_locals(Side::Source) {
+            let parts = [core.is_local(source), core.is_local(target), differ];
+            let are_unpaired = core.terms.all(parts);
+            core.doubt(are_unpaired, "which allocations correspond is not modelled here");
+        }
+        let may_merge = self.may_merge(core, source, target);
+        let are_unmerged = core.terms.and(may_merge, differ);
+        core.doubt(are_unmerged, "the merging of `unnamed_addr` constants is not modelled");
+    }
+
+    /// "A constant with significant address can be merged with an `unnamed_addr` constant"
+    /// (Language Reference, Global Variables).
+    pub(super) fn may_merge(&self, core: &mut Core, a: Term, b: Term) -> Term {
+        let unnamed =
+            [a, b].map(|it| self.is_object(core, it, |it| it.storage == Storage::Unnamed));
+        let parts = [core.terms.any(unnamed), self.is_constant(core, a), self.is_constant(core, b)];
+        core.terms.all(parts)
+    }
+
+    /// Whether the target's pointer may stand for the source's.
+    pub fn pointer_refines(
+        &mut self,
+        core: &mut Core,
+        space: AddressSpace,
+        source: Term,
+        target: Term,
+    ) -> Term {
+        let [old, new] = [source, target].map(|bits| core.unpack(space, bits).block);
+        self.doubt_pairing(core, old, new);
+        let [source, target] =
+            [(Side::Source, source), (Side::Target, target)].map(|(side, bits)| {
+                core.as_side(side, |core| self.observable_pointer(core, space, bits))
+            });
+        core.terms.eq(source, target)
     }
 }

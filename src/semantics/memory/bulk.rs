@@ -1,105 +1,127 @@
 //! Changes to whole stretches and blocks: copying, filling, and the start and end of a lifetime.
 
+use super::Memory;
+use super::access::{Manner, Mode, Size};
+use super::contract::ParameterRules;
 use super::log::{Change, Content, Store};
-use super::{Mode, ParameterRules};
 use crate::ir::{Intrinsic, Type};
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Scalar, Value};
+use crate::semantics::{Core, Encoded, Pointer, Scalar, Value};
 use crate::term::Term;
 
-impl Machine {
+fn forbid_overlap(core: &mut Core, to: Pointer, from: Pointer, bytes: Term) {
+    let gaps = [(to, from), (from, to)].map(|(a, b)| core.terms.sub(a.offset, b.offset));
+    let near = gaps.map(|gap| core.terms.ult(gap, bytes));
+    let parts = [
+        core.is_same_block(to.block, from.block),
+        core.terms.ne(to.offset, from.offset),
+        core.terms.any(near),
+    ];
+    let overlap = core.terms.all(parts);
+    core.undefined_if(overlap, "the source and the destination overlap");
+}
+
+impl Memory {
     /// `operands` are the destination, the source or the byte, and the length.
-    pub(crate) fn bulk(
+    pub(in crate::semantics) fn bulk(
         &mut self,
-        intrinsic: Intrinsic,
-        operands: &[Value],
+        core: &mut Core,
+        (intrinsic, operands): (Intrinsic, &[Value]),
         alignments: [u64; 2],
+        manner: Manner,
     ) -> Encoded<()> {
-        let length = self.defined_bits(&operands[2], "the length is undef or poison");
-        let active = self.terms.ne_int(length, 0);
-        self.only_if(active, |machine| {
-            let to = machine.defined_pointer(&operands[0])?;
-            let size = machine.as_size(to.space, length);
-
+        let length = core.defined_bits(&operands[2], "the length is undef or poison");
+        let active = core.terms.ne_int(length, 0);
+        core.only_if(active, |core| {
+            let to = core.defined_pointer(&operands[0])?;
+            let size = Size::of(core, to.space, length);
             let (content, alignment) = if intrinsic == Intrinsic::Memset {
-                (machine.fill(&operands[1]), alignments[0])
+                (self.grain.fill(core, &operands[1]), alignments[0])
             } else {
-                let from = machine.defined_pointer(&operands[1])?;
-                machine.check_access(from, size, alignments[1], Mode::LoadData)?;
-
-                if intrinsic == Intrinsic::Memcpy && from.space == to.space {
-                    machine.forbid_overlap(to, from, size.bytes);
+                let from = core.defined_pointer(&operands[1])?;
+                self.use_space(core, to.space)?;
+                self.use_space(core, from.space)?;
+                self.access(core, (from, size, alignments[1]), Mode::LoadData, manner)?;
+                if intrinsic == Intrinsic::Memcpy {
+                    forbid_overlap(core, to, from, size.bytes);
                 }
                 (Content::Copy(from), alignments[0].min(alignments[1]))
             };
-            machine.check_access(to, size, alignments[0], Mode::StoreData)?;
-
-            let store = Store { to, size: size.bytes, alignment, content };
-            machine.record(Term::TRUE, Change::Store(store));
+            self.access(core, (to, size, alignments[0]), Mode::StoreData, manner)?;
+            self.record(core, Change::Store(Store { to, size: size.bytes, alignment, content }));
             Ok(())
         })
     }
 
-    fn forbid_overlap(&mut self, to: Pointer, from: Pointer, bytes: Term) {
-        let gaps = [(to, from), (from, to)].map(|(a, b)| self.terms.sub(a.offset, b.offset));
-        let near = gaps.map(|gap| self.terms.ult(gap, bytes));
-        let parts = [
-            self.is_same_block(to.block, from.block),
-            self.terms.ne(to.offset, from.offset),
-            self.terms.any(near),
-        ];
-        let overlap = self.terms.all(parts);
-        self.undefined_if(overlap, "the source and the destination overlap");
-    }
-
-    pub(super) fn lifetime(&mut self, operand: &Value, alive: bool) -> Encoded<()> {
+    pub(super) fn lifetime(
+        &mut self,
+        core: &mut Core,
+        operand: &Value,
+        alive: bool,
+    ) -> Encoded<()> {
         let Scalar { bits, poison } = operand.scalars[0];
         if poison == Term::TRUE {
             return Ok(());
         }
-        let pointer = self.unpack(self.space_of(&operand.ty)?, bits);
-        if self.is_on_stack(pointer) != Term::TRUE || poison != Term::FALSE {
-            return Err(self.unsupported("a lifetime marker on anything but an `alloca`"));
+        let space = core.space_of(&operand.ty)?;
+        let pointer = core.unpack(space, bits);
+        if self.is_on_stack(core, pointer.block) != Term::TRUE || poison != Term::FALSE {
+            return Err(core.unsupported("a lifetime marker on anything but an `alloca`"));
         }
-        self.set_alive(pointer, alive);
+        self.set_alive(core, pointer, alive);
         if alive {
-            self.overwrite_block(pointer, Content::Uninitialized);
+            self.overwrite_block(core, pointer, Content::Uninitialized);
         }
         Ok(())
     }
 
-    pub(crate) fn set_alive(&mut self, pointer: Pointer, alive: bool) {
-        self.record(Term::TRUE, Change::Life { pointer, alive });
+    pub(super) fn overwrite_block(&mut self, core: &mut Core, pointer: Pointer, content: Content) {
+        let to = Pointer { offset: core.terms.int_like(pointer.offset, 0), ..pointer };
+        let size = self.block_size(core, pointer);
+        self.record(core, Change::Store(Store { to, size, alignment: 1, content }));
     }
 
-    fn overwrite_block(&mut self, pointer: Pointer, content: Content) {
-        let to = Pointer { offset: self.terms.int_like(pointer.offset, 0), ..pointer };
-        let size = self.block_size(pointer);
-        self.record(Term::TRUE, Change::Store(Store { to, size, alignment: 1, content }));
-    }
-
-    pub(crate) fn clear_block(&mut self, pointer: Pointer) -> Encoded<()> {
-        let zero = self.zero(&Type::Int(8))?;
-        let content = self.fill(&zero);
-        self.overwrite_block(pointer, content);
+    /// Sets bytes to a value without an access, for an attribute that says that they change.
+    pub(in crate::semantics) fn overwrite(
+        &mut self,
+        core: &mut Core,
+        (to, size): (Pointer, Term),
+        byte: &Value,
+    ) -> Encoded<()> {
+        self.use_space(core, to.space)?;
+        let content = self.grain.fill(core, byte);
+        self.record(core, Change::Store(Store { to, size, alignment: 1, content }));
         Ok(())
     }
 
     /// Makes poison of what was written through the parameters that pass the test.
     pub(in crate::semantics) fn discard_writes(
         &mut self,
+        core: &mut Core,
         test: fn(&ParameterRules) -> bool,
     ) -> Encoded<()> {
-        for write in self.frame().log.clone() {
-            let Change::Store(store) = &write.change else { continue };
-            let is_dead = self.is_based_on(store.to, test);
-            if is_dead != Term::FALSE {
-                let poison = self.poison(&Type::Int(8))?;
-                let (content, condition) =
-                    (self.fill(&poison), self.terms.and(write.guard, is_dead));
-                self.record(condition, Change::Store(Store { content, ..store.clone() }));
+        if !self.frame(core).contract.parameters.iter().any(test) {
+            return Ok(());
+        }
+        let poison = core.poison(&Type::Int(8))?;
+        for access in self.frame(core).accesses.clone() {
+            let is_dead = self.is_based_on(core, (core.side, access.pointer), test);
+            if access.mode.writes() && access.mode != Mode::Free && is_dead != Term::FALSE {
+                let condition = core.terms.and(access.guard, is_dead);
+                let place = (access.pointer, access.bytes);
+                core.only_if(condition, |core| self.overwrite(core, place, &poison))?;
             }
         }
         Ok(())
+    }
+
+    /// `writable`: "the first N bytes will be loaded and stored back on entry to the function".
+    pub(in crate::semantics) fn store_back(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        bytes: u64,
+    ) {
+        let size = Size::fixed(core, pointer.space, bytes);
+        self.admit(core, (pointer, size.bytes), Mode::Write, Manner::default());
     }
 }

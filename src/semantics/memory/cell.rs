@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::log::Content;
 use crate::ir::{AddressSpace, Lanes, Type};
-use crate::semantics::pointer::BLOCK_BITS;
-use crate::semantics::{Encoded, Machine, Origin, Scalar, Unmodelled, Value};
-use crate::term::{Sort, Term, TermOp};
+use crate::semantics::{Core, Encoded, Origin, Scalar, Unmodelled};
+use crate::term::{Sort, Term};
 
 /// The most bytes that one load or store may cover.
 const MAX_VALUE_BYTES: u64 = 1 << 14;
@@ -73,73 +71,101 @@ pub(super) struct Part {
     pub scalars: Range<usize>,
 }
 
-impl Machine {
-    pub(super) fn cell_bits(&self) -> u32 {
-        self.memory.grain.cell_bytes as u32 * 8
+pub(super) fn any_poison(core: &mut Core, cells: &[Cell]) -> Term {
+    let mut causes: Vec<Term> = cells.iter().flat_map(|cell| cell.poison.clone()).collect();
+    causes.dedup();
+    core.terms.any(causes)
+}
+
+/// The bytes that a load or a store of this type covers.
+pub(super) fn access_size(core: &Core, ty: &Type) -> Encoded<u64> {
+    let size = match ty {
+        _ if ty.contains(&|ty| matches!(ty, Type::Var(_))) => {
+            return Err(Unmodelled::NeedsFixedWidths);
+        }
+        Type::Vector(_, element) => {
+            core.require_all_lanes(ty)?;
+            let lanes = core.scalar_count(ty)? as u64;
+            core.layout.bit_size(element).map(|bits| (bits * lanes).div_ceil(8))
+        }
+        _ if ty.contains(&|ty| matches!(ty.lanes(), Some(Lanes::Scalable(_)))) => None,
+        _ => core.layout.store_size(ty),
+    };
+    size.filter(|&size| size <= MAX_VALUE_BYTES)
+        .ok_or_else(|| core.unsupported(format!("a `{ty}` in memory")))
+}
+
+fn element_width(core: &Core, part: &Part) -> u32 {
+    core.layout.bit_size(&part.element).unwrap_or(0) as u32
+}
+
+/// Turns the order of addresses into the order from the lowest bits up, and back.
+pub(super) fn by_significance<T>(core: &Core, mut items: Vec<T>) -> Vec<T> {
+    if core.layout.big_endian {
+        items.reverse();
+    }
+    items
+}
+
+pub(super) fn choose_cell(core: &mut Core, condition: Term, then: &Cell, otherwise: &Cell) -> Cell {
+    let poisons = then.poison.iter().zip(&otherwise.poison);
+    let poison = poisons.map(|(&a, &b)| core.terms.ite(condition, a, b)).collect();
+    Cell {
+        bits: core.terms.ite(condition, then.bits, otherwise.bits),
+        poison,
+        mark: core.terms.ite(condition, then.mark, otherwise.mark),
+    }
+}
+
+impl Grain {
+    pub(super) fn cell_bits(self) -> u32 {
+        self.cell_bytes as u32 * 8
     }
 
-    pub(super) fn whole_cell(&self, poison: Term) -> Poison {
-        smallvec![poison; if self.memory.grain.poison_per_bit { 8 } else { 1 }]
+    pub(super) fn whole_cell(self, poison: Term) -> Poison {
+        smallvec![poison; if self.poison_per_bit { 8 } else { 1 }]
     }
 
-    pub(super) fn any_poison(&mut self, cells: &[Cell]) -> Term {
-        let mut causes: Vec<Term> = cells.iter().flat_map(|cell| cell.poison.clone()).collect();
-        causes.dedup();
-        self.terms.any(causes)
-    }
-
-    /// The bytes that a load or a store of this type covers.
-    pub(super) fn access_size(&self, ty: &Type) -> Encoded<u64> {
-        let size = match ty {
-            _ if ty.contains(&|ty| matches!(ty, Type::Var(_))) => {
-                return Err(Unmodelled::NeedsFixedWidths);
-            }
-            Type::Vector(_, element) => {
-                self.require_all_lanes(ty)?;
-                let lanes = self.scalar_count(ty)? as u64;
-                self.layout.bit_size(element).map(|bits| (bits * lanes).div_ceil(8))
-            }
-            _ if ty.contains(&|ty| matches!(ty.lanes(), Some(Lanes::Scalable(_)))) => None,
-            _ => self.layout.store_size(ty),
-        };
-        size.filter(|&size| size <= MAX_VALUE_BYTES)
-            .ok_or_else(|| self.unsupported(format!("a `{ty}` in memory")))
-    }
-
-    pub(super) fn parts(&self, ty: &Type) -> Encoded<Vec<Part>> {
+    pub(super) fn parts(self, core: &Core, ty: &Type) -> Encoded<Vec<Part>> {
         let mut parts = Vec::new();
-        self.collect_parts(ty, 0, &mut parts)?;
+        self.collect_parts(core, ty, 0, &mut parts)?;
         Ok(parts)
     }
 
-    fn collect_parts(&self, ty: &Type, offset: u64, parts: &mut Vec<Part>) -> Encoded<()> {
-        let unsupported = || self.unsupported(format!("a `{ty}` in memory"));
-        let count = self.scalar_count(ty)?;
+    fn collect_parts(
+        self,
+        core: &Core,
+        ty: &Type,
+        offset: u64,
+        parts: &mut Vec<Part>,
+    ) -> Encoded<()> {
+        let unsupported = || core.unsupported(format!("a `{ty}` in memory"));
+        let count = core.scalar_count(ty)?;
         let first = parts.last().map_or(0, |part| part.scalars.end);
         match ty {
             _ if count == 0 => {}
             Type::Struct { fields, .. } => {
-                let offsets = self.layout.field_offsets(ty).ok_or_else(unsupported)?;
+                let offsets = core.layout.field_offsets(ty).ok_or_else(unsupported)?;
                 for (field, start) in fields.iter().zip(offsets) {
-                    self.collect_parts(field, offset + start, parts)?;
+                    self.collect_parts(core, field, offset + start, parts)?;
                 }
             }
             Type::Array(length, element) => {
-                let stride = self.layout.alloc_size(element).ok_or_else(unsupported)?;
+                let stride = core.layout.alloc_size(element).ok_or_else(unsupported)?;
                 for index in 0..*length {
-                    self.collect_parts(element, offset + index * stride, parts)?;
+                    self.collect_parts(core, element, offset + index * stride, parts)?;
                 }
             }
             _ => {
                 let element = ty.scalar();
-                self.scalar_width(element)?;
+                core.scalar_width(element)?;
                 if let Type::Ptr(space) = element {
-                    self.require_plain_pointers(*space)?;
+                    core.require_plain_pointers(*space)?;
                 }
-                let width = self.layout.bit_size(element).ok_or_else(unsupported)?;
+                let width = core.layout.bit_size(element).ok_or_else(unsupported)?;
                 let together = if width.is_multiple_of(8) { 1 } else { count };
                 let is_odd_pointer = matches!(element, Type::Ptr(_)) && !width.is_multiple_of(8);
-                if together > 1 && !self.memory.grain.poison_per_bit || is_odd_pointer {
+                if together > 1 && !self.poison_per_bit || is_odd_pointer {
                     return Err(unsupported());
                 }
                 parts.extend((0..count).step_by(together).map(|lane| Part {
@@ -152,22 +178,10 @@ impl Machine {
         Ok(())
     }
 
-    fn element_width(&self, part: &Part) -> u32 {
-        self.layout.bit_size(&part.element).unwrap_or(0) as u32
-    }
-
-    /// Turns the order of addresses into the order from the lowest bits up, and back.
-    pub(super) fn by_significance<T>(&self, mut items: Vec<T>) -> Vec<T> {
-        if self.layout.big_endian {
-            items.reverse();
-        }
-        items
-    }
-
     /// The form of each cell of a part, in the order of addresses.
-    pub(super) fn forms(&self, part: &Part) -> Vec<Form> {
+    pub(super) fn forms(self, core: &Core, part: &Part) -> Vec<Form> {
         let (width, cell) =
-            (self.element_width(part) * part.scalars.len() as u32, self.cell_bits());
+            (element_width(core, part) * part.scalars.len() as u32, self.cell_bits());
         let count = width.div_ceil(cell);
         if let Type::Ptr(space) = part.element {
             return (0..count).map(|index| Form::Pointer(space, index.into())).collect();
@@ -176,144 +190,72 @@ impl Machine {
             left if left < cell => Form::Partial(left),
             _ => Form::Data,
         };
-        self.by_significance((0..count).map(form).collect())
+        by_significance(core, (0..count).map(form).collect())
     }
 
     /// The cells of a part whose scalars are `lanes`, in the order of addresses.
-    pub(super) fn pieces(&mut self, part: &Part, lanes: &[Scalar]) -> Vec<Piece> {
-        let forms = self.forms(part);
+    pub(super) fn pieces(self, core: &mut Core, part: &Part, lanes: &[Scalar]) -> Vec<Piece> {
+        let forms = self.forms(core, part);
         if let Type::Ptr(_) = part.element {
             let (bits, poison) = (lanes[0].bits, self.whole_cell(lanes[0].poison));
             let piece = |form| Piece { bits, poison: poison.clone(), form };
             return forms.into_iter().map(piece).collect();
         }
-        let lanes = self.by_significance(lanes.to_vec());
-        let (lane_width, cell) = (self.element_width(part), self.cell_bits());
+        let lanes = by_significance(core, lanes.to_vec());
+        let (lane_width, cell) = (element_width(core, part), self.cell_bits());
         let mut fields: Vec<Term> = lanes.iter().map(|lane| lane.bits).collect();
         let spare = forms.len() as u32 * cell - lane_width * lanes.len() as u32;
         if spare > 0 {
-            fields.push(self.choice(Origin::Unspecified, Sort::bits(spare)));
+            fields.push(core.choice(Origin::Unspecified, Sort::bits(spare)));
         }
-        let bits = self.join(&fields);
+        let bits = core.join(&fields);
         let units = self.whole_cell(Term::FALSE).len() as u32;
-        let pieces = self.by_significance(forms).into_iter().zip(0..).map(|(form, index)| {
+        let pieces = by_significance(core, forms).into_iter().zip(0..).map(|(form, index)| {
             let lane_at = |unit| ((index * cell + unit) / lane_width) as usize;
             let poison = (0..units).map(|unit| lanes[lane_at(unit).min(lanes.len() - 1)].poison);
             let poison = poison.collect();
-            Piece { bits: self.terms.extract(bits, index * cell, cell), poison, form }
+            Piece { bits: core.terms.extract(bits, index * cell, cell), poison, form }
         });
         let pieces = pieces.collect();
-        self.by_significance(pieces)
-    }
-
-    /// What a store of a value that has been read leaves in memory.
-    pub(super) fn content_of(&mut self, value: &Value) -> Encoded<Content> {
-        let cell_bytes = self.memory.grain.cell_bytes;
-        let cells = (self.access_size(&value.ty)? / cell_bytes) as usize;
-        let (mut pieces, mut reads) = (Vec::new(), value.reads.clone());
-        for part in self.parts(&value.ty)? {
-            self.pad(&mut pieces, (part.offset / cell_bytes) as usize, &mut reads);
-            pieces.extend(self.pieces(&part, &value.scalars[part.scalars.clone()]));
-        }
-        self.pad(&mut pieces, cells, &mut reads);
-        Ok(Content::Pieces { pieces: pieces.into(), reads })
+        by_significance(core, pieces)
     }
 
     /// Padding is undef in the Language Reference and poison in Alive2. A proof holds for both.
-    fn pad(&mut self, pieces: &mut Vec<Piece>, length: usize, reads: &mut Vec<Term>) {
+    pub(super) fn pad(
+        self,
+        core: &mut Core,
+        pieces: &mut Vec<Piece>,
+        length: usize,
+        reads: &mut Vec<Term>,
+    ) {
         if pieces.len() >= length {
             return;
         }
-        let is_undef = self.switch("padding-is-undef");
-        self.doubt(is_undef, "undef in the padding of a stored aggregate is not modelled");
-        let poison = self.terms.not(is_undef);
+        let is_undef = core.switch("padding-is-undef");
+        core.doubt(is_undef, "undef in the padding of a stored aggregate is not modelled");
+        let poison = core.terms.not(is_undef);
         while pieces.len() < length {
-            let bits = self.choice(Origin::Undef, Sort::bits(self.cell_bits()));
+            let bits = core.choice(Origin::Undef, Sort::bits(self.cell_bits()));
             reads.push(bits);
             pieces.push(Piece { bits, poison: self.whole_cell(poison), form: Form::Data });
         }
     }
 
-    /// The same byte, which has been read, in every place.
-    pub(super) fn fill(&mut self, byte: &Value) -> Content {
-        let Scalar { bits, poison } = byte.scalars[0];
-        let bits = self.join(&vec![bits; self.memory.grain.cell_bytes as usize]);
-        let piece = Piece { bits, poison: self.whole_cell(poison), form: Form::Data };
-        Content::Fill { piece, reads: byte.reads.clone() }
-    }
-
-    /// What a reader of this form finds in a piece.
-    pub(super) fn view(&mut self, piece: &Piece, wanted: Form) -> Cell {
-        let (mut poison, cell) = (piece.poison.clone(), self.cell_bits());
-        if let Form::Pointer(space, _) = wanted {
-            if piece.form == wanted {
-                return Cell { bits: piece.bits, poison, mark: Term::FALSE };
-            }
-            let is_null = piece.form == Form::Data && self.terms.is_int(piece.bits, 0);
-            let bits = self.number(self.pointer_bits(space), 0);
-            return Cell { bits, poison, mark: self.terms.bool(!is_null) };
-        }
-        if matches!(wanted, Form::Partial(_)) && piece.form != wanted {
-            poison = self.whole_cell(Term::TRUE);
-        }
-        let Form::Pointer(space, index) = piece.form else {
-            return Cell { bits: piece.bits, poison, mark: self.number(BLOCK_BITS, 0) };
-        };
-        let pointer = self.unpack(space, piece.bits);
-        let (address, width) = (self.address(pointer), self.layout.index_width(space));
-        let from_start = index as u32 * cell;
-        let low = if self.layout.big_endian { width - cell - from_start } else { from_start };
-        Cell { bits: self.terms.extract(address, low, cell), poison, mark: pointer.block }
-    }
-
     /// The integer, float or vector in a part's cells, which are in the order of addresses.
-    pub(super) fn decode(&mut self, part: &Part, cells: Vec<Cell>) -> Vec<Scalar> {
-        let cells = self.by_significance(cells);
-        let bits = self.join(&cells.iter().map(|cell| cell.bits).collect::<Vec<_>>());
+    pub(super) fn decode(self, core: &mut Core, part: &Part, cells: Vec<Cell>) -> Vec<Scalar> {
+        let cells = by_significance(core, cells);
+        let bits = core.join(&cells.iter().map(|cell| cell.bits).collect::<Vec<_>>());
         let poison: Vec<Term> = cells.iter().flat_map(|cell| cell.poison.clone()).collect();
         let (width, unit) =
-            (self.element_width(part), self.cell_bits() / cells[0].poison.len() as u32);
+            (element_width(core, part), self.cell_bits() / cells[0].poison.len() as u32);
         let lanes = (0..part.scalars.len() as u32).map(|lane| {
             let units =
                 (lane * width / unit) as usize..((lane + 1) * width).div_ceil(unit) as usize;
             let mut causes = poison[units].to_vec();
             causes.dedup();
-            Scalar { bits: self.slice(bits, lane * width, width), poison: self.terms.any(causes) }
+            Scalar { bits: core.slice(bits, lane * width, width), poison: core.terms.any(causes) }
         });
         let lanes = lanes.collect();
-        self.by_significance(lanes)
-    }
-
-    /// The fields side by side, the first lowest. There is at least one.
-    pub(super) fn join(&mut self, fields: &[Term]) -> Term {
-        fields[1..].iter().fold(fields[0], |low, &high| self.join_two(high, low))
-    }
-
-    /// Joins inside a choice that both make, so that a value that was cut into cells is whole again.
-    fn join_two(&mut self, high: Term, low: Term) -> Term {
-        let choices = [high, low].map(|term| self.terms.operands::<3>(term, TermOp::Ite));
-        let [Some([condition, a, b]), Some([same, c, d])] = choices else {
-            return self.terms.concat(high, low);
-        };
-        if condition != same {
-            return self.terms.concat(high, low);
-        }
-        if let Some(&known) = self.memory.joins.get(&(high, low)) {
-            return known;
-        }
-        let (then, otherwise) = (self.join_two(a, c), self.join_two(b, d));
-        let joined = self.terms.ite(condition, then, otherwise);
-        self.memory.joins.insert((high, low), joined);
-        joined
-    }
-
-    pub(super) fn choose_cell(&mut self, condition: Term, then: &Cell, otherwise: &Cell) -> Cell {
-        let poisons = then.poison.iter().zip(&otherwise.poison);
-        let poison = poisons.map(|(&a, &b)| self.terms.ite(condition, a, b)).collect();
-        Cell {
-            bits: self.terms.ite(condition, then.bits, otherwise.bits),
-            poison,
-            mark: self.terms.ite(condition, then.mark, otherwise.mark),
-        }
+        by_significance(core, lanes)
     }
 }

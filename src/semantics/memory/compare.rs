@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Scope;
-use super::cell::{Cell, Form, PARTIAL_BYTE};
-use super::log::{Change, Content, Place, Reader, Store, Write};
+use super::Memory;
+use super::cell::{Cell, Form, PARTIAL_BYTE, Piece, any_poison, by_significance};
+use super::log::{Change, Content, Store, Write};
+use super::look_up::{Place, Reader, hidden_contents};
+use super::scope::Scope;
 use crate::ir::{Bits, Type};
-use crate::semantics::pointer::{BLOCK_BITS, Pointer};
-use crate::semantics::{Aspect, Difference, Encoded, Machine, Scalar, Side, Value};
+use crate::semantics::pointer::BLOCK_BITS;
+use crate::semantics::{Aspect, Core, Difference, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::{Sort, Term};
 
 /// A longer copy or fill is compared at one cell that the solver picks.
@@ -17,7 +19,18 @@ const MAX_LISTED_CELLS: u64 = 32;
 /// Stored data is compared, and shown, in words of up to this many bytes.
 const WORD_BYTES: u64 = 8;
 const HIDDEN_CONTENTS: &str = "provenance or poison in a part of what is loaded is not modelled";
-const SIDES: [Side; 2] = [Side::Source, Side::Target];
+/// Other code that looks at memory, at a moment of each side, where `guard` holds.
+#[derive(Clone, Copy)]
+pub struct Observer<'a> {
+    pub guard: Term,
+    pub moments: [usize; 2],
+    /// The blocks whose contents it can tell.
+    pub readable: &'a Scope,
+    /// The blocks that it needs to be alive.
+    pub accessible: &'a Scope,
+    /// Whether the function is still running, so that it matters which parameter a pointer is based on.
+    pub sees_tags: bool,
+}
 
 /// Cells that are compared together.
 #[derive(Clone, Copy)]
@@ -30,16 +43,61 @@ struct Stretch {
     writer: Side,
 }
 
-impl Machine {
-    /// Compares the blocks in `scope` at a moment of each side, where `guard` holds.
+fn loses_provenance(core: &mut Core, source: &[Cell], target: &[Cell], form: Form) -> Term {
+    let mut losses = Term::FALSE;
+    for (old, new) in source.iter().zip(target) {
+        let is_lost = match form {
+            Form::Pointer(..) => new.mark,
+            _ => {
+                let had_one = core.terms.ne_int(old.mark, 0);
+                let differs = core.terms.ne(old.mark, new.mark);
+                core.terms.and(had_one, differs)
+            }
+        };
+        let is_poison = any_poison(core, std::slice::from_ref(old));
+        let matters = core.terms.and_not(is_lost, is_poison);
+        losses = core.terms.or(losses, matters);
+    }
+    losses
+}
+
+impl Memory {
+    /// Where the target's pointer is based on another parameter than the source's, so that the
+    /// function's promises may cover what other code does with one and not with the other.
+    pub(in crate::semantics) fn compare_tags(
+        &self,
+        core: &mut Core,
+        guard: Term,
+        [source, target]: [&Value; 2],
+    ) -> Encoded<Difference> {
+        let mut differs = Term::FALSE;
+        if !self.contract(Side::Target).parameters.is_empty() {
+            let (olds, news) = (core.pointers_in(source)?, core.pointers_in(target)?);
+            for ((old, scalar), (new, _)) in olds.into_iter().zip(news) {
+                let parts = [
+                    guard,
+                    core.is_same_block(old.block, new.block),
+                    core.terms.ne(old.tag, new.tag),
+                ];
+                let is_swapped = core.terms.all(parts);
+                let matters = core.terms.and_not(is_swapped, scalar.poison);
+                differs = core.terms.or(differs, matters);
+            }
+        }
+        let reason =
+            "a pointer that is based on another parameter than the source's is not modelled";
+        Ok(Difference::doubtful(core, differs, reason))
+    }
+
     pub(in crate::semantics) fn compare_memory(
         &mut self,
-        guard: Term,
-        moments: [usize; 2],
-        scope: &Scope,
+        core: &mut Core,
+        observer: Observer,
         differences: &mut Vec<Difference>,
     ) -> Encoded<()> {
-        let [source, target] = SIDES.map(|side| &self.frame_of(side).log[..moments[side as usize]]);
+        let Observer { guard, moments, .. } = observer;
+        let [source, target] =
+            Side::BOTH.map(|side| &self.frame_of(side).log[..moments[side as usize]]);
         let shared = source.iter().zip(target).take_while(|(a, b)| a == b).count();
         let own =
             |side, log: &[_]| Vec::from_iter(log[shared..].iter().map(|it| (side, Rc::clone(it))));
@@ -47,30 +105,30 @@ impl Machine {
             [own(Side::Source, source), own(Side::Target, target)].concat();
         let mut seen = FxHashSet::default();
         for (writer, write) in writes {
-            let pointer = match &write.change {
-                Change::Store(store) => store.to,
-                Change::Life { pointer, .. } => *pointer,
+            let (pointer, scope) = match &write.change {
+                Change::Store(store) => (store.to, observer.readable),
+                Change::Life { pointer, .. } => (*pointer, observer.accessible),
                 Change::Havoc(_) => continue,
             };
-            let is_visible = self.is_in_scope(scope, pointer.block);
-            let given = self.terms.all([guard, write.guard, is_visible]);
+            let is_visible = scope.contains(core, pointer.block);
+            let given = core.terms.all([guard, write.guard, is_visible]);
             if given == Term::FALSE {
                 continue;
             }
-            let [dead_in_source, dead_in_target] = SIDES.map(|side| {
-                self.as_side(side, |machine| {
-                    machine.is_dead(pointer, moments[side as usize], given)
+            let [dead_in_source, dead_in_target] = Side::BOTH.map(|side| {
+                core.as_side(side, |core| {
+                    self.is_dead(core, pointer.block, moments[side as usize], given)
                 })
             });
-            let given = self.terms.and_not(given, dead_in_source);
+            let given = core.terms.and_not(given, dead_in_source);
             let Change::Store(store) = &write.change else {
-                let condition = self.terms.and(given, dead_in_target);
+                let condition = core.terms.and(given, dead_in_target);
                 differences.push(Difference::Fact { condition, aspect: Aspect::Lifetime(pointer) });
                 continue;
             };
-            for mut stretch in self.stretches(store, writer, moments[0]) {
-                stretch.condition = self.terms.and(given, stretch.condition);
-                let at = self.advance(stretch.place.start, stretch.place.distance);
+            for mut stretch in self.stretches(core, store, writer, moments[0]) {
+                stretch.condition = core.terms.and(given, stretch.condition);
+                let at = core.advance(stretch.place.start, stretch.place.distance);
                 if seen.insert((
                     stretch.condition,
                     at.block,
@@ -78,7 +136,7 @@ impl Machine {
                     stretch.count,
                     stretch.form,
                 )) {
-                    self.compare_stretch(stretch, moments, differences)?;
+                    self.compare_stretch(core, stretch, observer, differences)?;
                 }
             }
         }
@@ -89,25 +147,32 @@ impl Machine {
     /// makes no counterexample, but it is no optimization either.
     pub(in crate::semantics) fn compare_leaks(
         &mut self,
+        core: &mut Core,
         guard: Term,
         scope: &Scope,
         differences: &mut Vec<Difference>,
     ) {
         for write in self.frame_of(Side::Source).log.clone() {
             let Change::Life { pointer, alive: false } = write.change else { continue };
-            let parts = [guard, write.guard, self.is_in_scope(scope, pointer.block)];
-            let is_freed = self.terms.all(parts);
-            let is_dead = self.as_side(Side::Target, |machine| {
-                machine.is_dead(pointer, machine.moment(), is_freed)
+            let parts = [guard, write.guard, scope.contains(core, pointer.block)];
+            let is_freed = core.terms.all(parts);
+            let is_dead = core.as_side(Side::Target, |core| {
+                self.is_dead(core, pointer.block, self.moment(core.side), is_freed)
             });
-            let condition = self.terms.and_not(is_freed, is_dead);
-            self.doubt(condition, "a block that only the source frees is not modelled");
+            let condition = core.terms.and_not(is_freed, is_dead);
+            core.doubt(condition, "a block that only the source frees is not modelled");
             differences.push(Difference::Fact { condition, aspect: Aspect::Lifetime(pointer) });
         }
     }
 
-    fn stretches(&mut self, store: &Store, writer: Side, source_moment: usize) -> Vec<Stretch> {
-        let cell_bytes = self.memory.grain.cell_bytes;
+    fn stretches(
+        &mut self,
+        core: &mut Core,
+        store: &Store,
+        writer: Side,
+        source_moment: usize,
+    ) -> Vec<Stretch> {
+        let cell_bytes = self.grain.cell_bytes;
         let cell = |index: u64, form| Stretch {
             condition: Term::TRUE,
             place: Place {
@@ -135,24 +200,24 @@ impl Machine {
             }
             for (piece, index) in pieces.iter().zip(0..) {
                 if let Form::Partial(_) = piece.form {
-                    let condition = self.switch("parts-are-loaded");
-                    self.doubt(condition, PARTIAL_BYTE);
+                    let condition = core.switch("parts-are-loaded");
+                    core.doubt(condition, PARTIAL_BYTE);
                     stretches.push(Stretch { condition, ..cell(index, piece.form) });
                 }
             }
             return stretches;
         }
-        let size = self.terms.as_bits(store.size).and_then(Bits::to_u64);
+        let size = core.terms.as_bits(store.size).and_then(Bits::to_u64);
         if let Some(size) = size.filter(|size| size / cell_bytes <= MAX_LISTED_CELLS) {
             return (0..size.div_ceil(cell_bytes)).map(|index| cell(index, Form::Data)).collect();
         }
-        let index = self.witness(self.terms.sort(store.size), source_moment);
-        let stride = self.terms.int_like(index, cell_bytes.into());
-        let distance = self.terms.mul(index, stride);
-        let start = Pointer { offset: self.terms.add(store.to.offset, distance), ..store.to };
+        let index = self.witness(core, core.terms.sort(store.size), source_moment);
+        let stride = core.terms.int_like(index, cell_bytes.into());
+        let distance = core.terms.mul(index, stride);
+        let start = Pointer { offset: core.terms.add(store.to.offset, distance), ..store.to };
         let place = Place { start, alignment: 1, distance: 0 };
         vec![Stretch {
-            condition: self.terms.ult(distance, store.size),
+            condition: core.terms.ult(distance, store.size),
             place,
             ..cell(0, Form::Data)
         }]
@@ -160,111 +225,89 @@ impl Machine {
 
     /// A part of the place of a cell that the solver picks. One that is the same whatever the source chooses
     /// makes a counterexample, but a proof must let it depend on the choices.
-    fn witness(&mut self, sort: Sort, source_moment: usize) -> Term {
-        let mut index = self.terms.var("cell", sort);
-        let mut roots = Vec::new();
-        for write in &self.frame_of(Side::Source).log[..source_moment] {
-            roots.push(write.guard);
-            let Change::Store(Store { to, size, content, .. }) = &write.change else { continue };
-            roots.extend([to.block, to.offset, *size]);
-            let pieces = match content {
-                Content::Pieces { pieces, .. } => pieces,
-                Content::Fill { piece, .. } => std::slice::from_ref(piece),
-                Content::Copy(from) => {
-                    roots.extend([from.block, from.offset]);
-                    continue;
-                }
-                Content::Uninitialized => continue,
-            };
-            roots.extend(pieces.iter().flat_map(|piece| piece.poison.iter().chain([&piece.bits])));
-        }
-        let choices: Vec<Term> = self.variables_in(&roots).iter().map(|(term, _)| *term).collect();
+    fn witness(&mut self, core: &mut Core, sort: Sort, source_moment: usize) -> Term {
+        let mut index = core.terms.var("cell", sort);
+        let choices = self.source_choices(core, source_moment);
         if !choices.is_empty() {
-            let (symbol, depends) = (self.terms.symbol("cell"), self.switch("cell-depends"));
-            let dependent = self.terms.apply(symbol, &choices, sort);
-            index = self.terms.ite(depends, dependent, index);
-            self.doubt(depends, "much memory beside the source's choices is not modelled");
+            let (symbol, depends) = (core.terms.symbol("cell"), core.switch("cell-depends"));
+            let dependent = core.terms.apply(symbol, &choices, sort);
+            index = core.terms.ite(depends, dependent, index);
+            core.doubt(depends, "much memory beside the source's choices is not modelled");
         }
         index
     }
 
     fn compare_stretch(
         &mut self,
+        core: &mut Core,
         stretch: Stretch,
-        moments: [usize; 2],
+        observer: Observer,
         differences: &mut Vec<Difference>,
     ) -> Encoded<()> {
-        let [source, target] = SIDES.map(|side| {
-            self.as_side(side, |machine| machine.read_stretch(stretch, moments[side as usize]))
+        let [source, target] = Side::BOTH.map(|side| {
+            core.as_side(side, |core| {
+                self.read_stretch(core, stretch, observer.moments[side as usize])
+            })
         });
         let ((source, source_reads), (target, target_reads)) = (source?, target?);
         if source == target {
             return Ok(());
         }
-        let at = self.advance(stretch.place.start, stretch.place.distance);
+        let at = core.advance(stretch.place.start, stretch.place.distance);
         let mut guard = stretch.condition;
         let mut poisons = source.iter().flat_map(|cell| &cell.poison);
         let mut whole = poisons.all(|&poison| poison == source[0].poison[0]);
         if let Form::Pointer(..) = stretch.form {
             // Where the source holds no pointer, its data must be there.
-            let is_data = self.terms.any(source.iter().map(|cell| cell.mark));
-            let condition = self.terms.and(guard, is_data);
+            let is_data = core.terms.any(source.iter().map(|cell| cell.mark));
+            let condition = core.terms.and(guard, is_data);
             if condition != Term::FALSE {
                 let as_data = Stretch { condition, form: Form::Data, ..stretch };
-                self.compare_stretch(as_data, moments, differences)?;
+                self.compare_stretch(core, as_data, observer, differences)?;
             }
-            guard = self.terms.and_not(guard, is_data);
+            guard = core.terms.and_not(guard, is_data);
             let is_one = |cells: &[Cell]| cells.iter().all(|cell| cell.bits == cells[0].bits);
             whole &= is_one(&source) && is_one(&target);
         }
-        let is_lost = self.loses_provenance(&source, &target, stretch.form);
-        let source = self.as_value(&source, source_reads, stretch.form, whole);
-        let target = self.as_value(&target, target_reads, stretch.form, whole);
+        let is_lost = loses_provenance(core, &source, &target, stretch.form);
+        let source = self.as_value(core, &source, source_reads, stretch.form, whole);
+        let target = self.as_value(core, &target, target_reads, stretch.form, whole);
+        if observer.sees_tags {
+            differences.push(self.compare_tags(core, guard, [&source, &target])?);
+        }
         differences.push(Difference::Values { guard, source, target, aspect: Aspect::Memory(at) });
-        let condition = self.terms.and(guard, is_lost);
-        if condition != Term::FALSE && !self.memory.grain.moves_pointers {
-            let hidden = self.hidden_contents();
-            self.doubt(hidden, HIDDEN_CONTENTS);
+        let condition = core.terms.and(guard, is_lost);
+        if condition != Term::FALSE && !self.grain.moves_pointers {
+            let hidden = hidden_contents(core);
+            core.doubt(hidden, HIDDEN_CONTENTS);
         }
         differences.push(Difference::Fact { condition, aspect: Aspect::Provenance(at) });
         Ok(())
     }
 
-    fn loses_provenance(&mut self, source: &[Cell], target: &[Cell], form: Form) -> Term {
-        let mut losses = Term::FALSE;
-        for (old, new) in source.iter().zip(target) {
-            let is_lost = match form {
-                Form::Pointer(..) => new.mark,
-                _ => {
-                    let had_one = self.terms.ne_int(old.mark, 0);
-                    let differs = self.terms.ne(old.mark, new.mark);
-                    self.terms.and(had_one, differs)
-                }
-            };
-            let is_poison = self.any_poison(std::slice::from_ref(old));
-            let matters = self.terms.and_not(is_lost, is_poison);
-            losses = self.terms.or(losses, matters);
-        }
-        losses
-    }
-
-    fn read_stretch(&mut self, stretch: Stretch, moment: usize) -> Encoded<(Vec<Cell>, Vec<Term>)> {
-        let mut reader = Reader::new(&self.terms, stretch.condition);
+    fn read_stretch(
+        &mut self,
+        core: &mut Core,
+        stretch: Stretch,
+        moment: usize,
+    ) -> Encoded<(Vec<Cell>, Vec<Term>)> {
+        let mut reader = Reader::new(&core.terms, stretch.condition);
         // To load a pointer and store it back is to lose whatever else was there.
         if let (Side::Source, Side::Target, Form::Pointer(..)) =
-            (self.side, stretch.writer, stretch.form)
+            (core.side, stretch.writer, stretch.form)
         {
-            reader.is_no_pointer = self.hidden_contents();
-            self.doubt(reader.is_no_pointer, HIDDEN_CONTENTS);
+            reader.is_no_pointer = hidden_contents(core);
+            core.doubt(reader.is_no_pointer, HIDDEN_CONTENTS);
         }
         let mut cells = Vec::new();
         for index in 0..stretch.count {
-            let distance = stretch.place.distance + index * self.memory.grain.cell_bytes;
+            let distance = stretch.place.distance + index * self.grain.cell_bytes;
             let form = match stretch.form {
                 Form::Pointer(space, _) => Form::Pointer(space, index),
                 data => data,
             };
             cells.push(self.look_up(
+                core,
                 &mut reader,
                 moment,
                 Place { distance, ..stretch.place },
@@ -276,25 +319,32 @@ impl Machine {
 
     /// Cells as a value to compare: one scalar if the source's are poison as a `whole`, and else one
     /// for each unit of poison.
-    fn as_value(&mut self, cells: &[Cell], reads: Vec<Term>, form: Form, whole: bool) -> Value {
+    fn as_value(
+        &mut self,
+        core: &mut Core,
+        cells: &[Cell],
+        reads: Vec<Term>,
+        form: Form,
+        whole: bool,
+    ) -> Value {
         let mut scalars = Vec::new();
         let element = match form {
             Form::Pointer(space, _) => {
                 for group in cells.chunks(if whole { cells.len() } else { 1 }) {
-                    scalars.push(Scalar { bits: group[0].bits, poison: self.any_poison(group) });
+                    scalars.push(Scalar { bits: group[0].bits, poison: any_poison(core, group) });
                 }
                 Type::Ptr(space)
             }
             _ if whole => {
-                let fields = self.by_significance(cells.iter().map(|cell| cell.bits).collect());
-                scalars.push(Scalar { bits: self.join(&fields), poison: self.any_poison(cells) });
-                Type::Int(self.cell_bits() * cells.len() as u32)
+                let fields = by_significance(core, cells.iter().map(|cell| cell.bits).collect());
+                scalars.push(Scalar { bits: core.join(&fields), poison: any_poison(core, cells) });
+                Type::Int(self.grain.cell_bits() * cells.len() as u32)
             }
             _ => {
-                let unit = self.cell_bits() / cells[0].poison.len() as u32;
+                let unit = self.grain.cell_bits() / cells[0].poison.len() as u32;
                 for cell in cells {
                     for (&poison, index) in cell.poison.iter().zip(0..) {
-                        let bits = self.terms.extract(cell.bits, index * unit, unit);
+                        let bits = core.terms.extract(cell.bits, index * unit, unit);
                         scalars.push(Scalar { bits, poison });
                     }
                 }
@@ -312,41 +362,47 @@ impl Machine {
     /// cell that the solver picks. So it may only stand where the solver wants it to be false.
     pub(in crate::semantics) fn memory_refines(
         &mut self,
+        core: &mut Core,
         moments: [(Side, usize); 2],
         scope: &Scope,
     ) -> Encoded<Term> {
         let [old, new] = moments.map(|(side, moment)| &self.frame_of(side).log[..moment]);
-        if old == new || *scope == Scope::default() {
+        if old == new || scope.is_empty() {
             return Ok(Term::TRUE);
         }
-        let space = *self.memory.space.get_or_insert_default();
-        let null = self.block_pointer(space, 0);
+        let space = *self.space.get_or_insert_default();
+        let null = core.block_pointer(space, 0);
         let of_source = moments.iter().filter(|(side, _)| *side == Side::Source);
         let latest = of_source.map(|&(_, moment)| moment).max().unwrap_or(0);
-        let block = self.witness(Sort::bits(BLOCK_BITS), latest);
-        let offset = self.witness(self.terms.sort(null.offset), latest);
+        let block = self.witness(core, Sort::bits(BLOCK_BITS), latest);
+        let offset = self.witness(core, core.terms.sort(null.offset), latest);
         let place = Place { start: Pointer { block, offset, ..null }, alignment: 1, distance: 0 };
+        // Uninitialized memory matches only itself. As a choice of the source it could match two
+        // different memories of the target, and so make them seem alike.
+        let bits = core.terms.var("uninitialized", Sort::bits(self.grain.cell_bits()));
+        let blank = Piece { bits, poison: self.grain.whole_cell(Term::FALSE), form: Form::Data };
         let [old, new] = moments.map(|(side, moment)| {
-            self.as_side(side, |machine| {
-                let mut reader = Reader::new(&machine.terms, Term::TRUE);
-                machine.look_up(&mut reader, moment, place, Form::Data)
+            core.as_side(side, |core| {
+                let mut reader = Reader::new(&core.terms, Term::TRUE);
+                reader.blank = Some((blank.clone(), Vec::new()));
+                self.look_up(core, &mut reader, moment, place, Form::Data)
             })
         });
         let (old, new) = (old?, new?);
-        let mut same = vec![self.terms.eq(old.bits, new.bits), self.terms.eq(old.mark, new.mark)];
-        same.extend(new.poison.iter().map(|&poison| self.terms.not(poison)));
-        let (same, is_poison) = (self.terms.all(same), self.terms.all(old.poison.iter().copied()));
-        let refines = if old == new { Term::TRUE } else { self.terms.or(is_poison, same) };
+        let mut same = vec![core.terms.eq(old.bits, new.bits), core.terms.eq(old.mark, new.mark)];
+        same.extend(new.poison.iter().map(|&poison| core.terms.not(poison)));
+        let (same, is_poison) = (core.terms.all(same), core.terms.all(old.poison.iter().copied()));
+        let refines = if old == new { Term::TRUE } else { core.terms.or(is_poison, same) };
         let [was_dead, is_dead] = moments.map(|(side, moment)| {
-            self.as_side(side, |machine| machine.is_dead(place.start, moment, Term::TRUE))
+            core.as_side(side, |core| self.is_dead(core, block, moment, Term::TRUE))
         });
-        let has_died = self.terms.and_not(is_dead, was_dead);
-        let refines = self.terms.and_not(refines, has_died);
-        let is_visible = self.is_in_scope(scope, block);
-        let is_misaligned = self.as_side(Side::Target, |machine| {
-            machine.is_misaligned(place.start, machine.memory.grain.cell_bytes)
+        let has_died = core.terms.and_not(is_dead, was_dead);
+        let refines = core.terms.and_not(refines, has_died);
+        let is_visible = scope.contains(core, block);
+        let is_misaligned = core.as_side(Side::Target, |core| {
+            self.is_misaligned(core, place.start, self.grain.cell_bytes)
         });
-        let is_a_cell = self.terms.and_not(is_visible, is_misaligned);
-        Ok(self.terms.implies(is_a_cell, refines))
+        let is_a_cell = core.terms.and_not(is_visible, is_misaligned);
+        Ok(core.terms.implies(is_a_cell, refines))
     }
 }

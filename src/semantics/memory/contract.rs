@@ -1,173 +1,166 @@
-//! What a function promises of its accesses and of its pointer parameters.
+//! What a function promises of its own accesses and of its pointer parameters.
 
-use std::sync::Arc;
-
-use super::{Mode, Storage};
-use crate::semantics::call::{Conduct, Handling};
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Machine, Side};
+use super::Memory;
+use super::block::Storage;
+use crate::ir::{Effects, PointerUses};
+use crate::semantics::promise::Promise;
+use crate::semantics::{Core, Pointer, Side};
 use crate::term::Term;
 
 /// What the attributes of the executing function promise.
 #[derive(Clone, Debug)]
 pub struct Contract {
-    pub conduct: Conduct,
+    pub effects: Effects,
     pub null_is_valid: bool,
-    /// The attributes that turn off what is known of the C library.
-    pub no_builtins: Vec<Arc<str>>,
     /// For each tag, from 1.
     pub parameters: Vec<ParameterRules>,
 }
 
 impl Default for Contract {
     fn default() -> Contract {
-        Contract {
-            conduct: Conduct::all(),
-            null_is_valid: false,
-            no_builtins: Vec::new(),
-            parameters: Vec::new(),
-        }
+        Contract { effects: Effects::all(), null_is_valid: false, parameters: Vec::new() }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ParameterRules {
-    pub handling: Handling,
+    pub uses: PointerUses,
     pub noalias: bool,
+    pub initializes: bool,
     pub dead_on_return: bool,
     pub dead_on_unwind: bool,
 }
 
-impl Machine {
-    /// Whether the pointer is based on a parameter whose rules pass the test.
+impl ParameterRules {
+    /// Those of a parameter without attributes.
+    pub const NONE: ParameterRules = ParameterRules {
+        uses: PointerUses::all(),
+        noalias: false,
+        initializes: false,
+        dead_on_return: false,
+        dead_on_unwind: false,
+    };
+}
+
+impl Contract {
+    /// Whether any access could break it.
+    pub fn limits_accesses(&self) -> bool {
+        let limits = |rules: &ParameterRules| {
+            ParameterRules { uses: rules.uses | PointerUses::CAPTURE, ..*rules }
+                != ParameterRules::NONE
+        };
+        !self.effects.contains(Effects::MEMORY - Effects::HIDDEN)
+            || self.parameters.iter().any(limits)
+    }
+}
+
+impl Memory {
+    pub(in crate::semantics) fn contract(&self, side: Side) -> &Contract {
+        &self.frame_of(side).contract
+    }
+
+    pub(in crate::semantics) fn contract_mut(&mut self, side: Side) -> &mut Contract {
+        &mut self.frames[side as usize].contract
+    }
+
+    /// Whether the pointer is based on a parameter whose rules, on this side, pass the test.
     pub(in crate::semantics) fn is_based_on(
-        &mut self,
-        pointer: Pointer,
+        &self,
+        core: &mut Core,
+        (side, pointer): (Side, Pointer),
         test: impl Fn(&ParameterRules) -> bool,
     ) -> Term {
-        let parameters = self.frame().contract.parameters.clone();
-        let tags = parameters.iter().zip(1..).filter(|(rules, _)| test(rules));
-        let cases: Vec<Term> = tags.map(|(_, tag)| self.terms.eq_int(pointer.tag, tag)).collect();
-        self.terms.any(cases)
+        let tags = self.contract(side).parameters.iter().zip(1..).filter(|(rules, _)| test(rules));
+        let cases = Vec::from_iter(tags.map(|(_, tag)| core.terms.eq_int(pointer.tag, tag)));
+        core.terms.any(cases)
     }
 
-    /// Others get to do this with the pointer, where `condition` holds.
-    pub(in crate::semantics) fn capture(
-        &mut self,
+    /// Whether the pointer is based on a parameter whose attributes rule out one of these uses.
+    pub(in crate::semantics) fn rules_out(
+        &self,
+        core: &mut Core,
         pointer: Pointer,
-        condition: Term,
-        mut how: Handling,
-    ) {
-        if how.intersects(Handling::KEEP_PROVENANCE | Handling::RETURN_PROVENANCE) {
-            how |= Handling::READ | Handling::WRITE;
-            let is_tagged = self.is_based_on(pointer, |_| true);
-            self.frame().has_lost_tags |= is_tagged != Term::FALSE;
-        }
-        self.take_liberties(pointer, condition, how);
-        for (rules, tag) in self.frame().contract.parameters.clone().into_iter().zip(1..) {
-            for liberty in (how - rules.handling).iter() {
-                let is_it = self.terms.eq_int(pointer.tag, tag);
-                let condition = self.terms.and(condition, is_it);
-                let key = (format!("{liberty:?} {tag}"), Vec::new());
-                self.suspect(condition, "what becomes of a parameter with attributes", key);
-            }
-        }
-    }
-
-    /// When an access through the pointer takes a liberty that the function's memory effects lack.
-    /// `kind` is `Conduct::READ` or `Conduct::WRITE`.
-    pub(in crate::semantics) fn exceeds_effects(
-        &mut self,
-        pointer: Pointer,
-        kind: Conduct,
+        uses: PointerUses,
     ) -> Term {
-        let lacking = kind - self.frame().contract.conduct;
-        if lacking.is_empty() {
-            return Term::FALSE;
-        }
-        let [as_argument, as_other] = [Conduct::ARGUMENTS, Conduct::OTHER]
-            .map(|place| self.terms.bool(lacking.intersects(place)));
-        let is_argument = self.is_based_on(pointer, |_| true);
-        let forbidden = self.terms.ite(is_argument, as_argument, as_other);
-        let is_exempt = self.is_object(pointer, |object| match object.storage {
-            Storage::Argument => kind == Conduct::READ,
-            storage => storage != Storage::Global,
-        });
-        let forbidden = self.terms.and_not(forbidden, is_exempt);
-        if kind == Conduct::WRITE {
-            return forbidden;
-        }
-        // Reading a constant is no effect, wherever the pointer comes from.
-        let is_read_only = self.is_read_only(pointer);
-        let is_excused = self.terms.and(forbidden, is_read_only);
-        self.approximate_if(is_excused, "whether read-only memory is a constant is not modelled");
-        self.terms.and_not(forbidden, is_read_only)
+        self.is_based_on(core, (core.side, pointer), |rules| !rules.uses.contains(uses))
     }
 
-    pub(super) fn check_contract(&mut self, pointer: Pointer, mode: Mode) {
-        let (kind, liberty) = match mode.writes() {
-            true => (Conduct::WRITE, Handling::WRITE),
-            false => (Conduct::READ, Handling::READ),
-        };
-        let conduct = self.frame().contract.conduct;
-        // Code that may write may read back what it wrote.
-        let rereads = !mode.writes() && conduct.intersects(Conduct::WRITE);
-        let allowed = conduct & kind;
-        let may_be_errno =
-            allowed.intersects(Conduct::ERRNO) && !allowed.intersects(Conduct::OTHER);
-        let exceeds = self.exceeds_effects(pointer, kind);
-        if rereads || may_be_errno || self.frame().has_lost_tags {
-            let key = (format!("{kind:?} {:?}", conduct & Conduct::MEMORY), vec![pointer.block]);
-            self.suspect(exceeds, "the function's `memory` attribute", key);
-        } else {
-            self.undefined_if(exceeds, "the function's memory effects forbid this access");
+    /// Whether the function's `memory` attribute lacks, at the pointer's location, all of `kinds`.
+    fn lacks_effects(&self, core: &mut Core, pointer: Pointer, kinds: Effects) -> Term {
+        let allowed = self.frame(core).contract.effects & kinds;
+        let [as_argument, as_errno, mut lacks] =
+            [Effects::ARGUMENTS, Effects::ERRNO, Effects::OTHER]
+                .map(|location| core.terms.bool(!allowed.intersects(location)));
+        if as_errno != lacks {
+            let (errno, exists) = self.errno(core);
+            let is_errno = core.is_same_block(pointer.block, errno.block);
+            let is_errno = core.terms.and(is_errno, exists);
+            lacks = core.terms.ite(is_errno, as_errno, lacks);
         }
-        let forbidden = self
-            .is_based_on(pointer, |rules| !rules.handling.intersects(liberty | Handling::WRITE));
-        self.undefined_if(forbidden, "the parameter's attributes forbid this access");
-        if !mode.writes() {
-            let is_write_only = self.is_based_on(pointer, |rules| {
-                rules.handling & (Handling::READ | Handling::WRITE) == Handling::WRITE
+        let is_argument = self.is_based_on(core, (core.side, pointer), |_| true);
+        core.terms.ite(is_argument, as_argument, lacks)
+    }
+
+    /// Checks an access against the function's `memory` attribute and those of its parameters.
+    /// Returns when it breaks one of them.
+    pub(super) fn check_contract(
+        &self,
+        core: &mut Core,
+        (pointer, bytes): (Pointer, Term),
+        uses: PointerUses,
+    ) -> Term {
+        let (writes, place) = (uses != PointerUses::READ, [pointer.block, pointer.offset, bytes]);
+        let kind = if writes { Effects::WRITE } else { Effects::READ };
+        let mut exceeds = self.lacks_effects(core, pointer, kind);
+        if exceeds != Term::FALSE {
+            // "It is always valid to read and write allocas, and to read global constants"
+            // (Language Reference, `memory`). A `byval` copy belongs to the caller.
+            let is_exempt = self.is_object(core, pointer.block, |object| match object.storage {
+                Storage::Global | Storage::Internal => false,
+                Storage::Argument => !writes,
+                _ => true,
             });
-            self.suspect(is_write_only, "`writeonly`", ("writeonly".into(), vec![pointer.tag]));
+            let is_own_heap = self.is_object(core, pointer.block, |it| it.storage.is_allocated());
+            let is_own_heap = core.terms.and(exceeds, is_own_heap);
+            core.claim(is_own_heap, Promise::OwnHeap { writes }, &[]);
+            exceeds = core.terms.and_not(exceeds, is_exempt);
         }
+        let mut misuses = self.rules_out(core, pointer, uses);
+        if !writes && (exceeds, misuses) != (Term::FALSE, Term::FALSE) {
+            let is_read_only = self.is_read_only(core, pointer.block);
+            let is_excused = core.terms.and(exceeds, is_read_only);
+            core.approximate_if(
+                is_excused,
+                "whether read-only memory is a constant is not modelled",
+            );
+            exceeds = core.terms.and_not(exceeds, is_read_only);
+            // What may be written may also be read, as long as nobody can tell.
+            let is_doubtful = core.terms.or(exceeds, misuses);
+            core.promise(is_doubtful, Promise::UnobservedRead, &place);
+            let is_unwritable = self.lacks_effects(core, pointer, Effects::WRITE);
+            exceeds = core.terms.and(exceeds, is_unwritable);
+            let is_unwritable = self.rules_out(core, pointer, PointerUses::WRITE);
+            misuses = core.terms.and(misuses, is_unwritable);
+        }
+        core.undefined_if(exceeds, "the function's memory effects forbid this access");
+        core.undefined_if(misuses, "the parameter's attributes forbid this access");
+        core.terms.or(exceeds, misuses)
     }
 
-    /// The function takes these liberties with a pointer, where `condition` holds. The target may
-    /// have given them up, or have made a promise that only the pointer's tag lets us check.
-    pub(in crate::semantics) fn take_liberties(
-        &mut self,
+    /// The function itself does what may capture these parts of a pointer, at `place` if it stores
+    /// it. Whether that is a capture depends on what follows, so the target may do it to a
+    /// parameter whose `captures` rules it out only where the source does the same.
+    pub(super) fn check_capture(
+        &self,
+        core: &mut Core,
         pointer: Pointer,
-        condition: Term,
-        liberties: Handling,
+        parts: PointerUses,
+        place: &[Term],
     ) {
-        if self.side == Side::Source {
-            return;
-        }
-        let [source, target] =
-            [Side::Source, Side::Target].map(|side| self.frame_of(side).contract.clone());
-        let spares_arguments = [Conduct::READ, Conduct::WRITE].into_iter().any(|kind| {
-            (kind & (source.conduct - target.conduct)).intersects(Conduct::ARGUMENTS)
-                && (kind & target.conduct).intersects(Conduct::OTHER)
-        });
-        // The function's own `ret` gives a pointer away without a write, and ends its promises.
-        let is_kept = liberties.contains(Handling::WRITE)
-            && liberties.intersects(Handling::KEEP_PROVENANCE | Handling::RETURN_PROVENANCE);
-        for ((old, new), tag) in source.parameters.iter().zip(&target.parameters).zip(1..) {
-            let is_dead = new.dead_on_return && !old.dead_on_return
-                || new.dead_on_unwind && !old.dead_on_unwind;
-            let name = if (old.handling - new.handling).intersects(liberties & Handling::CAPTURE) {
-                "a new `captures`"
-            } else if is_dead && liberties.contains(Handling::WRITE) {
-                "a new `dead_on_return` or `dead_on_unwind` on a parameter that others write through"
-            } else if is_kept && (new.noalias && !old.noalias || spares_arguments) {
-                "a new promise about a parameter that is captured"
-            } else {
-                continue;
-            };
-            let is_it = self.terms.eq_int(pointer.tag, tag);
-            let condition = self.terms.and(condition, is_it);
-            self.claim_by_name(condition, name);
+        let subject = [&[pointer.tag], place].concat();
+        for part in parts.iter() {
+            let is_ruled_out = self.rules_out(core, pointer, part);
+            core.promise(is_ruled_out, Promise::NotCaptured(part), &subject);
         }
     }
 }

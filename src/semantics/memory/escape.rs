@@ -1,20 +1,26 @@
-//! Which blocks other code can reach.
+//! What other code can reach of the function's own blocks, and of its parameters.
 
-use super::block::Storage;
+use super::Memory;
 use super::cell::Form;
 use super::log::{Change, Content, Store};
-use crate::ir::AddressSpace;
-use crate::semantics::Machine;
-use crate::semantics::pointer::Pointer;
+use super::scope::{Known, Scope};
+use crate::ir::PointerUses;
+use crate::semantics::{Core, Pointer, Side};
 use crate::term::Term;
 
-/// A set of blocks.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// Whether it holds every block that the function did not allocate.
-    pub outside: bool,
-    /// Further blocks, each with the condition that it belongs.
-    pub blocks: Vec<(Term, Term)>,
+/// What one side has given away so far.
+#[derive(Debug, Default)]
+pub(super) struct Escapes {
+    /// What other code may hold pointers to.
+    pub known: Known,
+    /// The local blocks that it may also write.
+    writable: Scope,
+    /// Whether an integer may hold the address of a local block.
+    pub has_exposed_locals: bool,
+    /// The blocks whose provenance a `ptrtoint` has exposed.
+    pub exposed: Scope,
+    /// The blocks whose addresses may make a difference, each with the condition of that.
+    pub observed: Vec<(Pointer, Term)>,
 }
 
 /// A pointer that has been stored in a block.
@@ -24,70 +30,110 @@ pub(super) struct Link {
     pub pointer: Pointer,
 }
 
-impl Machine {
-    pub(in crate::semantics) fn is_in_scope(&mut self, scope: &Scope, block: Term) -> Term {
-        let mut is_in = Term::FALSE;
-        if scope.outside {
-            let is_local = self.is_local(block);
-            is_in = self.terms.not(is_local);
+impl Memory {
+    /// Other code gets these parts of the pointer to keep.
+    pub(in crate::semantics) fn give_away(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        parts: PointerUses,
+    ) {
+        let reached = core.run().reached;
+        let is_local = core.is_local(pointer.block) != Term::FALSE;
+        self.observe(core, pointer, parts);
+        let escapes = &mut self.frame_mut(core).escapes;
+        if parts.intersects(PointerUses::PROVENANCE) {
+            escapes.known.add(core, pointer, reached);
         }
-        for &(member, belongs) in &scope.blocks {
-            if is_in != Term::TRUE {
-                let is_it = self.is_same_block(block, member);
-                let is_it = self.terms.and(belongs, is_it);
-                is_in = self.terms.or(is_in, is_it);
-            }
+        if is_local && parts.contains(PointerUses::KEEP_FOR_WRITING) {
+            escapes.writable.add(pointer.block, reached);
         }
-        is_in
     }
 
-    /// The start of each block that the executing side has allocated.
-    fn local_blocks(&mut self) -> Vec<Pointer> {
-        let objects = self.frame().objects.clone();
-        objects.iter().map(|object| self.block_pointer(object.space, object.number)).collect()
+    /// Notes that the address of the pointer's block may be looked at, if that is among the parts.
+    pub(in crate::semantics) fn observe(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        parts: PointerUses,
+    ) {
+        let reached = core.run().reached;
+        if parts.intersects(PointerUses::KEEP_ADDRESS | PointerUses::RETURN_ADDRESS) {
+            let observed = &mut self.frame_mut(core).escapes.observed;
+            match observed.iter_mut().find(|(known, _)| known.block == pointer.block) {
+                Some((_, condition)) => *condition = core.terms.or(*condition, reached),
+                None => observed.push((pointer, reached)),
+            }
+        }
+    }
+
+    /// The function looks at the pointer's address, or also makes an integer of its provenance.
+    pub(super) fn inspect(&mut self, core: &mut Core, pointer: Pointer, parts: PointerUses) {
+        self.check_capture(core, pointer, parts, &[]);
+        self.observe(core, pointer, parts);
+        if parts.intersects(PointerUses::PROVENANCE) {
+            let reached = core.run().reached;
+            self.expose_block(core, pointer.block);
+            let escapes = &mut self.frame_mut(core).escapes;
+            escapes.exposed.add(pointer.block, Term::TRUE);
+            escapes.known.add_tag(core, pointer, reached);
+        }
+    }
+
+    pub(super) fn expose_block(&mut self, core: &mut Core, block: Term) {
+        let is_ours = core.is_local(block) != Term::FALSE && self.has_locals(core.side);
+        self.frame_mut(core).escapes.has_exposed_locals |= is_ours;
+    }
+
+    /// The function stores a pointer. That may capture it, unless only the function knows the holder.
+    pub(super) fn publish(&mut self, core: &mut Core, stored: Pointer, holder: Pointer) {
+        let is_private = self.is_object(core, holder.block, |object| {
+            self.locals.iter().any(|(it, own)| own.number == object.number && !it.escapes)
+        });
+        let is_public = core.terms.not(is_private);
+        core.only_if(is_public, |core| {
+            let reached = core.run().reached;
+            self.check_capture(core, stored, PointerUses::KEEP, &[holder.block, holder.offset]);
+            self.observe(core, stored, PointerUses::KEEP);
+            self.frame_mut(core).escapes.known.add_tag(core, stored, reached);
+        });
+    }
+
+    /// The function returns the pointer.
+    pub(in crate::semantics) fn hand_back(&mut self, core: &mut Core, pointer: Pointer) {
+        self.check_capture(core, pointer, PointerUses::RETURN, &[]);
+        self.give_away(core, pointer, PointerUses::KEEP);
+    }
+
+    /// What other code may hold pointers to, as of the last [`Memory::escape_through`].
+    pub(in crate::semantics) fn known_to_others(&self, side: Side) -> &Known {
+        &self.frame_of(side).escapes.known
+    }
+
+    /// The local blocks among those that it may write.
+    pub(in crate::semantics) fn writable_by_others(&self, side: Side) -> &Scope {
+        &self.frame_of(side).escapes.writable
     }
 
     /// The scope without what is on the function's stack, and whether it has any of that.
-    pub(in crate::semantics) fn without_stack(&mut self, scope: &Scope) -> (Scope, Term) {
-        let (mut rest, mut has_stack) = (scope.clone(), Term::FALSE);
-        let mut stack = Scope::default();
-        for local in self.local_blocks() {
-            stack.blocks.push((local.block, self.is_on_stack(local)));
+    pub(in crate::semantics) fn without_stack(
+        &self,
+        core: &mut Core,
+        scope: &Scope,
+    ) -> (Scope, Term) {
+        let (mut rest, mut has_stack) = (Scope { blocks: Vec::new(), ..*scope }, Term::FALSE);
+        for &(block, belongs) in &scope.blocks {
+            let is_on_stack = self.is_on_stack(core, block);
+            let is_seen = core.terms.and(belongs, is_on_stack);
+            has_stack = core.terms.or(has_stack, is_seen);
+            rest.add(block, core.terms.and_not(belongs, is_on_stack));
         }
-        for (block, belongs) in &mut rest.blocks {
-            let is_on_stack = self.is_in_scope(&stack, *block);
-            let is_seen = self.terms.and(*belongs, is_on_stack);
-            has_stack = self.terms.or(has_stack, is_seen);
-            *belongs = self.terms.and_not(*belongs, is_on_stack);
-        }
-        rest.blocks.retain(|(_, belongs)| *belongs != Term::FALSE);
         (rest, has_stack)
     }
 
-    pub(in crate::semantics) fn has_heap_blocks(&mut self) -> bool {
-        let mut objects = self.frame().objects.iter();
-        objects.any(|object| matches!(object.storage, Storage::Heap | Storage::Returned))
-    }
-
-    /// Any bits as a pointer from code that knows of these local blocks.
-    pub(in crate::semantics) fn pointer_from_outside(
-        &mut self,
-        space: AddressSpace,
-        any: Term,
-        known: &Scope,
-    ) -> Term {
-        let foreign = self.foreign_pointer(space, any, 0);
-        let (pointer, null) = (self.unpack(space, any), self.block_pointer(space, 0));
-        let (is_local, is_known) =
-            (self.is_local(pointer.block), self.is_in_scope(known, pointer.block));
-        let is_ours = self.terms.and(is_local, is_known);
-        let ours = self.pack(Pointer { tag: null.tag, ..pointer });
-        self.terms.ite(is_ours, ours, foreign)
-    }
-
-    pub(super) fn stored_pointers(&mut self) -> Vec<Link> {
+    pub(super) fn stored_pointers(&self, core: &mut Core) -> Vec<Link> {
         let mut links = Vec::new();
-        for write in self.frame().log.clone() {
+        for write in &self.frame(core).log {
             let Change::Store(Store { to, content: Content::Pieces { pieces, .. }, .. }) =
                 &write.change
             else {
@@ -95,7 +141,7 @@ impl Machine {
             };
             for piece in pieces.iter() {
                 if let Form::Pointer(space, 0) = piece.form {
-                    let pointer = self.unpack(space, piece.bits);
+                    let pointer = core.unpack(space, piece.bits);
                     links.push(Link { guard: write.guard, holder: to.block, pointer });
                 }
             }
@@ -104,54 +150,67 @@ impl Machine {
     }
 
     /// The blocks whose contents have been copied.
-    fn copied_blocks(&mut self) -> Scope {
-        let copies = self.frame().log.iter().filter_map(|write| match &write.change {
+    fn copied_blocks(&self, core: &Core) -> Scope {
+        let copies = self.frame(core).log.iter().filter_map(|write| match &write.change {
             Change::Store(Store { content: Content::Copy(from), .. }) => {
                 Some((from.block, write.guard))
             }
             _ => None,
         });
-        Scope { outside: false, blocks: copies.collect() }
+        Scope { outside: Term::FALSE, blocks: copies.collect() }
     }
 
-    /// The local blocks that others can reach, if they have `kept` some and can read those `given`.
-    /// A pointer counts as stored even after it is overwritten.
-    pub(in crate::semantics) fn reachable_locals(&mut self, kept: &Scope, given: &Scope) -> Scope {
-        let locals = self.local_blocks();
-        if locals.is_empty() {
-            return Scope::default();
-        }
-        let (mut links, copied) = (self.stored_pointers(), self.copied_blocks());
+    /// The local blocks whose pointers lie in `open` blocks, or in those again. A pointer counts as
+    /// stored even after it is overwritten.
+    fn linked_from(&self, core: &mut Core, open: &Scope) -> Scope {
+        let mut links = self.stored_pointers(core);
         links.retain_mut(|link| {
-            let is_local = self.is_local(link.pointer.block);
-            link.guard = self.terms.and(link.guard, is_local);
+            let is_local = core.is_local(link.pointer.block);
+            link.guard = core.terms.and(link.guard, is_local);
             link.guard != Term::FALSE
         });
-        let mut leaked = Scope { outside: true, blocks: Vec::new() };
-        for _ in 0..links.len().min(locals.len()) {
-            let mut next = Vec::new();
+        let mut linked = Scope::default();
+        for _ in 0..links.len().min(self.frame(core).objects.len()) {
+            let mut next = Scope::default();
             for link in &links {
-                let scopes = [&leaked, kept, given, &copied];
-                let is_open = scopes.map(|scope| self.is_in_scope(scope, link.holder));
-                let is_open = self.terms.any(is_open);
-                next.push((link.pointer.block, self.terms.and(link.guard, is_open)));
+                let is_open = [open, &linked].map(|scope| scope.contains(core, link.holder));
+                let is_open = core.terms.any(is_open);
+                next.add(link.pointer.block, core.terms.and(link.guard, is_open));
             }
-            next.retain(|(_, belongs)| *belongs != Term::FALSE);
-            if std::mem::replace(&mut leaked.blocks, next) == leaked.blocks {
+            if std::mem::replace(&mut linked, next) == linked {
                 break;
             }
         }
-        let is_exposed = self.terms.bool(self.frame_of(self.side).has_exposed_locals);
-        let mut reached = Scope::default();
-        for local in locals {
-            let [is_kept, is_leaked] =
-                [kept, &leaked].map(|scope| self.is_in_scope(scope, local.block));
-            let may_be_known = self.terms.or(is_leaked, is_exposed);
-            let is_loose = self.terms.and_not(may_be_known, is_kept);
-            self.approximate_if(is_loose, "an allocation that escapes indirectly is not modelled");
-            reached.blocks.push((local.block, self.terms.or(is_kept, may_be_known)));
+        linked
+    }
+
+    /// Other code has a turn, and can read the blocks that it is `given`. Whatever it can find
+    /// through memory or through an integer has escaped from now on.
+    pub(in crate::semantics) fn escape_through(&mut self, core: &mut Core, given: &Scope) {
+        if !self.has_locals(core.side) {
+            return;
         }
-        reached.blocks.retain(|(_, belongs)| *belongs != Term::FALSE);
-        reached
+        let frame = self.frame(core);
+        let (known, writable) = (&frame.escapes.known.locals, &frame.escapes.writable);
+        let mut open = Scope::outside();
+        for scope in [known, given, &self.copied_blocks(core)] {
+            open.add_all(core, scope, Term::TRUE);
+        }
+        let linked = self.linked_from(core, &open);
+        let is_exposed = core.terms.bool(frame.escapes.has_exposed_locals);
+        let mut scopes = [Scope::default(), Scope::default()];
+        for (_, object) in &frame.objects {
+            let block = core.block_pointer(object.space, object.number).block;
+            let is_linked = linked.contains(core, block);
+            let may_be_found = core.terms.or(is_linked, is_exposed);
+            let was = [known, writable].map(|scope| scope.contains(core, block));
+            let is_loose = core.terms.and_not(may_be_found, was[1]);
+            core.approximate_if(is_loose, "an allocation that escapes indirectly is not modelled");
+            for (scope, was) in scopes.iter_mut().zip(was) {
+                scope.add(block, core.terms.or(was, may_be_found));
+            }
+        }
+        let escapes = &mut self.frame_mut(core).escapes;
+        [escapes.known.locals, escapes.writable] = scopes;
     }
 }

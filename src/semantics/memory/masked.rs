@@ -1,10 +1,10 @@
 //! Accesses lane by lane: the masked intrinsics, and vectors whose length is unknown.
 
-use super::instruction::stated_alignment;
-use crate::ir::{Intrinsic, Op, Type};
-use crate::semantics::call::Handling;
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Operation, Scalar, Unmodelled, Value};
+use super::Memory;
+use super::access::{Manner, Size};
+use super::cell::access_size;
+use crate::ir::{Bits, Type};
+use crate::semantics::{Core, Encoded, Pointer, Scalar, Unmodelled, Value};
 use crate::term::Signedness::Unsigned;
 use crate::term::Term;
 
@@ -20,149 +20,178 @@ fn lane_of(vector: &Value, lane: usize) -> Value {
     Value::with_reads(vector.ty.scalar().clone(), vec![vector.scalars[lane]], vector.reads.clone())
 }
 
-impl Machine {
+pub(super) fn immediate_alignment(core: &Core, operand: &Value) -> Encoded<u64> {
+    let stated = core.terms.as_bits(operand.scalars[0].bits).and_then(Bits::to_u64);
+    let alignment = stated.map(|number| number.max(1)).filter(|n| n.is_power_of_two());
+    alignment.ok_or_else(|| core.unsupported("an alignment that is not a power of two"))
+}
+
+impl Memory {
     pub(super) fn load_whole(
         &mut self,
-        start: Pointer,
+        core: &mut Core,
+        start: (Pointer, u64),
         ty: &Type,
-        alignment: u64,
+        manner: Manner,
     ) -> Encoded<Value> {
-        if self.require_all_lanes(ty).is_ok() {
-            return self.load(start, ty, alignment);
+        if core.require_all_lanes(ty).is_ok() {
+            return self.load(core, start, ty, manner);
         }
-        let lanes = self.consecutive_lanes(start, ty, alignment, &[Term::TRUE; 2])?;
-        let nothing = self.poison(ty)?;
-        self.load_lanes(&lanes, &nothing)
+        let lanes = self.consecutive_lanes(core, start, ty, &[Term::TRUE; 2])?;
+        let nothing = core.poison(ty)?;
+        self.load_lanes(core, &lanes, &nothing, manner)
     }
 
+    /// Returns what [`Memory::store_lanes`] does.
     pub(super) fn store_whole(
         &mut self,
-        start: Pointer,
+        core: &mut Core,
+        start: (Pointer, u64),
         value: &Value,
-        alignment: u64,
-    ) -> Encoded<()> {
-        if self.require_all_lanes(&value.ty).is_ok() {
-            return self.store(start, value, alignment);
+        manner: Manner,
+    ) -> Encoded<Option<[Value; 3]>> {
+        if core.require_all_lanes(&value.ty).is_ok() {
+            return self.store(core, start, value, manner).map(|()| None);
         }
-        let lanes = self.consecutive_lanes(start, &value.ty, alignment, &[Term::TRUE; 2])?;
-        self.store_lanes(&lanes, value)
+        let lanes = self.consecutive_lanes(core, start, &value.ty, &[Term::TRUE; 2])?;
+        self.store_lanes(core, &lanes, value, manner)
     }
 
-    pub(super) fn masked_access(
+    pub(super) fn masked_load(
         &mut self,
-        operation: &Operation,
+        core: &mut Core,
         operands: &[Value],
+        alignment: u64,
+        manner: Manner,
     ) -> Encoded<Value> {
-        use Intrinsic::*;
-        let is_store = matches!(operation.op, Op::Intrinsic(MaskedStore | MaskedScatter));
-        let position = usize::from(is_store);
-        let mut operands = operands.to_vec();
-        let mut alignment = stated_alignment(operation, position);
-        // Before LLVM 22 the alignment was an operand, and zero meant that of the element.
-        let stated = (operands.len() == 4).then(|| operands.remove(position + 1));
-        let (pointers, mask) = (&operands[position], &operands[position + 1]);
-        let data = &operands[if is_store { 0 } else { 2 }];
-        if let Some(stated) = stated {
-            alignment = alignment.max(match self.terms.is_int(stated.scalars[0].bits, 0) {
-                true => self.layout.abi_alignment(data.ty.scalar()).unwrap_or(1),
-                false => self.immediate_alignment(&stated)?,
+        let (place, otherwise) = (&operands[..operands.len() - 1], &operands[operands.len() - 1]);
+        let lanes = self.masked_lanes(core, place, &otherwise.ty, alignment)?;
+        self.load_lanes(core, &lanes, otherwise, manner)
+    }
+
+    /// Returns what [`Memory::store_lanes`] does.
+    pub(super) fn masked_store(
+        &mut self,
+        core: &mut Core,
+        operands: &[Value],
+        alignment: u64,
+        manner: Manner,
+    ) -> Encoded<Option<[Value; 3]>> {
+        let lanes = self.masked_lanes(core, &operands[1..], &operands[0].ty, alignment)?;
+        self.store_lanes(core, &lanes, &operands[0], manner)
+    }
+
+    /// `place` is the pointer or pointers and the mask. Before LLVM 22 the alignment stood between
+    /// them, and zero meant that of the element.
+    fn masked_lanes(
+        &self,
+        core: &mut Core,
+        place: &[Value],
+        ty: &Type,
+        mut alignment: u64,
+    ) -> Encoded<Vec<Lane>> {
+        let (pointers, mask) = (&place[0], &place[place.len() - 1]);
+        if let [_, stated, _] = place {
+            alignment = alignment.max(match core.terms.is_int(stated.scalars[0].bits, 0) {
+                true => core.layout.abi_alignment(ty.scalar()).unwrap_or(1),
+                false => immediate_alignment(core, stated)?,
             });
         }
         // The Language Reference explains a mask by a branch for each lane.
-        let mask = self.require_defined(mask, "a lane of the mask is undef or poison");
-        let active: Vec<Term> =
-            mask.scalars.iter().map(|lane| self.terms.eq_int(lane.bits, 1)).collect();
-        let lanes = if pointers.ty.lanes().is_some() {
-            let lanes = active.iter().enumerate().map(|(lane, &active)| {
-                let lane = lane_of(pointers, lane);
-                let pointer = self.only_if(active, |machine| machine.defined_pointer(&lane))?;
-                Ok(Lane { active, pointer, alignment })
-            });
-            lanes.collect::<Encoded<Vec<Lane>>>()?
-        } else {
-            let any_active = self.terms.any(active.iter().copied());
-            let start = self.only_if(any_active, |machine| machine.defined_pointer(pointers))?;
-            self.consecutive_lanes(start, &data.ty, alignment, &active)?
-        };
-        if is_store {
-            self.store_lanes(&lanes, data)?;
-            return Ok(Value::void());
+        let mask = core.require_defined(mask, "a lane of the mask is undef or poison");
+        let active =
+            Vec::from_iter(mask.scalars.iter().map(|lane| core.terms.eq_int(lane.bits, 1)));
+        if pointers.ty.lanes().is_none() {
+            let any_active = core.terms.any(active.iter().copied());
+            let start = core.only_if(any_active, |core| core.defined_pointer(pointers))?;
+            return self.consecutive_lanes(core, (start, alignment), ty, &active);
         }
-        self.load_lanes(&lanes, data)
+        let lanes = active.iter().enumerate().map(|(lane, &active)| {
+            let pointer =
+                core.only_if(active, |core| core.defined_pointer(&lane_of(pointers, lane)))?;
+            Ok(Lane { active, pointer, alignment })
+        });
+        lanes.collect()
     }
 
     fn consecutive_lanes(
-        &mut self,
-        start: Pointer,
+        &self,
+        core: &mut Core,
+        (start, alignment): (Pointer, u64),
         ty: &Type,
-        alignment: u64,
         active: &[Term],
     ) -> Encoded<Vec<Lane>> {
-        let bytes = self.access_size(ty.scalar())?;
-        let count = ty.lanes().filter(|_| self.layout.bit_size(ty.scalar()) == Some(bytes * 8));
+        let bytes = access_size(core, ty.scalar())?;
+        let count = ty.lanes().filter(|_| core.layout.bit_size(ty.scalar()) == Some(bytes * 8));
         let Some(count) = count else {
-            self.require_all_lanes(ty)?;
-            return Err(self.unsupported(format!("a masked access to a `{ty}`")));
+            core.require_all_lanes(ty)?;
+            return Err(core.unsupported(format!("a masked access to a `{ty}`")));
         };
-        let any_active = self.terms.any(active.iter().copied());
-        let is_misaligned = self.is_misaligned(start, alignment);
-        let is_misaligned = self.terms.and(any_active, is_misaligned);
-        self.undefined_if(is_misaligned, "the address is not aligned");
+        let any_active = core.terms.any(active.iter().copied());
+        let is_misaligned = self.is_misaligned(core, start, alignment);
+        let is_misaligned = core.terms.and(any_active, is_misaligned);
+        core.undefined_if(is_misaligned, "the address is not aligned");
         let alignment = alignment.min(1 << bytes.trailing_zeros());
-        let (width, size) = (self.terms.width(start.offset), self.fixed_size(start.space, bytes));
-        let lanes = self.lane_indices(count).into_iter().zip(active).map(|(index, &active)| {
-            let index = self.terms.resize(Unsigned, index, width);
-            let distance = self.terms.mul(index, size.bytes);
-            let pointer = Pointer { offset: self.terms.add(start.offset, distance), ..start };
+        let (width, size) = (core.terms.width(start.offset), Size::fixed(core, start.space, bytes));
+        let lanes = core.lane_indices(count).into_iter().zip(active).map(|(index, &active)| {
+            let index = core.terms.resize(Unsigned, index, width);
+            let distance = core.terms.mul(index, size.bytes);
+            let pointer = Pointer { offset: core.terms.add(start.offset, distance), ..start };
             Lane { active, pointer, alignment }
         });
         Ok(lanes.collect())
     }
 
-    fn load_lanes(&mut self, lanes: &[Lane], otherwise: &Value) -> Encoded<Value> {
+    fn load_lanes(
+        &mut self,
+        core: &mut Core,
+        lanes: &[Lane],
+        otherwise: &Value,
+        manner: Manner,
+    ) -> Encoded<Value> {
         let mut reads = otherwise.reads.clone();
-        let scalars = self.each_slot(&otherwise.ty, |machine, position, element| {
+        let scalars = core.each_slot(&otherwise.ty, |core, position, element| {
             let Lane { active, pointer, alignment } = lanes[position];
-            let loaded =
-                machine.only_if(active, |machine| machine.load(pointer, element, alignment))?;
+            let loaded = core
+                .only_if(active, |core| self.load(core, (pointer, alignment), element, manner))?;
             reads.extend(loaded.reads);
-            Ok(machine.choose_scalar(active, loaded.scalars[0], otherwise.scalars[position]))
+            Ok(core.choose_scalar(active, loaded.scalars[0], otherwise.scalars[position]))
         })?;
         Ok(Value::with_reads(otherwise.ty.clone(), scalars, reads))
     }
 
-    fn store_lanes(&mut self, lanes: &[Lane], value: &Value) -> Encoded<()> {
-        let before = self.moment();
-        for (position, lane) in lanes.iter().enumerate() {
+    /// If not all lanes are held, the store is checked but not recorded. Then it returns the values,
+    /// the pointers and the mask.
+    fn store_lanes(
+        &mut self,
+        core: &mut Core,
+        lanes: &[Lane],
+        value: &Value,
+        manner: Manner,
+    ) -> Encoded<Option<[Value; 3]>> {
+        let before = self.moment(core.side);
+        for (position, &Lane { active, pointer, alignment }) in lanes.iter().enumerate() {
             let element = lane_of(value, position);
-            self.only_if(lane.active, |machine| {
-                machine.store(lane.pointer, &element, lane.alignment)
-            })?;
+            core.only_if(active, |core| self.store(core, (pointer, alignment), &element, manner))?;
         }
-        if self.require_all_lanes(&value.ty).is_ok() {
-            return Ok(());
+        if core.require_all_lanes(&value.ty).is_ok() {
+            return Ok(None);
         }
-        // Not all lanes are held, so the store counts as a call that the other side must make too,
-        // with the same lanes at the same places.
-        if self.frame().has_locals() {
+        if self.has_locals(core.side) {
             return Err(Unmodelled::NeedsLaneCount);
         }
-        self.frame().log.truncate(before);
-        lanes
-            .iter()
-            .for_each(|lane| self.take_liberties(lane.pointer, lane.active, Handling::WRITE));
-        let space = lanes[0].pointer.space;
+        self.frame_mut(core).log.truncate(before);
         let (mut places, mut data, mut mask) = (Vec::new(), Vec::new(), Vec::new());
         for (lane, &scalar) in lanes.iter().zip(&value.scalars) {
-            let (pointer, idle) = (self.pack(lane.pointer), self.terms.not(lane.active));
+            let (pointer, idle) = (core.pack(lane.pointer), core.terms.not(lane.active));
             places.push(Scalar { bits: pointer, poison: idle });
-            data.push(self.poison_if(scalar.bits, &[scalar], &[idle]));
-            mask.push(Scalar::defined(self.terms.bit_of(lane.active)));
+            data.push(core.poison_if(scalar.bits, &[scalar], &[idle]));
+            mask.push(Scalar::defined(core.terms.bit_of(lane.active)));
         }
-        self.store_by_call(vec![
+        Ok(Some([
             Value::with_reads(value.ty.clone(), data, value.reads.clone()),
-            Value::new(value.ty.with_scalar(Type::Ptr(space)), places),
+            Value::new(value.ty.with_scalar(Type::Ptr(lanes[0].pointer.space)), places),
             Value::new(value.ty.with_scalar(Type::BOOL), mask),
-        ])
+        ]))
     }
 }

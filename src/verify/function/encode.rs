@@ -1,5 +1,6 @@
 //! Runs both functions on one machine, and states what must agree.
 
+use super::callers::may_rely_on_callers;
 use super::run::{Bound, Execution, Runner};
 use super::{Failure, Pair};
 use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Span};
@@ -69,9 +70,7 @@ impl Pair<'_> {
             (Terms::new(setting.simplification), self.sides[0].module.layout.clone());
         let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
         machine.terms.limit(budget.allowance());
-        if setting.undef_from_outside {
-            machine.allow_undef_from_outside();
-        }
+        machine.outside_may_be_undef = setting.undef_from_outside;
         machine
     }
 
@@ -142,7 +141,11 @@ impl Pair<'_> {
         self.limit_vscale(machine, self.has_scalable_types());
 
         (machine.side, machine.span) = (Side::Source, self.sides[0].function.span);
-        let returned = [Side::Source, Side::Target].map(|side| machine.run_of(side).reached);
+        if may_rely_on_callers(self.sides) {
+            machine
+                .doubt(Term::TRUE, "what the callers of an internal function do is not modelled");
+        }
+        let returned = Side::BOTH.map(|side| machine.run_of(side).reached);
         let mut obligations = Obligations::default();
         let differences = obligations.compare_effects(machine)?;
         let both_return = machine.terms.all(returned);

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::ir::{Bits, Type};
-use crate::semantics::{Aspect, Difference, Machine, Pointer, Side, Value};
+use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, Side, Value};
 use crate::term::{Model, Term};
 use crate::verify::{Concrete, Counterexample, Executed, Mismatch, Witness};
 
@@ -16,7 +16,7 @@ fn place(witness: &Witness, pointer: Pointer) -> String {
 }
 
 fn callee_name(witness: &Witness, number: Option<u32>) -> String {
-    match number.and_then(|number| witness.machine().global_name(number)) {
+    match number.and_then(|number| witness.machine().memory.global_name(number)) {
         Some(name) if name.starts_with("asm") && name.contains('"') => "inline assembly".into(),
         Some(name) => format!("@{name}"),
         None => "a pointer".into(),
@@ -96,7 +96,7 @@ pub fn explain_effects(witness: &Witness, differences: &[Difference], found: &mu
         found.explanation = sentence;
     }
     for side in [Side::Source, Side::Target] {
-        for (callee, diverged, unwound) in witness.machine().exits(side) {
+        for &Exit { callee, diverged, unwound } in witness.machine().calls.exits(side) {
             let how = [(diverged, "never returns"), (unwound, "unwinds")];
             for (_, how) in how.into_iter().filter(|(happens, _)| witness.holds(*happens)) {
                 let fact = (format!("a call of {}", callee_name(witness, callee)), how.to_owned());
@@ -126,7 +126,7 @@ pub(super) fn small_pointers(machine: &mut Machine, steps: &[Executed]) -> Term 
             if !is_open || blocks.len() == MAX_BLOCKS || !blocks.insert(pointer.block) {
                 continue;
             }
-            let size = machine.block_size(pointer);
+            let size = machine.memory.block_size(&mut machine.core, pointer);
             for (term, bits) in [(pointer.block, 4), (pointer.offset, 4), (size, 6)] {
                 let amount = machine.terms.int_like(term, bits);
                 let high = machine.terms.lshr(term, amount);
@@ -162,18 +162,21 @@ pub fn describe_blocks(machine: &mut Machine, model: &Model, found: &mut Counter
     for (ty, number) in blocks.into_iter().take(MAX_BLOCKS) {
         let Type::Ptr(space) = ty else { continue };
         let pointer = machine.block_pointer(space, number as u32);
-        let side =
-            if machine.has_block(Side::Source, number) { Side::Source } else { Side::Target };
-        let facts: [Term; 4] = machine.as_side(side, |machine| {
+        let side = if machine.memory.has_block(Side::Source, number) {
+            Side::Source
+        } else {
+            Side::Target
+        };
+        let facts: [Term; 4] = machine.as_side(side, |Machine { core, memory, .. }| {
             [
-                machine.block_size(pointer),
-                machine.block_base(pointer),
-                machine.is_read_only(pointer),
-                machine.is_dead_at_entry(pointer),
+                memory.block_size(core, pointer),
+                memory.block_base(core, pointer),
+                memory.is_read_only(core, pointer.block),
+                memory.is_dead_at_entry(core, pointer.block),
             ]
         });
         let facts: Vec<Bits> = machine.terms.evaluate(&facts, model);
-        let (size, name) = (facts[0].unsigned(), machine.block_name(number));
+        let (size, name) = (facts[0].unsigned(), machine.memory.block_name(number));
         let mut line = format!("block {number}");
         line.extend(name.map(|name| format!(" ({name})")));
         line += &format!(

@@ -4,6 +4,7 @@
 //! compared in lock step, which covers every iteration of their loops. Failing that, both are run
 //! with their loops unrolled.
 
+mod callers;
 mod encode;
 mod explain;
 mod gate;

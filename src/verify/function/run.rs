@@ -6,7 +6,7 @@ use super::path::Path;
 use crate::ir::{
     Attr, BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef,
 };
-use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value, is_inert};
+use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value};
 use crate::solve::Budget;
 use crate::term::Term;
 use crate::verify::Executed;
@@ -59,10 +59,6 @@ pub(super) struct Runner<'a> {
     cuts: Vec<(Term, Span)>,
 }
 
-fn is_noreturn(instruction: &Instruction) -> bool {
-    instruction.call.as_ref().is_some_and(|call| call.attributes.function.has(Attr::NoReturn))
-}
-
 impl<'a> Runner<'a> {
     pub fn run(
         machine: &'a mut Machine,
@@ -104,7 +100,7 @@ impl<'a> Runner<'a> {
             true => self.machine.poison(&self.function.result)?,
             false => self.choose(selectors.into_iter().zip(values).collect())?,
         };
-        self.machine.finish(returned.condition())?;
+        self.machine.finish(self.function, &self.parameters, returned.condition())?;
         Ok(Execution { result, steps: self.steps, cuts: self.cuts })
     }
 
@@ -183,9 +179,10 @@ impl<'a> Runner<'a> {
         }
         let mut count = edges[0].position;
         for (edge, &selector) in edges.iter().zip(&selectors).skip(1) {
-            count = self.machine.choose_position(selector, edge.position, count);
+            count = edge.position.if_else(self.machine, selector, count);
         }
-        (*self.machine.position(), self.machine.run().reached) = (count, entered);
+        *self.position() = count;
+        self.machine.run().reached = entered;
         let block = self.function.block(self.flow.order[position]);
         for (index, &id) in block.instructions.iter().enumerate() {
             let instruction = self.function.instruction(id);
@@ -194,7 +191,7 @@ impl<'a> Runner<'a> {
             self.check_limits()?;
             let value = match instruction.op {
                 _ if reached == Term::FALSE => break,
-                _ if is_inert(&instruction.op) && !is_noreturn(instruction) => continue,
+                _ if self.machine.execute_marker(instruction)? => continue,
                 Op::Phi => {
                     let incoming = edges.iter().map(|edge| edge.incoming[index].clone());
                     self.phi(instruction, selectors.iter().copied().zip(incoming).collect())?
@@ -219,6 +216,10 @@ impl<'a> Runner<'a> {
             self.values[id.0 as usize].push((reached, value));
         }
         Ok(entered)
+    }
+
+    fn position(&mut self) -> &mut Position {
+        self.machine.calls.position(self.machine.core.side)
     }
 
     fn check_limits(&self) -> Encoded<()> {
@@ -334,7 +335,8 @@ impl<'a> Runner<'a> {
                 index.ok_or_else(|| self.machine.unsupported("a phi that lacks a predecessor"))?;
             incoming.push(self.operand(&phi.operands[index], from)?);
         }
-        self.pending[target].push(Edge { path, position: *self.machine.position(), incoming });
+        let position = *self.position();
+        self.pending[target].push(Edge { path, position, incoming });
         Ok(())
     }
 
@@ -349,7 +351,7 @@ impl<'a> Runner<'a> {
             self.function.attributes.parameters.iter().position(|list| list.has(Attr::Returned));
         let is_other = |&index: &usize| {
             let is_it = |operand: &Operand| operand.value == ValueRef::Parameter(index as u32);
-            self.parameters[index].ty == value.ty && !instruction.operands.iter().any(is_it)
+            !instruction.operands.iter().any(is_it)
         };
         let promised = marked.filter(is_other).map(|index| self.parameters[index].clone());
         let result = self.machine.give_back(self.function, &value, promised.as_ref())?;

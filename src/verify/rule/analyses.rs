@@ -4,7 +4,7 @@ use super::Encoder;
 use crate::ir::{AddressSpace, Op, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Test};
 use crate::semantics::precondition::{Argument, Bindings, Truth, fact, is_sound_measure};
-use crate::semantics::{Encoded, Machine, Scalar, Value};
+use crate::semantics::{Core, Encoded, Machine, Memory, Scalar, Value};
 use crate::term::{Sort, Term, Terms, Width};
 
 /// An answer that says nothing about the values.
@@ -21,16 +21,17 @@ impl Encoder<'_> {
     fn everywhere(
         &mut self,
         operands: &[Value],
-        mut holds: impl FnMut(&mut Machine, &[Scalar]) -> Term,
+        mut holds: impl FnMut(&mut Core, &mut Memory, &[Scalar]) -> Term,
     ) -> Encoded<Term> {
         let shape = operands
             .iter()
             .max_by_key(|operand| operand.scalars.len())
             .map_or(&Type::Void, |widest| &widest.ty);
         let reads: Vec<Term> = operands.iter().flat_map(|operand| operand.reads.clone()).collect();
-        let lanes = self.machine.lanewise(shape, operands, |machine, lane| {
-            let holds = holds(machine, lane);
-            Ok(machine.at_every_read(holds, &reads))
+        let Machine { core, memory, .. } = &mut self.machine;
+        let lanes = core.lanewise(shape, operands, |core, lane| {
+            let holds = holds(core, memory, lane);
+            Ok(core.at_every_read(holds, &reads))
         })?;
         Ok(self.machine.terms.all(lanes))
     }
@@ -41,10 +42,10 @@ impl Encoder<'_> {
         operands: &[Value],
         mut fact: impl FnMut(&mut Terms, &[Term]) -> Term,
     ) -> Encoded<Term> {
-        self.everywhere(operands, |machine, lane| {
+        self.everywhere(operands, |core, _, lane| {
             let bits: Vec<Term> = lane.iter().map(|scalar| scalar.bits).collect();
-            let fact = fact(&mut machine.terms, &bits);
-            machine.terms.any(lane.iter().map(|scalar| scalar.poison).chain([fact]))
+            let fact = fact(&mut core.terms, &bits);
+            core.terms.any(lane.iter().map(|scalar| scalar.poison).chain([fact]))
         })
     }
 
@@ -55,15 +56,15 @@ impl Encoder<'_> {
 
     fn is_never_poison(&mut self, node: NodeId) -> Encoded<Term> {
         let read = self.probe(node)?;
-        self.everywhere(&[read], |machine, lane| machine.terms.not(lane[0].poison))
+        self.everywhere(&[read], |core, _, lane| core.terms.not(lane[0].poison))
     }
 
     fn is_never_null(&mut self, space: AddressSpace, node: NodeId) -> Encoded<Term> {
         let read = self.probe(node)?;
-        self.everywhere(&[read], |machine, lane| {
-            let pointer = machine.unpack(space, lane[0].bits);
-            let is_null = machine.is_null(pointer);
-            machine.terms.implies(is_null, lane[0].poison)
+        self.everywhere(&[read], |core, memory, lane| {
+            let pointer = core.unpack(space, lane[0].bits);
+            let is_null = memory.is_null(core, pointer);
+            core.terms.implies(is_null, lane[0].poison)
         })
     }
 
@@ -94,7 +95,8 @@ impl Encoder<'_> {
             let lanes =
                 ty.lanes().ok_or_else(|| self.machine.unsupported("`maxLanes` of a scalar"))?;
             let count = self.machine.lane_count(lanes);
-            let bound = self.machine.terms.var("maxLanes", self.machine.terms.sort(count));
+            let sort = self.machine.terms.sort(count);
+            let bound = self.machine.terms.var("maxLanes", sort);
             return Ok((bound, self.machine.terms.ule(count, bound)));
         }
         let width = self.machine.scalar_width(ty.scalar())?;

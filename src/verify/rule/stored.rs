@@ -167,12 +167,12 @@ fn has_value(
     ty: &Type,
     value: &Concrete,
 ) -> Option<Term> {
-    let terms = &mut refinement.machine.terms;
+    let terms = &mut refinement.machine.core.terms;
     let (actual, bits) = match (value, ty) {
         (Concrete::Int(bits) | Concrete::Float(_, bits), _) => (variable, bits.clone()),
         // Which block a pointer is in only tells it from other pointers.
         (Concrete::Pointer { offset, .. }, Type::Ptr(space)) => {
-            let width = refinement.machine.layout.pointer_width(*space);
+            let width = refinement.machine.core.layout.pointer_width(*space);
             (terms.extract(variable, 0, width), offset.sign_resize(width))
         }
         _ => return None,

@@ -1,13 +1,14 @@
 //! What attributes, metadata and assumptions say of one value.
 
-use crate::ir::{Attachment, AttributeArgument, Attributes, Bits, Constant, Type};
-use crate::semantics::pointer::Pointer;
-use crate::semantics::{Encoded, Machine, Scalar, Side, Value};
+use super::Memory;
+use super::access::Size;
+use crate::ir::{Attachment, Attr, AttributeArgument, Attributes, Bits, Constant, Metadata, Type};
+use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::{Term, Width};
 
 const ALL_CLASSES: u64 = 1023;
 
-/// The first four make poison of a value that breaks them, and the others are undefined behaviour.
+/// A value that breaks one of the first four is poison. To break another is undefined behaviour.
 #[derive(Clone, Debug)]
 pub enum Constraint {
     /// Half-open, and allowed to wrap.
@@ -45,20 +46,20 @@ impl Constraint {
             _ => None,
         });
         let numbers: Vec<Bits> = numbers.collect::<Option<_>>()?;
-        Some(match (&*attachment.name, &numbers[..]) {
-            ("range", [_, _, ..]) if numbers.len().is_multiple_of(2) => Constraint::Ranges(
+        Some(match (attachment.kind, &numbers[..]) {
+            (Metadata::Range, [_, _, ..]) if numbers.len().is_multiple_of(2) => Constraint::Ranges(
                 numbers.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(),
             ),
-            ("nonnull", _) => Constraint::NonNull,
-            ("noundef", _) => Constraint::Defined,
-            ("align", [bytes]) => {
+            (Metadata::NonNull, _) => Constraint::NonNull,
+            (Metadata::NoUndef, _) => Constraint::Defined,
+            (Metadata::Align, [bytes]) => {
                 Constraint::Aligned(bytes.to_u64().filter(|n| n.is_power_of_two())?)
             }
-            ("nofpclass", [mask]) => Constraint::NotInClasses(mask.to_u64()?),
-            (kind @ ("dereferenceable" | "dereferenceable_or_null"), [bytes]) => {
+            (Metadata::NoFpClass, [mask]) => Constraint::NotInClasses(mask.to_u64()?),
+            (kind @ (Metadata::Dereferenceable | Metadata::DereferenceableOrNull), [bytes]) => {
                 Constraint::Dereferenceable {
                     bytes: bytes.to_u64()?,
-                    or_null: kind.ends_with("null"),
+                    or_null: kind == Metadata::DereferenceableOrNull,
                 }
             }
             _ => return None,
@@ -82,38 +83,40 @@ impl Constraint {
     pub fn forbids_undef(&self) -> bool {
         matches!(self, Constraint::Defined | Constraint::Dereferenceable { .. })
     }
-}
 
-impl Machine {
-    pub(in crate::semantics) fn constraints<'a>(
-        &self,
+    /// What these attributes say.
+    pub fn of_attributes<'a>(
+        core: &Core,
         lists: impl IntoIterator<Item = &'a Attributes>,
     ) -> Encoded<Vec<Constraint>> {
         use AttributeArgument as Argument;
         let mut constraints = Vec::new();
         for attribute in lists.into_iter().flat_map(|list| &list.0) {
-            let malformed = || self.unsupported(format!("this form of `{}`", attribute.name));
-            constraints.push(match (&*attribute.name, &attribute.argument) {
-                ("range", Argument::Range(low, high)) => {
+            let malformed = || core.unsupported(format!("this form of `{}`", attribute.name));
+            constraints.push(match (attribute.kind, &attribute.argument) {
+                (Attr::Range, Argument::Range(low, high)) => {
                     Constraint::Ranges(vec![(low.clone(), high.clone())])
                 }
-                ("nonnull", Argument::None) => Constraint::NonNull,
-                ("noundef", Argument::None) => Constraint::Defined,
-                ("align", Argument::Integers(bytes)) => {
+                (Attr::NonNull, Argument::None) => Constraint::NonNull,
+                (Attr::NoUndef, Argument::None) => Constraint::Defined,
+                (Attr::Align, Argument::Integers(bytes)) => {
                     Constraint::Aligned(*bytes.first().ok_or_else(malformed)?)
                 }
-                ("nofpclass", Argument::Text(text)) => {
+                (Attr::NoFpClass, Argument::Text(text)) => {
                     Constraint::NotInClasses(float_classes(text).ok_or_else(malformed)?)
                 }
                 (
-                    name @ ("dereferenceable" | "dereferenceable_or_null"),
+                    kind @ (Attr::Dereferenceable | Attr::DereferenceableOrNull),
                     Argument::Integers(bytes),
                 ) => {
                     let bytes = *bytes.first().ok_or_else(malformed)?;
-                    Constraint::Dereferenceable { bytes, or_null: name.ends_with("null") }
+                    Constraint::Dereferenceable {
+                        bytes,
+                        or_null: kind == Attr::DereferenceableOrNull,
+                    }
                 }
-                ("byval" | "byref" | "sret", Argument::Type(ty)) => {
-                    let bytes = self.layout.store_size(ty).ok_or_else(malformed)?;
+                (Attr::ByVal | Attr::ByRef | Attr::StructRet, Argument::Type(ty)) => {
+                    let bytes = core.layout.store_size(ty).ok_or_else(malformed)?;
                     Constraint::Dereferenceable { bytes, or_null: false }
                 }
                 _ => continue,
@@ -121,34 +124,37 @@ impl Machine {
         }
         Ok(constraints)
     }
+}
 
+impl Memory {
     /// Applies constraints to a value that has been read.
     pub(in crate::semantics) fn constrain(
         &mut self,
+        core: &mut Core,
         value: Value,
         constraints: &[Constraint],
     ) -> Encoded<Value> {
         if constraints.is_empty() {
             return Ok(value);
         }
-        let scalars = self.each_slot(&value.ty, |machine, position, ty| {
+        let scalars = core.each_slot(&value.ty, |core, position, ty| {
             let scalar = value.scalars[position];
-            let broken = constraints.iter().map(|it| machine.breaks(it, ty, scalar.bits));
+            let broken = constraints.iter().map(|it| self.breaks(core, it, ty, scalar.bits));
             let broken: Vec<Term> = broken.collect::<Encoded<_>>()?;
-            Ok(machine.poison_if(scalar.bits, &[scalar], &broken))
+            Ok(core.poison_if(scalar.bits, &[scalar], &broken))
         })?;
         let value = Value::derived(value.ty.clone(), scalars, &[value]);
         if !constraints.iter().any(Constraint::forbids_undef) {
             return Ok(value);
         }
-        let value = self.require_defined(&value, "a value that must be defined is undef or poison");
+        let value = core.require_defined(&value, "a value that must be defined is undef or poison");
         for constraint in constraints {
             if let &Constraint::Dereferenceable { bytes, or_null } = constraint {
-                let space = self.space_of(&value.ty)?;
-                let bytes = self.number(64, bytes);
+                let space = core.space_of(&value.ty)?;
+                let bytes = core.number(64, bytes);
                 for scalar in &value.scalars {
-                    let pointer = self.unpack(space, scalar.bits);
-                    self.require_dereferenceable(pointer, bytes, or_null);
+                    let pointer = core.unpack(space, scalar.bits);
+                    self.require_dereferenceable(core, pointer, bytes, or_null);
                 }
             }
         }
@@ -158,23 +164,30 @@ impl Machine {
     /// The same for a value that the function gets, and goes on to use.
     pub(in crate::semantics) fn constrain_received(
         &mut self,
+        core: &mut Core,
         value: Value,
         constraints: &[Constraint],
     ) -> Encoded<Value> {
-        let value = self.constrain(value, constraints)?;
+        let value = self.constrain(core, value, constraints)?;
         let is_sized =
             constraints.iter().any(|it| matches!(it, Constraint::Dereferenceable { .. }));
-        if is_sized && self.side == Side::Source {
-            let reached = self.run().reached;
+        if is_sized && core.side == Side::Source {
+            let reached = core.run().reached;
             let blocks =
-                self.pointers_in(&value)?.into_iter().map(|(pointer, _)| (pointer.block, reached));
-            self.memory.dereferenceable.blocks.extend(blocks);
+                core.pointers_in(&value)?.into_iter().map(|(pointer, _)| (pointer.block, reached));
+            self.dereferenceable.blocks.extend(blocks);
         }
         Ok(value)
     }
 
     /// When a scalar breaks a constraint that makes poison.
-    fn breaks(&mut self, constraint: &Constraint, ty: &Type, bits: Term) -> Encoded<Term> {
+    fn breaks(
+        &mut self,
+        core: &mut Core,
+        constraint: &Constraint,
+        ty: &Type,
+        bits: Term,
+    ) -> Encoded<Term> {
         Ok(match (constraint, ty) {
             (Constraint::Defined | Constraint::Dereferenceable { .. }, _) => Term::FALSE,
             (Constraint::Ranges(ranges), Type::Int(width))
@@ -183,84 +196,95 @@ impl Machine {
                 let mut outside = Term::TRUE;
                 for (low, high) in ranges {
                     let (length, low) =
-                        (self.terms.constant(high.sub(low)), self.terms.constant(low.clone()));
-                    let distance = self.terms.sub(bits, low);
-                    let inside = self.terms.ult(distance, length);
-                    outside = self.terms.and_not(outside, inside);
+                        (core.terms.constant(high.sub(low)), core.terms.constant(low.clone()));
+                    let distance = core.terms.sub(bits, low);
+                    let inside = core.terms.ult(distance, length);
+                    outside = core.terms.and_not(outside, inside);
                 }
                 outside
             }
             (Constraint::NonNull, Type::Ptr(space)) => {
-                let pointer = self.unpack(*space, bits);
-                self.is_null(pointer)
+                let pointer = core.unpack(*space, bits);
+                self.is_null(core, pointer)
             }
             (Constraint::Aligned(bytes), Type::Ptr(space)) => {
-                let pointer = self.unpack(*space, bits);
-                self.is_misaligned(pointer, *bytes)
+                let pointer = core.unpack(*space, bits);
+                self.is_misaligned(core, pointer, *bytes)
             }
             (Constraint::NotInClasses(mask), Type::Float(kind)) => {
-                let mask = self.terms.int(Width::Fixed(32), (*mask).into());
-                self.is_in_classes(*kind, bits, mask)
+                let mask = core.terms.int(Width::Fixed(32), (*mask).into());
+                core.is_in_classes(*kind, bits, mask)
             }
-            _ => return Err(self.unsupported(format!("this attribute or metadata on a `{ty}`"))),
+            _ => return Err(core.unsupported(format!("this attribute or metadata on a `{ty}`"))),
         })
     }
 
-    pub(super) fn require_dereferenceable(&mut self, pointer: Pointer, bytes: Term, or_null: bool) {
-        let size = self.as_size(pointer.space, bytes);
-        let causes = [self.overruns(pointer, size), self.is_dead_now(pointer)];
-        let (fails, is_empty) = (self.terms.any(causes), self.terms.eq_int(bytes, 0));
-        let is_null = if or_null { self.is_null(pointer) } else { Term::FALSE };
-        let is_excused = self.terms.or(is_empty, is_null);
-        let fails = self.terms.and_not(fails, is_excused);
-        self.undefined_if(fails, "the pointer is not dereferenceable");
+    pub(in crate::semantics) fn require_dereferenceable(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        bytes: Term,
+        or_null: bool,
+    ) {
+        let size = Size::of(core, pointer.space, bytes);
+        let causes = [self.overruns(core, pointer, size), self.is_dead_now(core, pointer.block)];
+        let (fails, is_empty) = (core.terms.any(causes), core.terms.eq_int(bytes, 0));
+        let is_null = if or_null { self.is_null(core, pointer) } else { Term::FALSE };
+        let is_excused = core.terms.or(is_empty, is_null);
+        let fails = core.terms.and_not(fails, is_excused);
+        core.undefined_if(fails, "the pointer is not dereferenceable");
     }
 
     /// An operand bundle of `llvm.assume`.
-    pub(super) fn assume_bundle(&mut self, tag: &str, operands: &[Value]) -> Encoded<()> {
+    pub(in crate::semantics) fn assume_bundle(
+        &mut self,
+        core: &mut Core,
+        tag: &str,
+        operands: &[Value],
+    ) -> Encoded<()> {
         const REASON: &str = "an operand of the assumption is undef or poison";
         let is_scalar = |value: &Value| matches!(value.ty, Type::Int(_) | Type::Ptr(_));
         let fails = match (tag, operands) {
             ("ignore" | "cold", _) => Term::FALSE,
             ("noundef", [value]) => {
-                self.require_defined(value, REASON);
+                core.require_defined(value, REASON);
                 Term::FALSE
             }
             _ if !operands.iter().all(is_scalar) => {
-                return Err(self.unsupported(format!("this form of the assumption `{tag}`")));
+                return Err(core.unsupported(format!("this form of the assumption `{tag}`")));
             }
             ("nonnull", [pointer]) => {
-                let pointer = self.defined_pointer(pointer)?;
-                self.is_null(pointer)
+                let pointer = core.defined_pointer(pointer)?;
+                self.is_null(core, pointer)
             }
             ("dereferenceable" | "dereferenceable_or_null", [pointer, bytes]) => {
                 let (pointer, bytes) =
-                    (self.defined_pointer(pointer)?, self.defined_bits(bytes, REASON));
-                self.require_dereferenceable(pointer, bytes, tag.ends_with("null"));
+                    (core.defined_pointer(pointer)?, core.defined_bits(bytes, REASON));
+                self.require_dereferenceable(core, pointer, bytes, tag.ends_with("null"));
                 Term::FALSE
             }
             ("align", [pointer, alignment, shift @ ..]) if shift.len() <= 1 => {
-                let mut pointer = self.defined_pointer(pointer)?;
+                let mut pointer = core.defined_pointer(pointer)?;
                 let Scalar { bits, poison } = alignment.scalars[0];
-                let alignment = self.terms.as_bits(bits).and_then(Bits::to_u64);
+                let alignment = core.terms.as_bits(bits).and_then(Bits::to_u64);
                 let alignment = alignment.filter(|_| poison == Term::FALSE);
                 let alignment =
-                    alignment.ok_or_else(|| self.unsupported("a variable alignment"))?;
+                    alignment.ok_or_else(|| core.unsupported("a variable alignment"))?;
                 for shift in shift {
-                    let shift = self.defined_bits(shift, REASON);
-                    let shift = self.as_size(pointer.space, shift).bytes;
-                    pointer.offset = self.terms.sub(pointer.offset, shift);
+                    let shift = core.defined_bits(shift, REASON);
+                    let shift = Size::of(core, pointer.space, shift).bytes;
+                    pointer.offset = core.terms.sub(pointer.offset, shift);
                 }
                 if alignment.is_power_of_two() {
-                    self.is_misaligned(pointer, alignment)
+                    self.is_misaligned(core, pointer, alignment)
                 } else {
-                    let is_null = self.is_null(pointer);
-                    self.terms.not(is_null)
+                    let is_null = self.is_null(core, pointer);
+                    core.terms.not(is_null)
                 }
             }
-            _ => return Err(self.unsupported(format!("the assumption `{tag}`"))),
+            _ => return Err(core.unsupported(format!("the assumption `{tag}`"))),
         };
-        self.undefined_if(fails, "the assumption is false");
+        core.undefined_if(fails, "the assumption is false");
         Ok(())
     }
 }

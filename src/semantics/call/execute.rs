@@ -1,0 +1,245 @@
+//! The `call` instruction: finds the callee, and hands the call to the library or the unknown.
+
+use std::sync::Arc;
+
+use super::Caller;
+use super::callee::Declarations;
+use super::liberties::{initialized_ranges, require_modelled};
+use super::library_names::is_library_function;
+use super::site::Site;
+use super::unknown::Lists;
+use crate::ir::{Attr, AttributeArgument, CallSite, Callee, Effects, Holder, PointerUses, Type};
+use crate::semantics::memory::Constraint;
+use crate::semantics::promise::Promise;
+use crate::semantics::signature::Signature;
+use crate::semantics::{Encoded, Operation, Value};
+use crate::term::Term;
+
+/// Inline assembly can unwind only with the keyword `unwind`, which stands before its strings.
+fn can_unwind(assembly: &str) -> bool {
+    assembly.split('"').next().unwrap_or_default().split_whitespace().any(|word| word == "unwind")
+}
+
+impl Caller<'_> {
+    pub(in crate::semantics) fn call(
+        &mut self,
+        operation: &Operation,
+        callee: &Callee,
+        operands: &[Value],
+    ) -> Encoded<Value> {
+        let plain = CallSite::default();
+        let call = operation.call.unwrap_or(&plain);
+        if let Some(bundle) = call.bundles.first() {
+            return Err(self.core.unsupported(format!("the operand bundle `{}`", bundle.tag)));
+        }
+        let (name, key, arguments) = self.resolve(callee, operands)?;
+        let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let mut signature = Signature::new(operation.ty.clone(), types, &call.attributes);
+        let declarations = self.fitting_declarations(name.as_deref(), key, &signature)?;
+        if let Some(own) = &declarations.own {
+            signature = signature.with_conventions_of(&own.function);
+        }
+        let stated = declarations.stated(call);
+        stated.iter().try_for_each(|list| require_modelled(self.core, list, Holder::on_call))?;
+        let lists = Lists { stated: &stated, known: declarations.known() };
+        let [mut declared, mut promised] =
+            declarations.liberties(self.core, call, arguments.len())?;
+        let mut impossible = Effects::empty();
+        if matches!(callee, Callee::Assembly(text) if !can_unwind(text)) {
+            impossible |= Effects::UNWIND;
+        }
+        // A rule cannot declare its callees, and takes one that writes nothing to return.
+        if self.calls.program.is_none() && !promised.effects.intersects(Effects::WRITE) {
+            impossible |= Effects::DIVERGE | Effects::UNWIND;
+        }
+        declared.effects -= impossible;
+        promised.effects -= impossible;
+        let mut site = Site {
+            span: operation.span,
+            number: name
+                .as_deref()
+                .map(|name| self.memory.global_number(self.core, name))
+                .transpose()?,
+            key,
+            signature,
+            arguments: self.constrain_arguments(arguments, &stated)?,
+            declared,
+            promised,
+            copied: Vec::new(),
+            initialized: Vec::new(),
+            is_tail: call.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]),
+            is_convergent: lists.have(Holder::Function, Attr::Convergent),
+            must_progress: lists.have(Holder::Function, Attr::MustProgress),
+        };
+        self.pass_in_memory(&mut site, lists)?;
+        let arguments = site.arguments.clone();
+        let is_defined = declarations.known.as_ref().is_some_and(|known| known.is_defined);
+        let library = name.as_deref().filter(|name| !is_defined && self.is_builtin(name, lists));
+        let modelled = match library {
+            Some(name) if !lists.have(Holder::Result, Attr::NoAlias) || name.ends_with("alloc") => {
+                self.library_call(name, operation, (&site, lists))?
+            }
+            _ => None,
+        };
+        let value = match modelled {
+            Some(value) => value,
+            None => {
+                self.doubt_callee(callee, name.as_deref(), (&declarations, library.is_some()));
+                self.core.claim(self.core.terms.bool(library.is_some()), Promise::Builtin, &[key]);
+                self.unknown_call(site, lists, operation.flags)?
+            }
+        };
+        self.check_allocated(&value, lists, &arguments)?;
+        // The source's callee can give whatever the target's does, so it keeps those promises too.
+        let validated = declarations.validated.iter().map(|it| &it.function.attributes);
+        let on_result = stated.iter().copied().chain(validated).map(|list| &list.result);
+        let constraints = Constraint::of_attributes(self.core, on_result)?;
+        self.memory.constrain_received(self.core, value, &constraints)
+    }
+
+    /// The callee's name where it is known, the term that tells it from others, and the arguments.
+    fn resolve<'v>(
+        &mut self,
+        callee: &Callee,
+        operands: &'v [Value],
+    ) -> Encoded<(Option<Arc<str>>, Term, &'v [Value])> {
+        let (name, arguments) = match (callee, operands) {
+            (Callee::Named(name), _) if name.starts_with("llvm.") => {
+                return Err(self.core.unsupported(format!("`{name}`")));
+            }
+            (Callee::Named(name) | Callee::Assembly(name), _) => (name.clone(), operands),
+            (Callee::Indirect, []) => return Err(self.core.unsupported("a call of nothing")),
+            (Callee::Indirect, [arguments @ .., callee]) => {
+                let Caller { core, memory, calls } = self;
+                let pointer = core.defined_pointer(callee)?;
+                match memory.global_at(core, pointer) {
+                    Some(name) => (name, arguments),
+                    None if calls.are_by_address()
+                        && pointer.space == core.layout.program_space =>
+                    {
+                        let is_null = memory.is_null(core, pointer);
+                        if pointer.space.0 == 0 && !memory.contract(core.side).null_is_valid {
+                            core.undefined_if(is_null, "the callee is null");
+                        }
+                        // To call through a pointer does not capture it.
+                        return Ok((
+                            None,
+                            memory.expose(core, pointer, PointerUses::empty()),
+                            arguments,
+                        ));
+                    }
+                    None => return Err(core.unsupported("this indirect call")),
+                }
+            }
+        };
+        let key = self.callee_key(&name)?;
+        Ok((Some(name), key, arguments))
+    }
+
+    /// The declarations of the callee, if the call fits them. One that does not is a promise.
+    fn fitting_declarations(
+        &mut self,
+        name: Option<&str>,
+        key: Term,
+        signature: &Signature,
+    ) -> Encoded<Declarations> {
+        if name.is_none() {
+            self.doubt_indirect_callees(key, signature)?;
+        }
+        let declarations = self.calls.declarations(self.core.side, name);
+        let misfit = Promise::Fits(signature.clone());
+        let mut all =
+            declarations.own.iter().chain(&declarations.known).chain(&declarations.validated);
+        if !all.all(|it| signature.has_type_of(&it.function)) {
+            self.core.promise(Term::TRUE, misfit, &[key]);
+            return Ok(Declarations::default());
+        }
+        let omits =
+            declarations.own.iter().any(|it| !signature.repeats_conventions_of(&it.function));
+        self.core.claim(self.core.terms.bool(omits), misfit, &[key]);
+        Ok(declarations)
+    }
+
+    /// An indirect call knows nothing of the declaration of the function that it turns out to call.
+    fn doubt_indirect_callees(&mut self, key: Term, signature: &Signature) -> Encoded<()> {
+        let mut declarations =
+            Vec::from_iter(self.calls.declarations[self.core.side as usize].clone());
+        declarations.sort_by(|a, b| a.0.cmp(&b.0));
+        for (name, declaration) in declarations {
+            let (own, callee) = (self.callee_key(&name)?, &declaration.function);
+            let is_it = self.core.terms.eq(key, own);
+            if !signature.has_type_of(callee) {
+                self.core.promise(is_it, Promise::Fits(signature.clone()), &[key]);
+            } else if !callee.attributes.is_empty()
+                || declaration.is_defined
+                || is_library_function(&name)
+            {
+                self.core.approximate_if(
+                    is_it,
+                    format!("an indirect call of `@{name}` is not modelled"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the copies for `byval` arguments, and notes what the callee `initializes` of the others.
+    fn pass_in_memory(&mut self, site: &mut Site, lists: Lists) -> Encoded<()> {
+        let Caller { core, memory, .. } = self;
+        for (index, argument) in site.arguments.iter_mut().enumerate() {
+            let attributes = || lists.all().map(|list| list.parameter(index));
+            if let Some(AttributeArgument::Type(ty)) =
+                attributes().find_map(|it| it.get(Attr::ByVal))
+            {
+                let original = core.defined_pointer(argument)?;
+                let alignment = attributes().find_map(|it| it.number(Attr::Align));
+                let copy = memory.pass_copy(core, (index, original), (ty, alignment))?;
+                let bits = core.pack(copy);
+                *argument = core.broadcast(&argument.ty, bits)?;
+                site.copied.push(index);
+            } else if matches!(argument.ty, Type::Ptr(_))
+                && let Some(list) = attributes().find(|it| it.has(Attr::Initializes))
+            {
+                let ranges = initialized_ranges(core, list)?.into_iter();
+                site.initialized.extend(ranges.map(|(start, bytes)| (index, start, bytes)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether LLVM takes the callee for the library's function of this name.
+    fn is_builtin(&self, name: &str, lists: Lists) -> bool {
+        let mut refusals = self.calls.program.iter().flat_map(|program| &program.no_builtins);
+        let is_refused = refusals
+            .any(|it| it.strip_prefix(Attr::NoNamedBuiltin.spelling()).is_none_or(|it| it == name));
+        let has = |kind| lists.stated.iter().any(|list| list.function.has(kind));
+        (!(has(Attr::NoBuiltin) || is_refused) || has(Attr::Builtin)) && is_library_function(name)
+    }
+
+    /// Blocks a refutation where the callee is not just any function.
+    fn doubt_callee(
+        &mut self,
+        callee: &Callee,
+        name: Option<&str>,
+        (declarations, is_library): (&Declarations, bool),
+    ) {
+        let reason = match (callee, name) {
+            (Callee::Assembly(_), _) => "what inline assembly does is not modelled".to_owned(),
+            (_, Some(name)) => {
+                // A name without a declaration is an alias, or a function that the call does not fit.
+                let is_open = match &declarations.known {
+                    Some(known) => {
+                        !known.is_defined && declarations.own.iter().all(|it| !it.is_defined)
+                    }
+                    None => self.calls.program.is_none(),
+                };
+                if is_open && !is_library {
+                    return;
+                }
+                format!("what `@{name}` does is not modelled")
+            }
+            (_, None) => return,
+        };
+        self.core.approximate_if(Term::TRUE, reason);
+    }
+}

@@ -1,0 +1,44 @@
+//! The names that LLVM knows as functions of the C and C++ libraries. Those are not just any
+//! function: one that is not modelled can be part of a proof, but not of a counterexample.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+const NAMES: &str = "\
+    abort abs access aligned_alloc atexit atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
+    clearerr closedir ctermid exit fclose fdopen feof ferror fflush ffs ffsl ffsll fgetc fgetpos \
+    fgets fileno fiprintf flockfile fls flsl flsll fopen fprintf fputc fputs fread free fscanf fseek \
+    fseeko fsetpos fstat ftell ftello funlockfile fwrite getc getchar getenv gets gettimeofday htonl \
+    htons iprintf isascii isdigit labs llabs lstat malloc memalign memccpy memchr memcmp memcpy \
+    memmove mempcpy memrchr memset memset_pattern16 mkdir mktime ntohl ntohs open opendir pclose \
+    perror popen posix_memalign pread printf putc putchar puts pwrite qsort read readlink realloc \
+    reallocarray reallocf realpath remove rename rewind rmdir scanf setbuf setvbuf siprintf snprintf \
+    sprintf sscanf stat stpcpy stpncpy strcasecmp strcat strchr strcmp strcoll strcpy strcspn strdup \
+    strlcat strlcpy strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr \
+    strspn strstr strtod strtof strtok strtok_r strtol strtold strtoll strtoul strtoull strxfrm \
+    system times tmpfile toascii uname ungetc unlink unsetenv utime valloc vfprintf vfscanf vprintf \
+    vscanf vsnprintf vsprintf vsscanf wcslen write";
+
+/// Each of these also has a form for `float` and one for `long double`.
+const MATHEMATICS: &str = "\
+    acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 expm1 \
+    fabs fdim floor fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb ldexp log log10 log1p \
+    log2 logb modf nan nearbyint nextafter pow remainder remquo rint round roundeven scalbln scalbn \
+    sin sincos sinh sqrt tan tanh tgamma trunc";
+
+/// C++'s `new` and `delete`, and what compilers call on their own.
+const PREFIXES: [&str; 8] = ["_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "__cxa_", "__rust_"];
+
+pub fn is_library_function(name: &str) -> bool {
+    static WORDS: LazyLock<[FxHashSet<&str>; 2]> =
+        LazyLock::new(|| [NAMES, MATHEMATICS].map(|list| list.split(' ').collect()));
+    let [names, mathematics] = &*WORDS;
+    let variants = ["_chk", "_finite", "_unlocked"];
+    let plain = variants.iter().find_map(|suffix| name.strip_suffix(suffix));
+    let name = plain.map_or(name, |plain| plain.trim_start_matches('_'));
+    names.contains(name)
+        || mathematics.contains(name)
+        || name.strip_suffix(['f', 'l']).is_some_and(|stem| mathematics.contains(stem))
+        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,422 @@
+//! What an unknown callee does to memory and to the pointers that it is given, held against the
+//! promises of the call and of the caller.
+//!
+//! Of all the accesses that a callee makes through one pointer, one byte that the solver picks goes
+//! through the gate of memory. If any of them breaks a promise of the caller, that byte can.
+
+use super::Caller;
+use super::response::Response;
+use super::site::Site;
+use crate::ir::{AddressSpace, Effects, PointerUses, Type};
+use crate::semantics::memory::{Known, Manner, Mode, Scope};
+use crate::semantics::pointer::BLOCK_BITS;
+use crate::semantics::{Encoded, Pointer, Side, Value};
+use crate::term::{Sort, Term};
+
+/// The memory that a callee can reach.
+#[derive(Clone, Debug)]
+pub(super) struct Reach {
+    pub read: Scope,
+    pub written: Scope,
+    pub freed: Scope,
+    /// What it can return or store pointers to.
+    pub known: Known,
+    /// Whether it can reach the caller's stack, or could if it were no tail call.
+    pub sees_stack: Term,
+    /// When it does what the call's attributes rule out.
+    pub breaks_promise: Term,
+}
+
+impl Default for Reach {
+    fn default() -> Reach {
+        let ([read, written, freed], known) = Default::default();
+        Reach { read, written, freed, known, sees_stack: Term::FALSE, breaks_promise: Term::FALSE }
+    }
+}
+
+impl Reach {
+    fn scope(&mut self, mode: Mode) -> &mut Scope {
+        match mode {
+            Mode::Free => &mut self.freed,
+            Mode::Write => &mut self.written,
+            _ => &mut self.read,
+        }
+    }
+}
+
+/// One pointer among the arguments.
+struct Argument {
+    index: usize,
+    /// Tells it from the other lanes and members of the arguments.
+    label: String,
+    pointer: Pointer,
+    /// It is not poison.
+    is_usable: Term,
+    /// A pointer in a struct or an array is no "pointer argument": to access memory through it
+    /// counts as accessing other memory, and it has no attributes.
+    is_member: bool,
+}
+
+/// The work on one call.
+struct Survey<'c, 'a> {
+    caller: &'c mut Caller<'a>,
+    site: &'c Site,
+    response: &'c mut Response,
+    reach: Reach,
+    /// Whether a promise of either function needs to see the callee's accesses.
+    is_audited: bool,
+}
+
+impl Caller<'_> {
+    /// Hands the arguments over, and checks every promise about what the callee does but those
+    /// about how it ends.
+    pub(super) fn reach(&mut self, site: &Site, response: &mut Response) -> Encoded<Reach> {
+        let arguments = self.pointer_arguments(site)?;
+        let is_audited =
+            Side::BOTH.iter().any(|&side| self.memory.contract(side).limits_accesses());
+        let mut survey =
+            Survey { caller: self, site, response, reach: Reach::default(), is_audited };
+        survey.check_effects();
+        let mut read_through = Vec::new();
+        for argument in arguments.iter().filter(|it| !it.is_member) {
+            read_through.push((argument, survey.access_through(argument)));
+        }
+        let read_otherwise = survey.access_otherwise(&arguments);
+        survey.initialize(&read_through, read_otherwise)?;
+        arguments.iter().for_each(|argument| survey.capture(argument));
+        Ok(survey.finish())
+    }
+
+    fn pointer_arguments(&mut self, site: &Site) -> Encoded<Vec<Argument>> {
+        let mut arguments = Vec::new();
+        for (index, value) in site.arguments.iter().enumerate() {
+            if !value.ty.contains(&|ty| matches!(ty.scalar(), Type::Ptr(_))) {
+                continue;
+            }
+            self.core.require_all_lanes(&value.ty)?;
+            // A callee cannot use a pointer that varies, so one read of it will do.
+            let usual = Value::new(value.ty.clone(), self.core.split_undef(value).0);
+            let is_member = !matches!(value.ty.scalar(), Type::Ptr(_));
+            for (slot, (pointer, scalar)) in self.core.pointers_in(&usual)?.into_iter().enumerate()
+            {
+                let (label, is_usable) =
+                    (format!("{index}.{slot}"), self.core.terms.not(scalar.poison));
+                arguments.push(Argument { index, label, pointer, is_usable, is_member });
+            }
+        }
+        Ok(arguments)
+    }
+}
+
+impl Survey<'_, '_> {
+    fn breaks_promise_if(&mut self, condition: Term) {
+        self.reach.breaks_promise = self.caller.core.terms.or(self.reach.breaks_promise, condition);
+    }
+
+    /// When the callee is taken to have an effect: unless some call rules it out, always.
+    fn may_have(&mut self, effect: Effects) -> Term {
+        match self.site.promised.effects.contains(effect) {
+            true if self.caller.calls.watched().0.contains(effect) => {
+                self.response.has(self.caller.core, effect)
+            }
+            is_allowed => self.caller.core.terms.bool(is_allowed),
+        }
+    }
+
+    /// The effects that are not accesses through arguments.
+    fn check_effects(&mut self) {
+        let (declared, promised) = (self.site.declared.effects, self.site.promised.effects);
+        let mut ruled_out = declared - promised - Effects::ARGUMENTS - Effects::EXITS;
+        // Those that follow from others are checked with those.
+        ruled_out.set(
+            Effects::FREE,
+            ruled_out.contains(Effects::FREE) && promised.intersects(Effects::WRITE),
+        );
+        for effect in ruled_out.iter() {
+            let happens = self.response.has(self.caller.core, effect);
+            self.breaks_promise_if(happens);
+        }
+        let Caller { core, memory, calls } = self.caller;
+        let own = memory.contract(core.side).effects;
+        let mut forbidden = (promised - own) & (Effects::HIDDEN | Effects::SYNCHRONISE);
+        if promised.contains(Effects::CALL_BACK) {
+            forbidden |= (promised - own) & Effects::RECURSE;
+        }
+        if own.intersects(Effects::WRITE) {
+            forbidden |= (promised - own) & Effects::FREE;
+        }
+        // Until something allocates, all that can be freed is older than the function.
+        let is_all_old = calls.is_at_start(core.side) && !memory.has_heap_blocks(core.side);
+        for effect in forbidden.iter() {
+            let mut happens = self.response.has(core, effect);
+            // What it frees may be newer than the caller, and its cycle may leave the caller out.
+            if effect == Effects::RECURSE || effect == Effects::FREE && !is_all_old {
+                let concerns_caller =
+                    self.response.says(core, format!("concerns{}", effect.bits()));
+                happens = core.terms.and(happens, concerns_caller);
+            }
+            core.undefined_if(happens, "the callee does what the function's attributes rule out");
+        }
+    }
+
+    /// The callee accesses this byte where `happens` holds, which the caller may have ruled out.
+    fn audit(&mut self, byte: Pointer, mode: Mode, happens: Term) {
+        let Caller { core, memory, .. } = self.caller;
+        let one = core.terms.int_like(byte.offset, 1);
+        let breaks =
+            core.only_if(happens, |core| memory.admit(core, (byte, one), mode, Manner::default()));
+        if core.side == Side::Target {
+            return;
+        }
+        // The callee's other accesses keep the source's promises too, which the model does not say.
+        let is_followed = memory.is_based_on(core, (Side::Source, byte), |it| it.dead_on_unwind);
+        let has_noalias =
+            memory.contract(Side::Source).parameters.iter().any(|rules| rules.noalias);
+        if has_noalias || (breaks, is_followed) != (Term::FALSE, Term::FALSE) {
+            let reason = "what the function's attributes say of its callees is not modelled here";
+            core.approximate_if(Term::TRUE, reason);
+        }
+    }
+
+    /// Returns when the callee may read through the argument.
+    fn access_through(&mut self, argument: &Argument) -> Term {
+        let Argument { index, ref label, pointer, is_usable, .. } = *argument;
+        let [possible, allowed] = self.site.uses(index);
+        let is_copy = self.site.copied.contains(&index);
+        let mut reads = Term::FALSE;
+        let modes = [
+            (PointerUses::READ, Mode::Read),
+            (PointerUses::WRITE, Mode::Write),
+            (PointerUses::FREE, Mode::Free),
+        ];
+        for (usage, mode) in modes.into_iter().filter(|(usage, _)| possible.contains(*usage)) {
+            let is_watched = self.caller.calls.watched().1.contains(usage);
+            let mut reaches = is_usable;
+            if !is_copy && (self.is_audited || is_watched || !allowed.contains(usage)) {
+                // An offset outside the block stands for no access at all.
+                let Caller { core, memory, .. } = self.caller;
+                let question = format!("at{label}.{}.{}", usage.bits(), pointer.space.0);
+                let offset = self.response.answer(core, question, core.terms.sort(pointer.offset));
+                let byte = Pointer { offset, ..pointer };
+                let is_accessible = memory.is_accessible(core, byte, mode);
+                let happens = core.terms.and(is_usable, is_accessible);
+                if !allowed.contains(usage) {
+                    self.breaks_promise_if(happens);
+                    continue;
+                }
+                if self.is_audited {
+                    self.audit(byte, mode, happens);
+                }
+                reaches = if is_watched { happens } else { is_usable };
+            }
+            self.reach.scope(mode).add(pointer.block, reaches);
+            if mode == Mode::Read {
+                reads = reaches;
+            }
+        }
+        reads
+    }
+
+    /// The callee's accesses through no argument: to `errno`, to memory from outside, and to what
+    /// has escaped before. Returns the blocks that it may read so.
+    fn access_otherwise(&mut self, arguments: &[Argument]) -> Scope {
+        let Caller { core, memory, .. } = self.caller;
+        let mut members = Known::default();
+        for argument in arguments.iter().filter(|it| it.is_member) {
+            members.add(core, argument.pointer, argument.is_usable);
+        }
+        let given = self.reach.read.union(core, &members.locals);
+        memory.escape_through(core, &given);
+        let known = memory.known_to_others(core.side).clone();
+        let writable = memory.writable_by_others(core.side).clone();
+        let tagged = [known.tagged, members.tagged].concat();
+        let mut read = Scope::default();
+        for (kind, mode, locals) in
+            [(Effects::READ, Mode::Read, known.locals), (Effects::WRITE, Mode::Write, writable)]
+        {
+            let (other, errno) =
+                (self.may_have(kind & Effects::OTHER), self.may_have(kind & Effects::ERRNO));
+            let Caller { core, memory, .. } = self.caller;
+            let mut scope = Scope::default();
+            for part in [&Scope::outside(), &locals, &members.locals] {
+                scope.add_all(core, part, other);
+            }
+            let frees = scope.clone();
+            if other != Term::TRUE && errno != Term::FALSE {
+                let (start, exists) = memory.errno(core);
+                scope.add(start.block, core.terms.and(errno, exists));
+            }
+            self.reach.scope(mode).add_all(core, &scope, Term::TRUE);
+            if mode == Mode::Read {
+                read = scope;
+            } else {
+                let may_free = self.may_have(Effects::FREE);
+                self.reach.freed.add_all(self.caller.core, &frees, may_free);
+            }
+            if self.is_audited {
+                self.audit_otherwise(kind, mode, &tagged);
+            }
+        }
+        read
+    }
+
+    fn audit_otherwise(&mut self, kind: Effects, mode: Mode, tagged: &[(Pointer, Term)]) {
+        let effects = self.site.promised.effects & kind;
+        if !effects.intersects(Effects::OTHER | Effects::ERRNO) {
+            return;
+        }
+        let Caller { core, memory, .. } = self.caller;
+        let (errno, has_errno) = memory.errno(core);
+        let mut accesses = Vec::new();
+        if effects.intersects(Effects::ERRNO) {
+            accesses.push((errno, has_errno, Effects::ERRNO));
+        }
+        if effects.intersects(Effects::OTHER) {
+            let any =
+                self.response.answer(core, format!("block{}", kind.bits()), Sort::bits(BLOCK_BITS));
+            let block = core.foreign_block(any);
+            let is_errno = core.is_same_block(block, errno.block);
+            let is_errno = core.terms.and(is_errno, has_errno);
+            let start = Pointer { block, ..core.block_pointer(AddressSpace(0), 0) };
+            accesses.push((start, core.terms.not(is_errno), Effects::OTHER));
+            accesses
+                .extend(tagged.iter().map(|&(start, is_known)| (start, is_known, Effects::OTHER)));
+        }
+        for (start, condition, location) in accesses {
+            let Caller { core, memory, .. } = self.caller;
+            let (effect, sort) = (kind & location, core.terms.sort(start.offset));
+            let question = format!("at{}.{}", effect.bits(), start.space.0);
+            let is_tagged = !core.terms.is_int(start.tag, 0);
+            let offset = match is_tagged {
+                true => self.response.answer_about(
+                    core,
+                    &format!("{question}.tagged"),
+                    &[start.tag, start.block],
+                    sort,
+                ),
+                false => self.response.answer(core, question, sort),
+            };
+            let byte = Pointer { offset, ..start };
+            let parts = [
+                condition,
+                self.response.has(core, effect),
+                memory.is_accessible(core, byte, mode),
+            ];
+            let happens = core.terms.all(parts);
+            if is_tagged {
+                core.approximate_if(
+                    happens,
+                    "what becomes of a parameter that escapes is not modelled",
+                );
+            }
+            self.audit(byte, mode, happens);
+        }
+    }
+
+    /// `initializes`: the callee cannot see the old bytes through that argument, and replaces them.
+    /// So unless it can see them in another way, or may unwind first, they may as well be zero.
+    fn initialize(&mut self, read_through: &[(&Argument, Term)], otherwise: Scope) -> Encoded<()> {
+        let Caller { core, memory, .. } = self.caller;
+        for &(index, start, bytes) in &self.site.initialized {
+            let Some((argument, _)) = read_through.iter().find(|it| it.0.index == index) else {
+                continue;
+            };
+            let (block, mut others) = (argument.pointer.block, otherwise.clone());
+            for (other, reads) in read_through.iter().filter(|it| it.0.index != index) {
+                others.add(other.pointer.block, *reads);
+            }
+            let cannot_unwind =
+                core.terms.bool(!self.site.declared.effects.contains(Effects::UNWIND));
+            let is_on_stack = memory.is_on_stack(core, block);
+            let parts = [
+                argument.is_usable,
+                core.terms.bool(self.site.uses(index)[1].contains(PointerUses::WRITE)),
+                core.terms.or(cannot_unwind, is_on_stack),
+            ];
+            let (applies, is_seen) = (core.terms.all(parts), others.contains(core, block));
+            let is_dead = core.terms.and_not(applies, is_seen);
+            let is_loose = core.terms.not(is_dead);
+            core.approximate_if(is_loose, "`initializes` is not modelled here");
+            let (to, zero) =
+                (core.advance(argument.pointer, start as u64), core.zero(&Type::Int(8))?);
+            let size = core.terms.int_like(to.offset, bytes.into());
+            core.only_if(is_dead, |core| memory.overwrite(core, (to, size), &zero))?;
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, argument: &Argument) {
+        let Argument { index, ref label, pointer, is_usable, .. } = *argument;
+        let [possible, allowed] = self.site.uses(index).map(|uses| uses & PointerUses::CAPTURE);
+        let watched = self.caller.calls.watched().1;
+        let Caller { core, memory, .. } = self.caller;
+        let mut does = |core: &mut _, part: PointerUses| match possible.contains(part) {
+            true => self.response.says(core, format!("captures{label}.{}", part.bits())),
+            false => Term::FALSE,
+        };
+        let mut breaks = Term::FALSE;
+        for part in (possible - allowed).iter() {
+            let happens = does(core, part);
+            breaks = core.terms.or(breaks, happens);
+        }
+        // A result that is a pointer with the provenance is followed. Any other is lost from sight.
+        let is_pointer = matches!(self.site.signature.result.scalar(), Type::Ptr(_));
+        let is_followed = is_pointer && possible.contains(PointerUses::RETURN_FOR_READING);
+        let mut lasting = Vec::new();
+        for part in PointerUses::KEEP.iter() {
+            let ways = if is_followed { part } else { part | part.in_result() };
+            let is_ruled_out = memory.rules_out(core, pointer, part);
+            if is_ruled_out != Term::FALSE {
+                let happens = Vec::from_iter(ways.iter().map(|way| does(core, way)));
+                let happens = core.terms.any(happens);
+                lasting.push((part, core.terms.all([is_usable, is_ruled_out, happens])));
+            }
+            for way in ((part | part.in_result()) & allowed).iter() {
+                let happens = if watched.contains(way) { does(core, way) } else { Term::TRUE };
+                let happens = core.terms.and(is_usable, happens);
+                if way != part && PointerUses::PROVENANCE.contains(part) {
+                    self.reach.known.add(core, pointer, happens);
+                    let is_local = core.is_local(pointer.block);
+                    if !is_followed && !allowed.contains(part) {
+                        core.approximate_if(
+                            is_local,
+                            "an allocation that escapes in an integer is not modelled",
+                        );
+                    }
+                }
+                core.only_if(happens, |core| match ways.contains(way) {
+                    true => memory.give_away(core, pointer, part),
+                    false => memory.observe(core, pointer, part),
+                });
+            }
+        }
+        // The caller's `captures` allows a copy that is gone by the time that the caller returns.
+        for (part, happens) in lasting {
+            let lasts = self.response.says(core, format!("lasts{label}.{}", part.bits()));
+            let breaks = core.terms.and(happens, lasts);
+            core.undefined_if(breaks, "the callee captures a parameter, against its `captures`");
+        }
+        let breaks = core.terms.and(is_usable, breaks);
+        self.breaks_promise_if(breaks);
+    }
+
+    fn finish(mut self) -> Reach {
+        let Caller { core, memory, .. } = self.caller;
+        let escaped = memory.known_to_others(core.side);
+        self.reach.known.locals.add_all(core, &escaped.locals, Term::TRUE);
+        self.reach.known.tagged.extend(&escaped.tagged);
+        let accessible = self.reach.read.union(core, &self.reach.written);
+        self.reach.sees_stack = memory.without_stack(core, &accessible).1;
+        if self.site.is_tail && self.reach.sees_stack != Term::FALSE {
+            for scope in [&mut self.reach.read, &mut self.reach.written] {
+                *scope = memory.without_stack(core, scope).0;
+            }
+            let uses_stack = self.response.says(core, "stack");
+            let uses_stack = core.terms.and(self.reach.sees_stack, uses_stack);
+            self.breaks_promise_if(uses_stack);
+        }
+        let reason = "the callee does what the attributes of the call rule out";
+        self.caller.core.undefined_if(self.reach.breaks_promise, reason);
+        self.reach
+    }
+}

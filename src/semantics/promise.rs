@@ -1,0 +1,119 @@
+//! Promises that are not checked.
+//!
+//! A broken promise is undefined behaviour, so a proof may ignore one that the source makes. The
+//! target may make one only where the source makes the same one of the same values.
+
+use std::fmt;
+
+use super::signature::Signature;
+use super::{Core, Side};
+use crate::ir::{Attribute, Flags, Holder, Metadata, Op, PointerUses, Type};
+use crate::term::{Sort, Term};
+
+/// What is promised. The values that it is promised of are the claim's subject.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Promise {
+    /// Of one call.
+    Attribute(Holder, Attribute),
+    /// Of the operands of an intrinsic, by an attribute that its meaning does not imply.
+    OfIntrinsic(Op, Holder, Attribute),
+    /// Of the operands of an instruction with this result.
+    Metadata { kind: Metadata, fingerprint: u64, op: Op, ty: Type },
+    /// Of the place and size of an access, by metadata such as `!tbaa`.
+    Aliasing { kind: Metadata, fingerprint: u64, writes: bool },
+    /// Of one call of an unknown function.
+    FastMath(Flags),
+    /// Of a float in a function with an attribute such as `"no-nans-fp-math"`.
+    FloatMode(Attribute),
+    /// That using a parameter in this way is not the capture that its `captures` rules out.
+    NotCaptured(PointerUses),
+    /// That a read which `writeonly` or `memory(write)` rules out cannot be observed.
+    UnobservedRead,
+    /// That the function's `memory` attribute allows for the heap blocks that it allocates.
+    OwnHeap { writes: bool },
+    /// That the function's `memory` attribute allows for the state of the allocator.
+    Allocator,
+    /// That a byte which `initializes` lists may be left as it is.
+    Uninitialized,
+    /// That the function's result is a new allocation.
+    FreshResult,
+    /// That a block's provenance need not be exposed.
+    Unexposed,
+    /// That the callee can be called in this way, although it is declared otherwise.
+    Fits(Signature),
+    /// That the callee is the library's function of that name.
+    Builtin,
+    /// That the callee cannot tell an undef argument from a frozen one.
+    UndefArgument,
+}
+
+impl fmt::Display for Promise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Promise::*;
+        match self {
+            Attribute(_, it) | FloatMode(it) => write!(f, "`{}`", it.name),
+            OfIntrinsic(_, _, it) => write!(f, "`{}` on an intrinsic", it.name),
+            Metadata { kind, .. } | Aliasing { kind, .. } => write!(f, "`!{}`", kind.spelling()),
+            FastMath(flag) => write!(f, "`{flag}` on a call"),
+            NotCaptured(_) => f.write_str("a use of a parameter that `captures` may rule out"),
+            UnobservedRead => f.write_str("a read of what is only to be written"),
+            OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
+            Uninitialized => f.write_str("`initializes`"),
+            FreshResult => f.write_str("a `noalias` result"),
+            Unexposed => f.write_str("`ptrtoaddr` in place of `ptrtoint`"),
+            Fits(_) => f.write_str("a call that does not fit its callee"),
+            Builtin => f.write_str("a call that loses `nobuiltin`"),
+            UndefArgument => f.write_str("undef in place of a frozen argument"),
+        }
+    }
+}
+
+/// A promise that the source makes where `condition` holds.
+#[derive(Debug)]
+pub(super) struct Claim {
+    condition: Term,
+    promise: Promise,
+    subject: Vec<Term>,
+}
+
+impl Core {
+    /// The current instruction makes a promise of `subject`, if `condition` holds. In the source
+    /// that also blocks a refutation: the promise may be broken there.
+    pub(super) fn promise(&mut self, condition: Term, promise: Promise, subject: &[Term]) {
+        if self.side == Side::Source && condition != Term::FALSE {
+            self.approximate_if(condition, format!("{promise} is not modelled here"));
+        }
+        self.claim(condition, promise, subject);
+    }
+
+    /// The same, where the caller sees to it that no counterexample breaks the source's promise.
+    pub(super) fn claim(&mut self, condition: Term, promise: Promise, subject: &[Term]) {
+        if condition == Term::FALSE {
+            return;
+        }
+        if self.side == Side::Source {
+            let reached = self.run().reached;
+            let condition = self.terms.and(reached, condition);
+            return self.claims.push(Claim { condition, promise, subject: subject.to_vec() });
+        }
+        let terms = &mut self.terms;
+        let mut unexcused = condition;
+        for claim in self.claims.iter().filter(|claim| claim.promise == promise) {
+            let sorts = |values: &[Term]| Vec::from_iter(values.iter().map(|&it| terms.sort(it)));
+            if sorts(&claim.subject) == sorts(subject) {
+                let pairs = claim.subject.iter().zip(subject);
+                let same = Vec::from_iter(pairs.map(|(&old, &new)| terms.eq(old, new)));
+                let excuse = terms.all(same.into_iter().chain([claim.condition]));
+                unexcused = terms.and_not(unexcused, excuse);
+            }
+        }
+        if unexcused == Term::FALSE {
+            return;
+        }
+        // It may be broken, which stops a proof. A counterexample must be one where it is kept.
+        let is_broken = self.terms.var("broken", Sort::Bool);
+        let is_broken = self.terms.and(unexcused, is_broken);
+        self.approximate_if(is_broken, format!("{promise} is not modelled here"));
+        self.undefined_if(is_broken, "a promise may be broken");
+    }
+}

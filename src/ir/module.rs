@@ -53,7 +53,7 @@ impl Global {
     /// the preferred one, and 16 to those of more than 16 bytes.
     pub fn alignment(&self, layout: &DataLayout) -> Option<u64> {
         match self.align {
-            None if self.is_exact_definition() => {
+            None if self.is_exact_definition() && !self.properties.has(Attr::Section) => {
                 let least = if layout.bit_size(&self.ty)? > 128 { 16 } else { 1 };
                 Some(layout.preferred_alignment(&self.ty)?.max(least))
             }

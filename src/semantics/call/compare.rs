@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Caller;
 use super::event::Event;
 use super::pure::scalars_refine;
+use crate::ir::Effects;
 use crate::semantics::memory::{Observer, Scope};
 use crate::semantics::{Aspect, Core, Difference, Encoded, Side};
 use crate::term::Term;
@@ -176,9 +177,16 @@ impl Caller<'_> {
             let differs = shows(core, difference);
             is_unmatched = core.terms.or(is_unmatched, differs);
         }
-        let is_undefined = core.terms.any(later);
-        let is_doubtful = core.terms.and(is_unmatched, is_undefined);
-        core.doubt(is_doubtful, "a choice of the source that decides such a call is not modelled");
+        // A callee may hang on any other call than the target's, unless it must return.
+        let effects = source.site.promised.effects & memory.contract(Side::Source).effects;
+        if !effects.contains(Effects::DIVERGE) {
+            let is_undefined = core.terms.any(later);
+            let is_doubtful = core.terms.and(is_unmatched, is_undefined);
+            core.doubt(
+                is_doubtful,
+                "a choice of the source that decides such a call is not modelled",
+            );
+        }
         core.as_side(Side::Source, |core| {
             let mut checks = std::mem::take(&mut core.run().undefined);
             for check in &mut checks[source.checks..] {

@@ -12,7 +12,7 @@ use crate::ir::{Attr, AttributeArgument, CallSite, Callee, Effects, Holder, Poin
 use crate::semantics::memory::Constraint;
 use crate::semantics::promise::Promise;
 use crate::semantics::signature::Signature;
-use crate::semantics::{Encoded, Operation, Value};
+use crate::semantics::{Encoded, Operation, Side, Value};
 use crate::term::Term;
 
 /// Inline assembly can unwind only with the keyword `unwind`, which stands before its strings.
@@ -121,12 +121,14 @@ impl Caller<'_> {
                         if pointer.space.0 == 0 && !memory.contract(core.side).null_is_valid {
                             core.undefined_if(is_null, "the callee is null");
                         }
-                        // To call through a pointer does not capture it.
-                        return Ok((
-                            None,
-                            memory.expose(core, pointer, PointerUses::empty()),
-                            arguments,
-                        ));
+                        // To call through a pointer does not capture it, but the source then
+                        // depends on its address, so the target may look at that too.
+                        let parts = if core.side == Side::Source {
+                            PointerUses::ADDRESS
+                        } else {
+                            PointerUses::empty()
+                        };
+                        return Ok((None, memory.expose(core, pointer, parts), arguments));
                     }
                     None => return Err(core.unsupported("this indirect call")),
                 }

@@ -57,6 +57,7 @@ fn needed_effects(op: &Op) -> Effects {
                 | writes.map_or(Effects::empty(), |_| Effects::WRITE_ARGUMENTS)
         }
         Effect::Lifetime => Effects::ARGUMENTS,
+        Effect::Anything if Marker::of(op).is_some() => Effects::empty(),
         Effect::Anything => return Effects::WRITE_HIDDEN,
         Effect::None | Effect::Assumption | Effect::Control => Effects::empty(),
     };
@@ -169,7 +170,11 @@ impl Caller<'_> {
         self.signal("llvm.trap", Effects::DIVERGE, call)
     }
 
-    pub(in crate::semantics) fn side_effect(&mut self) -> Encoded<Value> {
+    pub(in crate::semantics) fn side_effect(&mut self, call: &CallSite) -> Encoded<Value> {
+        // It does nothing else, so a call that rules the effect out has none.
+        if !effects_of(self.core, &call.attributes.function)?.contains(Effects::WRITE_HIDDEN) {
+            return Ok(Value::void());
+        }
         self.signal(Marker::SideEffect.into(), Effects::RETURN, None)
     }
 

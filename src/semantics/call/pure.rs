@@ -255,9 +255,29 @@ impl Caller<'_> {
         let Caller { core, memory, .. } = self;
         for (index, (a, b)) in old.arguments.iter().zip(&new.arguments).enumerate() {
             let uses = old.uses(index)[1];
-            for ((a, _), (b, _)) in core.pointers_in(a)?.into_iter().zip(core.pointers_in(b)?) {
+            for ((a, _), (b, b_scalar)) in
+                core.pointers_in(a)?.into_iter().zip(core.pointers_in(b)?)
+            {
                 memory.doubt_pairing(core, a.block, b.block);
                 if uses.intersects(PointerUses::KEEP_ADDRESS | PointerUses::RETURN_ADDRESS) {
+                    // The source's own `captures` may keep the callee from looking at it.
+                    let is_hidden = memory.is_based_on(core, (Side::Source, a), |rules| {
+                        !rules.uses.contains(PointerUses::KEEP_ADDRESS)
+                    });
+                    let changes = [
+                        b_scalar.poison,
+                        core.terms.ne(a.block, b.block),
+                        core.terms.ne(a.offset, b.offset),
+                    ];
+                    let (is_changed, size) = (core.terms.any(changes), memory.block_size(core, a));
+                    let has_no_byte = core.terms.ule(size, a.offset);
+                    let may_not_matter = core.terms.or(has_no_byte, b_scalar.poison);
+                    let is_doubtful =
+                        core.terms.all([guard, is_hidden, is_changed, may_not_matter]);
+                    core.doubt(
+                        is_doubtful,
+                        "what `captures` says of a callee is not modelled here",
+                    );
                     continue;
                 }
                 // Without the address, all that it can tell is what it finds there.

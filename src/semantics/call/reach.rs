@@ -58,7 +58,7 @@ struct Argument {
 }
 
 /// The work on one call.
-struct Survey<'c, 'a> {
+struct Handover<'c, 'a> {
     caller: &'c mut Caller<'a>,
     site: &'c Site,
     response: &'c mut Response,
@@ -74,17 +74,20 @@ impl Caller<'_> {
         let arguments = self.pointer_arguments(site)?;
         let is_audited =
             Side::BOTH.iter().any(|&side| self.memory.contract(side).limits_accesses());
-        let mut survey =
-            Survey { caller: self, site, response, reach: Reach::default(), is_audited };
-        survey.check_effects();
+        let mut handover =
+            Handover { caller: self, site, response, reach: Reach::default(), is_audited };
+        handover.check_effects();
         let mut read_through = Vec::new();
         for argument in arguments.iter().filter(|it| !it.is_member) {
-            read_through.push((argument, survey.access_through(argument)));
+            read_through.push((argument, handover.access_through(argument)));
         }
-        let read_otherwise = survey.access_otherwise(&arguments);
-        survey.initialize(&read_through, read_otherwise)?;
-        arguments.iter().for_each(|argument| survey.capture(argument));
-        Ok(survey.finish())
+        let read_otherwise = handover.access_otherwise(&arguments);
+        handover.initialize(&read_through, read_otherwise)?;
+        for argument in &arguments {
+            handover.check_captures(argument);
+            handover.hand_over(argument);
+        }
+        Ok(handover.finish())
     }
 
     fn pointer_arguments(&mut self, site: &Site) -> Encoded<Vec<Argument>> {
@@ -108,7 +111,7 @@ impl Caller<'_> {
     }
 }
 
-impl Survey<'_, '_> {
+impl Handover<'_, '_> {
     fn breaks_promise_if(&mut self, condition: Term) {
         self.reach.breaks_promise = self.caller.core.terms.or(self.reach.breaks_promise, condition);
     }
@@ -123,6 +126,15 @@ impl Survey<'_, '_> {
         }
     }
 
+    /// Whether the callee has an effect that a promise rules out.
+    fn has(&mut self, effect: Effects) -> Term {
+        let happens = self.response.has(self.caller.core, effect);
+        if effect == Effects::FREE && !self.site.declared.effects.contains(Effects::WRITE_OTHER) {
+            self.caller.core.approximate_if(happens, "what this callee can free is not modelled");
+        }
+        happens
+    }
+
     /// The effects that are not accesses through arguments.
     fn check_effects(&mut self) {
         let (declared, promised) = (self.site.declared.effects, self.site.promised.effects);
@@ -133,7 +145,7 @@ impl Survey<'_, '_> {
             ruled_out.contains(Effects::FREE) && promised.intersects(Effects::WRITE),
         );
         for effect in ruled_out.iter() {
-            let happens = self.response.has(self.caller.core, effect);
+            let happens = self.has(effect);
             self.breaks_promise_if(happens);
         }
         let Caller { core, memory, calls } = self.caller;
@@ -148,7 +160,8 @@ impl Survey<'_, '_> {
         // Until something allocates, all that can be freed is older than the function.
         let is_all_old = calls.is_at_start(core.side) && !memory.has_heap_blocks(core.side);
         for effect in forbidden.iter() {
-            let mut happens = self.response.has(core, effect);
+            let mut happens = self.has(effect);
+            let core = &mut *self.caller.core;
             // What it frees may be newer than the caller, and its cycle may leave the caller out.
             if effect == Effects::RECURSE || effect == Effects::FREE && !is_all_old {
                 let concerns_caller =
@@ -236,12 +249,15 @@ impl Survey<'_, '_> {
         {
             let (other, errno) =
                 (self.may_have(kind & Effects::OTHER), self.may_have(kind & Effects::ERRNO));
+            let hidden = self.may_have(Effects::WRITE_HIDDEN);
             let Caller { core, memory, .. } = self.caller;
             let mut scope = Scope::default();
             for part in [&Scope::outside(), &locals, &members.locals] {
                 scope.add_all(core, part, other);
             }
-            let frees = scope.clone();
+            let mut frees = scope.clone();
+            // An allocator keeps its books where the module cannot see them.
+            frees.outside = core.terms.or(frees.outside, hidden);
             if other != Term::TRUE && errno != Term::FALSE {
                 let (start, exists) = memory.errno(core);
                 scope.add(start.block, core.terms.and(errno, exists));
@@ -345,59 +361,90 @@ impl Survey<'_, '_> {
         Ok(())
     }
 
-    fn capture(&mut self, argument: &Argument) {
-        let Argument { index, ref label, pointer, is_usable, .. } = *argument;
-        let [possible, allowed] = self.site.uses(index).map(|uses| uses & PointerUses::CAPTURE);
-        let watched = self.caller.calls.watched().1;
-        let Caller { core, memory, .. } = self.caller;
-        let mut does = |core: &mut _, part: PointerUses| match possible.contains(part) {
-            true => self.response.says(core, format!("captures{label}.{}", part.bits())),
-            false => Term::FALSE,
-        };
-        let mut breaks = Term::FALSE;
-        for part in (possible - allowed).iter() {
-            let happens = does(core, part);
-            breaks = core.terms.or(breaks, happens);
+    /// Whether the callee captures one part of an argument in one way: for keeps or in its result.
+    fn captures(&mut self, argument: &Argument, way: PointerUses) -> Term {
+        if !self.site.uses(argument.index)[0].contains(way) {
+            return Term::FALSE;
         }
-        // A result that is a pointer with the provenance is followed. Any other is lost from sight.
-        let is_pointer = matches!(self.site.signature.result.scalar(), Type::Ptr(_));
-        let is_followed = is_pointer && possible.contains(PointerUses::RETURN_FOR_READING);
-        let mut lasting = Vec::new();
+        let core = &mut *self.caller.core;
+        let happens =
+            self.response.says(core, format!("captures{}.{}", argument.label, way.bits()));
+        let happens = core.terms.and(argument.is_usable, happens);
+        // Provenance needs a place to go, and null has none.
+        let has_place = if PointerUses::PROVENANCE.contains(way) {
+            self.site.promised.effects.intersects(Effects::WRITE)
+        } else {
+            !PointerUses::PROVENANCE.in_result().contains(way) || self.site.returns_pointer()
+        };
+        let is_null = core.terms.eq_int(argument.pointer.block, 0);
+        let is_doubtful = if has_place { core.terms.and(happens, is_null) } else { happens };
+        core.approximate_if(is_doubtful, "whether the callee can capture this is not modelled");
+        happens
+    }
+
+    /// The ways of capturing a part that put it out of the function's sight. A result that is a
+    /// pointer with the provenance stays in sight.
+    fn ways_to_lose(&self, argument: &Argument, part: PointerUses) -> PointerUses {
+        let may_return =
+            self.site.uses(argument.index)[0].contains(PointerUses::RETURN_FOR_READING);
+        if may_return && self.site.returns_pointer() { part } else { part | part.in_result() }
+    }
+
+    /// Holds what the callee captures against the `captures` of the call and of the caller.
+    fn check_captures(&mut self, argument: &Argument) {
+        let [possible, allowed] = self.site.uses(argument.index);
+        // A capture that the target's callee lacks the effects for is checked with those.
+        let is_source = self.caller.core.side == Side::Source;
+        let stated = if is_source { allowed } else { self.site.promised.uses[argument.index] };
+        for way in ((possible - stated) & PointerUses::CAPTURE).iter() {
+            let happens = self.captures(argument, way);
+            self.breaks_promise_if(happens);
+        }
         for part in PointerUses::KEEP.iter() {
-            let ways = if is_followed { part } else { part | part.in_result() };
-            let is_ruled_out = memory.rules_out(core, pointer, part);
-            if is_ruled_out != Term::FALSE {
-                let happens = Vec::from_iter(ways.iter().map(|way| does(core, way)));
-                let happens = core.terms.any(happens);
-                lasting.push((part, core.terms.all([is_usable, is_ruled_out, happens])));
+            let is_ruled_out =
+                self.caller.memory.rules_out(self.caller.core, argument.pointer, part);
+            if is_ruled_out == Term::FALSE {
+                continue;
             }
+            let ways = self.ways_to_lose(argument, part).iter();
+            let happens = Vec::from_iter(ways.map(|way| self.captures(argument, way)));
+            let core = &mut *self.caller.core;
+            // The caller's `captures` allows a copy that is gone by the time that the caller returns.
+            let lasts =
+                self.response.says(core, format!("lasts{}.{}", argument.label, part.bits()));
+            let happens = core.terms.any(happens);
+            let breaks = core.terms.all([is_ruled_out, happens, lasts]);
+            core.undefined_if(breaks, "the callee captures a parameter, against its `captures`");
+        }
+    }
+
+    /// Lets the callee have what it may capture.
+    fn hand_over(&mut self, argument: &Argument) {
+        let (pointer, allowed) = (argument.pointer, self.site.uses(argument.index)[1]);
+        for part in PointerUses::KEEP.iter() {
             for way in ((part | part.in_result()) & allowed).iter() {
-                let happens = if watched.contains(way) { does(core, way) } else { Term::TRUE };
-                let happens = core.terms.and(is_usable, happens);
+                let happens = match self.caller.calls.watched().1.contains(way) {
+                    true => self.captures(argument, way),
+                    false => argument.is_usable,
+                };
+                let is_lost = self.ways_to_lose(argument, part).contains(way);
+                let Caller { core, memory, .. } = self.caller;
                 if way != part && PointerUses::PROVENANCE.contains(part) {
                     self.reach.known.add(core, pointer, happens);
-                    let is_local = core.is_local(pointer.block);
-                    if !is_followed && !allowed.contains(part) {
+                    if is_lost && !allowed.contains(part) {
+                        let is_local = core.is_local(pointer.block);
                         core.approximate_if(
                             is_local,
                             "an allocation that escapes in an integer is not modelled",
                         );
                     }
                 }
-                core.only_if(happens, |core| match ways.contains(way) {
+                core.only_if(happens, |core| match is_lost {
                     true => memory.give_away(core, pointer, part),
                     false => memory.observe(core, pointer, part),
                 });
             }
         }
-        // The caller's `captures` allows a copy that is gone by the time that the caller returns.
-        for (part, happens) in lasting {
-            let lasts = self.response.says(core, format!("lasts{label}.{}", part.bits()));
-            let breaks = core.terms.and(happens, lasts);
-            core.undefined_if(breaks, "the callee captures a parameter, against its `captures`");
-        }
-        let breaks = core.terms.and(is_usable, breaks);
-        self.breaks_promise_if(breaks);
     }
 
     fn finish(mut self) -> Reach {

@@ -1,7 +1,7 @@
 //! One call: who is called, with what, and what is promised of it.
 
 use super::liberties::Liberties;
-use crate::ir::{PointerUses, Span};
+use crate::ir::{PointerUses, Span, Type};
 use crate::semantics::Value;
 use crate::semantics::signature::Signature;
 use crate::term::Term;
@@ -31,6 +31,10 @@ pub(super) struct Site {
 }
 
 impl Site {
+    pub fn returns_pointer(&self) -> bool {
+        matches!(self.signature.result.scalar(), Type::Ptr(_))
+    }
+
     /// What the callee may do with an argument: by its declaration, and by the call's promises.
     pub fn uses(&self, index: usize) -> [PointerUses; 2] {
         if self.copied.contains(&index) {

@@ -167,13 +167,15 @@ impl Machine {
             if let Some(promised) = promised.as_ref().map(|promised| promised.scalars[position]) {
                 let [given, promised_bits] =
                     [scalar, promised].map(|it| core.untagged(ty, it.bits));
-                faults.extend([promised.poison, core.terms.ne(promised_bits, given)]);
+                let differs = core.terms.ne(promised_bits, given);
+                if core.side == Side::Source {
+                    let is_broken = core.terms.and_not(differs, promised.poison);
+                    core.approximate_if(is_broken, "a `returned` that is false is not modelled");
+                }
+                faults.extend([promised.poison, differs]);
             }
             if let Type::Ptr(space) = ty {
                 let pointer = core.unpack(*space, scalar.bits);
-                let never_returned =
-                    |rules: &ParameterRules| !rules.uses.intersects(PointerUses::RETURN);
-                faults.push(memory.is_based_on(core, (core.side, pointer), never_returned));
                 let is_poison = core.poison_if(scalar.bits, &[scalar], &faults).poison;
                 let is_a_pointer = core.terms.not(is_poison);
                 core.only_if(is_a_pointer, |core| {
@@ -183,6 +185,9 @@ impl Machine {
                         core.promise(is_a_block, Promise::FreshResult, &[pointer.block]);
                     }
                 });
+                let never_returned =
+                    |rules: &ParameterRules| !rules.uses.intersects(PointerUses::RETURN);
+                faults.push(memory.is_based_on(core, (core.side, pointer), never_returned));
             }
             Ok(core.poison_if(scalar.bits, &[scalar], &faults))
         })?;

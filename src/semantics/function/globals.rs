@@ -8,14 +8,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::Definition;
-use crate::ir::{Attr, Attributes, Constant, DataLayout, Function, Global, Span, Type, ValueRef};
+use crate::ir::{Attr, Attributes, Constant, Function, Global, Span, Type, ValueRef};
 use crate::semantics::memory::{GlobalFacts, Grain, Storage};
 use crate::semantics::{Core, Encoded, Machine, Side};
 
 /// The contents of a larger constant count as unknown.
 const MAX_INITIALIZER_BYTES: u64 = 1 << 14;
-/// LLVM aligns a global that is larger than this to this, unless it is told otherwise.
-const LARGE_GLOBAL_BYTES: u64 = 16;
 
 /// Each name with a place that leads to it.
 pub(super) type Names = IndexMap<Arc<str>, (Side, Span)>;
@@ -53,20 +51,6 @@ fn variable<'a>([source, target]: [Definition<'a>; 2], name: &str) -> Option<Var
     Some(Variable { global, in_target, contents })
 }
 
-/// Without `align`, a definition gets "whatever [the target] feels convenient", which is the least
-/// that LLVM's code generator gives it.
-fn alignment(layout: &DataLayout, global: &Global) -> u64 {
-    let is_ours = global.is_exact_definition() && !global.properties.has(Attr::Section);
-    let is_large = layout.alloc_size(&global.ty) > Some(LARGE_GLOBAL_BYTES);
-    let convenient =
-        layout.preferred_alignment(&global.ty).max(is_large.then_some(LARGE_GLOBAL_BYTES));
-    global
-        .align
-        .or(convenient.filter(|_| is_ours))
-        .or(layout.abi_alignment(&global.ty))
-        .unwrap_or(1)
-}
-
 fn require_modelled(core: &Core, name: &str, properties: &Attributes) -> Encoded<()> {
     use Attr::*;
     // The data before a function's address is not in its block.
@@ -95,14 +79,17 @@ impl Variable<'_> {
             Storage::Global
         };
         // The source may place it as the target does, if the linker must take the target's.
-        let raised =
-            self.in_target.filter(|it| it.is_exact_definition()).map(|it| alignment(layout, it));
+        let raised = self
+            .in_target
+            .filter(|it| it.is_exact_definition())
+            .and_then(|it| it.alignment(layout));
         Ok(GlobalFacts {
             space: global.address_space,
             storage,
             bytes,
             may_be_larger: global.is_replaceable(),
-            alignment: alignment(layout, global).max(raised.unwrap_or(1)),
+            is_code: false,
+            alignment: global.alignment(layout).max(raised).unwrap_or(1),
         })
     }
 }
@@ -115,7 +102,8 @@ fn function_facts(core: &Core, name: &str, function: Option<&Function>) -> Encod
         space: core.layout.program_space,
         storage: constant_storage(properties),
         bytes: 1,
-        may_be_larger: true,
+        may_be_larger: false,
+        is_code: true,
         alignment: core.layout.function_pointer_alignment(properties.number(Attr::Align)),
     })
 }

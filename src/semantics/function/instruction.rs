@@ -1,10 +1,7 @@
 //! An instruction of a function, with its metadata.
 
 use super::Survey;
-use crate::ir::{
-    Attr, Attributes, Flags, Function, Holder, InstId, Instruction, Metadata, Op, Role, Type,
-    ValueRef,
-};
+use crate::ir::{Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef};
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
@@ -19,22 +16,14 @@ impl Machine {
             return Ok(false);
         };
         self.require_inert_metadata(instruction)?;
-        let says_too_much = |(holder, list): (Holder, &Attributes)| {
-            list.roles(holder.on_call()).any(|(attribute, role)| match role {
-                Role::Inert => false,
-                // It returns at once, and touches nothing that the module can reach.
-                Role::Checked => {
-                    !matches!(attribute.kind, Attr::Tail | Attr::NoUnwind | Attr::WillReturn)
-                }
-                _ => true,
-            })
-        };
-        if !call.bundles.is_empty() || call.attributes.lists().any(says_too_much) {
-            return Err(self.unsupported("this intrinsic with such attributes"));
+        if !call.bundles.is_empty() || call.attributes.parameters.iter().any(|it| !it.0.is_empty())
+        {
+            return Err(self.unsupported("this intrinsic with attributes or bundles"));
         }
+        self.caller().enter_intrinsic((&instruction.op, call), &[])?;
         match (marker, instruction.operands.first().map(|operand| &operand.value)) {
             (Marker::Nothing, _) => {}
-            (Marker::SideEffect, _) => _ = self.caller().side_effect()?,
+            (Marker::SideEffect, _) => _ = self.caller().side_effect(call)?,
             (Marker::AliasScope, Some(ValueRef::Constant(scope))) => {
                 self.memory.declare_alias_scope(&mut self.core, scope);
             }

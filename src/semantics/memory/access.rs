@@ -169,7 +169,11 @@ impl Memory {
         self.use_space(core, pointer.space)?;
         let overruns = self.overruns(core, pointer, size);
         core.undefined_if(overruns, "the access is out of bounds");
-        let is_dead = self.is_dead_now(core, pointer.block);
+        let mut is_dead = self.is_dead_now(core, pointer.block);
+        if !mode.writes() {
+            let is_expired = self.is_expired(core, pointer.block);
+            is_dead = core.terms.and_not(is_dead, is_expired);
+        }
         core.undefined_if(is_dead, "the block is dead");
         let is_misaligned = self.is_misaligned(core, pointer, alignment);
         core.undefined_if(is_misaligned, "the address is not aligned");

@@ -220,7 +220,7 @@ impl Memory {
     }
 
     /// What others can tell of a pointer. The tag ends with the function, and LLVM takes any
-    /// pointer at address 0 for null, which can only matter once an address has been looked at.
+    /// pointer at address 0 for null.
     pub(in crate::semantics) fn observable_pointer(
         &mut self,
         core: &mut Core,
@@ -228,9 +228,6 @@ impl Memory {
         bits: Term,
     ) -> Term {
         let untagged = core.untagged(&Type::Ptr(space), bits);
-        if !self.addresses_matter {
-            return untagged;
-        }
         let (pointer, null) = (core.unpack(space, bits), core.block_pointer(space, 0));
         let (is_null, null) = (self.is_null(core, pointer), core.pack(null));
         core.terms.ite(is_null, null, untagged)
@@ -272,10 +269,12 @@ impl Memory {
     ) -> Term {
         let [old, new] = [source, target].map(|bits| core.unpack(space, bits).block);
         self.doubt_pairing(core, old, new);
-        let [source, target] =
-            [(Side::Source, source), (Side::Target, target)].map(|(side, bits)| {
-                core.as_side(side, |core| self.observable_pointer(core, space, bits))
-            });
+        // Null can stand for another pointer only once an address has been looked at.
+        let mut observable = |side, bits| match self.addresses_matter {
+            true => core.as_side(side, |core| self.observable_pointer(core, space, bits)),
+            false => core.untagged(&Type::Ptr(space), bits),
+        };
+        let (source, target) = (observable(Side::Source, source), observable(Side::Target, target));
         core.terms.eq(source, target)
     }
 }

@@ -34,6 +34,7 @@ impl Memory {
         core.only_if(active, |core| {
             let to = core.defined_pointer(&operands[0])?;
             let size = Size::of(core, to.space, length);
+            let mut is_expired = Term::FALSE;
             let (content, alignment) = if intrinsic == Intrinsic::Memset {
                 (self.grain.fill(core, &operands[1]), alignments[0])
             } else {
@@ -44,11 +45,12 @@ impl Memory {
                 if intrinsic == Intrinsic::Memcpy {
                     forbid_overlap(core, to, from, size.bytes);
                 }
+                is_expired = self.is_expired(core, from.block);
                 (Content::Copy(from), alignments[0].min(alignments[1]))
             };
             self.access(core, (to, size, alignments[0]), Mode::StoreData, manner)?;
             self.record(core, Change::Store(Store { to, size: size.bytes, alignment, content }));
-            Ok(())
+            self.make_poison(core, (to, size.bytes), is_expired)
         })
     }
 
@@ -93,6 +95,19 @@ impl Memory {
         Ok(())
     }
 
+    pub(super) fn make_poison(
+        &mut self,
+        core: &mut Core,
+        place: (Pointer, Term),
+        condition: Term,
+    ) -> Encoded<()> {
+        if condition == Term::FALSE {
+            return Ok(());
+        }
+        let poison = core.poison(&Type::Int(8))?;
+        core.only_if(condition, |core| self.overwrite(core, place, &poison))
+    }
+
     /// Makes poison of what was written through the parameters that pass the test.
     pub(in crate::semantics) fn discard_writes(
         &mut self,
@@ -102,13 +117,11 @@ impl Memory {
         if !self.frame(core).contract.parameters.iter().any(test) {
             return Ok(());
         }
-        let poison = core.poison(&Type::Int(8))?;
         for access in self.frame(core).accesses.clone() {
             let is_dead = self.is_based_on(core, (core.side, access.pointer), test);
             if access.mode.writes() && access.mode != Mode::Free && is_dead != Term::FALSE {
                 let condition = core.terms.and(access.guard, is_dead);
-                let place = (access.pointer, access.bytes);
-                core.only_if(condition, |core| self.overwrite(core, place, &poison))?;
+                self.make_poison(core, (access.pointer, access.bytes), condition)?;
             }
         }
         Ok(())

@@ -160,7 +160,13 @@ impl Memory {
         let subject = [&[pointer.tag], place].concat();
         for part in parts.iter() {
             let is_ruled_out = self.rules_out(core, pointer, part);
-            core.promise(is_ruled_out, Promise::NotCaptured(part), &subject);
+            // A copy of the provenance is of no use once the function returns, whereas nothing
+            // follows from a look at the address.
+            if PointerUses::PROVENANCE.contains(part) {
+                core.promise(is_ruled_out, Promise::NotCaptured(part), &subject);
+            } else {
+                core.claim(is_ruled_out, Promise::NotCaptured(part), &subject);
+            }
         }
     }
 }

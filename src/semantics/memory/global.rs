@@ -18,8 +18,10 @@ pub struct GlobalFacts {
     pub space: AddressSpace,
     pub storage: Storage,
     pub bytes: u64,
-    /// Whether it may have more bytes than that.
+    /// Whether another module's definition may have more bytes than that.
     pub may_be_larger: bool,
+    /// Whether it is a function, whose size nothing states.
+    pub is_code: bool,
     pub alignment: u64,
 }
 
@@ -71,18 +73,18 @@ impl Memory {
         name: &str,
         facts: GlobalFacts,
     ) -> Encoded<()> {
-        let GlobalFacts { space, storage, bytes, may_be_larger, alignment } = facts;
+        let GlobalFacts { space, storage, bytes, may_be_larger, is_code, alignment } = facts;
         let (number, width) = (self.global_number(core, name)?, core.layout.index_width(space));
         if u64::BITS - bytes.leading_zeros() >= width {
             return Err(core.unsupported(format!("the size of `@{name}`")));
         }
         let mut size = core.number(width, bytes);
-        if may_be_larger {
+        if may_be_larger || is_code {
             let block = core.number(BLOCK_BITS, number.into());
             let actual = unknown_size(core, "size", space, &[block]);
             let is_larger = core.terms.ult(size, actual);
             size = core.terms.ite(is_larger, actual, size);
-            if bytes > 0 {
+            if bytes > 0 && !is_code {
                 core.doubt(is_larger, &format!("a `@{name}` larger than its type is not modelled"));
             }
         }

@@ -104,6 +104,17 @@ impl Memory {
         self.is_dead(core, block, self.moment(core.side), reached)
     }
 
+    /// "Loading from a stack object outside its lifetime is not undefined behavior and returns a
+    /// poison value instead" (Language Reference, Object Lifetime).
+    pub(super) fn is_expired(&self, core: &mut Core, block: Term) -> Term {
+        let is_on_stack = self.is_on_stack(core, block);
+        if is_on_stack == Term::FALSE {
+            return is_on_stack;
+        }
+        let is_dead = self.is_dead_now(core, block);
+        core.terms.and(is_on_stack, is_dead)
+    }
+
     /// Whether the block is dead at a moment of the executing side, where `given` holds.
     pub(super) fn is_dead(&self, core: &mut Core, block: Term, moment: usize, given: Term) -> Term {
         let (mut given, at_entry) =
@@ -189,8 +200,7 @@ impl Memory {
                 is_dead = self.is_dead_after(core, (block, is_dead), write, &mut given);
             }
             (moment, exists) = (birth.moment, core.terms.or(exists, is_born));
-            states
-                .push((core.terms.and_not(is_born, is_dead), core.terms.and_not(exists, is_dead)));
+            states.push((is_born, core.terms.and_not(exists, is_dead)));
         }
         Timeline(states)
     }

@@ -13,17 +13,23 @@ use crate::semantics::{Core, Difference, Encoded, Side};
 use crate::term::Term;
 
 impl Memory {
-    /// Whether the executing side has the block: it is not local, or the side allocates it.
+    /// Whether the executing side has a say in where the block lies: it is not local, or the side
+    /// allocates it and lets its address be seen.
     fn has(&self, core: &mut Core, block: Term) -> Term {
-        let is_local = core.is_local(block);
-        let mut has = core.terms.not(is_local);
+        let (mut has, mut is_seen) = (Term::FALSE, Term::FALSE);
+        for &(observed, when) in &self.frame(core).escapes.observed {
+            let is_it = core.is_same_block(block, observed.block);
+            let is_it = core.terms.and(when, is_it);
+            is_seen = core.terms.or(is_seen, is_it);
+        }
         for (guard, object) in &self.frame(core).objects {
             let own = core.block_pointer(object.space, object.number).block;
             let is_it = core.is_same_block(block, own);
             let is_it = core.terms.and(*guard, is_it);
             has = core.terms.or(has, is_it);
         }
-        has
+        let (is_local, is_own) = (core.is_local(block), core.terms.and(has, is_seen));
+        core.terms.implies(is_local, is_own)
     }
 
     /// States what is known of the addresses that were looked at, once both sides have run.

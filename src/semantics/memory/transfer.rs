@@ -43,17 +43,9 @@ impl Memory {
         ty: &Type,
         manner: Manner,
     ) -> Encoded<Value> {
-        // A load from the stack outside a lifetime gives poison. The target's stays undefined, as
-        // in Alive2, so that a proof holds either way.
-        let mut is_expired = Term::FALSE;
-        if core.side == Side::Source && self.has_locals(Side::Source) {
-            let causes = [self.is_on_stack(core, start.block), self.is_dead_now(core, start.block)];
-            is_expired = core.terms.all(causes);
-        }
-        let (is_current, modes) = (core.terms.not(is_expired), [Mode::LoadData, Mode::LoadPointer]);
-        let parts = core.only_if(is_current, |core| {
-            self.check_value(core, (start, alignment), ty, (modes, manner))
-        })?;
+        let modes = [Mode::LoadData, Mode::LoadPointer];
+        let parts = self.check_value(core, (start, alignment), ty, (modes, manner))?;
+        let is_expired = self.is_expired(core, start.block);
         let place = Place { start, alignment, distance: 0 };
         let mut stored = self.value_at(core, self.moment(core.side), place, (ty, &parts))?;
         if core.side == Side::Source && manner.metadata.iter().any(is_invariant) {

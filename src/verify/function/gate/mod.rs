@@ -61,9 +61,9 @@ impl Denial {
 pub(super) fn admit(sides: [Definition; 2]) -> Checked<Admission> {
     let [source, target] = sides;
     same_type(source.function, target.function)?;
-    own_attributes(source.function, target)?;
-    parallel_loops(source.function, target.function)?;
     let mut admission = Admission::default();
+    own_attributes(source.function, target, &mut admission)?;
+    parallel_loops(source.function, target.function)?;
     if !std::ptr::eq(source.module, target.module) {
         same_setting(sides)?;
         for (name, usage) in Reach::of(sides).names() {
@@ -107,7 +107,7 @@ fn same_type(old: &Function, new: &Function) -> Checked {
 }
 
 /// What is `Checked` or a `Mode` is left to the provers.
-fn own_attributes(source: &Function, target: Definition) -> Checked {
+fn own_attributes(source: &Function, target: Definition, admission: &mut Admission) -> Checked {
     let Function { name, span, attributes, instructions, .. } = target.function;
     for (holder, change) in source.attributes.changes_to(attributes, Holder::on_definition) {
         let is_allowed = match change.role {
@@ -117,8 +117,14 @@ fn own_attributes(source: &Function, target: Definition) -> Checked {
             }
             role => matches!(role, Role::Checked | Role::Mode),
         };
-        if !is_allowed {
-            return Err(Denial::of_change(*span, name, holder, change));
+        // Where both bodies get the same values, a counterexample stands whatever else is wrong.
+        let keeps_values =
+            holder == Holder::Function && matches!(change.role, Role::Abi | Role::Promise);
+        let denial = Denial::of_change(*span, name, holder, change);
+        match (is_allowed, keeps_values) {
+            (true, _) => {}
+            (false, true) => _ = admission.bars_proof.get_or_insert(denial),
+            (false, false) => return Err(denial),
         }
     }
     Ok(())

@@ -372,7 +372,6 @@ fn lock_step_treats_each_row_as_its_role_says() {
 }
 
 #[test]
-#[ignore = "the encoder does not yet read the roles of a call's attributes"]
 fn the_encoder_treats_each_row_as_its_role_says() {
     Prover::Encoder.check_every_row();
 }

@@ -143,6 +143,33 @@ pub(super) fn returns_as_promised(function: &Function) -> bool {
     true
 }
 
+/// Whether a `ret` may give a parameter whose `captures` rules that out. Where the source gives
+/// poison instead, only the target would break the promise.
+pub(super) fn may_return_uncaptured(function: &Function) -> bool {
+    let results = function.instructions.iter().filter(|it| it.op == Op::Ret);
+    let mut pending: Vec<&Operand> = results.flat_map(|it| &it.operands).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(operand) = pending.pop() {
+        match operand.value {
+            _ if !holds_pointer(&operand.ty) => {}
+            ValueRef::Parameter(index) => {
+                let uses = allowed_uses(function.attributes.parameter(index as usize));
+                if !uses.contains(PointerUses::RETURN) {
+                    return true;
+                }
+            }
+            ValueRef::Instruction(id) if seen.insert(id) => {
+                let instruction = function.instruction(id);
+                if is_pure(instruction) || instruction.op == Op::Phi {
+                    pending.extend(&instruction.operands);
+                }
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
 impl LockStep<'_> {
     /// Whether the target's operand owes no more to a restricted parameter than the source's, and
     /// no less.

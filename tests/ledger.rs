@@ -141,16 +141,17 @@ fn an_edited_or_damaged_page_is_not_trusted_and_is_replaced() {
 
 #[test]
 fn a_page_of_older_semantics_is_proved_again() {
-    let scratch = Scratch::new();
-    for (copy, extension) in [("rewrites/old.opt", "opt"), ("proofs/old.json", "json")] {
-        let stored = repository("tests/ledger/semantics-1").with_extension(extension);
-        scratch.write(copy, fs::read(stored).unwrap());
+    for page in ["semantics-1.json", "semantics-2.json"] {
+        let scratch = Scratch::new();
+        for (copy, stored) in [("rewrites/old.opt", "old.opt"), ("proofs/old.json", page)] {
+            scratch.write(copy, fs::read(repository("tests/ledger").join(stored)).unwrap());
+        }
+        assert_check_fails(&scratch, &[], "another version of the semantics");
+        let run = verify(&scratch, &[]).expect_status(0);
+        assert_eq!(run.column("verdict"), ["proved", "refuted"]);
+        assert_eq!((reused(&run), run.stderr), (vec![false; 2], String::new()));
+        verify(&scratch, &["--check"]).expect_status(0);
     }
-    assert_check_fails(&scratch, &[], "another version of the semantics");
-    let run = verify(&scratch, &[]).expect_status(0);
-    assert_eq!(run.column("verdict"), ["proved", "refuted"]);
-    assert_eq!((reused(&run), run.stderr), (vec![false; 2], String::new()));
-    verify(&scratch, &["--check"]).expect_status(0);
 }
 
 #[test]

@@ -72,7 +72,7 @@ pub struct Run {
     pub denormals: Denormals,
     pub(super) permissions: Vec<Permission>,
     /// The function's attributes that act as fast-math flags on all its instructions.
-    pub(super) float_promises: Vec<Attribute>,
+    pub float_promises: Vec<Attribute>,
 }
 
 impl Default for Run {

@@ -14,7 +14,7 @@ declare i64 @strlen(ptr)
 declare i32 @puts(ptr)
 !0 = distinct !{}
 
-; expect: unsupported dead_on
+; expect: refuted memory
 define void @src_dead_on_return_with_callee(ptr %p) {
   call void @use(ptr captures(none) %p)
   ret void
@@ -38,7 +38,7 @@ define void @tgt_dead_on_return_through_integer(ptr dead_on_return %p) {
   ret void
 }
 
-; expect: unsupported writable
+; expect: refuted memory
 define void @src_writable_and_dead(ptr dead_on_return sret(i8) %p) {
   ret void
 }
@@ -76,7 +76,7 @@ define void @tgt_no_argument_memory_through_integer(ptr %p) memory(readwrite, ar
   ret void
 }
 
-; expect: unsupported noalias
+; expect: unsupported callees
 define void @src_second_noalias(ptr noalias %p, ptr %q) {
   store i8 1, ptr %q
   call void @effect()
@@ -154,7 +154,7 @@ define i8 @tgt_own_register(i8 %x) {
   ret i8 %x
 }
 
-; expect: unsupported loses attributes
+; expect: unsupported @effect
 define void @src_convention_at_call() {
   call void @effect()
   ret void
@@ -184,7 +184,7 @@ define i1 @tgt_null_test_captures(ptr captures(none) %p) {
   ret i1 %c
 }
 
-; expect: unsupported attribute
+; expect: unsupported readonly
 define void @src_read_only_destination(ptr %p) {
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
   ret void
@@ -254,7 +254,7 @@ define void @tgt_free_that_does_not(ptr %p) {
   ret void
 }
 
-; expect: unsupported memory
+; expect: refuted undefined-behaviour
 define void @src_free_without_effects(ptr %p) {
   call void @free(ptr %p)
   ret void
@@ -326,7 +326,7 @@ define <2 x i8> @tgt_tail_masked_load() {
   ret <2 x i8> %r
 }
 
-; expect: unsupported
+; expect: refuted undefined-behaviour
 define void @src_tail_beside_copy(ptr %p) {
   %a = alloca i8
   call void @copy_and_use(ptr byval(i8) %p, ptr %a)
@@ -386,7 +386,7 @@ define i8 @tgt_impossible_vscale() vscale_range(4, 2) {
   ret i8 1
 }
 
-; expect: unsupported intrinsic
+; expect: refuted undefined-behaviour
 define void @src_trap_returns() {
   call void @llvm.trap()
   unreachable
@@ -396,7 +396,7 @@ define void @tgt_trap_returns() {
   unreachable
 }
 
-; expect: unsupported llvm.donothing
+; expect: refuted undefined-behaviour
 define void @src_nothing_never_returns() {
   call void @llvm.donothing()
   ret void
@@ -406,7 +406,7 @@ define void @tgt_nothing_never_returns() {
   ret void
 }
 
-; expect: unsupported loses attributes
+; expect: unsupported passes its values
 define void @src_variable_arguments(double %x) {
   call void (...) @print(double %x)
   ret void

@@ -75,7 +75,7 @@ define void @tgt_write_through_result(ptr readonly %p) {
   ret void
 }
 
-; expect: unsupported captures
+; expect: unsupported captur
 define void @src_stored_in_place_of_poison(ptr captures(none) %p) {
   call void @take(ptr %p)
   store ptr poison, ptr @slot

@@ -162,7 +162,7 @@ define i8 @tgt_slot_kept() {
   ret i8 1
 }
 
-; expect: refuted effects
+; expect: refuted undefined-behaviour
 define void @src_new_tail_call() {
   %slot = alloca i8
   call void @use(ptr %slot)
@@ -174,7 +174,7 @@ define void @tgt_new_tail_call() {
   ret void
 }
 
-; expect: refuted effects
+; expect: refuted undefined-behaviour
 define void @src_new_promise(ptr %p) {
   call void @use(ptr %p)
   ret void

@@ -316,7 +316,7 @@ define void @tgt_dropped_volatile(ptr %p) {
   ret void
 }
 
-; expect: unsupported aliasing
+; expect: unsupported alias.scope
 define i8 @src_new_alias_metadata(ptr %p) {
   %v = load i8, ptr %p
   ret i8 %v

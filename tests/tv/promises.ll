@@ -23,7 +23,7 @@ define void @tgt_dead_on_return_at_call(ptr %p) {
   ret void
 }
 
-; expect: unsupported captures
+; expect: refuted undefined-behaviour
 define void @src_partial_capture(ptr %p) {
   call void @use(ptr %p)
   ret void

@@ -208,7 +208,7 @@ define void @tgt_nofree_spares_parameters(ptr dereferenceable(1) %p) nofree {
   ret void
 }
 
-; expect: refuted effects
+; expect: refuted undefined-behaviour
 define void @src_nofree_is_not_inherited() nofree {
   %p = call ptr @make()
   call void @use(ptr %p)

@@ -221,7 +221,7 @@ impl Caller<'_> {
         if !is_alike || guard == Term::FALSE {
             return Ok(());
         }
-        self.doubt_pointers(guard, old, new)?;
+        self.doubt_pair(guard, old, new)?;
         let Caller { core, memory, .. } = self;
         for (index, (a, b)) in old.arguments.iter().zip(&new.arguments).enumerate() {
             if !old.uses(index)[1].is_empty() {

@@ -15,6 +15,9 @@ use crate::semantics::signature::Signature;
 use crate::semantics::{Encoded, Operation, Side, Value};
 use crate::term::Term;
 
+/// A callee's name where it is known, the term that tells it from others, and its arguments.
+type Resolved<'a> = (Option<Arc<str>>, Term, &'a [Value]);
+
 /// Inline assembly can unwind only with the keyword `unwind`, which stands before its strings.
 fn can_unwind(assembly: &str) -> bool {
     assembly.split('"').next().unwrap_or_default().split_whitespace().any(|word| word == "unwind")
@@ -67,6 +70,7 @@ impl Caller<'_> {
             promised,
             copied: Vec::new(),
             initialized: Vec::new(),
+            trusted: lists.trusted(),
             is_tail: call.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]),
             is_convergent: lists.have(Holder::Function, Attr::Convergent),
             must_progress: lists.have(Holder::Function, Attr::MustProgress),
@@ -97,12 +101,7 @@ impl Caller<'_> {
         self.memory.constrain_received(self.core, value, &constraints)
     }
 
-    /// The callee's name where it is known, the term that tells it from others, and the arguments.
-    fn resolve<'v>(
-        &mut self,
-        callee: &Callee,
-        operands: &'v [Value],
-    ) -> Encoded<(Option<Arc<str>>, Term, &'v [Value])> {
+    fn resolve<'v>(&mut self, callee: &Callee, operands: &'v [Value]) -> Encoded<Resolved<'v>> {
         let (name, arguments) = match (callee, operands) {
             (Callee::Named(name), _) if name.starts_with("llvm.") => {
                 return Err(self.core.unsupported(format!("`{name}`")));
@@ -185,7 +184,7 @@ impl Caller<'_> {
         Ok(())
     }
 
-    /// Makes the copies for `byval` arguments, and notes what the callee `initializes` of the others.
+    /// Makes the copies for `byval` arguments, and notes what the callee `initializes`.
     fn pass_in_memory(&mut self, site: &mut Site, lists: Lists) -> Encoded<()> {
         let Caller { core, memory, .. } = self;
         for (index, argument) in site.arguments.iter_mut().enumerate() {
@@ -199,7 +198,8 @@ impl Caller<'_> {
                 let bits = core.pack(copy);
                 *argument = core.broadcast(&argument.ty, bits)?;
                 site.copied.push(index);
-            } else if matches!(argument.ty, Type::Ptr(_))
+            }
+            if matches!(argument.ty, Type::Ptr(_))
                 && let Some(list) = attributes().find(|it| it.has(Attr::Initializes))
             {
                 let ranges = initialized_ranges(core, list)?.into_iter();

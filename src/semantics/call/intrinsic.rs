@@ -148,6 +148,7 @@ impl Caller<'_> {
             promised: liberties,
             copied: Vec::new(),
             initialized: Vec::new(),
+            trusted: Vec::new(),
             is_tail: false,
             is_convergent: false,
             must_progress: false,

@@ -113,7 +113,7 @@ impl Caller<'_> {
             },
             _ => return Ok(None),
         };
-        self.claim_attributes(lists, |caller| {
+        self.claim_attributes(lists, false, |caller| {
             [vec![site.key], caller.occasion(arguments)].concat()
         });
         Ok(Some(value))

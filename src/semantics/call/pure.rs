@@ -194,7 +194,7 @@ impl Caller<'_> {
                 if old.side == Side::Source {
                     self.relate_by_poison(old, calls)?;
                     for new in calls.iter().filter(|it| it.side == Side::Target) {
-                        self.doubt_pointers(Term::TRUE, &old.site, &new.site)?;
+                        self.doubt_pair(Term::TRUE, &old.site, &new.site)?;
                     }
                 }
             }
@@ -250,9 +250,13 @@ impl Caller<'_> {
         Ok(())
     }
 
-    /// Where two calls get different pointers, and the callee might not be able to tell.
-    pub(super) fn doubt_pointers(&mut self, guard: Term, old: &Site, new: &Site) -> Encoded<()> {
+    /// Where the target's call may seem to differ from the source's although it does not: it lacks
+    /// an attribute that is trusted, or it gets another pointer and the callee cannot tell.
+    pub(super) fn doubt_pair(&mut self, guard: Term, old: &Site, new: &Site) -> Encoded<()> {
         let Caller { core, memory, .. } = self;
+        if let Some((_, lost)) = old.trusted.iter().find(|it| !new.trusted.contains(it)) {
+            core.doubt(guard, &format!("a call that loses `{}` is not modelled here", lost.name));
+        }
         for (index, (a, b)) in old.arguments.iter().zip(&new.arguments).enumerate() {
             let uses = old.uses(index)[1];
             for ((a, _), (b, b_scalar)) in

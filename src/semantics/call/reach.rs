@@ -344,12 +344,12 @@ impl Handover<'_, '_> {
             let cannot_unwind =
                 core.terms.bool(!self.site.declared.effects.contains(Effects::UNWIND));
             let is_on_stack = memory.is_on_stack(core, block);
-            let parts = [
-                argument.is_usable,
-                core.terms.bool(self.site.uses(index)[1].contains(PointerUses::WRITE)),
-                core.terms.or(cannot_unwind, is_on_stack),
-            ];
-            let (applies, is_seen) = (core.terms.all(parts), others.contains(core, block));
+            let may_write = core.terms.bool(self.site.uses(index)[1].contains(PointerUses::WRITE));
+            let parts = [argument.is_usable, may_write, core.terms.or(cannot_unwind, is_on_stack)];
+            // Of a `byval` argument it initializes the copy, which nobody else sees.
+            let is_copy = self.site.copied.contains(&index);
+            let applies = if is_copy { Term::TRUE } else { core.terms.all(parts) };
+            let is_seen = others.contains(core, block);
             let is_dead = core.terms.and_not(applies, is_seen);
             let is_loose = core.terms.not(is_dead);
             core.approximate_if(is_loose, "`initializes` is not modelled here");

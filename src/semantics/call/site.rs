@@ -1,7 +1,7 @@
 //! One call: who is called, with what, and what is promised of it.
 
 use super::liberties::Liberties;
-use crate::ir::{PointerUses, Span, Type};
+use crate::ir::{Attribute, Holder, PointerUses, Span, Type};
 use crate::semantics::Value;
 use crate::semantics::signature::Signature;
 use crate::term::Term;
@@ -24,6 +24,8 @@ pub(super) struct Site {
     pub copied: Vec<usize>,
     /// The position of each argument with `initializes`, and the start and length of a range.
     pub initialized: Vec<(usize, i64, u64)>,
+    /// The attributes that the model uses without a check, and that only this call states.
+    pub trusted: Vec<(Holder, Attribute)>,
     pub is_tail: bool,
     pub is_convergent: bool,
     /// Whether the callee is marked `mustprogress`.

@@ -29,6 +29,12 @@ impl<'a> Lists<'a> {
         self.all().any(|list| list.of(holder).has(kind))
     }
 
+    pub fn trusted(self) -> Vec<(Holder, Attribute)> {
+        let own =
+            self.unchecked().filter(|&(.., role, is_known)| role == Role::Trusted && !is_known);
+        own.map(|(holder, attribute, ..)| (holder, attribute.clone())).collect()
+    }
+
     /// Each attribute that is stated and that is not checked, with its role and whether it is known.
     fn unchecked(self) -> impl Iterator<Item = (Holder, &'a Attribute, Role, bool)> {
         // A function that returns has made progress.
@@ -51,18 +57,24 @@ impl<'a> Lists<'a> {
 
 impl Caller<'_> {
     /// The promises of a call that are not checked, other than those that are taken as true.
-    /// `identity` tells the call from others.
+    /// `is_used` says that the trusted ones are modelled, and `identity` tells the call from others.
     pub(super) fn claim_attributes(
         &mut self,
         lists: Lists,
+        is_used: bool,
         identity: impl FnOnce(&mut Self) -> Vec<Term>,
     ) {
-        let new = lists.unchecked().filter(|&(.., is_known)| !is_known);
-        let promises =
-            Vec::from_iter(new.map(|(holder, it, ..)| Promise::Attribute(holder, it.clone())));
-        if !promises.is_empty() {
-            let subject = identity(self);
-            promises.into_iter().for_each(|it| self.core.promise(Term::TRUE, it, &subject));
+        let new = Vec::from_iter(lists.unchecked().filter(|&(.., is_known)| !is_known));
+        if new.is_empty() {
+            return;
+        }
+        let subject = identity(self);
+        for (holder, attribute, role, _) in new {
+            let promise = Promise::Attribute(holder, attribute.clone());
+            match role {
+                Role::Trusted if is_used => self.core.claim(Term::TRUE, promise, &subject),
+                _ => self.core.promise(Term::TRUE, promise, &subject),
+            }
         }
     }
 
@@ -126,7 +138,7 @@ impl Caller<'_> {
             let subject = identity(self);
             self.core.promise(Term::TRUE, Promise::FastMath(flag), &subject);
         }
-        self.claim_attributes(lists, identity);
+        self.claim_attributes(lists, true, identity);
     }
 
     /// A callee that sees all earlier effects, or that may never return, cannot be moved. The

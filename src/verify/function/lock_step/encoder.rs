@@ -166,7 +166,10 @@ impl Encoder<'_, '_> {
         let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
         let is_shared = self.proof.shared.contains(&id);
         // What it fails to expose shows only beside the source's `ptrtoint`.
-        let counts = counts || !is_shared && instruction.op == Op::Cast(CastOp::PtrToAddr);
+        // Likewise a float of which the function's attributes promise something.
+        let makes_promise = instruction.op == Op::Cast(CastOp::PtrToAddr)
+            || !self.machine.run_of(side).float_promises.is_empty();
+        let counts = counts || !is_shared && makes_promise;
         self.machine.as_side(side, |machine| {
             let before = machine.run().clone();
             let value = machine.execute_annotated(instruction, &operands);

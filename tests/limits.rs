@@ -107,18 +107,23 @@ fn the_time_limit_holds_in_every_phase() {
         lines(90_000, |n| format!("%v{n} = {code}")) + &format!("ret i32 %v{result}")
     };
     let cases = [
-        "%a = udiv i65536 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y".into(),
-        "%r = fadd <20000 x float> %x, %y\n=>\n%r = fadd %y, %x".into(),
-        "%r = freeze <30000 x i8> %x\n=>\n%a = freeze %x\n%r = add %a, 0".into(),
-        chain(70, "zext #") + "=>\n%v70 = zext %v0",
-        chain(990, "mul #, %y") + "=>\n%v990 = mul %y, %v989",
-        pair("", &calls(1900), &calls(1899)),
-        pair("i32 %x", &uses("freeze i32 %x", 0), &uses("freeze i32 %x", 1)),
-        pair("i32 %x", &uses("udiv i32 1, %x", 0), &uses("sdiv i32 1, %x", 1)),
+        (
+            "%a = udiv i65536 %x, %y\n%r = udiv %a, %z\n=>\n%b = udiv %x, %z\n%r = udiv %b, %y"
+                .into(),
+            "proved",
+        ),
+        ("%r = fadd <20000 x float> %x, %y\n=>\n%r = fadd %y, %x".into(), "proved"),
+        ("%r = freeze <30000 x i8> %x\n=>\n%a = freeze %x\n%r = add %a, 0".into(), "proved"),
+        (chain(70, "zext #") + "=>\n%v70 = zext %v0", "proved"),
+        (chain(990, "mul #, %y") + "=>\n%v990 = mul %y, %v989", "proved"),
+        (pair("", &calls(1900), &calls(1899)), "refuted"),
+        (pair("i32 %x", &uses("freeze i32 %x", 0), &uses("freeze i32 %x", 1)), "proved"),
+        (pair("i32 %x", &uses("udiv i32 1, %x", 0), &uses("sdiv i32 1, %x", 1)), "refuted"),
     ];
-    for text in cases {
+    for (text, truth) in cases {
         let (verdict, printed) = verdict(&text, "0.2");
-        assert!(verdict != "unknown" || printed.contains("time ran out"), "{printed:.500}");
+        let ran_out = verdict == "unknown" && printed.contains("time ran out");
+        assert!(verdict == truth || ran_out, "{verdict}: {printed:.500}");
     }
 }
 

@@ -11,12 +11,6 @@ pub fn read_named(path: &Path) -> Result<SourceFile, String> {
     Ok(from_pasted(name, &text))
 }
 
-/// A file that the search of a folder found. It is code from its first line to its last.
-pub fn read_found(path: &Path) -> Result<SourceFile, String> {
-    let (name, text) = read_text(path)?;
-    Ok(SourceFile::new(name, with_plain_spaces(&text)))
-}
-
 /// Text that a host program was given.
 pub fn given(name: &str, text: &str) -> Result<SourceFile, String> {
     Ok(from_pasted(name.into(), &text_of(name, text.as_bytes())?))

@@ -107,8 +107,7 @@ impl RuleSet {
                 if !seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
                     continue;
                 }
-                let read = if file == *path { input::read_named } else { input::read_found };
-                match read(&file) {
+                match input::read_named(&file) {
                     Ok(source) => set.files.push(RuleFile::parse(source, place)),
                     Err(message) => set.problems.push(Problem::error(message)),
                 }

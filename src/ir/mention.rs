@@ -27,7 +27,7 @@ impl Module {
     }
 
     fn find_only_loaded(&self) -> FxHashSet<Arc<str>> {
-        if self.has_assembly {
+        if !self.assembly.is_empty() {
             return FxHashSet::default();
         }
         let is_plain_load = |inst: &Instruction, _| {

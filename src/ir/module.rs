@@ -114,7 +114,7 @@ pub struct Module {
     /// The named types inside constants and types that are kept as text, each with one mention.
     pub types_in_text: IndexMap<Arc<str>, (Type, Span)>,
     /// It has `module asm`, which may name any global.
-    pub has_assembly: bool,
+    pub assembly: Vec<Arc<str>>,
     pub text: ModuleText,
     pub(super) only_loaded: OnceLock<FxHashSet<Arc<str>>>,
 }

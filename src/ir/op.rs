@@ -152,6 +152,14 @@ pub enum Callee {
     Assembly(Arc<str>),
 }
 
+impl Callee {
+    /// Whether this is inline assembly with a keyword such as `unwind`. Those stand before its strings.
+    pub fn is_assembly_with(&self, keyword: &str) -> bool {
+        let Callee::Assembly(text) = self else { return false };
+        text.split('"').take(1).flat_map(str::split_whitespace).any(|word| word == keyword)
+    }
+}
+
 /// Operands are in the order in which LLVM's syntax writes them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

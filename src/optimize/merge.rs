@@ -50,7 +50,7 @@ fn same_annotations(a: &Instruction, b: &Instruction) -> bool {
     let metadata = |own: &Instruction| -> Vec<_> {
         let meaningful =
             own.metadata.iter().filter(|attachment| attachment.kind != Metadata::Debug);
-        meaningful.map(|attachment| (attachment.kind, attachment.fingerprint)).collect()
+        meaningful.map(|attachment| (attachment.name.clone(), attachment.fingerprint)).collect()
     };
     a.call == b.call && metadata(a) == metadata(b)
 }

@@ -21,6 +21,7 @@ impl<'a> Target<'a> {
                     Attr::DenormalFpMath | Attr::DenormalFpMathF32,
                     AttributeArgument::String(modes),
                 ) => !modes.split(',').all(|mode| matches!(mode.trim(), "ieee" | "")),
+                (Attr::Unknown, _) => attribute.name.starts_with(Attr::DenormalFpMath.spelling()),
                 // `strictfp` is one of these.
                 _ => role == Role::Unmodelled,
             }

@@ -37,6 +37,10 @@ pub(super) enum Promise {
     Uninitialized,
     /// That the function's result is a new allocation.
     FreshResult,
+    /// That a store leaves invariant memory as it is.
+    Invariant,
+    /// That these bytes of a function can be read.
+    ReadableCode,
     /// That a block's provenance need not be exposed.
     Unexposed,
     /// That the callee can be called in this way, although it is declared otherwise.
@@ -60,6 +64,8 @@ impl fmt::Display for Promise {
             OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),
+            Invariant => f.write_str("a store to invariant memory"),
+            ReadableCode => f.write_str("a read of a function's code"),
             Unexposed => f.write_str("`ptrtoaddr` in place of `ptrtoint`"),
             Fits(_) => f.write_str("a call that does not fit its callee"),
             Builtin => f.write_str("a call that loses `nobuiltin`"),
@@ -83,11 +89,16 @@ impl Core {
         if self.side == Side::Source && condition != Term::FALSE {
             self.approximate_if(condition, format!("{promise} is not modelled here"));
         }
-        self.claim(condition, promise, subject);
+        self.promise_without_doubt(condition, promise, subject);
     }
 
     /// The same, where the caller sees to it that no counterexample breaks the source's promise.
-    pub(super) fn claim(&mut self, condition: Term, promise: Promise, subject: &[Term]) {
+    pub(super) fn promise_without_doubt(
+        &mut self,
+        condition: Term,
+        promise: Promise,
+        subject: &[Term],
+    ) {
         if condition == Term::FALSE {
             return;
         }
@@ -96,6 +107,7 @@ impl Core {
             let condition = self.terms.and(reached, condition);
             return self.claims.push(Claim { condition, promise, subject: subject.to_vec() });
         }
+        self.must_keep_poison |= matches!(promise, Promise::NotCaptured(_) | Promise::FreshResult);
         let terms = &mut self.terms;
         let mut unexcused = condition;
         for claim in self.claims.iter().filter(|claim| claim.promise == promise) {

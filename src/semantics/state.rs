@@ -112,6 +112,9 @@ pub struct Core {
     pub(super) lanes: LaneState,
     /// Whether memory from outside, and the result of a call, may be undef.
     pub outside_may_be_undef: bool,
+    /// Whether the target makes a promise about where a pointer ends up. It could then break it by
+    /// putting the pointer, or its address, where the source has poison or undef.
+    pub must_keep_poison: bool,
     pub(super) fields: Fields,
     pub(super) claims: Vec<Claim>,
     pub(super) variables: Variables,
@@ -135,6 +138,7 @@ impl Core {
             input_model: inputs,
             lanes: LaneState::new(lanes),
             outside_may_be_undef: false,
+            must_keep_poison: false,
             fields: Fields::default(),
             claims: Vec::new(),
             variables: Variables::default(),
@@ -226,7 +230,8 @@ impl Core {
         Scalar::select(&mut self.terms, condition, then, otherwise)
     }
 
-    /// No counterexample may have `condition` hold, whichever instructions run.
+    /// The same for a condition that is not about the current instruction: no counterexample may have
+    /// it hold, whichever instructions run.
     pub fn doubt(&mut self, condition: Term, reason: &str) {
         if condition != Term::FALSE {
             self.approximations.push((condition, Diagnostic::new(self.span, reason)));

@@ -73,6 +73,9 @@ pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> D
         }
         open = still_open;
     }
+    if !open.is_empty() {
+        return Err(Stop::Failed("no method decides this query".into()));
+    }
     Ok((None, dearest))
 }
 

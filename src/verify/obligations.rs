@@ -49,6 +49,9 @@ impl Obligations {
         let source = machine.as_side(Side::Source, |machine| machine.read(source))?;
         let target = machine.as_side(Side::Target, |machine| machine.read(target))?;
         self.compare_reads(machine, guard, (&source, &target), kind)?;
+        if machine.must_keep_poison {
+            self.forbid_settling(machine, guard, (&source, &target));
+        }
         if let Some(renewed) = variables_of_second_read(machine, &source, &target) {
             let mut own = machine.variables_in(&source.terms());
             own.retain(|(_, variable)| variable.side == Side::Source);
@@ -65,6 +68,31 @@ impl Obligations {
             self.read_twice.push([target.clone(), again]);
         }
         Ok((source, target))
+    }
+
+    /// Doubts a target that gives something which is not constant for the source's poison or choice.
+    fn forbid_settling(
+        &mut self,
+        machine: &mut Machine,
+        guard: Term,
+        (source, target): (&Value, &Value),
+    ) {
+        for (old, new) in source.scalars.iter().zip(&target.scalars) {
+            if machine.terms.is_constant(new.bits) {
+                continue;
+            }
+            let mut variables = machine.variables_in(&[old.bits]).into_iter();
+            let is_open =
+                variables.any(|(_, it)| matches!(it.origin, Origin::Undef | Origin::Freeze));
+            let terms = &mut machine.terms;
+            let is_loose = if is_open { guard } else { terms.and(guard, old.poison) };
+            let is_settled = terms.and_not(is_loose, new.poison);
+            machine.doubt(
+                is_settled,
+                "a promise about a pointer is not modelled where the source has poison or undef",
+            );
+            self.forbid(Mismatch::Effects, is_settled);
+        }
     }
 
     fn compare_reads(

@@ -33,7 +33,7 @@ pub(super) struct Program {
 /// The declarations that bear on one call.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Declarations {
-    /// The source's, which is taken as true; or the target's, if only that module has one.
+    /// The source's, which is taken as true.
     pub known: Option<Rc<Declaration>>,
     /// The executing side's, which is a promise like the call's own attributes.
     pub own: Option<Rc<Declaration>>,
@@ -64,15 +64,25 @@ impl Declarations {
             if known.function.has(Attr::Speculatable) {
                 declared.effects -= Effects::UNWIND | Effects::DIVERGE;
             }
-            // Threads meet through memory, or in a convergent call.
-            if !declared.effects.intersects(Effects::MEMORY)
-                && !known.function.has(Attr::Convergent)
-            {
-                declared.effects -= Effects::SYNCHRONISE;
+            // It "has no effect on functions defined in the current module".
+            if self.known.as_ref().is_some_and(|known| known.is_defined) {
+                declared.effects |= Effects::CALL_BACK;
             }
         }
+        let mut all = self.stated(call).into_iter().chain(self.known());
+        let is_convergent = all.any(|list| list.function.has(Attr::Convergent));
         let mut lists = self.stated(call).into_iter();
-        let promised = lists.try_fold(declared.clone(), |left, list| left.within(core, list))?;
+        let mut promised =
+            lists.try_fold(declared.clone(), |left, list| left.within(core, list))?;
+        if self.own.as_ref().is_some_and(|own| own.is_defined) {
+            promised.effects |= declared.effects & Effects::CALL_BACK;
+        }
+        // Threads meet through memory, or in a convergent call.
+        for liberties in [&mut declared, &mut promised] {
+            if !liberties.effects.intersects(Effects::MEMORY) && !is_convergent {
+                liberties.effects -= Effects::SYNCHRONISE;
+            }
+        }
         Ok([declared, promised])
     }
 }
@@ -112,12 +122,12 @@ impl Calls {
         let are_exact =
             [&source, &target].iter().all(|it| it.as_ref().is_some_and(|it| it.is_exact));
         let own = if side == Side::Source || are_exact { source.clone() } else { target.clone() };
-        Declarations { known: source.or(own.clone()), own, validated: target.filter(|_| are_exact) }
+        Declarations { known: source, own, validated: target.filter(|_| are_exact) }
     }
 
-    /// Takes note of a call before either side runs. Returns whether its callee may change single
-    /// bytes of a value.
-    pub(in crate::semantics) fn survey(
+    /// Takes note of a call before either side runs. Returns whether memory must be modelled byte
+    /// by byte, since the callee may change a part of a value.
+    pub(in crate::semantics) fn survey_needs_bytes(
         &mut self,
         core: &Core,
         (name, call): (Option<&str>, &CallSite),
@@ -134,7 +144,7 @@ impl Calls {
         }
         let lists = declarations.stated(call).into_iter().chain(declarations.known());
         let mut arguments = lists.flat_map(|list| &list.parameters);
-        // Where a deed is watched, the callee may write without reading after all.
+        // A read that this call rules out is one that another call of the callee may leave out.
         Ok(promised.writes_blindly()
             || !(declared.effects - promised.effects).intersection(Effects::READ).is_empty()
             || declared.uses != promised.uses

@@ -155,7 +155,8 @@ impl Caller<'_> {
     }
 
     /// A response depends neither on the arguments nor on memory. So the source could make a choice
-    /// that the callee sees, and make it to suit the response and run into undefined behaviour. That
+    /// that the callee sees, and make it to suit the response and run into undefined behaviour, as in
+    /// `%x = freeze poison; %r = call @f(%x); assume(%r == %x)`. That
     /// only counts if the target makes the same call, which the response is then the answer to.
     fn forbid_foresight(&mut self, source: &Event, has_partner: Term, differences: &[Difference]) {
         let Caller { core, memory, .. } = self;

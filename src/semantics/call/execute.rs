@@ -18,11 +18,6 @@ use crate::term::Term;
 /// A callee's name where it is known, the term that tells it from others, and its arguments.
 type Resolved<'a> = (Option<Arc<str>>, Term, &'a [Value]);
 
-/// Inline assembly can unwind only with the keyword `unwind`, which stands before its strings.
-fn can_unwind(assembly: &str) -> bool {
-    assembly.split('"').next().unwrap_or_default().split_whitespace().any(|word| word == "unwind")
-}
-
 impl Caller<'_> {
     pub(in crate::semantics) fn call(
         &mut self,
@@ -48,7 +43,7 @@ impl Caller<'_> {
         let [mut declared, mut promised] =
             declarations.liberties(self.core, call, arguments.len())?;
         let mut impossible = Effects::empty();
-        if matches!(callee, Callee::Assembly(text) if !can_unwind(text)) {
+        if matches!(callee, Callee::Assembly(_)) && !callee.is_assembly_with("unwind") {
             impossible |= Effects::UNWIND;
         }
         // A rule cannot declare its callees, and takes one that writes nothing to return.
@@ -73,14 +68,17 @@ impl Caller<'_> {
             trusted: lists.trusted(),
             is_tail: call.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]),
             is_convergent: lists.have(Holder::Function, Attr::Convergent),
+            is_volatile: callee.is_assembly_with("sideeffect"),
+            is_fresh: lists.have(Holder::Result, Attr::NoAlias),
             must_progress: lists.have(Holder::Function, Attr::MustProgress),
         };
         self.pass_in_memory(&mut site, lists)?;
+        site.forget_unusable_writes();
         let arguments = site.arguments.clone();
-        let is_defined = declarations.known.as_ref().is_some_and(|known| known.is_defined);
+        let is_defined = declarations.own.iter().any(|own| own.is_defined);
         let library = name.as_deref().filter(|name| !is_defined && self.is_builtin(name, lists));
         let modelled = match library {
-            Some(name) if !lists.have(Holder::Result, Attr::NoAlias) || name.ends_with("alloc") => {
+            Some(name) if !site.is_fresh || name.ends_with("alloc") => {
                 self.library_call(name, operation, (&site, lists))?
             }
             _ => None,
@@ -89,7 +87,11 @@ impl Caller<'_> {
             Some(value) => value,
             None => {
                 self.doubt_callee(callee, name.as_deref(), (&declarations, library.is_some()));
-                self.core.claim(self.core.terms.bool(library.is_some()), Promise::Builtin, &[key]);
+                self.core.promise_without_doubt(
+                    self.core.terms.bool(library.is_some()),
+                    Promise::Builtin,
+                    &[key],
+                );
                 self.unknown_call(site, lists, operation.flags)?
             }
         };
@@ -157,7 +159,7 @@ impl Caller<'_> {
         }
         let omits =
             declarations.own.iter().any(|it| !signature.repeats_conventions_of(&it.function));
-        self.core.claim(self.core.terms.bool(omits), misfit, &[key]);
+        self.core.promise_without_doubt(self.core.terms.bool(omits), misfit, &[key]);
         Ok(declarations)
     }
 
@@ -215,7 +217,8 @@ impl Caller<'_> {
         let is_refused = refusals
             .any(|it| it.strip_prefix(Attr::NoNamedBuiltin.spelling()).is_none_or(|it| it == name));
         let has = |kind| lists.stated.iter().any(|list| list.function.has(kind));
-        (!(has(Attr::NoBuiltin) || is_refused) || has(Attr::Builtin)) && is_library_function(name)
+        (!(has(Attr::NoBuiltin) || has(Attr::ExternWeak) || is_refused) || has(Attr::Builtin))
+            && is_library_function(name)
     }
 
     /// Blocks a refutation where the callee is not just any function.

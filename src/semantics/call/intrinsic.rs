@@ -151,6 +151,8 @@ impl Caller<'_> {
             trusted: Vec::new(),
             is_tail: false,
             is_convergent: false,
+            is_volatile: false,
+            is_fresh: false,
             must_progress: false,
         })
     }

@@ -2,6 +2,7 @@
 
 use super::Caller;
 use super::liberties::Liberties;
+use super::library_names::has_library_prototype;
 use super::site::Site;
 use super::unknown::Lists;
 use crate::ir::{AddressSpace, Bits, Effects, Intrinsic, Op, PointerUses, Type};
@@ -65,9 +66,11 @@ impl Caller<'_> {
         let arguments = &site.arguments[..];
         let types: Vec<&Type> = arguments.iter().map(|argument| &argument.ty).collect();
 
+        let fits =
+            has_library_prototype(name, &site.signature.result, types.clone(), &self.core.layout);
         let manner = Manner { is_tail: site.is_tail, ..Manner::default() };
         let value = match (name, &types[..], &site.signature.result) {
-            _ if !is_allowed(name, &site.promised) => return Ok(None),
+            _ if !is_allowed(name, &site.promised) || !fits => return Ok(None),
             ("malloc", [Int(_)], Ptr(DEFAULT)) => self.allocate(arguments, false)?,
             ("calloc", [Int(_), Int(_)], Ptr(DEFAULT)) => self.allocate(arguments, true)?,
             ("free", [Ptr(DEFAULT)], Void) => {
@@ -113,7 +116,7 @@ impl Caller<'_> {
             },
             _ => return Ok(None),
         };
-        self.claim_attributes(lists, false, |caller| {
+        self.claim_attributes(lists, Some(name), |caller| {
             [vec![site.key], caller.occasion(arguments)].concat()
         });
         Ok(Some(value))

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::ir::{AddressSpace, DataLayout, FloatKind, Type};
+
 const NAMES: &str = "\
     abort abs access aligned_alloc atexit atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
     clearerr closedir ctermid exit fclose fdopen feof ferror fflush ffs ffsl ffsll fgetc fgetpos \
@@ -41,4 +43,60 @@ pub fn is_library_function(name: &str) -> bool {
         || mathematics.contains(name)
         || name.strip_suffix(['f', 'l']).is_some_and(|stem| mathematics.contains(stem))
         || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The result and then the parameters of the functions whose meaning a prover uses: `v`oid,
+/// `p`ointer, `i`nt, `l`ong, long long (`q`), size_t (`z`), `f`loat, `d`ouble, and `.` for any further.
+fn prototype(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "malloc" => "pz",
+        "calloc" => "pzz",
+        "free" => "vp",
+        "memcpy" | "memmove" => "pppz",
+        "memset" => "ppiz",
+        "memcmp" | "bcmp" => "ippz",
+        "strlen" => "zp",
+        "strchr" | "strrchr" => "ppi",
+        "stpcpy" | "strcat" | "strcpy" | "strstr" => "ppp",
+        "strcmp" => "ipp",
+        "puts" => "ip",
+        "printf" => "ip.",
+        "fprintf" | "sprintf" => "ipp.",
+        "snprintf" => "ipzp.",
+        "abs" | "ffs" => "ii",
+        "labs" => "ll",
+        "llabs" => "qq",
+        "ffsl" => "il",
+        "ffsll" => "iq",
+        "fabs" | "ceil" | "floor" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint" => "dd",
+        "fabsf" | "ceilf" | "floorf" | "truncf" | "roundf" | "roundevenf" | "rintf"
+        | "nearbyintf" => "ff",
+        "copysign" | "fmin" | "fmax" => "ddd",
+        "copysignf" | "fminf" | "fmaxf" => "fff",
+        _ => return None,
+    })
+}
+
+/// Whether a call with these types is one of the library's function. LLVM takes any other for a
+/// function that only shares the name.
+pub fn has_library_prototype<'a>(
+    name: &str,
+    result: &'a Type,
+    arguments: impl IntoIterator<Item = &'a Type>,
+    layout: &DataLayout,
+) -> bool {
+    let Some(prototype) = prototype(name) else { return false };
+    let size_width = layout.index_width(AddressSpace(0));
+    let fits = |letter, ty: &Type| match (letter, ty) {
+        ('i', &Type::Int(width)) => width == 32 || width == 16 && size_width == 16,
+        ('z', &Type::Int(width)) => width == size_width,
+        ('p', ty) => *ty == Type::PTR,
+        ('v', Type::Void) | ('l', Type::Int(32 | 64)) | ('q', Type::Int(64)) => true,
+        ('f', Type::Float(FloatKind::Float)) | ('d', Type::Float(FloatKind::Double)) => true,
+        _ => false,
+    };
+    let mut types = [result].into_iter().chain(arguments);
+    let mut fixed = prototype.trim_end_matches('.').chars();
+    fixed.all(|letter| types.next().is_some_and(|ty| fits(letter, ty)))
+        && (prototype.ends_with('.') || types.next().is_none())
 }

@@ -39,7 +39,7 @@ use rustc_hash::FxHashMap;
 pub use event::{Exit, Position};
 pub(super) use intrinsic::Marker;
 pub(super) use liberties::{effects_of, initialized_ranges, require_modelled, uses_of};
-pub use library_names::is_library_function;
+pub use library_names::{has_library_prototype, is_library_function};
 
 use super::Core;
 use super::memory::Memory;

@@ -3,6 +3,11 @@
 //!
 //! Of all the accesses that a callee makes through one pointer, one byte that the solver picks goes
 //! through the gate of memory. If any of them breaks a promise of the caller, that byte can.
+//!
+//! Both cost terms, so each is done only where it matters. Accesses are *audited*, which is to send
+//! that byte through the gate, if either function limits its accesses. An effect is *watched* if
+//! some call rules it out and its declaration does not; only then does the memory that a callee
+//! reaches depend on whether it has the effect.
 
 use super::Caller;
 use super::response::Response;
@@ -132,6 +137,12 @@ impl Handover<'_, '_> {
         if effect == Effects::FREE && !self.site.declared.effects.contains(Effects::WRITE_OTHER) {
             self.caller.core.approximate_if(happens, "what this callee can free is not modelled");
         }
+        let own = self.caller.memory.contract(Side::Source).effects;
+        if effect == Effects::SYNCHRONISE && !own.intersects(Effects::MEMORY) {
+            self.caller
+                .core
+                .approximate_if(happens, "whether this callee synchronises is not modelled");
+        }
         happens
     }
 
@@ -144,6 +155,9 @@ impl Handover<'_, '_> {
             Effects::FREE,
             ruled_out.contains(Effects::FREE) && promised.intersects(Effects::WRITE),
         );
+        if !promised.intersects(Effects::MEMORY) && !self.site.is_convergent {
+            ruled_out -= Effects::SYNCHRONISE;
+        }
         for effect in ruled_out.iter() {
             let happens = self.has(effect);
             self.breaks_promise_if(happens);
@@ -212,12 +226,18 @@ impl Handover<'_, '_> {
                 let offset = self.response.answer(core, question, core.terms.sort(pointer.offset));
                 let byte = Pointer { offset, ..pointer };
                 let is_accessible = memory.is_accessible(core, byte, mode);
-                let happens = core.terms.and(is_usable, is_accessible);
+                let mut happens = core.terms.and(is_usable, is_accessible);
+                let mut is_audited = self.is_audited;
+                if mode == Mode::Free {
+                    let frees = self.response.has(core, Effects::FREE);
+                    happens = core.terms.and(happens, frees);
+                    is_audited |= !memory.contract(core.side).effects.contains(Effects::FREE);
+                }
                 if !allowed.contains(usage) {
                     self.breaks_promise_if(happens);
                     continue;
                 }
-                if self.is_audited {
+                if is_audited {
                     self.audit(byte, mode, happens);
                 }
                 reaches = if is_watched { happens } else { is_usable };
@@ -271,6 +291,9 @@ impl Handover<'_, '_> {
             }
             if self.is_audited {
                 self.audit_otherwise(kind, mode, &tagged);
+                if mode == Mode::Write && self.site.promised.effects.contains(Effects::FREE) {
+                    self.audit_otherwise(kind & Effects::OTHER, Mode::Free, &tagged);
+                }
             }
         }
         read
@@ -301,7 +324,7 @@ impl Handover<'_, '_> {
         for (start, condition, location) in accesses {
             let Caller { core, memory, .. } = self.caller;
             let (effect, sort) = (kind & location, core.terms.sort(start.offset));
-            let question = format!("at{}.{}", effect.bits(), start.space.0);
+            let question = format!("at{}.{}.{}", effect.bits(), mode as u8, start.space.0);
             let is_tagged = !core.terms.is_int(start.tag, 0);
             let offset = match is_tagged {
                 true => self.response.answer_about(
@@ -316,6 +339,11 @@ impl Handover<'_, '_> {
             let parts = [
                 condition,
                 self.response.has(core, effect),
+                if mode == Mode::Free {
+                    self.response.has(core, Effects::FREE)
+                } else {
+                    Term::TRUE
+                },
                 memory.is_accessible(core, byte, mode),
             ];
             let happens = core.terms.all(parts);
@@ -390,6 +418,25 @@ impl Handover<'_, '_> {
         if may_return && self.site.returns_pointer() { part } else { part | part.in_result() }
     }
 
+    /// Ways in which the callee's other captures may tell of the address of the caller's parameter:
+    /// by testing an offset of it for null, or by letting it decide which pointer is returned.
+    fn may_tell_address(&mut self, argument: &Argument) -> Term {
+        let nullness = PointerUses::KEEP_NULLNESS;
+        let tests = [nullness, nullness.in_result()].map(|way| self.captures(argument, way));
+        let decides = self.captures(argument, PointerUses::RETURN_ADDRESS);
+        let Caller { core, memory, .. } = self.caller;
+        let (tests, tells) =
+            (core.terms.any(tests), memory.null_tells_address(core, argument.pointer));
+        let tells = core.terms.and(tests, tells);
+        let may_tell = core.terms.or(tells, decides);
+        if self.site.returns_pointer() {
+            self.caller
+                .core
+                .approximate_if(decides, "what a result tells of an address is not modelled");
+        }
+        may_tell
+    }
+
     /// Holds what the callee captures against the `captures` of the call and of the caller.
     fn check_captures(&mut self, argument: &Argument) {
         let [possible, allowed] = self.site.uses(argument.index);
@@ -407,7 +454,10 @@ impl Handover<'_, '_> {
                 continue;
             }
             let ways = self.ways_to_lose(argument, part).iter();
-            let happens = Vec::from_iter(ways.map(|way| self.captures(argument, way)));
+            let mut happens = Vec::from_iter(ways.map(|way| self.captures(argument, way)));
+            if part == PointerUses::KEEP_ADDRESS {
+                happens.push(self.may_tell_address(argument));
+            }
             let core = &mut *self.caller.core;
             // The caller's `captures` allows a copy that is gone by the time that the caller returns.
             let lasts =

@@ -1,7 +1,7 @@
 //! One call: who is called, with what, and what is promised of it.
 
 use super::liberties::Liberties;
-use crate::ir::{Attribute, Holder, PointerUses, Span, Type};
+use crate::ir::{Attribute, Effects, Holder, PointerUses, Span, Type};
 use crate::semantics::Value;
 use crate::semantics::signature::Signature;
 use crate::term::Term;
@@ -28,13 +28,37 @@ pub(super) struct Site {
     pub trusted: Vec<(Holder, Attribute)>,
     pub is_tail: bool,
     pub is_convergent: bool,
+    /// Whether it is assembly that is marked `sideeffect`.
+    pub is_volatile: bool,
+    /// Whether its result is `noalias`.
+    pub is_fresh: bool,
     /// Whether the callee is marked `mustprogress`.
     pub must_progress: bool,
 }
 
 impl Site {
+    /// Whether its result may be a pointer that it was given.
     pub fn returns_pointer(&self) -> bool {
-        matches!(self.signature.result.scalar(), Type::Ptr(_))
+        matches!(self.signature.result.scalar(), Type::Ptr(_)) && !self.is_fresh
+    }
+
+    /// `argmem: write` is no effect if there is no pointer to write through.
+    pub fn forget_unusable_writes(&mut self) {
+        for liberties in [&mut self.declared, &mut self.promised] {
+            let can_write = self.arguments.iter().zip(&liberties.uses).enumerate().any(
+                |(index, (value, uses))| {
+                    matches!(value.ty.scalar(), Type::Ptr(_))
+                        && uses.contains(PointerUses::WRITE)
+                        && !self.copied.contains(&index)
+                },
+            );
+            if !can_write {
+                liberties.effects -= Effects::WRITE_ARGUMENTS;
+            }
+            if !liberties.effects.intersects(Effects::WRITE) {
+                liberties.effects -= Effects::FREE;
+            }
+        }
     }
 
     /// What the callee may do with an argument: by its declaration, and by the call's promises.

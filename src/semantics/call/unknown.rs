@@ -55,16 +55,38 @@ impl<'a> Lists<'a> {
     }
 }
 
+/// Whether a modelled function of the library keeps a promise that is not checked. LLVM states
+/// these when it declares the function.
+fn is_true_of(name: &str, holder: Holder, attribute: &Attribute) -> bool {
+    let text = match &attribute.argument {
+        AttributeArgument::String(text) | AttributeArgument::Text(text) => text.trim_matches('"'),
+        _ => "",
+    };
+    matches!(
+        (name, holder, attribute.kind, text),
+        ("malloc" | "calloc", Holder::Result, Attr::NoAlias, _)
+            | ("malloc" | "calloc" | "free", Holder::Function, Attr::AllocFamily, "malloc")
+            | ("malloc", Holder::Function, Attr::AllocKind, "alloc,uninitialized")
+            | ("calloc", Holder::Function, Attr::AllocKind, "alloc,zeroed")
+            | ("free", Holder::Function, Attr::AllocKind, "free")
+            | ("free", Holder::Parameter(0), Attr::AllocPtr, _)
+            | ("memcpy" | "memmove" | "memset", Holder::Parameter(0), Attr::Returned, _)
+            | (_, Holder::Function, Attr::MustProgress, _)
+    )
+}
+
 impl Caller<'_> {
     /// The promises of a call that are not checked, other than those that are taken as true.
-    /// `is_used` says that the trusted ones are modelled, and `identity` tells the call from others.
+    /// `library` names the callee if it is modelled, and `identity` tells the call from others.
     pub(super) fn claim_attributes(
         &mut self,
         lists: Lists,
-        is_used: bool,
+        library: Option<&str>,
         identity: impl FnOnce(&mut Self) -> Vec<Term>,
     ) {
-        let new = Vec::from_iter(lists.unchecked().filter(|&(.., is_known)| !is_known));
+        let new = Vec::from_iter(lists.unchecked().filter(|&(holder, attribute, _, is_known)| {
+            !is_known && !library.is_some_and(|name| is_true_of(name, holder, attribute))
+        }));
         if new.is_empty() {
             return;
         }
@@ -72,7 +94,9 @@ impl Caller<'_> {
         for (holder, attribute, role, _) in new {
             let promise = Promise::Attribute(holder, attribute.clone());
             match role {
-                Role::Trusted if is_used => self.core.claim(Term::TRUE, promise, &subject),
+                Role::Trusted if library.is_none() => {
+                    self.core.promise_without_doubt(Term::TRUE, promise, &subject)
+                }
                 _ => self.core.promise(Term::TRUE, promise, &subject),
             }
         }
@@ -91,8 +115,12 @@ impl Caller<'_> {
                 .approximate_if(Term::TRUE, format!("`{}` is not modelled here", attribute.name));
         }
         let (arguments, effects) = (site.arguments.clone(), site.promised.effects);
-        let is_fresh = lists.have(Holder::Result, Attr::NoAlias);
-        let value = if effects.intersects(Effects::WRITE) || site.is_convergent || is_fresh {
+        let is_fresh = site.is_fresh;
+        let value = if effects.intersects(Effects::WRITE)
+            || site.is_convergent
+            || site.is_volatile
+            || is_fresh
+        {
             let mut turn = self.begin_event(&site)?;
             self.claim_call(lists, flags, |_| turn.response.cause.clone());
             let reach = self.reach(&site, &mut turn.response)?;
@@ -138,7 +166,7 @@ impl Caller<'_> {
             let subject = identity(self);
             self.core.promise(Term::TRUE, Promise::FastMath(flag), &subject);
         }
-        self.claim_attributes(lists, true, identity);
+        self.claim_attributes(lists, None, identity);
     }
 
     /// A callee that sees all earlier effects, or that may never return, cannot be moved. The

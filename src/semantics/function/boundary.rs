@@ -59,9 +59,9 @@ impl Machine {
                 if let Type::Ptr(space) = slot.ty {
                     scalar.bits =
                         self.foreign_pointer(space, scalar.bits, survey.tags[index as usize]);
-                    let block = self.unpack(space, scalar.bits).block;
-                    let block = self.usual_read(&[block], &value.reads)[0];
-                    self.memory.add_argument(block);
+                    let bits = self.usual_read(&[scalar.bits], &value.reads)[0];
+                    let pointer = self.unpack(space, bits);
+                    self.memory.add_argument(pointer);
                 }
             }
             arguments.push(value);

@@ -60,13 +60,18 @@ impl Machine {
     ) -> Encoded<Value> {
         let Instruction { op, flags, ty, call, span, metadata, .. } = instruction;
         self.span = *span;
-        let constraints = self.read_metadata(instruction, operands)?;
+        let position = self.caller().occasion(&[]);
+        let reached = self.run().reached;
         let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
         let mut value = self.execute_with(&operation, operands, metadata, allocation)?;
         if let Op::Call(_) = op {
             value = self.fast_math_call(*flags, value, operands)?;
         }
+        // A call's promises hold even if it does not return.
+        let after = std::mem::replace(&mut self.run().reached, reached);
+        let constraints = self.read_metadata(instruction, (operands, &value), &position)?;
         self.promise_of_floats(op, operands, &value);
+        self.run().reached = after;
         self.memory.constrain_received(&mut self.core, value, &constraints)
     }
 
@@ -114,11 +119,13 @@ impl Machine {
         Ok(result)
     }
 
-    /// Checks the metadata of an instruction. Returns what it says of the result.
+    /// Checks the metadata of an instruction. Returns what it says of the result. `position` is
+    /// how many events came before it.
     fn read_metadata(
         &mut self,
         instruction: &Instruction,
-        operands: &[Value],
+        (operands, result): (&[Value], &Value),
+        position: &[Term],
     ) -> Encoded<Vec<Constraint>> {
         let Instruction { op, ty, metadata, .. } = instruction;
         let mut constraints = Vec::new();
@@ -134,11 +141,15 @@ impl Machine {
                 }
                 Role::Promise if Manner::covers(attachment) && !matches!(op, Op::Call(_)) => {}
                 Role::Promise => {
-                    // What an access promises of its place holds whenever it runs.
-                    let mut subject = match op {
-                        Op::Call(_) => self.caller().occasion(operands),
-                        _ => self.usual_bits(operands),
-                    };
+                    // What a load promises of its place holds whenever it finds the same there.
+                    let mut subject = self.usual_bits(operands);
+                    match op {
+                        Op::Call(_) => subject.extend(position),
+                        Op::Load(_) => {
+                            subject.extend(self.usual_bits(std::slice::from_ref(result)))
+                        }
+                        _ => {}
+                    }
                     subject.push(self.memory.alias_generation(&mut self.core));
                     let (kind, fingerprint) = (attachment.kind, attachment.fingerprint);
                     let promise =

@@ -1,11 +1,12 @@
 //! What must be known of both functions before either runs.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::used_globals;
 use super::{Definition, Flow};
 use crate::ir::{
-    Attr, Callee, CastOp, Effects, Function, InstId, IntPredicate, Intrinsic, Op, Type, ValueRef,
+    Attr, BlockId, Callee, CastOp, Effects, Function, InstId, IntPredicate, Intrinsic, Op, Type,
+    ValueRef,
 };
 use crate::semantics::call::{effects_of, uses_of};
 use crate::semantics::memory::{Allocation, Grain, ParameterRules, Storage};
@@ -61,6 +62,23 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
         }
     }
     found
+}
+
+/// An `alloca` is dead at first if a `llvm.lifetime.start` names it. Whether one counts that cannot
+/// be reached is not settled.
+fn require_reachable_lifetimes(core: &Core, function: &Function, flow: &Flow) -> Encoded<()> {
+    let mut started = [FxHashSet::default(), FxHashSet::default()];
+    for (block, id) in function.blocks.iter().zip((0..).map(BlockId)) {
+        let instructions = block.instructions.iter().map(|&id| function.instruction(id));
+        let starts = instructions.filter(|it| it.op == Op::Intrinsic(Intrinsic::LifetimeStart));
+        let named = starts.filter_map(|it| Some(&it.operands.last()?.value));
+        started[usize::from(flow.position(id).is_some())].extend(named);
+    }
+    let is_alloca = |value: &&ValueRef| matches!(value, &&ValueRef::Instruction(id) if matches!(function.instruction(id).op, Op::Alloca { .. }));
+    match started[0].difference(&started[1]).any(is_alloca) {
+        true => Err(core.unsupported("a lifetime that starts only in unreachable code")),
+        false => Ok(()),
+    }
 }
 
 pub(super) fn parameter_rules(
@@ -135,7 +153,7 @@ impl Machine {
             grain.admit_instruction(&core.layout, instruction);
             if let (Op::Call(callee), Some(call)) = (&instruction.op, &instruction.call) {
                 let name = if let Callee::Named(name) = callee { Some(&**name) } else { None };
-                if calls.survey(core, (name, call), &instruction.ty)? {
+                if calls.survey_needs_bytes(core, (name, call), &instruction.ty)? {
                     grain.divide(1);
                 }
                 let mut lists = call.attributes.parameters.iter();
@@ -149,6 +167,9 @@ impl Machine {
         }
         self.declare_globals(pair, &globals, grain)?;
         (self.core.side, self.core.span) = (Side::Source, pair[0].function.span);
+        for (definition, flow) in pair.iter().zip(flows) {
+            require_reachable_lifetimes(&self.core, definition.function, flow)?;
+        }
         let allocations = [0, 1].map(|side| allocations(pair[side].function, &flows[side]));
         Ok(Survey { tags: tags(&self.core, pair)?, allocations })
     }

@@ -48,6 +48,15 @@ pub struct Manner<'a> {
 }
 
 impl Manner<'_> {
+    /// Whether the metadata says that the place never changes: `!invariant.load`, or a `!tbaa` tag
+    /// that ends with the flag for constant memory.
+    pub(super) fn is_invariant(self) -> bool {
+        self.metadata.iter().any(|attachment| match (attachment.kind, &attachment.constants[..]) {
+            (Metadata::Tbaa, [_offset, (_, Constant::Bits(flag))]) => flag.to_u64() == Some(1),
+            (kind, _) => kind == Metadata::InvariantLoad,
+        })
+    }
+
     /// Whether the gate deals with this metadata.
     pub fn covers(attachment: &Attachment) -> bool {
         use Metadata::*;
@@ -100,6 +109,7 @@ pub(super) struct Access {
     pub mode: Mode,
     /// The kind and the fingerprint of each piece of metadata about aliasing.
     aliasing: Vec<(Metadata, u64)>,
+    is_invariant: bool,
 }
 
 impl Access {
@@ -183,6 +193,8 @@ impl Memory {
         }
         let is_internal = self.is_object(core, pointer.block, |it| it.storage == Storage::Internal);
         core.approximate_if(is_internal, "what an internal global can hold is not modelled");
+        let is_code = self.code.contains(core, pointer.block);
+        core.promise(is_code, Promise::ReadableCode, &[pointer.block, pointer.offset, size.bytes]);
         self.admit(core, (pointer, size.bytes), mode, manner);
         Ok(())
     }
@@ -203,9 +215,17 @@ impl Memory {
         let breaks = self.check_contract(core, (pointer, bytes), mode.uses());
         let aliasing = manner.metadata.iter().filter(|it| Manner::covers(it));
         let aliasing = aliasing.map(|it| (it.kind, it.fingerprint)).collect();
-        let access = Access { guard: core.run().reached, pointer, bytes, mode, aliasing };
+        let access = Access {
+            guard: core.run().reached,
+            pointer,
+            bytes,
+            mode,
+            aliasing,
+            is_invariant: manner.is_invariant(),
+        };
         self.check_noalias(core, &access);
         self.check_aliasing_metadata(core, &access);
+        self.check_invariance(core, &access);
         self.check_punning(core, &access);
         self.frame_mut(core).accesses.push(access);
         breaks
@@ -262,13 +282,26 @@ impl Memory {
                 subject.push(self.alias_generation(core));
             }
             let promise = Promise::Aliasing { kind, fingerprint, writes: new.mode.writes() };
-            core.claim(Term::TRUE, promise, &subject);
+            core.promise_without_doubt(Term::TRUE, promise, &subject);
         }
         let differs = |old: &&Access| !old.aliasing.is_empty() && old.aliasing != new.aliasing;
         for old in self.rivals(core.side, new).filter(|_| !new.aliasing.is_empty()).filter(differs)
         {
             let overlap = old.overlaps(core, new);
             core.approximate_if(overlap, "metadata about aliasing is not modelled here");
+        }
+    }
+
+    /// The target must not store to what it calls invariant, even if it restores the value.
+    fn check_invariance(&self, core: &mut Core, new: &Access) {
+        let is_store = |it: &Access| matches!(it.mode, Mode::StoreData | Mode::StorePointer);
+        let clash =
+            |old: &&Access| old.is_invariant && is_store(new) || new.is_invariant && is_store(old);
+        if core.side == Side::Target {
+            for old in self.frame(core).accesses.iter().filter(clash) {
+                let overlap = old.overlaps(core, new);
+                core.promise(overlap, Promise::Invariant, &[]);
+            }
         }
     }
 
@@ -305,8 +338,14 @@ impl Memory {
         let (distance, length) =
             (core.terms.sub(any, start.offset), core.terms.int_like(any, bytes.into()));
         let (pointer, bytes) = (Pointer { offset: any, ..start }, core.terms.int_like(any, 1));
-        let byte =
-            Access { guard: Term::TRUE, pointer, bytes, mode: Mode::Read, aliasing: Vec::new() };
+        let byte = Access {
+            guard: Term::TRUE,
+            pointer,
+            bytes,
+            mode: Mode::Read,
+            aliasing: Vec::new(),
+            is_invariant: false,
+        };
         let (mut is_stored, mut is_read_early) = (Term::FALSE, Term::FALSE);
         for access in &self.frame(core).accesses {
             let parts =
@@ -323,7 +362,7 @@ impl Memory {
             (core.terms.ult(distance, length), core.terms.and_not(returned, is_stored));
         for (fault, kind) in [(is_left, Term::TRUE), (is_read_early, Term::FALSE)] {
             let fault = core.terms.and(is_listed, fault);
-            core.claim(fault, Promise::Uninitialized, &[start.tag, kind]);
+            core.promise_without_doubt(fault, Promise::Uninitialized, &[start.tag, kind]);
             // The solver would pick a byte that is initialized.
             if core.side == Side::Source && fault != Term::FALSE {
                 core.doubt(Term::TRUE, "`initializes` is not modelled here");

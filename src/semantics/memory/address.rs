@@ -77,6 +77,26 @@ impl Memory {
         is_null
     }
 
+    /// Whether the pointer is null although the parameter that it is based on is not. To test for
+    /// that is to compare the parameter's address with a number.
+    pub(in crate::semantics) fn null_tells_address(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+    ) -> Term {
+        let mut tells = self.is_null(core, pointer);
+        for parameter in self.parameters.iter().filter(|it| it.space == pointer.space) {
+            let parts = [
+                core.terms.eq(parameter.tag, pointer.tag),
+                core.terms.eq(parameter.block, pointer.block),
+                core.terms.eq(parameter.offset, pointer.offset),
+            ];
+            let is_it = core.terms.all(parts);
+            tells = core.terms.and_not(tells, is_it);
+        }
+        tells
+    }
+
     /// `alignment` is a power of two.
     pub(in crate::semantics) fn is_misaligned(
         &self,
@@ -143,7 +163,8 @@ impl Memory {
     }
 
     /// When the source has placed one pointer's block so that the other, which is from outside, differs
-    /// from it. It can for every such test at once, if nothing else depends on the address.
+    /// from it, so that `icmp eq %slot, %p` may become false. It can for every such test at once, if
+    /// nothing else depends on the address.
     pub(super) fn is_placed_apart(&mut self, core: &mut Core, a: Pointer, b: Pointer) -> Term {
         if core.side == Side::Target {
             return Term::FALSE;
@@ -171,7 +192,7 @@ impl Memory {
             .map(|side| self.frame_of(side).escapes.exposed.contains(core, pointer.block));
         let is_lost =
             if core.side == Side::Source { Term::TRUE } else { core.terms.and_not(old, new) };
-        core.claim(is_lost, Promise::Unexposed, &[pointer.block]);
+        core.promise_without_doubt(is_lost, Promise::Unexposed, &[pointer.block]);
     }
 
     /// The pointer that an integer becomes, which matters where `used` holds. Its block and its tag

@@ -5,7 +5,7 @@ use super::access::{Manner, Mode, Size};
 use super::block::{Allocation, FIRST_LOCAL, Object, Storage, unknown_size};
 use super::log::{Change, Content, Havoc, Store};
 use super::scope::{Known, Scope};
-use crate::ir::{AddressSpace, Bits, Effects, Type};
+use crate::ir::{AddressSpace, Effects, Type};
 use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Origin, Pointer, Unmodelled, Value};
 use crate::term::{Sort, Term, Width};
@@ -114,7 +114,7 @@ impl Memory {
 
     fn use_allocator(&self, core: &mut Core) {
         let is_forbidden = !self.frame(core).contract.effects.contains(Effects::HIDDEN);
-        core.claim(core.terms.bool(is_forbidden), Promise::Allocator, &[]);
+        core.promise_without_doubt(core.terms.bool(is_forbidden), Promise::Allocator, &[]);
     }
 
     /// `malloc`, or `calloc` if it `is_cleared`. Where memory may run out, whether it fails is the
@@ -127,10 +127,7 @@ impl Memory {
     ) -> Encoded<Term> {
         let nothing = core.terms.int_like(size.bytes, 0);
         let bytes = core.terms.ite(size.is_too_large, nothing, size.bytes);
-        // C aligns a block for any object that fits in it.
-        let known = core.terms.as_bits(bytes).and_then(Bits::to_u64);
-        let fitting = known.map_or(u64::MAX, |bytes| 1 << bytes.max(1).ilog2());
-        let alignment = core.layout.abi_alignment(&Type::PTR).unwrap_or(1).min(fitting);
+        let alignment = core.layout.abi_alignment(&Type::PTR).unwrap_or(1);
         let allocation = Allocation::in_order(Storage::Heap);
         let pointer = self.allocate(core, allocation, (AddressSpace(0), bytes, alignment))?;
         if is_cleared {
@@ -158,17 +155,6 @@ impl Memory {
             ];
             let is_invalid = core.terms.any(faults);
             core.undefined_if(is_invalid, "the pointer is not to a live block from `malloc`");
-            if !self.frame(core).contract.effects.contains(Effects::FREE) {
-                let is_local = core.is_local(pointer.block);
-                let is_older = core.terms.not(is_local);
-                // What other code has allocated since the function began may be freed.
-                let is_argument = self.arguments.contains(core, pointer.block);
-                let may_be_newer = core.unknown("newer", &[pointer.block], Sort::Bool);
-                let may_be_newer = core.terms.and_not(may_be_newer, is_argument);
-                core.approximate_if(may_be_newer, "the age of a block is not modelled");
-                let is_older = core.terms.and_not(is_older, may_be_newer);
-                core.undefined_if(is_older, "the function has promised not to free memory");
-            }
             self.use_allocator(core);
             let bytes = self.block_size(core, pointer);
             self.admit(core, (pointer, bytes), Mode::Free, Manner::default());
@@ -200,6 +186,8 @@ impl Memory {
         let header = unknown_size(core, "fresh-header", space, response);
         let fits = core.terms.ule(header, size);
         let pointer = Pointer { offset: core.terms.ite(fits, header, start.offset), ..start };
+        let is_at_end = core.terms.ule(size, pointer.offset);
+        core.approximate_if(is_at_end, "an allocation of no bytes is not modelled");
         let fails = core.unknown("fails", response, Sort::Bool);
         Ok(or_null(core, pointer, fails))
     }
@@ -240,13 +228,13 @@ impl Memory {
         (ty, alignment): (&Type, Option<u64>),
     ) -> Encoded<Pointer> {
         let shape = (original.space, ty, alignment);
-        let (to, _) = self.byval_block(core, (Storage::Passed, index), shape)?;
+        let (to, whole) = self.byval_block(core, (Storage::Passed, index), shape)?;
         let bytes = core.layout.store_size(ty).unwrap_or(0);
         let size = Size::fixed(core, to.space, bytes);
         if bytes > 0 {
             self.access(core, (original, size, 1), Mode::LoadData, Manner::default())?;
             let store =
-                Store { to, size: size.bytes, alignment: 1, content: Content::Copy(original) };
+                Store { to, size: whole.bytes, alignment: 1, content: Content::Copy(original) };
             self.record(core, Change::Store(store));
         }
         Ok(to)

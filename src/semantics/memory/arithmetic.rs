@@ -260,6 +260,10 @@ impl Memory {
                 core.only_if(is_null, |core| {
                     self.inspect(core, tested, PointerUses::KEEP_NULLNESS)
                 });
+                if self.rules_out(core, tested, PointerUses::KEEP_ADDRESS) != Term::FALSE {
+                    let tells = self.null_tells_address(core, tested);
+                    core.only_if(tells, |core| self.inspect(core, tested, PointerUses::ADDRESS));
+                }
                 let holds = if predicate == Eq { is_null } else { core.terms.not(is_null) };
                 return Scalar::defined(core.terms.bit_of(holds));
             }

@@ -115,7 +115,16 @@ impl Object {
         let any = core.terms.var(format!("base{number}"), Sort::bits(width - zeros));
         let mut base = away_from_zero(core, any);
         if zeros > 0 {
-            let low = core.number(zeros, 0);
+            let mut low = core.number(zeros, 0);
+            // C aligns a block only for the objects that fit in it.
+            for bits in (0..zeros).rev().filter(|_| storage == Storage::Heap) {
+                let next = core.terms.int_like(size, 2 << bits);
+                let is_smaller = core.terms.ult(size, next);
+                let any = core.terms.var(format!("base{number}.low"), Sort::bits(zeros));
+                let mask = core.number(zeros, u64::MAX << bits & ((1 << zeros) - 1));
+                let loose = core.terms.and(any, mask);
+                low = core.terms.ite(is_smaller, loose, low);
+            }
             base = core.terms.concat(base, low);
         }
         let initializer = OnceCell::new();

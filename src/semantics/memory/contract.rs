@@ -5,7 +5,7 @@ use super::block::Storage;
 use crate::ir::{Effects, PointerUses};
 use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Pointer, Side};
-use crate::term::Term;
+use crate::term::{Sort, Term};
 
 /// What the attributes of the executing function promise.
 #[derive(Clone, Debug)]
@@ -101,6 +101,21 @@ impl Memory {
         core.terms.ite(is_argument, as_argument, lacks)
     }
 
+    /// `nofree` is about "a memory allocation which existed before the call".
+    fn check_nofree(&self, core: &mut Core, block: Term) {
+        if self.frame(core).contract.effects.contains(Effects::FREE) {
+            return;
+        }
+        let is_argument = self.arguments.contains(core, block);
+        let is_newer = core.unknown("newer", &[block], Sort::Bool);
+        let is_newer = core.terms.and_not(is_newer, is_argument);
+        core.approximate_if(is_newer, "the age of a block is not modelled");
+        let is_local = core.is_local(block);
+        let may_be_freed = core.terms.or(is_local, is_newer);
+        let is_older = core.terms.not(may_be_freed);
+        core.undefined_if(is_older, "the function has promised not to free memory");
+    }
+
     /// Checks an access against the function's `memory` attribute and those of its parameters.
     /// Returns when it breaks one of them.
     pub(super) fn check_contract(
@@ -122,7 +137,7 @@ impl Memory {
             });
             let is_own_heap = self.is_object(core, pointer.block, |it| it.storage.is_allocated());
             let is_own_heap = core.terms.and(exceeds, is_own_heap);
-            core.claim(is_own_heap, Promise::OwnHeap { writes }, &[]);
+            core.promise_without_doubt(is_own_heap, Promise::OwnHeap { writes }, &[]);
             exceeds = core.terms.and_not(exceeds, is_exempt);
         }
         let mut misuses = self.rules_out(core, pointer, uses);
@@ -141,6 +156,9 @@ impl Memory {
             exceeds = core.terms.and(exceeds, is_unwritable);
             let is_unwritable = self.rules_out(core, pointer, PointerUses::WRITE);
             misuses = core.terms.and(misuses, is_unwritable);
+        }
+        if uses.contains(PointerUses::FREE) {
+            self.check_nofree(core, pointer.block);
         }
         core.undefined_if(exceeds, "the function's memory effects forbid this access");
         core.undefined_if(misuses, "the parameter's attributes forbid this access");
@@ -165,7 +183,7 @@ impl Memory {
             if PointerUses::PROVENANCE.contains(part) {
                 core.promise(is_ruled_out, Promise::NotCaptured(part), &subject);
             } else {
-                core.claim(is_ruled_out, Promise::NotCaptured(part), &subject);
+                core.promise_without_doubt(is_ruled_out, Promise::NotCaptured(part), &subject);
             }
         }
     }

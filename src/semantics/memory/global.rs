@@ -79,6 +79,7 @@ impl Memory {
             return Err(core.unsupported(format!("the size of `@{name}`")));
         }
         let mut size = core.number(width, bytes);
+        self.code.add(core.number(BLOCK_BITS, number.into()), core.terms.bool(is_code));
         if may_be_larger || is_code {
             let block = core.number(BLOCK_BITS, number.into());
             let actual = unknown_size(core, "size", space, &[block]);

@@ -62,7 +62,7 @@ pub(super) use instruction::Outcome;
 pub(super) use log::{EPOCH_BITS, Havoc};
 pub(super) use scope::{Known, Scope};
 
-use super::{Core, Side};
+use super::{Core, Pointer, Side};
 use crate::ir::{AddressSpace, Constant, TypeVar};
 use crate::term::Term;
 
@@ -73,6 +73,10 @@ pub struct Memory {
     addresses_matter: bool,
     /// The blocks that the function's parameters point to.
     arguments: Scope,
+    /// The parameters that are pointers.
+    parameters: Vec<Pointer>,
+    /// The blocks of functions.
+    code: Scope,
     /// The blocks that an attribute or metadata of the source has called dereferenceable.
     dereferenceable: Scope,
     /// The size of each element type of a rule that is a variable.
@@ -134,8 +138,9 @@ impl Memory {
         self.grain = grain;
     }
 
-    /// Notes that a parameter points to this block, which is therefore older than the function.
-    pub(super) fn add_argument(&mut self, block: Term) {
-        self.arguments.add(block, Term::TRUE);
+    /// Notes a parameter, whose block is older than the function.
+    pub(super) fn add_argument(&mut self, pointer: Pointer) {
+        self.arguments.add(pointer.block, Term::TRUE);
+        self.parameters.push(pointer);
     }
 }

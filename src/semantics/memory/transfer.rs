@@ -5,18 +5,9 @@ use super::access::{Manner, Mode, Size};
 use super::cell::{Cell, Part, access_size, any_poison};
 use super::log::{Change, Store};
 use super::look_up::{Place, Reader};
-use crate::ir::{Attachment, Constant, Metadata, PointerUses, Type};
+use crate::ir::{PointerUses, Type};
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::Term;
-
-/// Whether the metadata says that the place never changes: `!invariant.load`, or a `!tbaa` tag that
-/// ends with the flag for constant memory.
-fn is_invariant(attachment: &Attachment) -> bool {
-    match (attachment.kind, &attachment.constants[..]) {
-        (Metadata::Tbaa, [_offset, (_, Constant::Bits(flag))]) => flag.to_u64() == Some(1),
-        (kind, _) => kind == Metadata::InvariantLoad,
-    }
-}
 
 impl Memory {
     /// Checks an access to a value of this type. The modes are for data and for pointers.
@@ -48,7 +39,7 @@ impl Memory {
         let is_expired = self.is_expired(core, start.block);
         let place = Place { start, alignment, distance: 0 };
         let mut stored = self.value_at(core, self.moment(core.side), place, (ty, &parts))?;
-        if core.side == Side::Source && manner.metadata.iter().any(is_invariant) {
+        if core.side == Side::Source && manner.is_invariant() {
             self.assume_unchanged(core, place, &parts, &stored)?;
         }
         for scalar in &mut stored.scalars {

@@ -38,8 +38,8 @@ impl<'a> ModuleParser<'a> {
             }
             (TokenKind::Word, "module") => {
                 self.cursor.expect_word("asm")?;
-                self.module.has_assembly = true;
-                self.cursor.string()?;
+                let line = self.cursor.string()?;
+                self.module.assembly.push(line.into());
             }
             (TokenKind::Word, "attributes") => {
                 let name = self.cursor.expect_kind(TokenKind::Hash, "a group such as `#0`")?;

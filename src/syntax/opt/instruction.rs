@@ -24,7 +24,7 @@ fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
         "reduce_fmax" | "reduce_fmin" => opcode.to_string(),
         _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
     };
-    Intrinsic::from_name(&name.replace('_', "."))
+    Intrinsic::from_name(&name.replace('_', ".")).filter(|it| !matches!(it, Intrinsic::X86(_)))
 }
 
 /// What is not modelled about an opcode of LLVM or Alive, if that is why it is unknown.

@@ -83,6 +83,9 @@ fn same_setting([source, target]: [Definition; 2]) -> Checked {
     if old.triple != new.triple {
         return deny("the modules have different target triples");
     }
+    if old.assembly != new.assembly {
+        return deny("the modules have different `module asm`");
+    }
     for (name, (ty, span)) in &new.types_in_text {
         if old.types_in_text.get(name).is_some_and(|(other, _)| other != ty) {
             return Err(Denial::in_target(*span, format!("the type `%{name}` changes")));

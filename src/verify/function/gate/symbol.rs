@@ -39,6 +39,14 @@ pub(super) fn compare(
         ([None, Some(new)], _) if !new.properties.has_local_linkage() || new.is_replaceable() => {
             symbol(new.span).deny("is new and is not local")
         }
+        // No pair validates such a body, and a weak declaration may have none.
+        (_, [None, Some(new)])
+            if !new.is_declaration()
+                || modules[1].malformed.contains_key(name)
+                || new.attributes.function.has(Attr::ExternWeak) =>
+        {
+            symbol(new.span).deny("is new and is no plain declaration")
+        }
         _ => Ok(()),
     }
 }
@@ -98,6 +106,9 @@ impl Symbol<'_> {
             return self.deny("gains a body");
         }
         let [before, after] = [old, new].map(|function| &function.attributes.function);
+        if has_body(0, old) && !has_body(1, new) && !before.has(Attr::AvailableExternally) {
+            return self.deny("loses its body");
+        }
         self.properties(before, after, |kind| match kind {
             // Such a body is only a copy of what another module defines.
             Attr::AvailableExternally => !has_body(1, new),

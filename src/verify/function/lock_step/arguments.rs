@@ -5,7 +5,7 @@ use crate::ir::{
     Attr, Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op,
     Type, ValueRef,
 };
-use crate::semantics::Side;
+use crate::semantics::{Side, has_library_prototype};
 
 /// Functions of the C library, with the arguments that are strings whatever the others are.
 const STRINGS: [(&str, &[usize]); 12] = [
@@ -48,7 +48,10 @@ impl LockStep<'_> {
         let lists =
             [&old.call.as_ref()?.attributes, &callee.attributes, &source.function.attributes];
         let forbids = [Attr::NoBuiltin, Attr::NoBuiltins, Attr::NoNamedBuiltin];
-        if lists.iter().any(|list| list.function.has_any(&forbids)) {
+        let types = old.operands.iter().map(|operand| &operand.ty);
+        if lists.iter().any(|list| list.function.has_any(&forbids))
+            || !has_library_prototype(name, &old.ty, types, &source.module.layout)
+        {
             return None;
         }
         match (name, index) {

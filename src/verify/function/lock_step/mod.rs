@@ -77,7 +77,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
     if pair.admission.has_callee_promises
         || !shape::signature_covers(source.function, target.function)
         || !origin::returns_as_promised(target.function)
-        || origin::may_return_uncaptured(target.function)
+        || origin::may_capture_visibly(target.function)
     {
         return None;
     }

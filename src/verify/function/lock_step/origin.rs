@@ -143,31 +143,52 @@ pub(super) fn returns_as_promised(function: &Function) -> bool {
     true
 }
 
-/// Whether a `ret` may give a parameter whose `captures` rules that out. Where the source gives
-/// poison instead, only the target would break the promise.
-pub(super) fn may_return_uncaptured(function: &Function) -> bool {
-    let results = function.instructions.iter().filter(|it| it.op == Op::Ret);
-    let mut pending: Vec<&Operand> = results.flat_map(|it| &it.operands).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(operand) = pending.pop() {
-        match operand.value {
-            _ if !holds_pointer(&operand.ty) => {}
-            ValueRef::Parameter(index) => {
-                let uses = allowed_uses(function.attributes.parameter(index as usize));
-                if !uses.contains(PointerUses::RETURN) {
-                    return true;
-                }
+/// Whether the function itself stores, returns or looks at a parameter whose `captures` rules that
+/// out. Whether it keeps its promise then depends on what becomes of the copy, which a query that
+/// lets any value refine poison cannot tell.
+pub(super) fn may_capture_visibly(function: &Function) -> bool {
+    let mut users = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+    for (instruction, id) in function.instructions.iter().zip((0..).map(InstId)) {
+        for (position, operand) in instruction.operands.iter().enumerate() {
+            if holds_pointer(&operand.ty) {
+                users.entry(&operand.value).or_default().push((instruction, id, position));
             }
-            ValueRef::Instruction(id) if seen.insert(id) => {
-                let instruction = function.instruction(id);
-                if is_pure(instruction) || instruction.op == Op::Phi {
-                    pending.extend(&instruction.operands);
-                }
-            }
-            _ => {}
         }
     }
-    false
+    (0..function.parameters.len()).any(|index| {
+        let allowed = allowed_uses(function.attributes.parameter(index));
+        let mut pending = vec![ValueRef::Parameter(index as u32)];
+        let mut seen = FxHashSet::default();
+        while let Some(value) = pending.pop().filter(|_| !allowed.contains(PointerUses::CAPTURE)) {
+            for &(user, id, position) in users.get(&value).into_iter().flatten() {
+                if !allowed.contains(captured_by(user, position)) {
+                    return true;
+                }
+                if (is_pure(user) || user.op == Op::Phi)
+                    && holds_pointer(&user.ty)
+                    && seen.insert(id)
+                {
+                    pending.push(ValueRef::Instruction(id));
+                }
+            }
+        }
+        false
+    })
+}
+
+/// What an instruction other than a call captures of the pointer at `position`.
+fn captured_by(user: &Instruction, position: usize) -> PointerUses {
+    let is_null = |operand: &Operand| operand.value == ValueRef::Constant(Constant::Zero);
+    match (&user.op, user.op.effect()) {
+        (Op::Ret, _) => PointerUses::RETURN,
+        (Op::Cast(CastOp::PtrToInt), _) => PointerUses::KEEP,
+        (Op::ICmp(_), _) if user.operands.iter().any(is_null) => PointerUses::empty(),
+        (Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr), _) => PointerUses::ADDRESS,
+        (_, Effect::Access { reads, writes }) if ![reads, writes].contains(&Some(position)) => {
+            PointerUses::KEEP
+        }
+        _ => PointerUses::empty(),
+    }
 }
 
 impl LockStep<'_> {

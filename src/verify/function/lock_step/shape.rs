@@ -169,7 +169,7 @@ fn without_derivable(
         let forbidden = forbidden_by(it);
         !forbidden.is_empty() && INHERITED.contains(forbidden) && !matches!(old.op, Op::Opaque(_))
     });
-    if matches!(&old.op, Op::Call(Callee::Assembly(text)) if !may_unwind(text)) {
+    if matches!(&old.op, Op::Call(asm @ Callee::Assembly(_)) if !asm.is_assembly_with("unwind")) {
         implied.0.push(Attribute::new(Attr::NoUnwind, AttributeArgument::None));
     }
     call.attributes.function.0.retain(|it| !implied.0.contains(it));
@@ -179,11 +179,6 @@ fn without_derivable(
         list.0.retain(|it| !checked.contains(it));
     }
     Some(Instruction { call: Some(call), ..new.clone() })
-}
-
-/// Inline assembly can unwind only if it says so, before its first string.
-fn may_unwind(assembly: &str) -> bool {
-    assembly.split('"').next().is_some_and(|keywords| keywords.contains("unwind"))
 }
 
 /// What only the target's call promises of an argument, and a query can check.

@@ -3,10 +3,13 @@
 //! A new block gets its address when something first depends on it. That spares most runs the
 //! choice, and allows the same addresses as choosing at the allocation would.
 
+use fastrand::Rng;
+
 use super::choice::Chooser;
 use super::doubt::Doubt;
 use super::machine::{Flow, Machine, Stop};
 use super::value::*;
+use super::world::pick;
 
 /// Above all blocks from outside.
 const FAR: u64 = 0x10000;
@@ -76,6 +79,25 @@ impl Machine<'_> {
             self.memory.blocks[block].address = Some(address);
         }
         Ok(self.memory.blocks[block].address.unwrap().wrapping_add(offset))
+    }
+
+    /// Gives the block an address that depends on the world alone, if it can near an argument or
+    /// another block.
+    pub fn place_as_the_caller_does(&mut self, block: usize) {
+        let (outside, mut rng) = (&self.world.memory.blocks, Rng::with_seed(self.world.seed ^ 1));
+        let align = self.memory.blocks[block].align as u64;
+        let near = match rng.choice(&self.world.arguments) {
+            Some(Value::Pointer(pointer)) if rng.bool() => {
+                let start = pointer.block.and_then(|block| outside[block as usize].address);
+                start.unwrap_or(0).wrapping_add_signed(pointer.offset)
+            }
+            _ => outside[rng.usize(..outside.len())].address.unwrap(),
+        };
+        let near =
+            near.wrapping_add_signed(pick(&mut rng, &[0, 0, -8, -4, 4, 8, 12, 16])) & !(align - 1);
+        let fits = (1..FAR).contains(&near) && self.has_room(block, near);
+        let far = FAR + 64 * block as u64 + pick(&mut rng, &[0, align]);
+        self.memory.blocks[block].address = Some(if fits { near } else { far });
     }
 
     /// The addresses of two pointers that are compared.

@@ -3,11 +3,14 @@
 //! Both sides get the same body. It is an ordinary program, so the attributes of a call site or of
 //! the target's declaration are checked against it like those of any other function.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use fastrand::Rng;
 
 use super::attribute::*;
 use super::doubt::Doubt;
-use super::machine::{Flow, Machine, Stop};
+use super::machine::{Flow, Machine, Stop, defined_pointer};
 use super::outcome::Seen;
 use super::program::{I8, Signature, Type};
 use super::value::*;
@@ -50,6 +53,8 @@ enum Action {
     /// Adds this many bytes, which have this alignment.
     Read(Place, u8, u8),
     ReadAddress(Place),
+    /// `ptrtoint`.
+    Expose(Place),
     TestForNull(Place),
     /// Adds poison if the place is not in bounds.
     TestBounds(Place),
@@ -67,7 +72,25 @@ struct Script {
     /// It notes its call and all that it reads in inaccessible memory, which makes it an event.
     takes_notes: bool,
     actions: Vec<Action>,
-    result: Option<Datum>,
+    /// The lowest bit of the digest selects one, if there are two.
+    results: Vec<Datum>,
+}
+
+/// The scripts of one world, by callee and seed. Its runs meet the same few again and again.
+#[derive(Default)]
+pub struct Scripts(RefCell<Vec<(ScriptKey, Rc<Script>)>>);
+
+type ScriptKey = (usize, u64);
+
+impl Scripts {
+    fn get(&self, callee: usize, mut author: Author) -> Rc<Script> {
+        let (key, mut known) = ((callee, author.rng.get_seed()), self.0.borrow_mut());
+        let position = known.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+            known.push((key, Rc::new(author.script())));
+            known.len() - 1
+        });
+        Rc::clone(&known[position].1)
+    }
 }
 
 /// Draws a script that keeps a declaration's attributes.
@@ -109,7 +132,13 @@ impl Author<'_> {
             actions.push(Action::StopIf(0, 0, self.stop()));
         }
         let takes_notes = self.effects.inaccessible.write && self.rng.bool();
-        Script { takes_notes, actions, result: self.signature.result.map(|ty| self.result(ty)) }
+        let mut results = Vec::from_iter(self.signature.result.map(|ty| self.result(ty)));
+        if matches!(results[..], [Datum::Pointer(_) | Datum::Fixed(Value::Pointer(_))])
+            && one_in(&mut self.rng, 3)
+        {
+            results.push(self.result(Type::Pointer));
+        }
+        Script { takes_notes, actions, results }
     }
 
     /// Reads many places and may then stop, as a few random actions seldom would.
@@ -124,8 +153,11 @@ impl Author<'_> {
                 actions.push(Action::Read(Place { offset: 0, ..place }, size, 1));
             }
         }
-        if self.rng.bool() {
-            actions.push(Action::StopIf(0b1100, self.rng.u8(..) & 0b1100, self.stop()));
+        match self.rng.u32(..6) {
+            0..3 => actions.push(Action::StopIf(0b1100, self.rng.u8(..) & 0b1100, self.stop())),
+            // A branch that is never taken, but is undefined if poison was read. Undef passes.
+            3 => actions.extend([Action::ClearDigest, Action::StopIf(1, 1, self.stop())]),
+            _ => {}
         }
         actions
     }
@@ -165,6 +197,7 @@ impl Author<'_> {
                 Some(Action::StopIf(mask, value, self.stop()))
             }
             22 if one_in(&mut self.rng, 3) => Some(Action::ClearDigest),
+            22 if licence.after_call == Rights::ALL => Some(Action::Expose(place)),
             23 if one_in(&mut self.rng, 3) => Some(Action::TestBounds(place)),
             _ => None,
         }
@@ -273,7 +306,13 @@ impl Machine<'_> {
             let calls = self.events.iter().filter(|event| matches!(event, Seen::Call(_))).count();
             rng = Rng::with_seed(rng.u64(..) ^ calls as u64);
         }
-        let script = Author { world: self.world, signature, effects, rng }.script();
+        // Some begin with a branch on an argument, and have a body for each arm.
+        if !arguments.is_empty() && one_in(&mut rng, 4) {
+            let arm = self.branch_on_argument(signature, arguments, &mut rng.fork())?;
+            rng = Rng::with_seed(rng.u64(..) ^ arm as u64);
+        }
+        let author = Author { world: self.world, signature, effects, rng };
+        let script = self.world.scripts.get(index, author);
         if let Some(story) = &mut self.story {
             story.push(format!("callee{index}{arguments:?} runs {script:?}"));
         }
@@ -289,16 +328,52 @@ impl Machine<'_> {
         }
         let mut performance =
             Performance { arguments, digest: Value::int(0), takes_notes, is_event };
-        for action in script.actions {
+        for &action in &script.actions {
             self.act(action, &mut performance)?;
         }
-        let result = script.result.map(|datum| self.produce(datum, &performance)).transpose()?;
+        let datum = match (&script.results[..], performance.digest) {
+            ([] | [_], _) => script.results.first().copied(),
+            (both, Value::Int { bits, undef: 0, .. }) => Some(both[bits as usize & 1]),
+            (both, _) if self.holds(Doubt::CalleesFreeze) => Some(both[self.chooser.index(2)]),
+            _ => Some(Datum::Fixed(Value::Poison)),
+        };
+        let result = datum.map(|datum| self.produce(datum, &performance)).transpose()?;
         Ok(result.map(|value| match value {
             Value::Int { bits, reveals, .. } if !value.is_undef() => {
                 Value::Int { bits: bits & I8.mask(), undef: 0, reveals }
             }
             _ => value,
         }))
+    }
+
+    /// Tests an integer, the byte behind a pointer, or its address, as the declaration allows.
+    fn branch_on_argument(
+        &mut self,
+        signature: &Signature,
+        arguments: &[Value],
+        rng: &mut Rng,
+    ) -> Flow<bool> {
+        let at = rng.usize(..arguments.len());
+        let attributes = &signature.attributes.parameters[at];
+        let licence = Licence::of(attributes);
+        let readable = attributes.contains(&Attribute::ByVal)
+            || (licence.during_call.read
+                && Effects::of(&signature.attributes.function).arguments.read);
+        let tested = match signature.parameters[at] {
+            Type::Int(_) => arguments[at],
+            Type::Pointer if readable && !one_in(rng, 3) => self.load(arguments[at], I8, 1)?,
+            Type::Pointer if licence.reveal_address => {
+                let pointer = defined_pointer(arguments[at])?;
+                self.look_at(pointer, false)?;
+                let (address, known) = self.addresses(pointer, self.world.pointer(rng))?;
+                return Ok(address == known);
+            }
+            Type::Pointer => return Ok(false),
+        };
+        let Value::Int { bits, undef: 0, .. } = tested else {
+            return Err(Stop::Undefined("poison-in-callee"));
+        };
+        Ok((bits ^ self.world.ingredients.number(rng)) & pick(rng, &[1, 255]) == 0)
     }
 
     /// Whether the innermost call may write anything but the slots of its caller.
@@ -399,6 +474,7 @@ impl Machine<'_> {
             }
             Action::Read(place, ..)
             | Action::ReadAddress(place)
+            | Action::Expose(place)
             | Action::TestForNull(place)
             | Action::TestBounds(place)
             | Action::Write(place, ..)
@@ -425,6 +501,8 @@ impl Machine<'_> {
                 let address = Value::int(self.address(pointer, None)?);
                 self.take_in(&address.bytes(ADDRESS_BYTES), pointer.tags, performance)
             }
+            (Action::Expose(_), Value::Pointer(pointer)) => self.expose(pointer),
+            (Action::Expose(_), _) => Ok(()),
             (Action::TestBounds(_), Value::Pointer(pointer)) => {
                 let outside = self.memory.block_holding(pointer, 0).is_none();
                 let poison = outside && self.holds(Doubt::CalleesProbeBounds);

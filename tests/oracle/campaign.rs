@@ -17,6 +17,8 @@ use super::refine::{Finding, Search, search};
 use super::world::Suggestions;
 
 const BATCH: usize = 100;
+/// The counts so far are printed after every so many pairs, for a run that is stopped early.
+const PROGRESS: usize = 2000;
 /// How many worlds a proof is tried in.
 pub const WORLDS: usize = 250;
 /// How many are tried before a refutation is called false.
@@ -101,6 +103,9 @@ impl Campaign {
                     counts.add(&answer, &judgement, oracle_time);
                     if let Judgement::Fault { kind, evidence } = judgement {
                         report(Disagreement::new(pair, kind, &evidence));
+                    }
+                    if counts.pairs % PROGRESS == 0 && counts.pairs < self.pairs {
+                        println!("so far, {}", counts.summary());
                     }
                 }
             }
@@ -238,17 +243,20 @@ impl Counts {
             }
         }
     }
+
+    fn summary(&self) -> String {
+        let Counts { pairs, proved, refuted, undecided, either, disagreements, oracle_time } = self;
+        format!(
+            "{pairs} pairs: {proved} proved, {refuted} refuted, {undecided} undecided; \
+             {either} either, {} disagreements; the oracle took {oracle_time:.1?}",
+            disagreements.values().sum::<usize>()
+        )
+    }
 }
 
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Counts { pairs, proved, refuted, undecided, either, disagreements, oracle_time } = self;
-        writeln!(
-            f,
-            "{pairs} pairs: {proved} proved, {refuted} refuted, {undecided} undecided; \
-             {either} either, {} disagreements; the oracle took {oracle_time:.1?}",
-            disagreements.values().sum::<usize>()
-        )?;
-        disagreements.iter().try_for_each(|(kind, count)| writeln!(f, "{count:6} {kind}"))
+        writeln!(f, "{}", self.summary())?;
+        self.disagreements.iter().try_for_each(|(kind, count)| writeln!(f, "{count:6} {kind}"))
     }
 }

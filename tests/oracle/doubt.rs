@@ -19,6 +19,8 @@ pub enum Doubt {
     BrokenPromiseIsUndefined,
     /// Looking at an address captures it, even if nothing is shown to depend on what was seen.
     LookingCaptures,
+    /// `ptrtoint` "always captures" the provenance, even if nobody can rebuild the pointer.
+    CastingCaptures,
     /// Leaving a pointer behind captures its provenance, even if nobody uses it.
     LeavingCaptures,
     /// `returned` wants a result that is based on the argument, and exactly as defined. If not, the
@@ -57,6 +59,8 @@ pub enum Doubt {
     UnfinishedRunsShareSlots,
     /// The `byval` copy "belongs to the caller", so `memory(...)` covers the accesses to it.
     ByvalIsArgumentMemory,
+    /// The address of the function's own `byval` copy is an input, and not the source's choice.
+    ByvalAddressIsGiven,
     /// The undef that `initializes` writes on return is an access like any other.
     InitializesAccesses,
     /// That undef replaces poison, although it then is wrong to drop the attribute.
@@ -70,6 +74,8 @@ pub enum Doubt {
     WritersAreEvents,
     /// A callee may depend on the size of a block that it does not access, by way of `inbounds`.
     CalleesProbeBounds,
+    /// A callee may `freeze` what it reads, so that equal calls need not give equal answers.
+    CalleesFreeze,
     /// Only a `load` of a dead stack slot gives poison: a `memcpy` or `byval` copy is undefined.
     CopyingDeadSlotIsUndefined,
     /// Somebody sees the memory of a run that never ends.

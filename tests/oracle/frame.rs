@@ -106,6 +106,9 @@ impl Machine<'_> {
                 let copy = self.memory.add(Storage::Stack, BYVAL_SIZE, BYVAL_SIZE);
                 self.memory.contents_mut(copy).copy_from_slice(&bytes);
                 self.bring_to_life(copy)?;
+                if self.frames.is_empty() && self.holds(Doubt::ByvalAddressIsGiven) {
+                    self.place_as_the_caller_does(copy);
+                }
                 *argument = Value::Pointer(Pointer::to(copy));
             }
             if let Value::Pointer(pointer) = argument {
@@ -282,6 +285,15 @@ impl Machine<'_> {
     pub fn look_at(&mut self, pointer: Pointer, only_nullness: bool) -> Flow {
         let allows = |l: Licence| l.reveal_address || (only_nullness && l.test_for_null);
         match self.forbids(pointer.tags, allows) && self.holds(Doubt::LookingCaptures) {
+            true => self.break_captures(),
+            false => Ok(()),
+        }
+    }
+
+    /// The pointer goes through `ptrtoint`, which unlike `ptrtoaddr` is said to capture provenance.
+    pub fn expose(&mut self, pointer: Pointer) -> Flow {
+        let allows = |licence: Licence| licence.after_call == Rights::ALL;
+        match self.forbids(pointer.tags, allows) && self.holds(Doubt::CastingCaptures) {
             true => self.break_captures(),
             false => Ok(()),
         }

@@ -152,7 +152,11 @@ impl Generator {
                 self.append(module, if sort == Sort::Lifetime { Sort::Alloca } else { sort });
             }
         }
-        let length = self.pick(&[2, 3, 3, 4, 4, 5, 6]);
+        let echoes =
+            [Sort::Freeze, Sort::Call, Sort::Assume].iter().all(|s| self.sorts.contains(s))
+                && self.one_in(3)
+                && self.append_echo(module).is_some();
+        let length = self.pick(if echoes { &[1, 2] } else { &[2, 3, 3, 4, 4, 5, 6] });
         let mut plan: Vec<usize> =
             (0..length).map(|_| self.rng.usize(..self.sorts.len())).collect();
         if self.in_order {
@@ -209,6 +213,30 @@ impl Generator {
                 push(module, None, Op::Store { value, to, align: 1 });
             }
         }
+    }
+
+    /// Shows a chosen byte to a callee, and assumes that the answer is that byte. Independent steps
+    /// almost never line up so, and it tells whether the choice is made before the answer.
+    fn append_echo(&mut self, module: &mut Module) -> Option<()> {
+        let at = module.body.steps.len();
+        let mut call = self.call(module, at).filter(|call| call.ty == Some(I8))?;
+        let freeze = module.body.steps.last_mut().filter(|s| matches!(s.op, Op::Freeze(_)))?;
+        freeze.op = Op::Freeze(Operand::Poison(I8));
+        let (chosen, answer) = (freeze.result()?, call.result()?);
+        let shown = call.op.operands_mut().pop()?;
+        let store = Op::Store { value: chosen, to: *shown, align: 1 };
+        let in_memory = shown.ty() == Type::Pointer;
+        if !in_memory {
+            *shown = chosen;
+        }
+        module.body.steps.push(call);
+        if in_memory {
+            let name = module.unused_name();
+            module.body.steps.insert(at, Step { name, ty: None, op: store });
+        }
+        push(module, Some(I1), Op::Compare(Predicate::Eq, answer, chosen));
+        self.append(module, Sort::Assume);
+        Some(())
     }
 
     fn append_branch(&mut self, module: &mut Module) {

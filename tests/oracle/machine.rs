@@ -261,6 +261,7 @@ impl<'a> Machine<'a> {
             Value::Int { bits, reveals, .. } => (bits, if to == I1 { 0 } else { reveals }),
             Value::Pointer(pointer) => {
                 self.look_at(pointer, false)?;
+                self.expose(pointer)?;
                 // Arithmetic can tell more addresses apart than the source gets to try.
                 let is_new = pointer.block.is_some_and(|block| self.is_new(block as usize));
                 self.approximate |= is_new;

@@ -92,7 +92,7 @@ impl Machine<'_> {
             let pair = self.world.ingredients.pair;
             let changed = fixed && pair.source.globals[block] != pair.target.globals[block];
             if storage != Storage::Stack && (!changed || self.holds(Doubt::ModuleIsJudgedWhole)) {
-                let bytes = self.see_all(self.memory.contents(block).to_vec())?;
+                let bytes = self.see_block(block)?;
                 outcome.blocks.push(SeenBlock { identity: self.identity(block)?, storage, bytes });
             }
         }
@@ -107,10 +107,17 @@ impl Machine<'_> {
     }
 
     fn see_all(&mut self, bytes: Vec<Byte>) -> Flow<Vec<Seen>> {
-        let mut seen = Vec::with_capacity(bytes.len());
-        for byte in bytes {
-            // Most bytes are data, and this loop is where the oracle spends most of its time.
-            seen.push(if let Byte::Data(data) = byte { Seen::Data(data) } else { self.see(byte)? });
+        bytes.into_iter().map(|byte| self.see(byte)).collect()
+    }
+
+    fn see_block(&mut self, block: usize) -> Flow<Vec<Seen>> {
+        // Most bytes are data, and much of the oracle's time goes here, so those go first.
+        let data =
+            |byte: &Byte| if let Byte::Data(d) = byte { Seen::Data(*d) } else { Seen::Poison };
+        let mut seen: Vec<Seen> = self.memory.contents(block).iter().map(data).collect();
+        for (index, seen) in seen.iter_mut().enumerate().filter(|(_, s)| matches!(s, Seen::Poison))
+        {
+            *seen = self.see(self.memory.contents(block)[index])?;
         }
         Ok(seen)
     }

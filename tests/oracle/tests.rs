@@ -21,7 +21,6 @@ const SHOWN_DISAGREEMENTS: usize = 20;
 
 /// `$ALIVE_RS_BINARY` names another build to test.
 #[test]
-#[ignore = "tv does not pass it yet"]
 fn tv_agrees_with_the_oracle() {
     let binary = std::env::var_os("ALIVE_RS_BINARY").unwrap_or(BINARY.into()).into();
     let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout_seconds: 1 };

@@ -114,6 +114,14 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// A copy that takes a few more blocks without being moved.
+    pub fn with_room_to_grow(&self) -> Memory {
+        let mut copy = Memory { blocks: Vec::with_capacity(12), bytes: Vec::with_capacity(128) };
+        copy.blocks.extend_from_slice(&self.blocks);
+        copy.bytes.extend_from_slice(&self.bytes);
+        copy
+    }
+
     /// Adds a block that is not yet alive and holds undef.
     pub fn add(&mut self, storage: Storage, size: u8, align: u8) -> usize {
         let start = self.bytes.len();

@@ -5,6 +5,7 @@ use std::fmt;
 use fastrand::Rng;
 
 use super::attribute::{Attribute, Effects};
+use super::callee::Scripts;
 use super::program::*;
 use super::value::*;
 
@@ -85,6 +86,7 @@ pub struct World<'a> {
     pub arguments: Vec<Value>,
     /// Decides the callees' bodies and the target's choices.
     pub seed: u64,
+    pub scripts: Scripts,
     /// One thing in this many is odd: null, poison, misaligned, short, dead or read-only.
     oddness: u32,
     /// Pointers point this far into the large blocks, which leaves room for negative offsets.
@@ -97,11 +99,12 @@ impl<'a> World<'a> {
     pub fn draw(ingredients: &'a Ingredients, rng: &mut Rng) -> World<'a> {
         let mut world = World {
             ingredients,
-            memory: Memory::default(),
+            memory: Memory::default().with_room_to_grow(),
             reachable: Vec::new(),
             errno: 0,
             arguments: Vec::new(),
             seed: rng.u64(..),
+            scripts: Scripts::default(),
             oddness: pick(rng, &[1000, 20, 8, 4]),
             margin: pick(rng, &[0, 0, 0, 8]),
             doubtful: false,
@@ -280,7 +283,7 @@ impl<'a> World<'a> {
 
     /// The memory on entry to this module's function.
     pub fn memory_for(&self, module: &Module) -> Memory {
-        let mut memory = self.memory.clone();
+        let mut memory = self.memory.with_room_to_grow();
         for (block, global) in module.globals.iter().enumerate() {
             if global.kind.keeps_initializer() {
                 let bytes = Value::int(global.initializer).bytes(global.size);

@@ -43,7 +43,8 @@ enum Datum {
     Digest,
     Argument(usize),
     Pointer(Place),
-    NewBlock(Storage, u8),
+    /// With its size and alignment.
+    NewBlock(Storage, u8, u8),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -256,7 +257,8 @@ impl Author<'_> {
             Datum::Fixed(pick(&mut self.rng, &[Value::Poison, Value::Pointer(Pointer::NULL)]))
         } else if fresh || (self.effects.inaccessible == Rights::ALL && one_in(&mut self.rng, 8)) {
             let storage = pick(&mut self.rng, &[Storage::Heap, Storage::Plain]);
-            Datum::NewBlock(storage, pick(&mut self.rng, &[1, 2, 4, 8, 16, 16]))
+            let size = pick(&mut self.rng, &[1, 2, 4, 8, 16, 16]);
+            Datum::NewBlock(storage, size, pick(&mut self.rng, &[size, size, size, 1]))
         } else {
             match self.place() {
                 Some((place, licence)) if licence.give_back || licence.reveal_address => {
@@ -371,6 +373,9 @@ impl Machine<'_> {
             Type::Pointer => return Ok(false),
         };
         let Value::Int { bits, undef: 0, .. } = tested else {
+            if rng.bool() && self.holds(Doubt::CalleesFreeze) {
+                return Ok(self.chooser.index(2) == 1);
+            }
             return Err(Stop::Undefined("poison-in-callee"));
         };
         Ok((bits ^ self.world.ingredients.number(rng)) & pick(rng, &[1, 255]) == 0)
@@ -413,8 +418,8 @@ impl Machine<'_> {
             Datum::Pointer(place) => {
                 self.reach(place, performance)?.unwrap_or(Value::Pointer(Pointer::NULL))
             }
-            Datum::NewBlock(storage, size) => {
-                let block = self.memory.add(storage, size, size);
+            Datum::NewBlock(storage, size, align) => {
+                let block = self.memory.add(storage, size, align);
                 self.memory.contents_mut(block).fill(Byte::Data(self.world.seed as u8 % 4));
                 self.bring_to_life(block)?;
                 Value::Pointer(Pointer::to(block))

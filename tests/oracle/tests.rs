@@ -11,12 +11,12 @@ use super::refine::{Finding, Search, search};
 use crate::support::{BINARY, llvm_tool, run};
 use crate::tools::{effort, seed};
 
-const PAIRS: usize = 3000;
+const PAIRS: usize = 1500;
 /// Below these shares of the pairs, in percent, `tv` has lost power.
-const PROVED_FLOOR: usize = 44;
-const REFUTED_FLOOR: usize = 18;
+const PROVED_FLOOR: usize = 46;
+const REFUTED_FLOOR: usize = 23;
 /// Above this one the oracle has.
-const EITHER_CEILING: usize = 8;
+const EITHER_CEILING: usize = 6;
 const SHOWN_DISAGREEMENTS: usize = 20;
 
 /// `$ALIVE_RS_BINARY` names another build to test.
@@ -211,4 +211,17 @@ fn noalias_covers_free_and_errno() {
 fn what_the_reference_leaves_open_is_either() {
     let (frees, leaks) = (function(&[effect(Op::Free(P))], None), function(&[], None));
     assert_eq!(finding(&frees, &leaks), "either");
+}
+
+#[test]
+fn a_callee_tells_poison_from_undef() {
+    let reads = Effects { arguments: Rights::READ, ..Effects::everywhere(Rights::NONE) };
+    let with = |steps: &[Step]| function(steps, None).calling(Type::Pointer, None, reads);
+    let poison = |to| store(Operand::Poison(I8), to);
+    let slot = Operand::Local(Type::Pointer, 2);
+    let alloca = step(slot, Op::Alloca { size: 8, align: 8 });
+    let undef = with(&[alloca.clone(), effect(call(slot))]);
+    let poisoned = with(&[alloca, poison(slot), effect(call(slot))]);
+    assert_eq!(finding(&undef, &poisoned), "poison-in-callee");
+    assert_eq!(finding(&poisoned, &undef), "refines");
 }

@@ -34,6 +34,8 @@ pub struct Ingredients<'a> {
     /// The numbers worth trying: those in the pair, their neighbours, and any that were suggested.
     pub numbers: Vec<u64>,
     suggested: &'a Suggestions,
+    /// The small positive constants that the pair adds to pointers.
+    offsets: Vec<u8>,
     loads_pointers: bool,
     singles_out_errno: bool,
     pub compares_pointers: bool,
@@ -50,6 +52,10 @@ impl Ingredients<'_> {
         }
         numbers.extend(pair.source.globals.iter().map(|global| global.initializer));
         numbers.extend(&suggested.numbers);
+        let offset = |step: &Step| match step.op {
+            Op::Offset { bytes: Operand::Int(_, bytes @ 1..=16), .. } => Some(bytes as u8),
+            _ => None,
+        };
         let loads_pointer =
             |s: &Step| matches!(s.op, Op::Load { .. }) && s.ty == Some(Type::Pointer);
         let compares = |s: &Step| matches!(s.op, Op::Compare(_, a, _) if a.ty() == Type::Pointer);
@@ -65,6 +71,7 @@ impl Ingredients<'_> {
             pair,
             numbers,
             suggested,
+            offsets: ops().filter_map(offset).collect(),
             loads_pointers,
             singles_out_errno,
             compares_pointers,
@@ -200,6 +207,15 @@ impl<'a> World<'a> {
             block.address = Some(address);
             block.contemporaries = if block.alive { ALL_BLOCKS } else { 0 };
             end = address + block.size as u64;
+        }
+        // From a block at the top of the address space, a small offset wraps round to null.
+        if !self.ingredients.offsets.is_empty() && one_in(rng, 16) {
+            let distance = pick(rng, &self.ingredients.offsets);
+            let block = &mut self.memory.blocks[pick(rng, &self.reachable)];
+            if block.storage == Storage::Heap {
+                block.address = Some((distance as u64).wrapping_neg());
+                block.size = block.size.min(distance - 1);
+            }
         }
         // An empty allocation "may not be unique". Whether it may lie in another block is not said.
         if self.ingredients.compares_pointers && one_in(rng, 16) {

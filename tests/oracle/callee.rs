@@ -234,7 +234,19 @@ impl Author<'_> {
             licence = Licence { during_call: self.effects.other, ..Licence::of([]) };
         }
         let offset = pick(&mut self.rng, &[0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 3, 4, 4, 7, 8, -1, -4]);
+        let offset = self.way_back().unwrap_or(offset);
         Some((Place { root, indirect, offset }, licence))
+    }
+
+    /// Sometimes, the offset that takes an argument from outside its block back to the start.
+    fn way_back(&mut self) -> Option<i64> {
+        let stray = self.world.arguments.iter().find_map(|argument| match argument {
+            Value::Pointer(p) if self.world.memory.block_holding(*p, 0).is_none() => {
+                p.block.map(|_| p.offset)
+            }
+            _ => None,
+        })?;
+        one_in(&mut self.rng, 3).then_some(stray.wrapping_neg())
     }
 
     fn integer(&mut self) -> Datum {

@@ -28,6 +28,8 @@ pub enum Doubt {
     ReturnedIsExact,
     /// `memory(none)` says that no read is "observed": one is undefined, and not just poison.
     ForbiddenReadIsUndefined,
+    /// A constant may be read through a `writeonly` parameter, as it may under `memory(write)`.
+    WriteOnlySparesConstants,
     /// `malloc` and `free` read and write inaccessible memory, `free` reads its block, and a new
     /// block is not private to the function that allocates it.
     AllocatorHasEffects,

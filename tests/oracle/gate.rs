@@ -136,7 +136,8 @@ impl Machine<'_> {
             None if block == self.world.errno => frame.effects.errno,
             None => frame.effects.other,
         };
-        let rights = based_on.fold(place, |rights, p| rights.and(p.licence.during_call));
+        let licensed = based_on.fold(Rights::ALL, |rights, p| rights.and(p.licence.during_call));
+        let rights = place.and(licensed);
         let storage = self.memory.blocks[block].storage;
         let private = rights == Rights::ALL
             || match (block >= frame.first_block, storage) {
@@ -146,7 +147,8 @@ impl Machine<'_> {
                     block >= frame.first_copy && !self.holds(Doubt::ByvalIsArgumentMemory)
                 }
             };
-        let constant = storage == Storage::ConstantGlobal;
+        let constant = storage == Storage::ConstantGlobal
+            && (licensed.read || self.holds(Doubt::WriteOnlySparesConstants));
         if private { Rights::ALL } else { Rights { read: rights.read || constant, ..rights } }
     }
 

@@ -140,7 +140,10 @@ impl<'a> World<'a> {
             let leader = suggested.iter().position(|other| other.1 == *name).unwrap();
             let distance = address.wrapping_sub(suggested[leader].2 & !7) as i64;
             let pointer = Pointer::to(first_large + leader % 2).plus(self.margin as i64);
-            self.arguments[*parameter] = Value::Pointer(pointer.plus(distance));
+            let start = self.memory.blocks[first_large + leader % 2].address.unwrap();
+            let at_null = Pointer { offset: start.wrapping_neg() as i64, ..pointer };
+            self.arguments[*parameter] =
+                Value::Pointer(if *address == 0 { at_null } else { pointer.plus(distance) });
         }
     }
 

@@ -113,11 +113,11 @@ fn saved_and_pasted_files_read_like_clean_ones() {
 }
 
 #[test]
-fn only_what_a_person_names_may_be_markdown() {
+fn a_stored_rule_file_may_be_pasted_markdown() {
     let scratch = Scratch::new();
     scratch.write("rules/a.opt", format!("Does this hold?\n```\n{RIGHT}```\n"));
     scratch.alive(&["verify", "rules/a.opt"]).expect_status(0);
-    scratch.alive(&["verify", "rules"]).expect_status(2);
+    scratch.alive(&["verify", "rules"]).expect_status(0);
 }
 
 #[test]

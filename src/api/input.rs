@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::files::{SourceFile, code_in_markdown, read_text, text_of};
 use crate::syntax::with_plain_spaces;
 
-/// A file that a person named, or standard input for `-`. It may hold what they pasted.
+/// A file, or standard input for `-`. It may hold what a person pasted.
 pub fn read_named(path: &Path) -> Result<SourceFile, String> {
     let (name, text) = read_text(path)?;
     Ok(from_pasted(name, &text))

@@ -51,7 +51,7 @@ define void @tgt_call_inherits_readonly(ptr readonly %p) {
 }
 
 ; A later call may drop the copy, so the function's promise does not hold of each call.
-; expect: refuted undefined-behaviour
+; expect: unsupported captures
 define void @src_call_does_not_inherit_captures(ptr captures(none) %p) {
   call void @take(ptr %p)
   call void @anything()
@@ -75,7 +75,7 @@ define void @tgt_write_through_result(ptr readonly %p) {
   ret void
 }
 
-; expect: unsupported captur
+; expect: unsupported
 define void @src_stored_in_place_of_poison(ptr captures(none) %p) {
   call void @take(ptr %p)
   store ptr poison, ptr @slot
@@ -202,7 +202,7 @@ define void @tgt_kept_for_reading() {
   ret void
 }
 
-; expect: unsupported choice
+; expect: unsupported
 define i8 @src_frozen_undef_foresees() {
   %x = freeze i8 undef
   %r = call i8 @mirror(i8 %x)

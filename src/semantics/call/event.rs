@@ -124,7 +124,7 @@ impl Caller<'_> {
             return Err(self.core.too_large(format!("more than {MAX_EVENTS} calls")));
         }
         let epoch = self.trace().position.next(self.core).count(self.core);
-        let response = Response::new("call".into(), vec![site.key, epoch]);
+        let response = Response::to_event(site.key, epoch);
         Ok(Turn { response, epoch, checks: self.core.run().undefined.len() })
     }
 

@@ -119,8 +119,14 @@ impl Caller<'_> {
             is_undefined = response.answer_about(self.core, "undefined", &[], Sort::Bool);
             self.core.undefined_if(is_undefined, "the callee has undefined behaviour");
         }
-        let reason = "a callee that reads an `alloca` is not modelled here";
-        self.core.approximate_if(reach.sees_stack, reason);
+        // It may hold undef, on which the callee can do all that it does on any one value.
+        let locals = Vec::from_iter(reach.read.blocks.iter().map(|&(block, belongs)| {
+            let is_local = self.core.is_local(block);
+            self.core.terms.and(belongs, is_local)
+        }));
+        let reads_local = self.core.terms.any(locals.into_iter().chain([reach.sees_stack]));
+        let reason = "a callee that reads an `alloca` or another allocation is not modelled here";
+        self.core.approximate_if(reads_local, reason);
         let result = response.result(self.core, &site.signature.result, &reach.known)?;
         let unwinds = self.leave(&site, &mut response);
         self.core
@@ -211,8 +217,12 @@ impl Caller<'_> {
             let same = same_arguments(self.core, source, target);
             is_free = self.core.terms.and_not(is_free, same);
         }
-        if targets.len() > 1 {
-            self.core.doubt(is_free, "which call refines one on poison is not modelled");
+        // In truth it may behave as any of them, and the model follows at most one.
+        for other in calls.iter().filter(|it| targets.len() > 1 || it.side == Side::Source) {
+            let refines = scalars_refine(self.core, &source.arguments, &other.arguments);
+            let same = same_arguments(self.core, source, other);
+            let is_loose = self.core.terms.and_not(refines, same);
+            self.core.doubt(is_loose, "which call refines one on poison is not modelled");
         }
         for target in targets {
             let refines = scalars_refine(self.core, &source.arguments, &target.arguments);

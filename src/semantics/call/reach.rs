@@ -13,7 +13,7 @@ use super::Caller;
 use super::response::Response;
 use super::site::Site;
 use crate::ir::{AddressSpace, Effects, PointerUses, Type};
-use crate::semantics::memory::{Known, Manner, Mode, Scope};
+use crate::semantics::memory::{Known, Manner, Mode, ParameterRules, Scope};
 use crate::semantics::pointer::BLOCK_BITS;
 use crate::semantics::{Encoded, Pointer, Side, Value};
 use crate::term::{Sort, Term};
@@ -230,8 +230,15 @@ impl Handover<'_, '_> {
                 let mut is_audited = self.is_audited;
                 if mode == Mode::Free {
                     let frees = self.response.has(core, Effects::FREE);
-                    happens = core.terms.and(happens, frees);
+                    let dies =
+                        self.response.epoch().map(|it| memory.is_freed_in(core, it, pointer.block));
+                    happens = core.terms.all([happens, frees].into_iter().chain(dies));
                     is_audited |= !memory.contract(core.side).effects.contains(Effects::FREE);
+                }
+                if self.site.is_tail {
+                    let is_on_stack = memory.is_on_stack(core, pointer.block);
+                    let uses_stack = core.terms.and(happens, is_on_stack);
+                    self.breaks_promise_if(uses_stack);
                 }
                 if !allowed.contains(usage) {
                     self.breaks_promise_if(happens);
@@ -446,6 +453,15 @@ impl Handover<'_, '_> {
         for way in ((possible - stated) & PointerUses::CAPTURE).iter() {
             let happens = self.captures(argument, way);
             self.breaks_promise_if(happens);
+            // It may have broken the source's own `captures` too, which only `lasts` would show.
+            let Caller { core, memory, .. } = self.caller;
+            let is_limited = |rules: &ParameterRules| !rules.uses.contains(way);
+            let is_limited = memory.is_based_on(core, (Side::Source, argument.pointer), is_limited);
+            let is_doubtful = core.terms.and(happens, is_limited);
+            core.approximate_if(
+                is_doubtful,
+                "what `captures` says of a callee is not modelled here",
+            );
         }
         for part in PointerUses::KEEP.iter() {
             let is_ruled_out =
@@ -488,6 +504,15 @@ impl Handover<'_, '_> {
                             "an allocation that escapes in an integer is not modelled",
                         );
                     }
+                }
+                if way == PointerUses::KEEP_FOR_READING
+                    && !self.site.promised.effects.intersects(Effects::WRITE)
+                {
+                    let is_local = core.is_local(pointer.block);
+                    core.approximate_if(
+                        is_local,
+                        "an allocation that escapes in an exception is not modelled",
+                    );
                 }
                 core.only_if(happens, |core| match is_lost {
                     true => memory.give_away(core, pointer, part),

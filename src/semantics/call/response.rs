@@ -13,13 +13,24 @@ pub(super) struct Response {
     name: String,
     /// What they are functions of.
     pub cause: Vec<Term>,
+    /// That of an event.
+    epoch: Option<Term>,
     /// What has been asked of it, apart from its result.
     answers: IndexMap<String, Term>,
 }
 
 impl Response {
     pub fn new(name: String, cause: Vec<Term>) -> Response {
-        Response { name, cause, answers: IndexMap::new() }
+        Response { name, cause, epoch: None, answers: IndexMap::new() }
+    }
+
+    /// The response of a callee to the event that is this epoch of memory.
+    pub fn to_event(callee: Term, epoch: Term) -> Response {
+        Response { epoch: Some(epoch), ..Response::new("call".into(), vec![callee, epoch]) }
+    }
+
+    pub fn epoch(&self) -> Option<Term> {
+        self.epoch
     }
 
     pub fn answer(&mut self, core: &mut Core, question: String, sort: Sort) -> Term {

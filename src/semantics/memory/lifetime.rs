@@ -139,7 +139,7 @@ impl Memory {
                 let causes = [
                     havoc.freed.contains(core, block),
                     self.is_on_heap(core, block),
-                    core.unknown("freed", &[havoc.epoch, block], Sort::Bool),
+                    self.is_freed_in(core, havoc.epoch, block),
                 ];
                 let is_freed = core.terms.all(causes);
                 (self.unless_spared(core, is_freed, block), true)
@@ -148,6 +148,16 @@ impl Memory {
         let guard = given.residue(&mut core.terms, write.guard);
         let (happens, state) = (core.terms.and(guard, hit), core.terms.bool(becomes_dead));
         core.terms.ite(happens, state, was_dead)
+    }
+
+    /// Whether other code frees the block in this epoch, if it can.
+    pub(in crate::semantics) fn is_freed_in(
+        &self,
+        core: &mut Core,
+        epoch: Term,
+        block: Term,
+    ) -> Term {
+        core.unknown("freed", &[epoch, block], Sort::Bool)
     }
 
     /// When other code that might free the block does. A source that is `nofree` lets it free only

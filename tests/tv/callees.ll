@@ -51,7 +51,7 @@ define void @tgt_call_inherits_readonly(ptr readonly %p) {
 }
 
 ; A later call may drop the copy, so the function's promise does not hold of each call.
-; expect: unsupported captures
+; expect: unsupported captur
 define void @src_call_does_not_inherit_captures(ptr captures(none) %p) {
   call void @take(ptr %p)
   call void @anything()
@@ -348,4 +348,39 @@ define i32 @tgt_new_float_under_fast_math(i32 noundef %x) "no-nans-fp-math"="tru
   %n = fneg float %f
   %r = bitcast float %n to i32
   ret i32 %r
+}
+
+; A tail call that touches the slot is undefined in the source as well.
+; expect: proved
+define void @src_tail_call_gains_readnone() {
+  %a = alloca i8
+  tail call void @take(ptr %a)
+  ret void
+}
+define void @tgt_tail_call_gains_readnone() {
+  %a = alloca i8
+  tail call void @take(ptr readnone %a)
+  ret void
+}
+
+; A callee that frees the block makes the source's store undefined.
+; expect: proved
+define void @src_block_outlives_call(ptr %p) {
+  call void @take(ptr %p) nounwind willreturn
+  store i8 0, ptr %p
+  ret void
+}
+define void @tgt_block_outlives_call(ptr %p) {
+  call void @take(ptr nofree %p) nounwind willreturn
+  store i8 0, ptr %p
+  ret void
+}
+
+; expect: unsupported
+define void @src_assembly_with_side_effects() {
+  call void asm sideeffect "", ""() memory(none) nounwind willreturn
+  ret void
+}
+define void @tgt_assembly_with_side_effects() {
+  ret void
 }

@@ -25,7 +25,7 @@ fn a_triple_alone_gives_the_layout_that_opt_gives() {
         let printed = run(Command::new(&opt).arg("-S"), &module).expect_status(0).stdout;
         scratch.write("before.ll", module);
         scratch.write("after.ll", printed);
-        // Modules with different layouts are an error.
+        // Modules with different layouts are unsupported.
         scratch.alive(&["tv", "before.ll", "after.ll"]).status != 0
     };
     assert_eq!(TRIPLES.split(' ').filter(differs).collect::<Vec<_>>(), [""; 0]);

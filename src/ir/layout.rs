@@ -88,6 +88,14 @@ impl DataLayout {
         self.pointer(space).index_width
     }
 
+    /// Whether both lay out data alike. One may say nothing of the addresses of functions.
+    pub fn agrees_with(&self, other: &DataLayout) -> bool {
+        let is_silent = [self, other].iter().any(|it| it.function_pointers == (1, false));
+        let function_pointers =
+            if is_silent { other.function_pointers } else { self.function_pointers };
+        DataLayout { function_pointers, ..self.clone() } == *other
+    }
+
     /// That of the address of a function with this `align`.
     pub fn function_pointer_alignment(&self, own: Option<u64>) -> u64 {
         let (least, follows_function) = self.function_pointers;

@@ -83,6 +83,11 @@ impl Core {
         cone.filter_map(|term| Some((term, self.variable(term)?))).collect()
     }
 
+    /// Whether the source has frozen a value that may be poison or undef.
+    pub fn source_freezes(&self) -> bool {
+        self.variables.values().any(|it| (it.origin, it.side) == (Origin::Freeze, Side::Source))
+    }
+
     /// The source's reads and choices that the terms depend on.
     pub(super) fn source_choices_in(&self, roots: &[Term]) -> Vec<Term> {
         let variables = self.variables_in(roots).into_iter();

@@ -127,7 +127,9 @@ fn intrinsics_give_what_the_processor_gives() {
     for (number, call) in calls.iter().enumerate() {
         let (ty, value) =
             (vector_type(call.bits, 64), vector(call.bits, 64, |_| words.next().unwrap()));
-        target += &format!("define {ty} @f{number}() {{\nret {value}\n}}\n");
+        target += &format!(
+            "define {ty} @f{number}() \"target-features\"=\"+avx2\" {{\nret {value}\n}}\n"
+        );
     }
     let found = verdicts(&source, &target, &["--bidirectional"]);
     assert_eq!(found.len(), 2 * calls.len());

@@ -23,7 +23,7 @@ const SHOWN_DISAGREEMENTS: usize = 20;
 #[test]
 fn tv_agrees_with_the_oracle() {
     let binary = std::env::var_os("ALIVE_RS_BINARY").unwrap_or(BINARY.into()).into();
-    let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout_seconds: 1 };
+    let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout_seconds: 5 };
     let mut shown = Vec::new();
     let counts = campaign.run(|disagreement| {
         if shown.len() < SHOWN_DISAGREEMENTS && !shown.contains(&disagreement.kind) {

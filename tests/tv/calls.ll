@@ -208,7 +208,7 @@ define i8 @tgt_reads_around_store(ptr noundef %p) {
   ret i8 %a
 }
 
-; expect: refuted
+; expect: unsupported poison
 define i8 @src_call_on_poison_may_freeze() {
   %a = call i8 @compute(i8 3)
   %b = call i8 @compute(i8 4)

@@ -4,7 +4,7 @@ use super::{Attr, Attribute, AttributeArgument, Attributes};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Effects: u16 {
+    pub struct Effects: u32 {
         const READ_ARGUMENTS = 1;
         const WRITE_ARGUMENTS = 1 << 1;
         /// `inaccessiblemem`: memory that the module cannot reach, and the outside world.
@@ -25,6 +25,11 @@ bitflags::bitflags! {
         const UNWIND = 1 << 13;
         /// Neither return nor unwind.
         const DIVERGE = 1 << 14;
+        /// `target_mem0` and `target_mem1`: state of the processor, which no instruction reaches.
+        const READ_TARGET0 = 1 << 16;
+        const WRITE_TARGET0 = 1 << 17;
+        const READ_TARGET1 = 1 << 18;
+        const WRITE_TARGET1 = 1 << 19;
     }
 
     /// What a function may do with one pointer argument.
@@ -50,10 +55,15 @@ bitflags::bitflags! {
 impl Effects {
     pub const ARGUMENTS: Effects = Effects::READ_ARGUMENTS.union(Effects::WRITE_ARGUMENTS);
     pub const HIDDEN: Effects = Effects::READ_HIDDEN.union(Effects::WRITE_HIDDEN);
+    const TARGET0: Effects = Effects::READ_TARGET0.union(Effects::WRITE_TARGET0);
+    const TARGET1: Effects = Effects::READ_TARGET1.union(Effects::WRITE_TARGET1);
+    /// All memory that no pointer points to.
+    pub const UNADDRESSED: Effects =
+        Effects::HIDDEN.union(Effects::TARGET0).union(Effects::TARGET1);
     pub const ERRNO: Effects = Effects::READ_ERRNO.union(Effects::WRITE_ERRNO);
     pub const OTHER: Effects = Effects::READ_OTHER.union(Effects::WRITE_OTHER);
-    pub const READ: Effects = Effects::from_bits_retain(0x55);
-    pub const WRITE: Effects = Effects::from_bits_retain(0xAA);
+    pub const READ: Effects = Effects::from_bits_retain(0x5_0055);
+    pub const WRITE: Effects = Effects::from_bits_retain(0xA_00AA);
     pub const MEMORY: Effects = Effects::READ.union(Effects::WRITE);
     pub const EXITS: Effects = Effects::RETURN.union(Effects::UNWIND).union(Effects::DIVERGE);
 
@@ -135,7 +145,7 @@ fn text(attribute: &Attribute) -> Option<&str> {
 
 /// Reads the text of `memory(read, argmem: readwrite)`.
 fn memory(text: &str) -> Option<Effects> {
-    let (mut effects, mut of_target) = (Effects::empty(), Effects::empty());
+    let mut effects = Effects::empty();
     for part in text.split(',') {
         let (location, access) = part.split_once(':').unwrap_or(("", part));
         let access = match access.trim() {
@@ -150,16 +160,13 @@ fn memory(text: &str) -> Option<Effects> {
             "argmem" => Effects::ARGUMENTS,
             "inaccessiblemem" => Effects::HIDDEN,
             "errnomem" => Effects::ERRNO,
-            // State of the processor, which no instruction reaches either.
-            "target_mem0" | "target_mem1" => {
-                of_target |= Effects::HIDDEN & access;
-                continue;
-            }
+            "target_mem0" => Effects::TARGET0,
+            "target_mem1" => Effects::TARGET1,
             _ => return None,
         };
         effects = (effects - location) | (location & access);
     }
-    Some(effects | of_target)
+    Some(effects)
 }
 
 /// Reads the text of `captures(address, ret: provenance)`.

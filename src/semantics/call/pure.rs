@@ -88,7 +88,7 @@ impl Caller<'_> {
         let moment = if reads { memory.moment(core.side) } else { 0 };
         let family = Family {
             signature: site.signature.clone(),
-            counts_events: site.declared.effects.contains(Effects::READ_HIDDEN),
+            counts_events: site.declared.effects.intersects(Effects::READ & Effects::UNADDRESSED),
             memory: (moment > 0).then_some((core.side, moment)),
         };
         let mut cause = vec![site.key];
@@ -240,7 +240,7 @@ impl Caller<'_> {
         }
         let Caller { core, memory, .. } = self;
         let mut premises = vec![condition];
-        if old.site.promised.effects.contains(Effects::READ_HIDDEN) {
+        if old.site.promised.effects.intersects(Effects::READ & Effects::UNADDRESSED) {
             premises.push(core.terms.eq(old.events_before, new.events_before));
         }
         if old.family != new.family {
@@ -307,9 +307,12 @@ impl Caller<'_> {
                     let is_copy = [a, b].map(|it| core.is_local(it.block));
                     let is_read_only = [a, b].map(|it| memory.is_read_only(core, it.block));
                     let is_read_only = core.terms.all(is_read_only);
+                    let size = memory.block_size(core, a);
+                    let is_empty = core.terms.eq_int(size, 0);
+                    let is_inert = core.terms.or(is_read_only, is_empty);
                     let is_copy = core.terms.any(is_copy);
                     let cases =
-                        [core.terms.and(is_moved, is_copy), core.terms.and(is_moved, is_read_only)];
+                        [core.terms.and(is_moved, is_copy), core.terms.and(is_moved, is_inert)];
                     core.terms.any(cases)
                 };
                 let may_be_alike = core.terms.and(guard, may_be_alike);

@@ -5,7 +5,7 @@
 //! through the gate of memory. If any of them breaks a promise of the caller, that byte can.
 //!
 //! Both cost terms, so each is done only where it matters. Accesses are *audited*, which is to send
-//! that byte through the gate, if either function limits its accesses. An effect is *watched* if
+//! that byte through the gate, if the function limits its accesses. An effect is *watched* if
 //! some call rules it out and its declaration does not; only then does the memory that a callee
 //! reaches depend on whether it has the effect.
 
@@ -68,7 +68,7 @@ struct Handover<'c, 'a> {
     site: &'c Site,
     response: &'c mut Response,
     reach: Reach,
-    /// Whether a promise of either function needs to see the callee's accesses.
+    /// Whether a promise of the function needs to see the callee's accesses.
     is_audited: bool,
 }
 
@@ -77,8 +77,7 @@ impl Caller<'_> {
     /// about how it ends.
     pub(super) fn reach(&mut self, site: &Site, response: &mut Response) -> Encoded<Reach> {
         let arguments = self.pointer_arguments(site)?;
-        let is_audited =
-            Side::BOTH.iter().any(|&side| self.memory.contract(side).limits_accesses());
+        let is_audited = self.memory.contract(self.core.side).limits_accesses();
         let mut handover =
             Handover { caller: self, site, response, reach: Reach::default(), is_audited };
         handover.check_effects();
@@ -164,7 +163,7 @@ impl Handover<'_, '_> {
         }
         let Caller { core, memory, calls } = self.caller;
         let own = memory.contract(core.side).effects;
-        let mut forbidden = (promised - own) & (Effects::HIDDEN | Effects::SYNCHRONISE);
+        let mut forbidden = (promised - own) & (Effects::UNADDRESSED | Effects::SYNCHRONISE);
         if promised.contains(Effects::CALL_BACK) {
             forbidden |= (promised - own) & Effects::RECURSE;
         }
@@ -210,6 +209,8 @@ impl Handover<'_, '_> {
         let Argument { index, ref label, pointer, is_usable, .. } = *argument;
         let [possible, allowed] = self.site.uses(index);
         let is_copy = self.site.copied.contains(&index);
+        let may_break_tail = self.site.is_tail
+            && self.caller.memory.is_on_stack(self.caller.core, pointer.block) != Term::FALSE;
         let mut reads = Term::FALSE;
         let modes = [
             (PointerUses::READ, Mode::Read),
@@ -219,7 +220,9 @@ impl Handover<'_, '_> {
         for (usage, mode) in modes.into_iter().filter(|(usage, _)| possible.contains(*usage)) {
             let is_watched = self.caller.calls.watched().1.contains(usage);
             let mut reaches = is_usable;
-            if !is_copy && (self.is_audited || is_watched || !allowed.contains(usage)) {
+            if !is_copy
+                && (self.is_audited || may_break_tail || is_watched || !allowed.contains(usage))
+            {
                 // An offset outside the block stands for no access at all.
                 let Caller { core, memory, .. } = self.caller;
                 let question = format!("at{label}.{}.{}", usage.bits(), pointer.space.0);
@@ -283,7 +286,18 @@ impl Handover<'_, '_> {
                 scope.add_all(core, part, other);
             }
             let mut frees = scope.clone();
-            // An allocator keeps its books where the module cannot see them.
+            // Alive2 lets a callee that writes only hidden memory free any block, and LLVM's passes
+            // do not. A proof holds for both.
+            let hidden = if other == Term::TRUE || hidden == Term::FALSE {
+                Term::FALSE
+            } else {
+                let may_free = core.switch("hidden-writes-free");
+                core.doubt(
+                    may_free,
+                    "what a callee that writes only hidden memory frees is not modelled",
+                );
+                core.terms.and(hidden, may_free)
+            };
             frees.outside = core.terms.or(frees.outside, hidden);
             if other != Term::TRUE && errno != Term::FALSE {
                 let (start, exists) = memory.errno(core);

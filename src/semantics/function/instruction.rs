@@ -5,7 +5,7 @@ use crate::ir::{Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, 
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
-use crate::semantics::{Encoded, Machine, Operation, Value};
+use crate::semantics::{Encoded, Machine, Operation, Side, Value};
 use crate::term::Term;
 
 impl Machine {
@@ -144,10 +144,19 @@ impl Machine {
                     // What a load promises of its place holds whenever it finds the same there.
                     let mut subject = self.usual_bits(operands);
                     match op {
+                        // Between two events, a call may see other memory than the one before it.
+                        Op::Call(_) if self.caller().occasion(&[]) == position => {
+                            let moment = self.memory.moment(self.side) as u64;
+                            let is_known = self.memory.has_history_of_source(&self.core);
+                            subject.extend(position);
+                            subject.extend(is_known.then(|| self.number(u64::BITS, moment)));
+                        }
                         Op::Call(_) => subject.extend(position),
                         Op::Load(_) => {
                             subject.extend(self.usual_bits(std::slice::from_ref(result)))
                         }
+                        // What a store promises depends on whether it is overwritten.
+                        Op::Store(_) if self.side == Side::Target => subject.clear(),
                         _ => {}
                     }
                     subject.push(self.memory.alias_generation(&mut self.core));

@@ -104,7 +104,7 @@ fn tags(core: &Core, pair: [Definition; 2]) -> Encoded<Vec<u32>> {
     for definition in pair {
         let effects = effects_of(core, &definition.function.attributes.function)?;
         arguments_matter |= [Effects::READ, Effects::WRITE].into_iter().any(|kind| {
-            let visible = kind - Effects::HIDDEN;
+            let visible = kind - Effects::UNADDRESSED;
             effects.intersects(visible) && !effects.contains(visible)
         });
     }

@@ -1,6 +1,8 @@
 //! The gate that every access goes through: a load or a store, and also what `free`, a `byval`
 //! copy, `writable` and other code do. It checks the block, and then the function's promises.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use super::Memory;
 use super::block::Storage;
 use crate::ir::{AddressSpace, Attachment, Bits, Constant, Metadata, PointerUses};
@@ -8,9 +10,6 @@ use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Pointer, Side};
 use crate::term::Signedness::Unsigned;
 use crate::term::{Arithmetic, Sort, Term, Width};
-
-/// The width of the count of alias scopes that are declared anew, which no unrolling can overflow.
-const REDECLARATION_BITS: u32 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -263,15 +262,18 @@ impl Memory {
         let (reached, count) = (core.run().reached, self.alias_generation(core));
         let frame = self.frame_mut(core);
         let declared = frame.alias_scopes.entry(scope.clone()).or_insert(Term::FALSE);
-        let (is_anew, one) = (core.terms.and(*declared, reached), core.terms.int_like(count, 1));
+        // Each scope adds a number of its own, so that the sum tells how often each was declared.
+        let step =
+            core.number(u64::BITS, BuildHasherDefault::<DefaultHasher>::default().hash_one(scope));
+        let is_anew = core.terms.and(*declared, reached);
         *declared = core.terms.or(*declared, reached);
-        let next = core.terms.add(count, one);
+        let next = core.terms.add(count, step);
         frame.redeclarations = Some(core.terms.ite(is_anew, next, count));
     }
 
     /// What tells apart the scopes that one piece of metadata stands for.
     pub(in crate::semantics) fn alias_generation(&self, core: &mut Core) -> Term {
-        self.frame(core).redeclarations.unwrap_or_else(|| core.number(REDECLARATION_BITS, 0))
+        self.frame(core).redeclarations.unwrap_or_else(|| core.number(u64::BITS, 0))
     }
 
     /// In the source, such metadata can only be wrong where accesses with different metadata overlap.

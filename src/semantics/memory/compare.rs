@@ -389,15 +389,25 @@ impl Memory {
             })
         });
         let (old, new) = (old?, new?);
-        let mut same = vec![core.terms.eq(old.bits, new.bits), core.terms.eq(old.mark, new.mark)];
+        let is_lost = loses_provenance(
+            core,
+            std::slice::from_ref(&old),
+            std::slice::from_ref(&new),
+            Form::Data,
+        );
+        if is_lost != Term::FALSE && !self.grain.moves_pointers {
+            let hidden = hidden_contents(core);
+            core.doubt(hidden, HIDDEN_CONTENTS);
+        }
+        let mut same = vec![core.terms.eq(old.bits, new.bits), core.terms.not(is_lost)];
         same.extend(new.poison.iter().map(|&poison| core.terms.not(poison)));
         let (same, is_poison) = (core.terms.all(same), core.terms.all(old.poison.iter().copied()));
         let refines = if old == new { Term::TRUE } else { core.terms.or(is_poison, same) };
         let [was_dead, is_dead] = moments.map(|(side, moment)| {
             core.as_side(side, |core| self.is_dead(core, block, moment, Term::TRUE))
         });
-        let has_died = core.terms.and_not(is_dead, was_dead);
-        let refines = core.terms.and_not(refines, has_died);
+        let refines = core.terms.and_not(refines, is_dead);
+        let refines = core.terms.or(was_dead, refines);
         let is_visible = scope.contains(core, block);
         let is_misaligned = core.as_side(Side::Target, |core| {
             self.is_misaligned(core, place.start, self.grain.cell_bytes)

@@ -91,7 +91,14 @@ impl Constraint {
     ) -> Encoded<Vec<Constraint>> {
         use AttributeArgument as Argument;
         let mut constraints = Vec::new();
-        for attribute in lists.into_iter().flat_map(|list| &list.0) {
+        let lists = Vec::from_iter(lists);
+        for attribute in lists.iter().flat_map(|list| &list.0) {
+            // An `sret` pointer is "properly aligned".
+            if let (Attr::StructRet, Argument::Type(ty)) = (attribute.kind, &attribute.argument)
+                && !lists.iter().any(|list| list.has(Attr::Align))
+            {
+                constraints.extend(core.layout.abi_alignment(ty).map(Constraint::Aligned));
+            }
             let malformed = || core.unsupported(format!("this form of `{}`", attribute.name));
             constraints.push(match (attribute.kind, &attribute.argument) {
                 (Attr::Range, Argument::Range(low, high)) => {

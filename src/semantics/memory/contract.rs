@@ -49,7 +49,7 @@ impl Contract {
             ParameterRules { uses: rules.uses | PointerUses::CAPTURE, ..*rules }
                 != ParameterRules::NONE
         };
-        !self.effects.contains(Effects::MEMORY - Effects::HIDDEN)
+        !self.effects.contains(Effects::MEMORY - Effects::UNADDRESSED)
             || self.parameters.iter().any(limits)
     }
 }

@@ -100,6 +100,11 @@ impl Memory {
         }
     }
 
+    /// Whether the executing side has so far written just what the source had at the same moment.
+    pub(in crate::semantics) fn has_history_of_source(&self, core: &Core) -> bool {
+        self.frame_of(Side::Source).log.starts_with(&self.frame(core).log)
+    }
+
     /// The source's choices on which its memory depends at a moment.
     pub(in crate::semantics) fn source_choices(&self, core: &Core, moment: usize) -> Vec<Term> {
         let mut roots = Vec::new();

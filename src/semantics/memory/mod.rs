@@ -107,7 +107,7 @@ struct Frame {
     escapes: escape::Escapes,
     /// Each alias scope that has been declared, with the condition that it has.
     alias_scopes: FxHashMap<Constant, Term>,
-    /// How often an alias scope has been declared anew.
+    /// What tells how often each alias scope has been declared anew.
     redeclarations: Option<Term>,
 }
 

@@ -65,7 +65,7 @@ impl Triple<'_> {
                 let narrow = pointer(self.architecture.ends_with("_32") || uses("ilp32"));
                 let packs_globals = self.is_apple() || self.is_windows();
                 let small = if packs_globals { "" } else { "-i8:8:32-i16:16:32" };
-                format!("{narrow}-{MIXED_POINTERS}-{WORDS}{small}")
+                format!("Fn32-{narrow}-{MIXED_POINTERS}-{WORDS}{small}")
             }
             _ if self.is(&["arm", "thumb", "xscale"]) => {
                 format!("p:32:32-a:0:32-{}", self.arm_alignments())

@@ -147,6 +147,11 @@ impl Pair<'_> {
         }
         let returned = Side::BOTH.map(|side| machine.run_of(side).reached);
         let mut obligations = Obligations::default();
+        // A branch on what the source freezes could follow an address that only the target looks at.
+        if machine.must_keep_poison && machine.source_freezes() {
+            machine.doubt(Term::TRUE, "a promise about a pointer is not modelled beside `freeze`");
+            obligations.forbid(Mismatch::Effects, Term::TRUE);
+        }
         let differences = obligations.compare_effects(machine)?;
         let both_return = machine.terms.all(returned);
         let results =

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::path::Path;
 use crate::ir::{
-    Attr, BlockId, Callee, Function, InstId, Instruction, Op, Operand, Span, ValueRef,
+    Attachment, Attr, BlockId, Callee, Function, InstId, Instruction, Metadata, Op, Operand, Span,
+    ValueRef,
 };
 use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value};
 use crate::solve::Budget;
@@ -67,6 +68,15 @@ impl<'a> Runner<'a> {
         bound: Bound,
         budget: &'a Budget,
     ) -> Encoded<Execution> {
+        // A loop's metadata can say that these are independent, which unrolling would not check.
+        let is_parallel = |it: &&Attachment| {
+            matches!(it.kind, Metadata::AccessGroup | Metadata::ParallelLoopAccess)
+        };
+        let mut attachments = function.instructions.iter().flat_map(|it| &it.metadata);
+        if let Some(marked) = attachments.find(is_parallel).filter(|_| flow.has_loops()) {
+            machine.span = marked.span;
+            return Err(machine.unsupported("a loop with parallel accesses"));
+        }
         let parameters = machine.enter(function, survey, arguments)?;
         let mut runner = Runner {
             machine,

@@ -13,9 +13,7 @@ use std::fmt::Display;
 
 use reach::Reach;
 
-use crate::ir::{
-    Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Metadata, Op, Role, Span,
-};
+use crate::ir::{Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Op, Role, Span};
 use crate::semantics::{Definition, Side};
 
 /// Why a pair is `unsupported`.
@@ -63,7 +61,6 @@ pub(super) fn admit(sides: [Definition; 2]) -> Checked<Admission> {
     same_type(source.function, target.function)?;
     let mut admission = Admission::default();
     own_attributes(source.function, target, &mut admission)?;
-    parallel_loops(source.function, target.function)?;
     if !std::ptr::eq(source.module, target.module) {
         same_setting(sides)?;
         for (name, usage) in Reach::of(sides).names() {
@@ -77,7 +74,7 @@ pub(super) fn admit(sides: [Definition; 2]) -> Checked<Admission> {
 fn same_setting([source, target]: [Definition; 2]) -> Checked {
     let (old, new) = (source.module, target.module);
     let deny = |difference: &str| Err(Denial::in_target(target.function.span, difference));
-    if old.layout != new.layout {
+    if !old.layout.agrees_with(&new.layout) {
         return deny("the modules have different data layouts");
     }
     if old.triple != new.triple {
@@ -146,24 +143,4 @@ fn may_be_convergent(side: Definition, instruction: &Instruction) -> bool {
             .into_iter()
             .chain([&call.attributes.function])
             .any(|it| it.has(Attr::Convergent))
-}
-
-/// The encoder ignores `!llvm.loop`, which can say that marked accesses are independent.
-fn parallel_loops(source: &Function, target: &Function) -> Checked {
-    let [old, new] = [source, target].map(|it| it.instructions.iter().flat_map(|it| &it.metadata));
-    if !new
-        .clone()
-        .any(|it| matches!(it.kind, Metadata::AccessGroup | Metadata::ParallelLoopAccess))
-    {
-        return Ok(());
-    }
-    let known: Vec<_> = old.filter(|it| it.kind == Metadata::Loop).collect();
-    let mut loops = new.filter(|it| it.kind == Metadata::Loop);
-    match loops.find(|it| !known.iter().any(|known| known.is_like(it))) {
-        Some(other) => Err(Denial::in_target(
-            other.span,
-            "`!llvm.loop` changes in a function with parallel accesses",
-        )),
-        None => Ok(()),
-    }
 }

@@ -315,6 +315,16 @@ fn metadata_cases() -> Vec<Case> {
     Metadata::iter().map(case).collect()
 }
 
+/// These decide whether the encoder takes a call for an event, or what it takes for its result. It
+/// cannot match a call that has one with a call that lacks it, and leaves that to lock step.
+const RESHAPE_A_CALL: [&str; 5] = [
+    "Memory at SITE_CALL",
+    "NoAlias at SITE_RESULT",
+    "ReadNone at SITE_CALL",
+    "ReadOnly at SITE_CALL",
+    "Returned at SITE_ARGUMENT",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Prover {
     LockStep,
@@ -331,6 +341,7 @@ impl Prover {
         let options = Options { limit: Limit::Steps(3_000_000), ..Options::default() };
         let budget = Budget::new(options.limit);
         Pair::new(sides, &options).is_ok_and(|pair| match self {
+            _ if pair.admission.bars_proof.is_some() => false,
             Prover::LockStep => lock_step::prove(&pair, &budget).is_some(),
             Prover::Encoder => {
                 pair.by_unrolling(Unroll::default(), &budget).outcome.verdict == Verdict::Proved
@@ -357,7 +368,9 @@ impl Prover {
                 }
             };
             expect("gaining", *role == Role::Inert || is_kept_for.contains(&self), without, with);
-            expect("dropping", role.may_be_dropped(), with, without);
+            if self == Prover::LockStep || !RESHAPE_A_CALL.contains(&name.as_str()) {
+                expect("dropping", role.may_be_dropped(), with, without);
+            }
             if self == Prover::LockStep && !role.may_be_dropped() {
                 expect("keeping", true, with, with);
             }

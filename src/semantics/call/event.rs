@@ -3,7 +3,7 @@
 //! The n-th such call of each side gets the same response. That is justified as long as the calls
 //! have matched: in the callee, in the arguments, and in the memory that the callee can reach.
 
-use super::reach::Reach;
+use super::handover::Reach;
 use super::response::Response;
 use super::site::Site;
 use super::{Caller, Calls};

@@ -1,8 +1,8 @@
 //! What the attributes of a call mean for an intrinsic, and the intrinsics that are events.
 
 use super::Caller;
+use super::handover::Reach;
 use super::liberties::{Liberties, effects_of, require_modelled, uses_of};
-use super::reach::Reach;
 use super::site::Site;
 use crate::ir::{
     Attr, Attributes, CallSite, Callee, Effect, Effects, Holder, Intrinsic, Op, PointerUses, Role,

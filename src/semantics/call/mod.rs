@@ -15,6 +15,10 @@ mod site;
 
 mod response;
 
+mod handover;
+
+mod capture;
+
 mod reach;
 
 mod event;

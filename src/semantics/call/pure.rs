@@ -1,7 +1,7 @@
 //! Calls that write nothing. They may be moved, merged and, if they return, dropped.
 
 use super::Caller;
-use super::reach::Reach;
+use super::handover::Reach;
 use super::response::Response;
 use super::site::Site;
 use crate::ir::{Effects, PointerUses, Type};

@@ -1,5 +1,4 @@
-//! What an unknown callee does to memory and to the pointers that it is given, held against the
-//! promises of the call and of the caller.
+//! What an unknown callee does to memory, held against the promises of the call and of the caller.
 //!
 //! Of all the accesses that a callee makes through one pointer, one byte that the solver picks goes
 //! through the gate of memory. If any of them breaks a promise of the caller, that byte can.
@@ -10,67 +9,14 @@
 //! reaches depend on whether it has the effect.
 
 use super::Caller;
+use super::handover::{Argument, Handover, Reach};
 use super::response::Response;
 use super::site::Site;
 use crate::ir::{AddressSpace, Effects, PointerUses, Type};
-use crate::semantics::memory::{Known, Manner, Mode, ParameterRules, Scope};
+use crate::semantics::memory::{Known, Manner, Mode, Scope};
 use crate::semantics::pointer::BLOCK_BITS;
 use crate::semantics::{Encoded, Pointer, Side, Value};
 use crate::term::{Sort, Term};
-
-/// The memory that a callee can reach.
-#[derive(Clone, Debug)]
-pub(super) struct Reach {
-    pub read: Scope,
-    pub written: Scope,
-    pub freed: Scope,
-    /// What it can return or store pointers to.
-    pub known: Known,
-    /// Whether it can reach the caller's stack, or could if it were no tail call.
-    pub sees_stack: Term,
-    /// When it does what the call's attributes rule out.
-    pub breaks_promise: Term,
-}
-
-impl Default for Reach {
-    fn default() -> Reach {
-        let ([read, written, freed], known) = Default::default();
-        Reach { read, written, freed, known, sees_stack: Term::FALSE, breaks_promise: Term::FALSE }
-    }
-}
-
-impl Reach {
-    fn scope(&mut self, mode: Mode) -> &mut Scope {
-        match mode {
-            Mode::Free => &mut self.freed,
-            Mode::Write => &mut self.written,
-            _ => &mut self.read,
-        }
-    }
-}
-
-/// One pointer among the arguments.
-struct Argument {
-    index: usize,
-    /// Tells it from the other lanes and members of the arguments.
-    label: String,
-    pointer: Pointer,
-    /// It is not poison.
-    is_usable: Term,
-    /// A pointer in a struct or an array is no "pointer argument": to access memory through it
-    /// counts as accessing other memory, and it has no attributes.
-    is_member: bool,
-}
-
-/// The work on one call.
-struct Handover<'c, 'a> {
-    caller: &'c mut Caller<'a>,
-    site: &'c Site,
-    response: &'c mut Response,
-    reach: Reach,
-    /// Whether a promise of the function needs to see the callee's accesses.
-    is_audited: bool,
-}
 
 impl Caller<'_> {
     /// Hands the arguments over, and checks every promise about what the callee does but those
@@ -116,10 +62,6 @@ impl Caller<'_> {
 }
 
 impl Handover<'_, '_> {
-    fn breaks_promise_if(&mut self, condition: Term) {
-        self.reach.breaks_promise = self.caller.core.terms.or(self.reach.breaks_promise, condition);
-    }
-
     /// When the callee is taken to have an effect: unless some call rules it out, always.
     fn may_have(&mut self, effect: Effects) -> Term {
         match self.site.promised.effects.contains(effect) {
@@ -408,132 +350,6 @@ impl Handover<'_, '_> {
             core.only_if(is_dead, |core| memory.overwrite(core, (to, size), &zero))?;
         }
         Ok(())
-    }
-
-    /// Whether the callee captures one part of an argument in one way: for keeps or in its result.
-    fn captures(&mut self, argument: &Argument, way: PointerUses) -> Term {
-        if !self.site.uses(argument.index)[0].contains(way) {
-            return Term::FALSE;
-        }
-        let core = &mut *self.caller.core;
-        let happens =
-            self.response.says(core, format!("captures{}.{}", argument.label, way.bits()));
-        let happens = core.terms.and(argument.is_usable, happens);
-        // Provenance needs a place to go, and null has none.
-        let has_place = if PointerUses::PROVENANCE.contains(way) {
-            self.site.promised.effects.intersects(Effects::WRITE)
-        } else {
-            !PointerUses::PROVENANCE.in_result().contains(way) || self.site.returns_pointer()
-        };
-        let is_null = core.terms.eq_int(argument.pointer.block, 0);
-        let is_doubtful = if has_place { core.terms.and(happens, is_null) } else { happens };
-        core.approximate_if(is_doubtful, "whether the callee can capture this is not modelled");
-        happens
-    }
-
-    /// The ways of capturing a part that put it out of the function's sight. A result that is a
-    /// pointer with the provenance stays in sight.
-    fn ways_to_lose(&self, argument: &Argument, part: PointerUses) -> PointerUses {
-        let may_return =
-            self.site.uses(argument.index)[0].contains(PointerUses::RETURN_FOR_READING);
-        if may_return && self.site.returns_pointer() { part } else { part | part.in_result() }
-    }
-
-    /// Ways in which the callee's other captures may tell of the address of the caller's parameter:
-    /// by testing an offset of it for null, or by letting it decide which pointer is returned.
-    fn may_tell_address(&mut self, argument: &Argument) -> Term {
-        let nullness = PointerUses::KEEP_NULLNESS;
-        let tests = [nullness, nullness.in_result()].map(|way| self.captures(argument, way));
-        let decides = self.captures(argument, PointerUses::RETURN_ADDRESS);
-        let Caller { core, memory, .. } = self.caller;
-        let (tests, tells) =
-            (core.terms.any(tests), memory.null_tells_address(core, argument.pointer));
-        let tells = core.terms.and(tests, tells);
-        let may_tell = core.terms.or(tells, decides);
-        if self.site.returns_pointer() {
-            self.caller
-                .core
-                .approximate_if(decides, "what a result tells of an address is not modelled");
-        }
-        may_tell
-    }
-
-    /// Holds what the callee captures against the `captures` of the call and of the caller.
-    fn check_captures(&mut self, argument: &Argument) {
-        let [possible, allowed] = self.site.uses(argument.index);
-        // A capture that the target's callee lacks the effects for is checked with those.
-        let is_source = self.caller.core.side == Side::Source;
-        let stated = if is_source { allowed } else { self.site.promised.uses[argument.index] };
-        for way in ((possible - stated) & PointerUses::CAPTURE).iter() {
-            let happens = self.captures(argument, way);
-            self.breaks_promise_if(happens);
-            // It may have broken the source's own `captures` too, which only `lasts` would show.
-            let Caller { core, memory, .. } = self.caller;
-            let is_limited = |rules: &ParameterRules| !rules.uses.contains(way);
-            let is_limited = memory.is_based_on(core, (Side::Source, argument.pointer), is_limited);
-            let is_doubtful = core.terms.and(happens, is_limited);
-            core.approximate_if(
-                is_doubtful,
-                "what `captures` says of a callee is not modelled here",
-            );
-        }
-        for part in PointerUses::KEEP.iter() {
-            let is_ruled_out =
-                self.caller.memory.rules_out(self.caller.core, argument.pointer, part);
-            if is_ruled_out == Term::FALSE {
-                continue;
-            }
-            let ways = self.ways_to_lose(argument, part).iter();
-            let mut happens = Vec::from_iter(ways.map(|way| self.captures(argument, way)));
-            if part == PointerUses::KEEP_ADDRESS {
-                happens.push(self.may_tell_address(argument));
-            }
-            let core = &mut *self.caller.core;
-            // The caller's `captures` allows a copy that is gone by the time that the caller returns.
-            let lasts =
-                self.response.says(core, format!("lasts{}.{}", argument.label, part.bits()));
-            let happens = core.terms.any(happens);
-            let breaks = core.terms.all([is_ruled_out, happens, lasts]);
-            core.undefined_if(breaks, "the callee captures a parameter, against its `captures`");
-        }
-    }
-
-    /// Lets the callee have what it may capture.
-    fn hand_over(&mut self, argument: &Argument) {
-        let (pointer, allowed) = (argument.pointer, self.site.uses(argument.index)[1]);
-        for part in PointerUses::KEEP.iter() {
-            for way in ((part | part.in_result()) & allowed).iter() {
-                let happens = match self.caller.calls.watched().1.contains(way) {
-                    true => self.captures(argument, way),
-                    false => argument.is_usable,
-                };
-                let is_lost = self.ways_to_lose(argument, part).contains(way);
-                let Caller { core, memory, .. } = self.caller;
-                if way != part && PointerUses::PROVENANCE.contains(part) {
-                    self.reach.known.add(core, pointer, happens);
-                    if is_lost && !allowed.contains(part) {
-                        let is_local = core.is_local(pointer.block);
-                        core.approximate_if(
-                            is_local,
-                            "an allocation that escapes in an integer is not modelled",
-                        );
-                    }
-                }
-                if way == PointerUses::KEEP_FOR_READING
-                    && !self.site.promised.effects.intersects(Effects::WRITE)
-                {
-                    let is_local = core.is_local(pointer.block);
-                    core.approximate_if(
-                        is_local,
-                        "an allocation that escapes in an exception is not modelled",
-                    );
-                }
-                core.only_if(happens, |core| match is_lost {
-                    true => memory.give_away(core, pointer, part),
-                    false => memory.observe(core, pointer, part),
-                });
-            }
-        }
     }
 
     fn finish(mut self) -> Reach {

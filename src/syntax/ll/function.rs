@@ -62,7 +62,10 @@ impl<'a> ModuleParser<'a> {
         let name = self.new_global_name(name)?;
         let (parameters, variadic) = self.parameters(&mut attributes)?;
         attributes.function.0.extend(self.linkage()?);
-        if let Some(space) = address_space(&mut self.cursor)? {
+        // LLVM prints the layout's own address space for code, which says nothing new.
+        if let Some(space) = address_space(&mut self.cursor)?
+            && space != self.module.layout.program_space
+        {
             let space = AttributeArgument::Integers(vec![space.0.into()]);
             attributes.function.0.push(Attribute::new(Attr::AddressSpace, space));
         }

@@ -16,11 +16,6 @@ impl<'a> ModuleParser<'a> {
         }
         self.check_forward_globals()?;
         self.record_mentions();
-        if !self.has_layout
-            && let Some(layout) = self.module.triple.as_deref().and_then(triple::layout)
-        {
-            self.module.layout = layout;
-        }
         self.module.text.block_addresses.sort_by_key(|address| address.span);
         self.module.text.block_addresses.dedup_by_key(|address| address.span);
         Ok(self.module)
@@ -125,6 +120,11 @@ impl<'a> ModuleParser<'a> {
         } else {
             self.module.layout = text.parse().map_err(|why: String| Diagnostic::new(span, why))?;
             self.has_layout = !text.is_empty();
+        }
+        if !self.has_layout
+            && let Some(layout) = self.module.triple.as_deref().and_then(triple::layout)
+        {
+            self.module.layout = layout;
         }
         Ok(())
     }

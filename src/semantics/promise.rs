@@ -1,13 +1,14 @@
 //! Promises that are not checked.
 //!
 //! A broken promise is undefined behaviour, so a proof may ignore one that the source makes. The
-//! target may make one only where the source makes the same one of the same values.
+//! target may make one only where the source makes the same one of the same values. Some promises
+//! only spoil a result, and nothing excuses those.
 
 use std::fmt;
 
 use super::signature::Signature;
 use super::{Core, Side};
-use crate::ir::{Attribute, Flags, Holder, Metadata, Op, PointerUses, Type};
+use crate::ir::{Attribute, Effects, Flags, Holder, Metadata, Op, PointerUses, Type};
 use crate::term::{Sort, Term};
 
 /// What is promised. The values that it is promised of are the claim's subject.
@@ -29,6 +30,10 @@ pub(super) enum Promise {
     NotCaptured(PointerUses),
     /// That a read which `writeonly` or `memory(write)` rules out cannot be observed.
     UnobservedRead,
+    /// The same of a callee that reads through this argument.
+    UnobservedReadThrough(String),
+    /// The same of a callee that reads this other memory.
+    UnobservedReadOf(Effects),
     /// That the function's `memory` attribute allows for the heap blocks that it allocates.
     OwnHeap { writes: bool },
     /// That the function's `memory` attribute allows for the state of the allocator.
@@ -60,7 +65,9 @@ impl fmt::Display for Promise {
             Metadata { kind, .. } | Aliasing { kind, .. } => write!(f, "`!{}`", kind.spelling()),
             FastMath(flag) => write!(f, "`{flag}` on a call"),
             NotCaptured(_) => f.write_str("a use of a parameter that `captures` may rule out"),
-            UnobservedRead => f.write_str("a read of what is only to be written"),
+            UnobservedRead | UnobservedReadThrough(_) | UnobservedReadOf(_) => {
+                f.write_str("a read of what is only to be written")
+            }
             OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),
@@ -86,13 +93,22 @@ impl Core {
     /// The current instruction makes a promise of `subject`, if `condition` holds. In the source
     /// that also blocks a refutation: the promise may be broken there.
     pub(super) fn promise(&mut self, condition: Term, promise: Promise, subject: &[Term]) {
-        if self.side == Side::Source && condition != Term::FALSE {
-            self.approximate_if(condition, format!("{promise} is not modelled here"));
+        if self.side == Side::Source {
+            self.approximate_promise(condition, &promise);
         }
         self.promise_without_doubt(condition, promise, subject);
     }
 
-    /// The same, where the caller sees to it that no counterexample breaks the source's promise.
+    /// A promise whose breach gives poison or an inexact result. That the source makes it too is no
+    /// excuse: it may drop that result, and use a twin's that lacks the promise.
+    pub(super) fn promise_inexcusably(&mut self, condition: Term, promise: Promise) {
+        match self.side {
+            Side::Source => self.approximate_promise(condition, &promise),
+            Side::Target => self.may_break(condition, &promise),
+        }
+    }
+
+    /// As [`Core::promise`], where the caller sees to it that no counterexample breaks the source's promise.
     pub(super) fn promise_without_doubt(
         &mut self,
         condition: Term,
@@ -119,13 +135,23 @@ impl Core {
                 unexcused = terms.and_not(unexcused, excuse);
             }
         }
-        if unexcused == Term::FALSE {
+        self.may_break(unexcused, &promise);
+    }
+
+    fn approximate_promise(&mut self, condition: Term, promise: &Promise) {
+        if condition != Term::FALSE {
+            self.approximate_if(condition, format!("{promise} is not modelled here"));
+        }
+    }
+
+    /// That it may be broken stops a proof. A counterexample must be one where it is kept.
+    fn may_break(&mut self, condition: Term, promise: &Promise) {
+        if condition == Term::FALSE {
             return;
         }
-        // It may be broken, which stops a proof. A counterexample must be one where it is kept.
         let is_broken = self.terms.var("broken", Sort::Bool);
-        let is_broken = self.terms.and(unexcused, is_broken);
-        self.approximate_if(is_broken, format!("{promise} is not modelled here"));
+        let is_broken = self.terms.and(condition, is_broken);
+        self.approximate_promise(is_broken, promise);
         self.undefined_if(is_broken, "a promise may be broken");
     }
 }

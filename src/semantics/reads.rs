@@ -83,9 +83,9 @@ impl Core {
         cone.filter_map(|term| Some((term, self.variable(term)?))).collect()
     }
 
-    /// Whether the source has frozen a value that may be poison or undef.
-    pub fn source_freezes(&self) -> bool {
-        self.variables.values().any(|it| (it.origin, it.side) == (Origin::Freeze, Side::Source))
+    /// Whether the source makes a choice that lasts, as `freeze` does.
+    pub fn source_chooses(&self) -> bool {
+        self.variables.values().any(|it| it.side == Side::Source && !it.origin.is_read())
     }
 
     /// The source's reads and choices that the terms depend on.

@@ -115,6 +115,8 @@ pub struct Core {
     /// Whether the target makes a promise about where a pointer ends up. It could then break it by
     /// putting the pointer, or its address, where the source has poison or undef.
     pub must_keep_poison: bool,
+    /// Those of the instructions that both sides have, in a proof in lock step.
+    pub(super) shared_permissions: Vec<Permission>,
     pub(super) fields: Fields,
     pub(super) claims: Vec<Claim>,
     pub(super) variables: Variables,
@@ -139,6 +141,7 @@ impl Core {
             lanes: LaneState::new(lanes),
             outside_may_be_undef: false,
             must_keep_poison: false,
+            shared_permissions: Vec::new(),
             fields: Fields::default(),
             claims: Vec::new(),
             variables: Variables::default(),

@@ -1,6 +1,6 @@
 //! How the attributes of a target differ from those of its source.
 
-use super::{Attr, Attribute, AttributeArgument, Attributes, Effects, Place, PointerUses, Role};
+use super::{Attr, Attribute, Attributes, Effects, Place, PointerUses, Role};
 
 /// A difference that somebody has to justify.
 #[derive(Clone, Copy, Debug)]
@@ -51,10 +51,6 @@ impl Attributes {
             Attr::LocalUnnamedAddr => self.has(Attr::UnnamedAddr),
             Attr::DsoLocal => {
                 self.has_local_linkage() || self.has_any(&[Attr::Hidden, Attr::Protected])
-            }
-            // `Effects` does not tell the processor's own state from other hidden memory.
-            Attr::Memory if matches!(&promise.argument, AttributeArgument::Text(text) if text.contains("target_mem")) => {
-                false
             }
             _ if matches!(place, Place::Parameter | Place::Argument) => {
                 matches!([self, &alone].map(PointerUses::allowed_by),

@@ -97,6 +97,16 @@ impl Effects {
         Ok(effects)
     }
 
+    /// The writes of the memory that these effects read.
+    pub fn writes_of_reads(self) -> Effects {
+        Effects::from_bits_retain((self & Effects::READ).bits() << 1)
+    }
+
+    /// Whether `effect` is a read that gives, at worst, poison: these allow it, or the write.
+    pub fn tolerates_read(self, effect: Effects) -> bool {
+        Effects::READ.contains(effect) && self.intersects(effect | effect.writes_of_reads())
+    }
+
     /// Whether a function with no further effects does nothing but give a result.
     pub fn only_give_a_result(self) -> bool {
         !self.intersects(Effects::WRITE | Effects::UNWIND | Effects::DIVERGE)

@@ -102,7 +102,7 @@ impl Caller<'_> {
             moments,
             readable: scope,
             accessible: scope,
-            sees_tags: false,
+            sees_tags: core.must_keep_poison,
         };
         memory.compare_memory(core, caller, &mut differences)?;
         memory.compare_leaks(core, has_left, scope, &mut differences);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Caller;
 use super::callee::Declarations;
+use super::liberties::Liberties;
 use super::liberties::{initialized_ranges, require_modelled};
 use super::library_names::is_library_function;
 use super::site::Site;
@@ -63,6 +64,10 @@ impl Caller<'_> {
             arguments: self.constrain_arguments(arguments, &stated)?,
             declared,
             promised,
+            stated: stated
+                .iter()
+                .map(|list| Liberties::all(arguments.len()).within(self.core, list))
+                .collect::<Encoded<_>>()?,
             copied: Vec::new(),
             initialized: Vec::new(),
             trusted: lists.trusted(),

@@ -5,6 +5,7 @@ use super::response::Response;
 use super::site::Site;
 use crate::semantics::Pointer;
 use crate::semantics::memory::{Known, Mode, Scope};
+use crate::semantics::promise::Promise;
 use crate::term::Term;
 
 /// The memory that a callee can reach.
@@ -19,12 +20,22 @@ pub(super) struct Reach {
     pub sees_stack: Term,
     /// When it does what the call's attributes rule out.
     pub breaks_promise: Term,
+    /// When the callee reads what is only to be written, and so finds poison.
+    pub reads_poison: Term,
 }
 
 impl Default for Reach {
     fn default() -> Reach {
         let ([read, written, freed], known) = Default::default();
-        Reach { read, written, freed, known, sees_stack: Term::FALSE, breaks_promise: Term::FALSE }
+        Reach {
+            read,
+            written,
+            freed,
+            known,
+            sees_stack: Term::FALSE,
+            breaks_promise: Term::FALSE,
+            reads_poison: Term::FALSE,
+        }
     }
 }
 
@@ -62,6 +73,13 @@ pub(super) struct Handover<'c, 'a> {
 }
 
 impl Handover<'_, '_> {
+    /// "Reading the location prior to writing it results in a poison value" (Language Reference,
+    /// `memory`).
+    pub fn reads_poison_if(&mut self, condition: Term, promise: Promise) {
+        self.reach.reads_poison = self.caller.core.terms.or(self.reach.reads_poison, condition);
+        self.response.spoil_if(self.caller.core, condition, promise);
+    }
+
     pub fn breaks_promise_if(&mut self, condition: Term) {
         self.reach.breaks_promise = self.caller.core.terms.or(self.reach.breaks_promise, condition);
     }

@@ -4,6 +4,7 @@ use super::Caller;
 use super::handover::Reach;
 use super::liberties::{Liberties, effects_of, require_modelled, uses_of};
 use super::site::Site;
+use super::unknown::spoils_memory;
 use crate::ir::{
     Attr, Attributes, CallSite, Callee, Effect, Effects, Holder, Intrinsic, Op, PointerUses, Role,
     SignatureAttributes, Traps, Type,
@@ -118,8 +119,12 @@ impl Caller<'_> {
                 };
                 if !is_true {
                     let promise = Promise::OfIntrinsic(op.clone(), holder, attribute.clone());
-                    let subject = self.occasion(arguments);
-                    self.core.promise(Term::TRUE, promise, &subject);
+                    if spoils_memory(attribute) {
+                        self.core.promise_inexcusably(Term::TRUE, promise);
+                    } else {
+                        let subject = self.occasion(arguments);
+                        self.core.promise(Term::TRUE, promise, &subject);
+                    }
                 }
             }
         }
@@ -154,6 +159,7 @@ impl Caller<'_> {
             is_volatile: false,
             is_fresh: false,
             must_progress: false,
+            stated: Vec::new(),
         })
     }
 

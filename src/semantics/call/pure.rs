@@ -189,6 +189,7 @@ impl Caller<'_> {
                 self.core.doubt(Term::TRUE, "so many calls of one function are not modelled");
             }
             let calls = &calls[..calls.len().min(MAX_RELATED_CALLS)];
+            self.doubt_events_between(calls);
             for (index, old) in calls.iter().enumerate() {
                 for new in calls[index + 1..].iter().filter(|new| new.family != old.family) {
                     let same = same_arguments(self.core, old, new);
@@ -206,6 +207,27 @@ impl Caller<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Each event is taken to change the memory without addresses, though some cannot.
+    fn doubt_events_between(&mut self, calls: &[PureCall]) {
+        let Caller { core, calls: all, .. } = self;
+        let reads = calls[0].site.declared.effects & Effects::READ & Effects::UNADDRESSED;
+        if reads.is_empty() {
+            return;
+        }
+        let events = all.traces.iter().flat_map(|trace| &trace.events);
+        let idle =
+            events.filter(|it| !it.site.promised.effects.intersects(reads.writes_of_reads()));
+        let has_idle = core.terms.any(idle.map(|event| event.guard));
+        let counts = calls.iter().map(|it| core.terms.ne(it.events_before, calls[0].events_before));
+        let counts = Vec::from_iter(counts);
+        let are_apart = core.terms.any(counts);
+        let is_doubtful = core.terms.and(has_idle, are_apart);
+        core.doubt(
+            is_doubtful,
+            "which calls change the hidden memory that a callee reads is not modelled",
+        );
     }
 
     /// A call of the source on poison may behave as a call on any one value. Unless the target makes
@@ -253,7 +275,8 @@ impl Caller<'_> {
             scalars_refine(core, &old.result.scalars, &new.result.scalars),
         ];
         let (premise, alike) = (core.terms.all(premises), core.terms.all(alike));
-        let is_excused = core.terms.or(old.is_undefined, old.reach.breaks_promise);
+        let is_excused =
+            core.terms.any([old.is_undefined, old.reach.breaks_promise, old.reach.reads_poison]);
         let applies = core.terms.and_not(premise, is_excused);
         let fact = core.terms.implies(applies, alike);
         core.assumptions.push(fact);

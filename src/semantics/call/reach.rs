@@ -10,11 +10,13 @@
 
 use super::Caller;
 use super::handover::{Argument, Handover, Reach};
+use super::liberties::Liberties;
 use super::response::Response;
 use super::site::Site;
 use crate::ir::{AddressSpace, Effects, PointerUses, Type};
 use crate::semantics::memory::{Known, Manner, Mode, Scope};
 use crate::semantics::pointer::BLOCK_BITS;
+use crate::semantics::promise::Promise;
 use crate::semantics::{Encoded, Pointer, Side, Value};
 use crate::term::{Sort, Term};
 
@@ -101,7 +103,11 @@ impl Handover<'_, '_> {
         }
         for effect in ruled_out.iter() {
             let happens = self.has(effect);
-            self.breaks_promise_if(happens);
+            if self.site.stated.iter().all(|it| it.effects.tolerates_read(effect)) {
+                self.reads_poison_if(happens, Promise::UnobservedReadOf(effect));
+            } else {
+                self.breaks_promise_if(happens);
+            }
         }
         let Caller { core, memory, calls } = self.caller;
         let own = memory.contract(core.side).effects;
@@ -116,6 +122,10 @@ impl Handover<'_, '_> {
         let is_all_old = calls.is_at_start(core.side) && !memory.has_heap_blocks(core.side);
         for effect in forbidden.iter() {
             let mut happens = self.has(effect);
+            if own.tolerates_read(effect) {
+                self.reads_poison_if(happens, Promise::UnobservedReadOf(effect));
+                continue;
+            }
             let core = &mut *self.caller.core;
             // What it frees may be newer than the caller, and its cycle may leave the caller out.
             if effect == Effects::RECURSE || effect == Effects::FREE && !is_all_old {
@@ -186,7 +196,16 @@ impl Handover<'_, '_> {
                     self.breaks_promise_if(uses_stack);
                 }
                 if !allowed.contains(usage) {
-                    self.breaks_promise_if(happens);
+                    let tolerates_read = |list: &Liberties| {
+                        let uses = list.of_argument(index, &self.site.signature.result);
+                        uses.intersects(PointerUses::READ | PointerUses::WRITE)
+                    };
+                    if mode == Mode::Read && self.site.stated.iter().all(tolerates_read) {
+                        let promise = Promise::UnobservedReadThrough(label.clone());
+                        self.reads_poison_if(happens, promise);
+                    } else {
+                        self.breaks_promise_if(happens);
+                    }
                     continue;
                 }
                 if is_audited {

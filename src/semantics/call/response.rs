@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use crate::ir::{Effects, Type};
 use crate::semantics::memory::Known;
+use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Scalar, Unmodelled, Value};
 use crate::term::{Sort, Term, Width};
 
@@ -57,6 +58,15 @@ impl Response {
     /// Whether the callee has one effect.
     pub fn has(&mut self, core: &mut Core, effect: Effects) -> Term {
         self.says(core, format!("effect{}", effect.bits()))
+    }
+
+    /// The call makes a promise whose breach spoils the response. An event has no twin, so there
+    /// the source's same promise is an excuse.
+    pub fn spoil_if(&self, core: &mut Core, condition: Term, promise: Promise) {
+        match self.epoch {
+            Some(_) => core.promise(condition, promise, &self.cause),
+            None => core.promise_inexcusably(condition, promise),
+        }
     }
 
     /// Whether both give the same answers to what both have been asked.

@@ -20,6 +20,8 @@ pub(super) struct Site {
     pub declared: Liberties,
     /// What the call's attributes leave of that. Anything more is undefined behaviour.
     pub promised: Liberties,
+    /// What each list of attributes allows by itself.
+    pub stated: Vec<Liberties>,
     /// The positions of the `byval` arguments.
     pub copied: Vec<usize>,
     /// The position of each argument with `initializes`, and the start and length of a range.

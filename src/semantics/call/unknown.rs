@@ -1,6 +1,7 @@
 //! A call of a function whose body is unknown, and what its attributes say of its result.
 
 use super::Caller;
+use super::response::Response;
 use super::site::Site;
 use crate::ir::{
     Attr, Attribute, AttributeArgument, Bits, Effects, Flags, Holder, Role, SignatureAttributes,
@@ -75,6 +76,12 @@ fn is_true_of(name: &str, holder: Holder, attribute: &Attribute) -> bool {
     )
 }
 
+/// Whether the attribute can make poison of what a callee reads or leaves in memory.
+pub(super) fn spoils_memory(attribute: &Attribute) -> bool {
+    use Attr::{DeadOnReturn, DeadOnUnwind, Initializes, Memory, WriteOnly};
+    matches!(attribute.kind, DeadOnReturn | DeadOnUnwind | Initializes | Memory | WriteOnly)
+}
+
 impl Caller<'_> {
     /// The promises of a call that are not checked, other than those that are taken as true.
     /// `library` names the callee if it is modelled, and `identity` tells the call from others.
@@ -96,6 +103,9 @@ impl Caller<'_> {
             match role {
                 Role::Trusted if library.is_none() => {
                     self.core.promise_without_doubt(Term::TRUE, promise, &subject)
+                }
+                _ if library.is_some() && spoils_memory(attribute) => {
+                    self.core.promise_inexcusably(Term::TRUE, promise)
                 }
                 _ => self.core.promise(Term::TRUE, promise, &subject),
             }
@@ -122,7 +132,8 @@ impl Caller<'_> {
             || is_fresh
         {
             let mut turn = self.begin_event(&site)?;
-            self.claim_call(lists, flags, |_| turn.response.cause.clone());
+            self.claim_flags(flags, &turn.response);
+            self.claim_attributes(lists, None, |_| turn.response.cause.clone());
             let reach = self.reach(&site, &mut turn.response)?;
             let (known, is_anchored) = (reach.known.clone(), self.is_anchored(&site));
             let mut value = self.end_event((site, reach), &mut turn, is_anchored, false)?;
@@ -134,7 +145,8 @@ impl Caller<'_> {
             value
         } else {
             let mut question = self.begin_pure_call(&site)?;
-            self.claim_call(lists, flags, |caller| {
+            self.claim_flags(flags, &question.response);
+            self.claim_attributes(lists, None, |caller| {
                 vec![
                     site.key,
                     question.response.answer(caller.core, "identity".into(), Sort::bits(8)),
@@ -156,17 +168,10 @@ impl Caller<'_> {
     }
 
     /// On a call, `nsz` and the permissions are about whatever the callee computes.
-    fn claim_call(
-        &mut self,
-        lists: Lists,
-        flags: Flags,
-        mut identity: impl FnMut(&mut Self) -> Vec<Term>,
-    ) {
+    fn claim_flags(&mut self, flags: Flags, response: &Response) {
         for flag in (flags & (Flags::NSZ | Flags::PERMISSIONS)).iter() {
-            let subject = identity(self);
-            self.core.promise(Term::TRUE, Promise::FastMath(flag), &subject);
+            response.spoil_if(self.core, Term::TRUE, Promise::FastMath(flag));
         }
-        self.claim_attributes(lists, None, identity);
     }
 
     /// A callee that sees all earlier effects, or that may never return, cannot be moved. The

@@ -179,7 +179,7 @@ impl Machine {
                 let is_poison = core.poison_if(scalar.bits, &[scalar], &faults).poison;
                 let is_a_pointer = core.terms.not(is_poison);
                 core.only_if(is_a_pointer, |core| {
-                    memory.hand_back(core, pointer);
+                    memory.hand_back(core, pointer, position);
                     if function.attributes.result.has(Attr::NoAlias) {
                         let is_a_block = core.terms.ne_int(pointer.block, 0);
                         core.promise(is_a_block, Promise::FreshResult, &[pointer.block]);

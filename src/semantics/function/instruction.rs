@@ -5,7 +5,7 @@ use crate::ir::{Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, 
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
-use crate::semantics::{Encoded, Machine, Operation, Side, Value};
+use crate::semantics::{Encoded, Machine, Operation, Value};
 use crate::term::Term;
 
 impl Machine {
@@ -155,15 +155,18 @@ impl Machine {
                         Op::Load(_) => {
                             subject.extend(self.usual_bits(std::slice::from_ref(result)))
                         }
-                        // What a store promises depends on whether it is overwritten.
-                        Op::Store(_) if self.side == Side::Target => subject.clear(),
                         _ => {}
                     }
                     subject.push(self.memory.alias_generation(&mut self.core));
                     let (kind, fingerprint) = (attachment.kind, attachment.fingerprint);
                     let promise =
                         Promise::Metadata { kind, fingerprint, op: op.clone(), ty: ty.clone() };
-                    self.promise(Term::TRUE, promise, &subject);
+                    // What a store promises depends on whether it is overwritten.
+                    if kind == Metadata::FpMath || matches!(op, Op::Store(_)) {
+                        self.promise_inexcusably(Term::TRUE, promise);
+                    } else {
+                        self.promise(Term::TRUE, promise, &subject);
+                    }
                 }
                 Role::Trusted | Role::Mode | Role::Abi | Role::Unknown | Role::Unmodelled => {
                     return Err(unsupported(self));

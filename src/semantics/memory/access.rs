@@ -155,8 +155,18 @@ impl Memory {
             let is_on_heap = self.is_on_heap(core, byte.block);
             is_possible = core.terms.and(is_possible, is_on_heap);
         }
-        let is_dead = self.is_dead_now(core, byte.block);
+        let is_dead = self.is_dead_for(core, byte.block, mode);
         core.terms.and_not(is_possible, is_dead)
+    }
+
+    /// Whether the block's being dead rules this access out. A stack object can still be read.
+    pub(super) fn is_dead_for(&self, core: &mut Core, block: Term, mode: Mode) -> Term {
+        let is_dead = self.is_dead_now(core, block);
+        if mode.writes() {
+            return is_dead;
+        }
+        let is_expired = self.is_expired(core, block);
+        core.terms.and_not(is_dead, is_expired)
     }
 
     /// The contents of memory are modelled in one address space only.
@@ -178,11 +188,7 @@ impl Memory {
         self.use_space(core, pointer.space)?;
         let overruns = self.overruns(core, pointer, size);
         core.undefined_if(overruns, "the access is out of bounds");
-        let mut is_dead = self.is_dead_now(core, pointer.block);
-        if !mode.writes() {
-            let is_expired = self.is_expired(core, pointer.block);
-            is_dead = core.terms.and_not(is_dead, is_expired);
-        }
+        let is_dead = self.is_dead_for(core, pointer.block, mode);
         core.undefined_if(is_dead, "the block is dead");
         let is_misaligned = self.is_misaligned(core, pointer, alignment);
         core.undefined_if(is_misaligned, "the address is not aligned");
@@ -211,7 +217,7 @@ impl Memory {
             let is_on_stack = self.is_on_stack(core, pointer.block);
             core.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
         }
-        let breaks = self.check_contract(core, (pointer, bytes), mode.uses());
+        let breaks = self.check_contract(core, pointer, mode.uses());
         let aliasing = manner.metadata.iter().filter(|it| Manner::covers(it));
         let aliasing = aliasing.map(|it| (it.kind, it.fingerprint)).collect();
         let access = Access {
@@ -362,13 +368,12 @@ impl Memory {
         }
         let (is_listed, is_left) =
             (core.terms.ult(distance, length), core.terms.and_not(returned, is_stored));
-        for (fault, kind) in [(is_left, Term::TRUE), (is_read_early, Term::FALSE)] {
-            let fault = core.terms.and(is_listed, fault);
-            core.promise_without_doubt(fault, Promise::Uninitialized, &[start.tag, kind]);
-            // The solver would pick a byte that is initialized.
-            if core.side == Side::Source && fault != Term::FALSE {
-                core.doubt(Term::TRUE, "`initializes` is not modelled here");
-            }
+        let faults = [is_left, is_read_early].map(|fault| core.terms.and(is_listed, fault));
+        core.promise_without_doubt(faults[0], Promise::Uninitialized, &[start.tag]);
+        core.promise_inexcusably(faults[1], Promise::Uninitialized);
+        // The solver would pick a byte that is initialized.
+        if core.side == Side::Source && faults != [Term::FALSE; 2] {
+            core.doubt(Term::TRUE, "`initializes` is not modelled here");
         }
     }
 }

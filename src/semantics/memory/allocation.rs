@@ -236,6 +236,8 @@ impl Memory {
             let store =
                 Store { to, size: whole.bytes, alignment: 1, content: Content::Copy(original) };
             self.record(core, Change::Store(store));
+            let is_expired = self.is_expired(core, original.block);
+            self.make_poison(core, (to, whole.bytes), is_expired)?;
         }
         Ok(to)
     }

@@ -1,7 +1,7 @@
 //! What attributes, metadata and assumptions say of one value.
 
 use super::Memory;
-use super::access::Size;
+use super::access::{Mode, Size};
 use crate::ir::{Attachment, Attr, AttributeArgument, Attributes, Bits, Constant, Metadata, Type};
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::{Term, Width};
@@ -93,8 +93,9 @@ impl Constraint {
         let mut constraints = Vec::new();
         let lists = Vec::from_iter(lists);
         for attribute in lists.iter().flat_map(|list| &list.0) {
-            // An `sret` pointer is "properly aligned".
+            // An `sret` pointer is "properly aligned". The target cannot gain `sret`, and may drop `align`.
             if let (Attr::StructRet, Argument::Type(ty)) = (attribute.kind, &attribute.argument)
+                && core.side == Side::Source
                 && !lists.iter().any(|list| list.has(Attr::Align))
             {
                 constraints.extend(core.layout.abi_alignment(ty).map(Constraint::Aligned));
@@ -234,7 +235,8 @@ impl Memory {
         or_null: bool,
     ) {
         let size = Size::of(core, pointer.space, bytes);
-        let causes = [self.overruns(core, pointer, size), self.is_dead_now(core, pointer.block)];
+        let causes =
+            [self.overruns(core, pointer, size), self.is_dead_for(core, pointer.block, Mode::Read)];
         let (fails, is_empty) = (core.terms.any(causes), core.terms.eq_int(bytes, 0));
         let is_null = if or_null { self.is_null(core, pointer) } else { Term::FALSE };
         let is_excused = core.terms.or(is_empty, is_null);

@@ -121,10 +121,10 @@ impl Memory {
     pub(super) fn check_contract(
         &self,
         core: &mut Core,
-        (pointer, bytes): (Pointer, Term),
+        pointer: Pointer,
         uses: PointerUses,
     ) -> Term {
-        let (writes, place) = (uses != PointerUses::READ, [pointer.block, pointer.offset, bytes]);
+        let writes = uses != PointerUses::READ;
         let kind = if writes { Effects::WRITE } else { Effects::READ };
         let mut exceeds = self.lacks_effects(core, pointer, kind);
         if exceeds != Term::FALSE {
@@ -151,7 +151,7 @@ impl Memory {
             exceeds = core.terms.and_not(exceeds, is_read_only);
             // What may be written may also be read, as long as nobody can tell.
             let is_doubtful = core.terms.or(exceeds, misuses);
-            core.promise(is_doubtful, Promise::UnobservedRead, &place);
+            core.promise_inexcusably(is_doubtful, Promise::UnobservedRead);
             let is_unwritable = self.lacks_effects(core, pointer, Effects::WRITE);
             exceeds = core.terms.and(exceeds, is_unwritable);
             let is_unwritable = self.rules_out(core, pointer, PointerUses::WRITE);

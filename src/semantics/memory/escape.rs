@@ -99,9 +99,15 @@ impl Memory {
         });
     }
 
-    /// The function returns the pointer.
-    pub(in crate::semantics) fn hand_back(&mut self, core: &mut Core, pointer: Pointer) {
-        self.check_capture(core, pointer, PointerUses::RETURN, &[]);
+    /// The function returns the pointer, as this one of the pointers in its result.
+    pub(in crate::semantics) fn hand_back(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        index: usize,
+    ) {
+        let place = core.number(u64::BITS, index as u64);
+        self.check_capture(core, pointer, PointerUses::RETURN, &[place]);
         self.give_away(core, pointer, PointerUses::KEEP);
     }
 

@@ -3,7 +3,7 @@
 use super::callers::may_rely_on_callers;
 use super::run::{Bound, Execution, Runner};
 use super::{Failure, Pair};
-use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Span};
+use crate::ir::{Attr, AttributeArgument, Callee, Diagnostic, Function, Instruction, Op, Span};
 use crate::semantics::{Aspect, Difference, Encoded, InputModel, LaneModel, Machine, Side, Value};
 use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
@@ -147,10 +147,21 @@ impl Pair<'_> {
         }
         let returned = Side::BOTH.map(|side| machine.run_of(side).reached);
         let mut obligations = Obligations::default();
-        // A branch on what the source freezes could follow an address that only the target looks at.
-        if machine.must_keep_poison && machine.source_freezes() {
-            machine.doubt(Term::TRUE, "a promise about a pointer is not modelled beside `freeze`");
+        // A branch on what the source chooses could follow an address that only the target looks at.
+        if machine.must_keep_poison && machine.source_chooses() {
+            machine.doubt(
+                Term::TRUE,
+                "a promise about a pointer is not modelled beside a free choice",
+            );
             obligations.forbid(Mismatch::Effects, Term::TRUE);
+        }
+        if self.may_recurse_under_new_progress() {
+            machine.doubt(Term::TRUE, "`mustprogress` on a recursive function is not modelled");
+            obligations.forbid(Mismatch::Effects, Term::TRUE);
+        }
+        let [old, new] = self.sides.map(|side| &side.module.layout);
+        if old != new {
+            machine.doubt(Term::TRUE, "a change in the alignment of functions is not modelled");
         }
         let differences = obligations.compare_effects(machine)?;
         let both_return = machine.terms.all(returned);
@@ -164,6 +175,17 @@ impl Pair<'_> {
             obligations,
             Trace { arguments, steps, results, returned, differences, cuts, source_reasons },
         ))
+    }
+
+    /// `mustprogress` lets a function hang in a callee that lacks it, but not in itself.
+    fn may_recurse_under_new_progress(&self) -> bool {
+        let [source, target] = self.sides.map(|side| side.function);
+        let is_marked = |it: &Function| it.attributes.function.has(Attr::MustProgress);
+        let may_recurse = |instruction: &Instruction| match &instruction.op {
+            Op::Call(Callee::Named(name)) => *name == target.name,
+            op => *op == Op::Call(Callee::Indirect),
+        };
+        is_marked(target) && !is_marked(source) && target.instructions.iter().any(may_recurse)
     }
 
     /// The source's `vscale_range` is assumed, and the target's must follow from it.

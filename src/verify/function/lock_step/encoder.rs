@@ -174,7 +174,7 @@ impl Encoder<'_, '_> {
             let before = machine.run().clone();
             let value = machine.execute_annotated(instruction, &operands);
             if !counts && is_shared {
-                *machine.run() = before;
+                machine.forget_shared(before);
             } else if !counts {
                 machine.run().undefined = before.undefined;
             }

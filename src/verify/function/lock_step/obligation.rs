@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encoder::Encoder;
 use super::{Fact, LockStep, is_pure, shape};
-use crate::ir::{Attributes, BlockId, InstId, Operand, ValueRef};
+use crate::ir::{Attributes, BlockId, InstId, Metadata, Operand, ValueRef};
 use crate::semantics::{InputModel, LaneModel, Machine, Side, UndefModel};
 use crate::solve::WidthAnswer;
 use crate::term::Terms;
@@ -188,7 +188,10 @@ impl<'a> LockStep<'a> {
             let depth = depth + usize::from(side == Side::Target && self.shared.contains(&id));
             let may_choose =
                 |block| !self.spent.contains(&id) && self.run_together(self.homes[0][&id], block);
+            // Its value is not the one that the encoder would give it.
+            let is_inexact = instruction.metadata.iter().any(|it| it.kind == Metadata::FpMath);
             if is_pure(instruction)
+                && !(is_inexact && side == Side::Target && self.shared.contains(&id))
                 && depth <= scene.depth
                 && expanded.len() < MAX_INSTRUCTIONS
                 && (side == Side::Target

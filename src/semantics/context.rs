@@ -25,8 +25,9 @@ pub(super) trait Context {
     /// Notes a fact that the verdict rests on, and that the Language Reference does not give.
     fn rely_on(&mut self, fact: &'static str);
     fn denormals(&self) -> Denormals;
-    /// Notes the flags, such as `reassoc`, of a float operation that computes `number`.
-    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool);
+    /// Notes the flags, such as `reassoc`, of a float operation that computes `number`. Returns
+    /// when its result is to count as poison.
+    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) -> Term;
 }
 
 /// For an operation that moves data between lanes or members. `lanes.rs` says how those are held.

@@ -163,9 +163,9 @@ impl<'a> FloatUnit<'a> {
     /// The result of arithmetic that gives `number` from `operands` of kind `from`.
     fn converted_result(&mut self, from: FloatKind, operands: &[Scalar], number: Term) -> Scalar {
         let flags = self.flags;
-        self.context.note_permissions(flags, number, true);
         let operand_bits: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
         let violations = [
+            self.context.note_permissions(flags, number, true),
             self.floats_of(from).violates(flags, &operand_bits),
             self.floats().violates(flags, &[number]),
         ];

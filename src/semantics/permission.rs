@@ -17,7 +17,15 @@ pub(super) struct Permission {
 }
 
 impl Core {
-    pub(super) fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
+    /// Returns when the result is to count as poison, which is only in a variant of the model that
+    /// makes no counterexample. There poison marks what depends on a permission, so that a value
+    /// of the target can depend on one only where the source's does.
+    pub(super) fn note_permissions(
+        &mut self,
+        flags: Flags,
+        number: Term,
+        is_arithmetic: bool,
+    ) -> Term {
         let (flags, span) = (flags & Flags::PERMISSIONS, self.span);
         if is_arithmetic || !flags.is_empty() {
             self.run().permissions.push(Permission { number, flags, is_arithmetic, span });
@@ -28,6 +36,14 @@ impl Core {
                 format!("a rewrite that relies on `{flags}` is not modelled"),
             );
         }
+        if flags.is_empty() || !self.traces_permissions || !is_arithmetic {
+            return Term::FALSE;
+        }
+        let is_traced = self.switch("permissions-are-traced");
+        let reason =
+            format!("a value that only the target computes under `{flags}` is not modelled");
+        self.doubt(is_traced, &reason);
+        is_traced
     }
 
     /// Puts the target's run back as it was `before` an instruction that the source has too.

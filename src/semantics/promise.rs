@@ -32,12 +32,18 @@ pub(super) enum Promise {
     UnobservedRead,
     /// The same of a callee that reads through this argument.
     UnobservedReadThrough(String),
-    /// The same of a callee that reads this other memory.
+    /// The same of a callee that reads this other memory, by the call's attributes.
     UnobservedReadOf(Effects),
+    /// The same, by the function's. It lets the callee read what an earlier call has written.
+    UnobservedInFunction(Effects),
     /// That the function's `memory` attribute allows for the heap blocks that it allocates.
     OwnHeap { writes: bool },
     /// That the function's `memory` attribute allows for the state of the allocator.
     Allocator,
+    /// That the function's `memory` attribute allows for reading a `byval` parameter.
+    OwnCopy,
+    /// That a pointer which is made from an integer is based on no parameter with a promise.
+    Unbased,
     /// That a byte which `initializes` lists may be left as it is.
     Uninitialized,
     /// That the function's result is a new allocation.
@@ -65,10 +71,13 @@ impl fmt::Display for Promise {
             Metadata { kind, .. } | Aliasing { kind, .. } => write!(f, "`!{}`", kind.spelling()),
             FastMath(flag) => write!(f, "`{flag}` on a call"),
             NotCaptured(_) => f.write_str("a use of a parameter that `captures` may rule out"),
-            UnobservedRead | UnobservedReadThrough(_) | UnobservedReadOf(_) => {
-                f.write_str("a read of what is only to be written")
-            }
+            UnobservedRead
+            | UnobservedReadThrough(_)
+            | UnobservedReadOf(_)
+            | UnobservedInFunction(_) => f.write_str("a read of what is only to be written"),
             OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
+            OwnCopy => f.write_str("the `memory` attribute beside `byval`"),
+            Unbased => f.write_str("which parameter an `inttoptr` is based on"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),
             Invariant => f.write_str("a store to invariant memory"),
@@ -123,7 +132,7 @@ impl Core {
             let condition = self.terms.and(reached, condition);
             return self.claims.push(Claim { condition, promise, subject: subject.to_vec() });
         }
-        self.must_keep_poison |= matches!(promise, Promise::NotCaptured(_) | Promise::FreshResult);
+        self.must_keep_poison |= promise == Promise::FreshResult;
         let terms = &mut self.terms;
         let mut unexcused = condition;
         for claim in self.claims.iter().filter(|claim| claim.promise == promise) {

@@ -230,6 +230,11 @@ impl Core {
         (usual, varies)
     }
 
+    /// When the value that this is a read of may be undef.
+    pub(super) fn may_vary(&self, read: Term) -> Term {
+        self.undef_flag(read).unwrap_or(Term::TRUE)
+    }
+
     /// Where `bits` is a read of an input that is wholly undef or not at all: whether it is.
     fn undef_flag(&self, bits: Term) -> Option<Term> {
         match (self.variable(bits)?.origin, self.input_model.undef) {

@@ -112,9 +112,11 @@ pub struct Core {
     pub(super) lanes: LaneState,
     /// Whether memory from outside, and the result of a call, may be undef.
     pub outside_may_be_undef: bool,
-    /// Whether the target makes a promise about where a pointer ends up. It could then break it by
-    /// putting the pointer, or its address, where the source has poison or undef.
+    /// Whether the target promises a `noalias` result. It could then break that by putting the
+    /// pointer, or its address, where the source has poison or undef.
     pub must_keep_poison: bool,
+    /// Whether a proof follows which values depend on a permission such as `afn`.
+    pub traces_permissions: bool,
     /// Those of the instructions that both sides have, in a proof in lock step.
     pub(super) shared_permissions: Vec<Permission>,
     pub(super) fields: Fields,
@@ -141,6 +143,7 @@ impl Core {
             lanes: LaneState::new(lanes),
             outside_may_be_undef: false,
             must_keep_poison: false,
+            traces_permissions: false,
             shared_permissions: Vec::new(),
             fields: Fields::default(),
             claims: Vec::new(),

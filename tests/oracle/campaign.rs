@@ -31,7 +31,7 @@ pub struct Campaign {
     pub pairs: usize,
     pub seed: u64,
     /// For each pair.
-    pub timeout_seconds: u32,
+    pub timeout: Duration,
 }
 
 pub struct Disagreement {
@@ -126,7 +126,7 @@ impl Campaign {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(&self.binary);
         command.args(["tv", "--format", "json", "--jobs", "1", "--timeout"]);
-        command.arg(self.timeout_seconds.to_string());
+        command.arg(self.timeout.as_secs_f64().to_string());
         for (text, name) in print::files(pairs).iter().zip(["source.ll", "target.ll"]) {
             fs::write(folder.path().join(name), text).unwrap();
             command.arg(folder.path().join(name));

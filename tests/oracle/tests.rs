@@ -1,6 +1,7 @@
 //! The oracle's own tests, and its seeded run against `tv`.
 
 use std::process::Command;
+use std::time::Duration;
 
 use super::attribute::{Attribute, Attributes, Captures, Effects, Rights};
 use super::campaign::{Campaign, WORLDS};
@@ -17,13 +18,15 @@ const PROVED_FLOOR: usize = 46;
 const REFUTED_FLOOR: usize = 23;
 /// Above this one the oracle has.
 const EITHER_CEILING: usize = 6;
-const SHOWN_DISAGREEMENTS: usize = 20;
+const SHOWN_DISAGREEMENTS: usize = 50;
 
 /// `$ALIVE_RS_BINARY` names another build to test.
 #[test]
 fn tv_agrees_with_the_oracle() {
     let binary = std::env::var_os("ALIVE_RS_BINARY").unwrap_or(BINARY.into()).into();
-    let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout_seconds: 5 };
+    // One pair in a hundred is hard, and in a long run those would take most of the time.
+    let timeout = Duration::from_millis(if effort() > 1 { 500 } else { 5000 });
+    let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout };
     let mut shown = Vec::new();
     let counts = campaign.run(|disagreement| {
         if shown.len() < SHOWN_DISAGREEMENTS && !shown.contains(&disagreement.kind) {

@@ -211,11 +211,15 @@ impl<'a> World<'a> {
             block.contemporaries = if block.alive { ALL_BLOCKS } else { 0 };
             end = address + block.size as u64;
         }
-        // From a block at the top of the address space, a small offset wraps round to null.
+        // From a block at the top of the address space, a small offset wraps round to null. From
+        // null, one leads into a block at the bottom.
         if !self.ingredients.offsets.is_empty() && one_in(rng, 16) {
-            let distance = pick(rng, &self.ingredients.offsets);
+            let steps = 0..rng.u8(1..3);
+            let distance: u8 = steps.map(|_| pick(rng, &self.ingredients.offsets)).sum();
             let block = &mut self.memory.blocks[pick(rng, &self.reachable)];
-            if block.storage == Storage::Heap {
+            if block.storage == Storage::Heap && rng.bool() {
+                block.address = Some(rng.u8(1..=distance).into());
+            } else if block.storage == Storage::Heap {
                 block.address = Some((distance as u64).wrapping_neg());
                 block.size = block.size.min(distance - 1);
             }

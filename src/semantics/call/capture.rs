@@ -5,6 +5,7 @@ use super::handover::{Argument, Handover};
 use crate::ir::{Effects, PointerUses};
 use crate::semantics::Side;
 use crate::semantics::memory::ParameterRules;
+use crate::semantics::promise::Promise;
 use crate::term::Term;
 
 impl Handover<'_, '_> {
@@ -23,8 +24,14 @@ impl Handover<'_, '_> {
         } else {
             !PointerUses::PROVENANCE.in_result().contains(way) || self.site.returns_pointer()
         };
-        let is_null = core.terms.eq_int(argument.pointer.block, 0);
-        let is_doubtful = if has_place { core.terms.and(happens, is_null) } else { happens };
+        let mut lacks_place = core.terms.eq_int(argument.pointer.block, 0);
+        if self.site.keeps_only_in_arguments(way) {
+            let is_local = core.is_local(argument.pointer.block);
+            lacks_place = core.terms.or(lacks_place, is_local);
+        }
+        let is_certain =
+            has_place && !self.site.returns_only_as_data(&self.site.declared, argument.index, way);
+        let is_doubtful = if is_certain { core.terms.and(happens, lacks_place) } else { happens };
         core.approximate_if(is_doubtful, "whether the callee can capture this is not modelled");
         happens
     }
@@ -59,15 +66,25 @@ impl Handover<'_, '_> {
     /// Holds what the callee captures against the `captures` of the call and of the caller.
     pub fn check_captures(&mut self, argument: &Argument) {
         let [possible, allowed] = self.site.uses(argument.index);
-        // A capture that the target's callee lacks the effects for is checked with those.
-        let is_source = self.caller.core.side == Side::Source;
-        let stated = if is_source { allowed } else { self.site.promised.uses[argument.index] };
+        // A capture that the callee lacks the effects for is checked with those.
+        let stated = self.site.promised.uses[argument.index];
+        for way in (possible & stated & PointerUses::CAPTURE).iter() {
+            let is_as_data = |it| self.site.returns_only_as_data(it, argument.index, way);
+            if is_as_data(&self.site.promised) && !is_as_data(&self.site.declared) {
+                let happens = self.captures(argument, way);
+                self.response.spoil_if(self.caller.core, happens, Promise::NotCaptured(way));
+            } else if !allowed.contains(way) && self.caller.core.side == Side::Source {
+                let happens = self.captures(argument, way);
+                let reason = "what the effects of a call say of its captures is not modelled";
+                self.caller.core.approximate_if(happens, reason);
+            }
+        }
         for way in ((possible - stated) & PointerUses::CAPTURE).iter() {
             let happens = self.captures(argument, way);
             self.breaks_promise_if(happens);
             // It may have broken the source's own `captures` too, which only `lasts` would show.
             let Caller { core, memory, .. } = self.caller;
-            let is_limited = |rules: &ParameterRules| !rules.uses.contains(way);
+            let is_limited = |rules: &ParameterRules| !rules.uses.contains(PointerUses::CAPTURE);
             let is_limited = memory.is_based_on(core, (Side::Source, argument.pointer), is_limited);
             let is_doubtful = core.terms.and(happens, is_limited);
             core.approximate_if(
@@ -101,7 +118,9 @@ impl Handover<'_, '_> {
         let (pointer, allowed) = (argument.pointer, self.site.uses(argument.index)[1]);
         for part in PointerUses::KEEP.iter() {
             for way in ((part | part.in_result()) & allowed).iter() {
-                let happens = match self.caller.calls.watched().1.contains(way) {
+                let may_lack_place = self.site.keeps_only_in_arguments(way)
+                    && self.caller.core.is_local(pointer.block) != Term::FALSE;
+                let happens = match self.caller.calls.watched().1.contains(way) || may_lack_place {
                     true => self.captures(argument, way),
                     false => argument.is_usable,
                 };

@@ -1,10 +1,12 @@
 //! Compares all that the two sides do besides giving a result: calls, exits and memory.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Caller;
 use super::event::Event;
-use super::pure::scalars_refine;
+use super::pure::{PureCall, REPEATED_CALLS, scalars_refine};
+use super::site::Site;
 use crate::ir::Effects;
 use crate::semantics::memory::{Observer, Scope};
 use crate::semantics::{Aspect, Core, Difference, Encoded, Side};
@@ -12,6 +14,8 @@ use crate::term::Term;
 
 /// The most pairs of calls that may be the n-th of their sides.
 const MAX_PAIRS: usize = 20_000;
+/// The most calls of one function whose arguments are compared with each other.
+const MAX_REPEATS: usize = 24;
 
 /// When a difference shows, at one read of its values.
 fn shows(core: &mut Core, difference: &Difference) -> Term {
@@ -48,6 +52,45 @@ fn doubt_order(core: &mut Core, [sources, targets]: [&[Event]; 2], differences: 
     }
     let is_doubtful = core.terms.and(is_loose, differs);
     core.doubt(is_doubtful, "moving, merging or replacing such calls is not modelled");
+}
+
+/// Each event gets a response of its own. But a callee that cannot count its calls must answer two
+/// alike if it finds the same, and then what the source promises of one holds of the other too.
+fn doubt_repeats(core: &mut Core, sources: &[Event], pure: &[PureCall]) {
+    let can_count = |site: &Site| {
+        [Effects::HIDDEN, Effects::OTHER].iter().any(|&place| {
+            site.declared.effects.contains(place)
+                && site.promised.effects.contains(place & Effects::READ)
+        })
+    };
+    let events = sources.iter().map(|it| (&it.site, it.reach.sees_stack, it.guard));
+    let pure = pure.iter().filter(|it| it.side == Side::Source);
+    let mut by_callee = IndexMap::<Term, Vec<_>>::new();
+    for call in events.chain(pure.map(|it| (&it.site, Term::FALSE, Term::FALSE))) {
+        by_callee.entry(call.0.key).or_default().push(call);
+    }
+    for calls in by_callee.values().filter(|calls| calls.iter().any(|it| it.2 != Term::FALSE)) {
+        for (index, &(site, sees_stack, guard)) in calls.iter().enumerate() {
+            if can_count(site) || calls.len() == 1 {
+                continue;
+            }
+            core.span = site.span;
+            let is_limited =
+                site.promised != site.declared || site.is_tail && sees_stack != Term::FALSE;
+            if is_limited || calls.len() > MAX_REPEATS {
+                return core.doubt(Term::TRUE, REPEATED_CALLS);
+            }
+            for &(other, _, also) in
+                calls[..index].iter().filter(|it| it.0.signature == site.signature)
+            {
+                let [old, new] = [other, site].map(|it| core.usual_bits(&it.arguments));
+                let same =
+                    Vec::from_iter(old.into_iter().zip(new).map(|(a, b)| core.terms.eq(a, b)));
+                let is_repeated = core.terms.all(same.into_iter().chain([guard, also]));
+                core.doubt(is_repeated, REPEATED_CALLS);
+            }
+        }
+    }
 }
 
 /// The threads that take part in a convergent call are those that reach it together. They are the
@@ -102,6 +145,7 @@ impl Caller<'_> {
             moments,
             readable: scope,
             accessible: scope,
+            writable: None,
             sees_tags: core.must_keep_poison,
         };
         memory.compare_memory(core, caller, &mut differences)?;
@@ -150,6 +194,7 @@ impl Caller<'_> {
             }
         }
         doubt_order(self.core, [&sources, &targets], &differences[first..]);
+        doubt_repeats(self.core, &sources, &self.calls.pure);
         differences.push(compare_convergence(self.core, [&sources, &targets]));
         Ok(())
     }
@@ -239,7 +284,12 @@ impl Caller<'_> {
         let (readable, moments) = (&source.reach.read, [source.moment, target.moment]);
         let accessible =
             &readable.union(core, &source.reach.written).union(core, &source.reach.freed);
-        let callee = Observer { guard, moments, readable, accessible, sees_tags: true };
+        if core.must_keep_poison && old.promised != new.promised {
+            let reason = "a `noalias` result beside a call that loses attributes is not modelled";
+            differences.push(Difference::doubtful(core, guard, reason));
+        }
+        let writable = Some(&source.reach.written);
+        let callee = Observer { guard, moments, readable, accessible, writable, sees_tags: true };
         memory.compare_memory(core, callee, differences)
     }
 }

@@ -73,8 +73,13 @@ impl Caller<'_> {
     ) -> Encoded<Vec<Value>> {
         let constrained = arguments.iter().enumerate().map(|(index, argument)| {
             let lists = signatures.iter().map(|signature| signature.parameter(index));
-            let constraints = Constraint::of_attributes(self.core, lists)?;
-            self.memory.constrain(self.core, argument.clone(), &constraints)
+            let lists = Vec::from_iter(lists);
+            let constraints = Constraint::of_attributes(self.core, lists.iter().copied())?;
+            let value = self.memory.constrain(self.core, argument.clone(), &constraints)?;
+            if lists.iter().any(|list| list.has(Attr::Writable)) {
+                self.memory.require_writable(self.core, &value, &lists, &constraints)?;
+            }
+            Ok(value)
         });
         constrained.collect()
     }

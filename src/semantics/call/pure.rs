@@ -13,6 +13,8 @@ use crate::term::{Sort, Term};
 /// Every two calls of a function cost two facts; further calls are unrelated to the others.
 const MAX_RELATED_CALLS: usize = 24;
 
+pub(super) const REPEATED_CALLS: &str = "what one call tells of another is not modelled";
+
 /// Calls that are alike in this are the same unknown function of their callee and arguments.
 #[derive(Debug, PartialEq)]
 pub(super) struct Family {
@@ -188,6 +190,10 @@ impl Caller<'_> {
             if calls.len() > MAX_RELATED_CALLS {
                 self.core.doubt(Term::TRUE, "so many calls of one function are not modelled");
             }
+            let sources = || calls.iter().filter(|it| it.side == Side::Source);
+            if sources().count() > 1 && sources().any(|it| !it.site.trusted.is_empty()) {
+                self.core.doubt(Term::TRUE, REPEATED_CALLS);
+            }
             let calls = &calls[..calls.len().min(MAX_RELATED_CALLS)];
             self.doubt_events_between(calls);
             for (index, old) in calls.iter().enumerate() {
@@ -296,7 +302,12 @@ impl Caller<'_> {
                 core.pointers_in(a)?.into_iter().zip(core.pointers_in(b)?)
             {
                 memory.doubt_pairing(core, a.block, b.block);
-                if uses.intersects(PointerUses::KEEP_ADDRESS | PointerUses::RETURN_ADDRESS) {
+                // What only its result may tell cannot decide whether it returns.
+                let always_returns =
+                    !old.promised.effects.intersects(Effects::DIVERGE | Effects::UNWIND);
+                if uses.contains(PointerUses::KEEP_ADDRESS)
+                    || uses.contains(PointerUses::RETURN_ADDRESS) && always_returns
+                {
                     // The source's own `captures` may keep the callee from looking at it.
                     let is_hidden = memory.is_based_on(core, (Side::Source, a), |rules| {
                         !rules.uses.contains(PointerUses::KEEP_ADDRESS)
@@ -319,25 +330,22 @@ impl Caller<'_> {
                 }
                 // Without the address, all that it can tell is what it finds there.
                 let is_moved = core.terms.ne(a.block, b.block);
-                let may_be_alike = if (uses
-                    - PointerUses::KEEP_NULLNESS
-                    - PointerUses::RETURN_NULLNESS)
-                    .is_empty()
-                {
-                    let is_shifted = core.terms.ne(a.offset, b.offset);
-                    core.terms.or(is_moved, is_shifted)
-                } else {
-                    let is_copy = [a, b].map(|it| core.is_local(it.block));
-                    let is_read_only = [a, b].map(|it| memory.is_read_only(core, it.block));
-                    let is_read_only = core.terms.all(is_read_only);
-                    let size = memory.block_size(core, a);
-                    let is_empty = core.terms.eq_int(size, 0);
-                    let is_inert = core.terms.or(is_read_only, is_empty);
-                    let is_copy = core.terms.any(is_copy);
-                    let cases =
-                        [core.terms.and(is_moved, is_copy), core.terms.and(is_moved, is_inert)];
-                    core.terms.any(cases)
-                };
+                let may_be_alike =
+                    if (uses - PointerUses::KEEP_NULLNESS - PointerUses::RETURN).is_empty() {
+                        let is_shifted = core.terms.ne(a.offset, b.offset);
+                        core.terms.or(is_moved, is_shifted)
+                    } else {
+                        let is_copy = [a, b].map(|it| core.is_local(it.block));
+                        let is_read_only = [a, b].map(|it| memory.is_read_only(core, it.block));
+                        let is_read_only = core.terms.all(is_read_only);
+                        let size = memory.block_size(core, a);
+                        let is_empty = core.terms.eq_int(size, 0);
+                        let is_inert = core.terms.or(is_read_only, is_empty);
+                        let is_copy = core.terms.any(is_copy);
+                        let cases =
+                            [core.terms.and(is_moved, is_copy), core.terms.and(is_moved, is_inert)];
+                        core.terms.any(cases)
+                    };
                 let may_be_alike = core.terms.and(guard, may_be_alike);
                 core.doubt(
                     may_be_alike,

@@ -123,7 +123,7 @@ impl Handover<'_, '_> {
         for effect in forbidden.iter() {
             let mut happens = self.has(effect);
             if own.tolerates_read(effect) {
-                self.reads_poison_if(happens, Promise::UnobservedReadOf(effect));
+                self.reads_poison_if(happens, Promise::UnobservedInFunction(effect));
                 continue;
             }
             let core = &mut *self.caller.core;
@@ -203,6 +203,9 @@ impl Handover<'_, '_> {
                     if mode == Mode::Read && self.site.stated.iter().all(tolerates_read) {
                         let promise = Promise::UnobservedReadThrough(label.clone());
                         self.reads_poison_if(happens, promise);
+                        if is_audited && self.caller.core.side == Side::Target {
+                            self.audit(byte, mode, happens);
+                        }
                     } else {
                         self.breaks_promise_if(happens);
                     }
@@ -379,7 +382,7 @@ impl Handover<'_, '_> {
         let accessible = self.reach.read.union(core, &self.reach.written);
         self.reach.sees_stack = memory.without_stack(core, &accessible).1;
         if self.site.is_tail && self.reach.sees_stack != Term::FALSE {
-            for scope in [&mut self.reach.read, &mut self.reach.written] {
+            for scope in [&mut self.reach.read, &mut self.reach.written, &mut self.reach.freed] {
                 *scope = memory.without_stack(core, scope).0;
             }
             let uses_stack = self.response.says(core, "stack");

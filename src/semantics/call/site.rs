@@ -44,6 +44,26 @@ impl Site {
         matches!(self.signature.result.scalar(), Type::Ptr(_)) && !self.is_fresh
     }
 
+    /// Whether this way to capture is to keep a pointer, which it can store only through its arguments.
+    pub fn keeps_only_in_arguments(&self, way: PointerUses) -> bool {
+        PointerUses::PROVENANCE.contains(way)
+            && self.promised.effects & Effects::WRITE == Effects::WRITE_ARGUMENTS
+    }
+
+    /// Whether only `captures(ret: ...)` allows this way to capture, and the result is no pointer.
+    /// The Language Reference does not say that `ret` covers such a result.
+    pub fn returns_only_as_data(
+        &self,
+        liberties: &Liberties,
+        index: usize,
+        way: PointerUses,
+    ) -> bool {
+        let is_kept_too = (liberties.uses[index] & PointerUses::KEEP).in_result().contains(way);
+        PointerUses::RETURN.contains(way)
+            && !is_kept_too
+            && !self.signature.result.contains(&|ty| matches!(ty, Type::Ptr(_)))
+    }
+
     /// `argmem: write` is no effect if there is no pointer to write through.
     pub fn forget_unusable_writes(&mut self) {
         for liberties in [&mut self.declared, &mut self.promised] {

@@ -128,23 +128,7 @@ impl Machine {
         }
         let value = core.read(argument)?;
         let value = memory.constrain_received(core, value, &constraints)?;
-        for constraint in &constraints {
-            let &Constraint::Dereferenceable { bytes: bytes @ 1.., or_null } = constraint else {
-                continue;
-            };
-            for (pointer, _) in core.pointers_in(&value)? {
-                let is_null = if or_null { memory.is_null(core, pointer) } else { Term::FALSE };
-                let is_there = core.terms.not(is_null);
-                if attributes.has_any(&[Attr::Writable, Attr::StructRet]) {
-                    let is_read_only = memory.is_read_only(core, pointer.block);
-                    let is_read_only = core.terms.and(is_there, is_read_only);
-                    core.undefined_if(is_read_only, "a `writable` parameter is read-only");
-                }
-                if attributes.has(Attr::Writable) {
-                    core.only_if(is_there, |core| memory.store_back(core, pointer, bytes));
-                }
-            }
-        }
+        memory.require_writable(core, &value, &[attributes], &constraints)?;
         Ok(value)
     }
 
@@ -161,6 +145,12 @@ impl Machine {
         let value = core.read(value)?;
         let promised =
             promised.map(|promised| core.as_returned(promised, &value.ty)).transpose()?;
+        if let (Some(promised), Side::Source) = (&promised, core.side) {
+            let varies = promised.reads.iter().map(|&read| core.may_vary(read));
+            let varies = Vec::from_iter(varies);
+            let varies = core.terms.any(varies);
+            core.approximate_if(varies, "a `returned` argument that is undef is not modelled");
+        }
         let scalars = core.each_slot(&value.ty, |core, position, ty| {
             let (scalar, mut faults) = (value.scalars[position], Vec::new());
             // A caller may use either of the two.
@@ -169,7 +159,8 @@ impl Machine {
                     [scalar, promised].map(|it| core.untagged(ty, it.bits));
                 let differs = core.terms.ne(promised_bits, given);
                 if core.side == Side::Source {
-                    let is_broken = core.terms.and_not(differs, promised.poison);
+                    let is_defined = core.terms.not(scalar.poison);
+                    let is_broken = core.terms.ite(promised.poison, is_defined, differs);
                     core.approximate_if(is_broken, "a `returned` that is false is not modelled");
                 }
                 faults.extend([promised.poison, differs]);
@@ -179,7 +170,7 @@ impl Machine {
                 let is_poison = core.poison_if(scalar.bits, &[scalar], &faults).poison;
                 let is_a_pointer = core.terms.not(is_poison);
                 core.only_if(is_a_pointer, |core| {
-                    memory.hand_back(core, pointer, position);
+                    memory.hand_back(core, pointer);
                     if function.attributes.result.has(Attr::NoAlias) {
                         let is_a_block = core.terms.ne_int(pointer.block, 0);
                         core.promise(is_a_block, Promise::FreshResult, &[pointer.block]);
@@ -187,7 +178,9 @@ impl Machine {
                 });
                 let never_returned =
                     |rules: &ParameterRules| !rules.uses.intersects(PointerUses::RETURN);
-                faults.push(memory.is_based_on(core, (core.side, pointer), never_returned));
+                if core.side == Side::Target {
+                    faults.push(memory.is_based_on(core, (core.side, pointer), never_returned));
+                }
             }
             Ok(core.poison_if(scalar.bits, &[scalar], &faults))
         })?;

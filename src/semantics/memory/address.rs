@@ -223,7 +223,7 @@ impl Memory {
         let block = core.terms.ite(is_zero, null.block, owner);
         let start = Pointer { block, tag: escapes.known.tag(core, any_tag, block), ..null };
         if !escapes.known.tagged.is_empty() {
-            core.approximate_if(used, "which parameter an `inttoptr` is based on is not modelled");
+            core.promise_inexcusably(used, Promise::Unbased);
         }
         self.place(core, start);
         let (base, size) = (self.address(core, start), self.block_size(core, start));

@@ -10,6 +10,9 @@ use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Origin, Pointer, Unmodelled, Value};
 use crate::term::{Sort, Term, Width};
 
+/// What `malloc` guarantees on most machines.
+const HEAP_ALIGNMENT: u64 = 16;
+
 /// No input of a rule points into a block that did not exist yet.
 fn keep_inputs_outside(core: &mut Core) {
     for input in core.inputs.clone() {
@@ -155,6 +158,10 @@ impl Memory {
             ];
             let is_invalid = core.terms.any(faults);
             core.undefined_if(is_invalid, "the pointer is not to a live block from `malloc`");
+            if core.is_local(pointer.block) == Term::FALSE {
+                let is_misaligned = self.is_misaligned(core, pointer, HEAP_ALIGNMENT);
+                core.approximate_if(is_misaligned, "how `malloc` aligns a block is not modelled");
+            }
             self.use_allocator(core);
             let bytes = self.block_size(core, pointer);
             self.admit(core, (pointer, bytes), Mode::Free, Manner::default());

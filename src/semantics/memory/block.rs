@@ -256,6 +256,9 @@ impl Memory {
         let is_named = self.is_object(core, block, |_| true);
         let is_doubtful = core.terms.and(exists, is_named);
         core.doubt(is_doubtful, "whether a global is `errno` is not modelled");
+        let is_on_heap = self.is_on_heap(core, block);
+        let is_doubtful = core.terms.and(exists, is_on_heap);
+        core.doubt(is_doubtful, "an `errno` on the heap is not modelled");
         (start, exists)
     }
 

@@ -2,9 +2,10 @@
 
 use super::Memory;
 use super::access::{Manner, Mode, Size};
+use super::constraint::Constraint;
 use super::contract::ParameterRules;
 use super::log::{Change, Content, Store};
-use crate::ir::{Intrinsic, Type};
+use crate::ir::{Attr, Attributes, Intrinsic, Type};
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Value};
 use crate::term::Term;
 
@@ -127,14 +128,36 @@ impl Memory {
         Ok(())
     }
 
-    /// `writable`: "the first N bytes will be loaded and stored back on entry to the function".
-    pub(in crate::semantics) fn store_back(
+    /// `writable`: "the first N bytes will be loaded and stored back on entry to the function", where
+    /// N is what `constraints` make dereferenceable. `sret` says only that they could be.
+    pub(in crate::semantics) fn require_writable(
         &mut self,
         core: &mut Core,
-        pointer: Pointer,
-        bytes: u64,
-    ) {
-        let size = Size::fixed(core, pointer.space, bytes);
-        self.admit(core, (pointer, size.bytes), Mode::Write, Manner::default());
+        value: &Value,
+        lists: &[&Attributes],
+        constraints: &[Constraint],
+    ) -> Encoded<()> {
+        let has = |kind| lists.iter().any(|list| list.has(kind));
+        for constraint in constraints.iter().filter(|_| has(Attr::Writable) || has(Attr::StructRet))
+        {
+            let &Constraint::Dereferenceable { bytes: bytes @ 1.., or_null } = constraint else {
+                continue;
+            };
+            for (pointer, _) in core.pointers_in(value)? {
+                let is_null = if or_null { self.is_null(core, pointer) } else { Term::FALSE };
+                let is_there = core.terms.not(is_null);
+                core.only_if(is_there, |core| {
+                    let is_read_only = self.is_read_only(core, pointer.block);
+                    core.undefined_if(is_read_only, "a `writable` parameter is read-only");
+                    if has(Attr::Writable) {
+                        let is_dead = self.is_dead_for(core, pointer.block, Mode::Write);
+                        core.undefined_if(is_dead, "a `writable` parameter is dead");
+                        let size = Size::fixed(core, pointer.space, bytes);
+                        self.admit(core, (pointer, size.bytes), Mode::Write, Manner::default());
+                    }
+                });
+            }
+        }
+        Ok(())
     }
 }

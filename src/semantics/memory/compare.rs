@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::Memory;
@@ -28,6 +29,8 @@ pub struct Observer<'a> {
     pub readable: &'a Scope,
     /// The blocks that it needs to be alive.
     pub accessible: &'a Scope,
+    /// For a callee, the blocks that it can write.
+    pub writable: Option<&'a Scope>,
     /// Whether the function is still running, so that it matters which parameter a pointer is based on.
     pub sees_tags: bool,
 }
@@ -59,6 +62,26 @@ fn loses_provenance(core: &mut Core, source: &[Cell], target: &[Cell], form: For
         losses = core.terms.or(losses, matters);
     }
     losses
+}
+
+/// The values that one write is compared by get one read of their own. With the read that the store
+/// made, a cell that two writes cover would have to match two reads of the target at once.
+fn read_anew(core: &mut Core, differences: &mut [Difference]) -> Encoded<()> {
+    let sources = differences.iter_mut().filter_map(|difference| match difference {
+        Difference::Values { source, .. } if !source.reads.is_empty() => Some(source),
+        _ => None,
+    });
+    let sources = Vec::from_iter(sources);
+    let scalars = sources.iter().flat_map(|it| it.scalars.iter().copied()).collect();
+    let reads: IndexSet<Term> = sources.iter().flat_map(|it| it.reads.iter().copied()).collect();
+    let all = Value::with_reads(Type::Void, scalars, reads.into_iter().collect());
+    let renewed = core.renew(&all, &all.reads)?;
+    let mut scalars = renewed.scalars.iter().copied();
+    for source in sources {
+        let own = scalars.by_ref().take(source.scalars.len()).collect();
+        *source = Value::with_reads(source.ty.clone(), own, renewed.reads.clone());
+    }
+    Ok(())
 }
 
 impl Memory {
@@ -120,12 +143,16 @@ impl Memory {
                     self.is_dead(core, pointer.block, moments[side as usize], given)
                 })
             });
-            let given = core.terms.and_not(given, dead_in_source);
             let Change::Store(store) = &write.change else {
-                let condition = core.terms.and(given, dead_in_target);
-                differences.push(Difference::Fact { condition, aspect: Aspect::Lifetime(pointer) });
+                let deaths = [dead_in_source, dead_in_target].map(|it| core.terms.and(given, it));
+                self.compare_life(core, (pointer, deaths), observer, differences);
                 continue;
             };
+            let given = core.terms.and_not(given, dead_in_source);
+            if observer.sees_tags && matches!(store.content, Content::Copy(_)) {
+                differences.push(self.doubt_copied_tags(core, given));
+            }
+            let first = differences.len();
             for mut stretch in self.stretches(core, store, writer, moments[0]) {
                 stretch.condition = core.terms.and(given, stretch.condition);
                 let at = core.advance(stretch.place.start, stretch.place.distance);
@@ -139,8 +166,49 @@ impl Memory {
                     self.compare_stretch(core, stretch, observer, differences)?;
                 }
             }
+            core.as_side(Side::Source, |core| read_anew(core, &mut differences[first..]))?;
         }
         Ok(())
+    }
+
+    /// `deaths` say when the observer finds the pointer's block dead on each side.
+    fn compare_life(
+        &mut self,
+        core: &mut Core,
+        (pointer, deaths): (Pointer, [Term; 2]),
+        observer: Observer,
+        differences: &mut Vec<Difference>,
+    ) {
+        let [only_source, only_target] =
+            [0, 1].map(|it| core.terms.and_not(deaths[it], deaths[1 - it]));
+        differences
+            .push(Difference::Fact { condition: only_target, aspect: Aspect::Lifetime(pointer) });
+        let Some(writable) = observer.writable else { return };
+        // A dead slot can still be read, as poison, which may be all that it held.
+        let (size, is_written) =
+            (self.block_size(core, pointer), writable.contains(core, pointer.block));
+        let has_bytes = core.terms.ne_int(size, 0);
+        let is_needed = core.terms.and(has_bytes, is_written);
+        let parts = [only_target, self.is_on_stack(core, pointer.block), core.terms.not(is_needed)];
+        let may_not_matter = core.terms.all(parts);
+        core.doubt(may_not_matter, "what a callee reads of a dead slot is not modelled");
+        // The response is the same, though the source's callee could not touch the block.
+        let reason = "a block that is dead only for the source's callee is not modelled";
+        let difference = Difference::doubtful(core, only_source, reason);
+        differences.extend(core.must_keep_poison.then_some(difference));
+    }
+
+    /// A copy is compared as data, which does not show the parameter that a pointer is based on.
+    fn doubt_copied_tags(&self, core: &mut Core, guard: Term) -> Difference {
+        let mut links = Vec::new();
+        for side in
+            Side::BOTH.into_iter().filter(|_| !self.contract(Side::Target).parameters.is_empty())
+        {
+            links.extend(core.as_side(side, |core| self.stored_pointers(core)));
+        }
+        let has_tags = links.iter().any(|link| !core.terms.is_int(link.pointer.tag, 0));
+        let reason = "a copy of a parameter that has been stored is not modelled";
+        Difference::doubtful(core, if has_tags { guard } else { Term::FALSE }, reason)
     }
 
     /// A block in `scope` that only the source has freed by the end. No program can tell, so that

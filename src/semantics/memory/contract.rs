@@ -135,6 +135,9 @@ impl Memory {
                 Storage::Argument => !writes,
                 _ => true,
             });
+            let is_copy = self.is_object(core, pointer.block, |it| it.storage == Storage::Argument);
+            let reads_copy = core.terms.all([exceeds, is_copy, is_exempt]);
+            core.promise_inexcusably(reads_copy, Promise::OwnCopy);
             let is_own_heap = self.is_object(core, pointer.block, |it| it.storage.is_allocated());
             let is_own_heap = core.terms.and(exceeds, is_own_heap);
             core.promise_without_doubt(is_own_heap, Promise::OwnHeap { writes }, &[]);
@@ -165,26 +168,15 @@ impl Memory {
         core.terms.or(exceeds, misuses)
     }
 
-    /// The function itself does what may capture these parts of a pointer, at `place` if it stores
-    /// it. Whether that is a capture depends on what follows, so the target may do it to a
-    /// parameter whose `captures` rules it out only where the source does the same.
-    pub(super) fn check_capture(
-        &self,
-        core: &mut Core,
-        pointer: Pointer,
-        parts: PointerUses,
-        place: &[Term],
-    ) {
-        let subject = [&[pointer.tag], place].concat();
+    /// The function itself does what may capture these parts of a pointer. Whether that is a capture
+    /// depends on what becomes of the copy, so a target may not do it to a parameter whose
+    /// `captures` rules it out, even where the source does.
+    pub(super) fn check_capture(&self, core: &mut Core, pointer: Pointer, parts: PointerUses) {
+        // Nothing follows from the source's look at an address.
+        let parts = if core.side == Side::Source { parts - PointerUses::ADDRESS } else { parts };
         for part in parts.iter() {
             let is_ruled_out = self.rules_out(core, pointer, part);
-            // A copy of the provenance is of no use once the function returns, whereas nothing
-            // follows from a look at the address.
-            if PointerUses::PROVENANCE.contains(part) {
-                core.promise(is_ruled_out, Promise::NotCaptured(part), &subject);
-            } else {
-                core.promise_without_doubt(is_ruled_out, Promise::NotCaptured(part), &subject);
-            }
+            core.promise_inexcusably(is_ruled_out, Promise::NotCaptured(part));
         }
     }
 }

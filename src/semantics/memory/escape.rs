@@ -69,7 +69,7 @@ impl Memory {
 
     /// The function looks at the pointer's address, or also makes an integer of its provenance.
     pub(super) fn inspect(&mut self, core: &mut Core, pointer: Pointer, parts: PointerUses) {
-        self.check_capture(core, pointer, parts, &[]);
+        self.check_capture(core, pointer, parts);
         self.observe(core, pointer, parts);
         if parts.intersects(PointerUses::PROVENANCE) {
             let reached = core.run().reached;
@@ -93,21 +93,15 @@ impl Memory {
         let is_public = core.terms.not(is_private);
         core.only_if(is_public, |core| {
             let reached = core.run().reached;
-            self.check_capture(core, stored, PointerUses::KEEP, &[holder.block, holder.offset]);
+            self.check_capture(core, stored, PointerUses::KEEP);
             self.observe(core, stored, PointerUses::KEEP);
             self.frame_mut(core).escapes.known.add_tag(core, stored, reached);
         });
     }
 
-    /// The function returns the pointer, as this one of the pointers in its result.
-    pub(in crate::semantics) fn hand_back(
-        &mut self,
-        core: &mut Core,
-        pointer: Pointer,
-        index: usize,
-    ) {
-        let place = core.number(u64::BITS, index as u64);
-        self.check_capture(core, pointer, PointerUses::RETURN, &[place]);
+    /// The function returns the pointer.
+    pub(in crate::semantics) fn hand_back(&mut self, core: &mut Core, pointer: Pointer) {
+        self.check_capture(core, pointer, PointerUses::RETURN);
         self.give_away(core, pointer, PointerUses::KEEP);
     }
 

@@ -3,7 +3,7 @@
 use super::callers::may_rely_on_callers;
 use super::run::{Bound, Execution, Runner};
 use super::{Failure, Pair};
-use crate::ir::{Attr, AttributeArgument, Callee, Diagnostic, Function, Instruction, Op, Span};
+use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Op, Span};
 use crate::semantics::{Aspect, Difference, Encoded, InputModel, LaneModel, Machine, Side, Value};
 use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
@@ -70,6 +70,7 @@ impl Pair<'_> {
             (Terms::new(setting.simplification), self.sides[0].module.layout.clone());
         let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
         machine.terms.limit(budget.allowance());
+        machine.traces_permissions = true;
         machine.outside_may_be_undef = setting.undef_from_outside;
         machine
     }
@@ -156,7 +157,8 @@ impl Pair<'_> {
             obligations.forbid(Mismatch::Effects, Term::TRUE);
         }
         if self.may_recurse_under_new_progress() {
-            machine.doubt(Term::TRUE, "`mustprogress` on a recursive function is not modelled");
+            machine
+                .doubt(Term::TRUE, "`mustprogress` on a function that may recurse is not modelled");
             obligations.forbid(Mismatch::Effects, Term::TRUE);
         }
         let [old, new] = self.sides.map(|side| &side.module.layout);
@@ -177,15 +179,15 @@ impl Pair<'_> {
         ))
     }
 
-    /// `mustprogress` lets a function hang in a callee that lacks it, but not in itself.
+    /// `mustprogress` lets a function hang in a callee that lacks it, but not in a cycle of calls
+    /// whose functions all have it. Any call may lead back to the function.
     fn may_recurse_under_new_progress(&self) -> bool {
-        let [source, target] = self.sides.map(|side| side.function);
-        let is_marked = |it: &Function| it.attributes.function.has(Attr::MustProgress);
-        let may_recurse = |instruction: &Instruction| match &instruction.op {
-            Op::Call(Callee::Named(name)) => *name == target.name,
-            op => *op == Op::Call(Callee::Indirect),
-        };
-        is_marked(target) && !is_marked(source) && target.instructions.iter().any(may_recurse)
+        let [source, target] = self.sides.map(|side| &side.function.attributes.function);
+        let mut instructions = self.sides[1].function.instructions.iter();
+        target.has(Attr::MustProgress)
+            && !source.has(Attr::MustProgress)
+            && !target.has_any(&[Attr::WillReturn, Attr::NoRecurse])
+            && instructions.any(|instruction| matches!(instruction.op, Op::Call(_)))
     }
 
     /// The source's `vscale_range` is assumed, and the target's must follow from it.

@@ -85,6 +85,7 @@ impl<'a> Encoder<'a> {
         budget: &Budget,
     ) -> Encoded<(Refinement, Trace)> {
         self.machine.terms.limit(budget.allowance());
+        self.machine.traces_permissions = true;
         let (obligations, trace) = self.run()?;
         let space =
             self.setting.width_space(self.rule, &mut self.machine.terms, options.widths.as_ref());

@@ -87,11 +87,14 @@ impl LockStep<'_> {
                 (Attr::NoUndef, _) => bytes > 0,
                 (Attr::NonNull, _) => is_valid && !self.is_null_valid(),
                 (Attr::Dereferenceable, AttributeArgument::Integers(stated)) => {
-                    bytes > 0 && stated.iter().all(|&it| it <= bytes)
+                    // Beside `writable` it would be a store.
+                    let is_writable = [&*list, wanted].iter().any(|it| it.has(Attr::Writable));
+                    bytes > 0 && stated.iter().all(|&it| it <= bytes) && !is_writable
                 }
                 _ => false,
             };
-            list.0.extend(wanted.0.iter().filter(is_implied).cloned());
+            let implied = Vec::from_iter(wanted.0.iter().filter(is_implied).cloned());
+            list.0.extend(implied);
         }
         (call != *given).then(|| Instruction { call: Some(call), ..old.clone() })
     }

@@ -233,7 +233,8 @@ impl Encoder<'_, '_> {
                 if variable.is_some_and(|it| it.initializer.is_some()) {
                     return self.allocated(ty, variable.and_then(|it| it.align).unwrap_or(1));
                 }
-                is_defined = true;
+                // An alias may stand for poison.
+                is_defined = variable.is_none_or(|it| !it.properties.has(Attr::Alias));
             }
             Node::Target(ValueRef::Constant(_)) => {}
         }

@@ -1,7 +1,7 @@
 //! Proves two functions with the same control flow by induction over their steps.
 //!
 //! Instructions with effects, and those that are not modelled, are anchors: both functions must
-//! have the same ones in the same order. Every instruction is monotone, so if the operands of each
+//! have the same ones in the same order. Instructions are monotone, so if the operands of each
 //! of the target's anchors refine the source's, the source can be taken to get the same results.
 //! Those are unknown values, and only pure instructions that differ ever reach a solver. A failure
 //! says nothing about the functions.
@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pair;
 use crate::ir::{Attr, BlockId, Dominators, InstId, Instruction, Intrinsic, Op, ValueRef};
-use crate::semantics::Side;
+use crate::semantics::{Definition, Side};
 use crate::solve::{Budget, Method};
 use invariant::Invariants;
 use obligation::{Goal, Node};
@@ -86,6 +86,13 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
     for (&block, &partner) in &partners[0] {
         homes[0].extend(source.function.block(block).instructions.iter().map(|&id| (id, block)));
         homes[1].extend(target.function.block(partner).instructions.iter().map(|&id| (id, block)));
+    }
+    // Even where it is never reached, this marker makes its slot dead at the start.
+    let starts_life = |(id, it): (u32, &Instruction)| {
+        it.op == Op::Intrinsic(Intrinsic::LifetimeStart) && !homes[1].contains_key(&InstId(id))
+    };
+    if (0..).zip(&target.function.instructions).any(starts_life) {
+        return None;
     }
     let restricted = Restricted::of(target);
     let attempt = |guesses: bool| {
@@ -206,10 +213,15 @@ impl<'a> LockStep<'a> {
             // Blocks are only ever paired crosswise at a conditional branch.
             return self.holds(block, Goal::Negates(&old.operands[0], &new.operands[0]));
         }
-        let function = self.pair.sides[0].function;
+        let Definition { module, function } = self.pair.sides[0];
         old.operands.iter().zip(&new.operands).enumerate().all(|(index, (a, b))| {
-            let goal = match shape::new_promises(promised, new, index) {
-                Some(promises) => Goal::Keeps(a, b, promises),
+            // A callee may treat a pointer in ways that do nothing to poison, such as to end its life.
+            if old.call.is_some() && self.settles_pointer(a, b) {
+                return false;
+            }
+            let promises = shape::new_promises(module, promised, new, index);
+            let goal = match &promises {
+                Some([given, wanted]) => Goal::Keeps(a, b, [given, wanted]),
                 None if shape::must_be_defined(function, promised, index) => {
                     Goal::RefinesIfDefined(a, b)
                 }

@@ -191,7 +191,7 @@ impl<'a> LockStep<'a> {
             // Its value is not the one that the encoder would give it.
             let is_inexact = instruction.metadata.iter().any(|it| it.kind == Metadata::FpMath);
             if is_pure(instruction)
-                && !(is_inexact && side == Side::Target && self.shared.contains(&id))
+                && !(is_inexact && side == Side::Target)
                 && depth <= scene.depth
                 && expanded.len() < MAX_INSTRUCTIONS
                 && (side == Side::Target
@@ -212,6 +212,7 @@ impl<'a> LockStep<'a> {
             (self.pair.sides[0].module.layout.clone(), InputModel { undef, poison: true });
         let mut machine = Machine::new(Terms::default(), layout, inputs, LaneModel::Symbolic);
         machine.terms.limit(self.budget.allowance());
+        machine.traces_permissions = true;
         let mut encoder = Encoder { proof: self, machine, expanded, values: FxHashMap::default() };
         let Ok(obligations) = encoder.encode(scene, goal) else { return false };
         let Encoder { mut machine, expanded, .. } = encoder;

@@ -24,6 +24,8 @@ pub(super) struct Restricted {
     has_every_pointer: bool,
     /// One of the parameters must not show its address.
     hides_addresses: bool,
+    /// An integer may become a pointer, which is based on all that the integer is computed from.
+    has_casts: bool,
 }
 
 fn holds_pointer(ty: &Type) -> bool {
@@ -58,6 +60,9 @@ impl Restricted {
                 restricted.hides_addresses |= !allowed_uses(list).contains(PointerUses::ADDRESS);
             }
         }
+        let mut instructions = target.function.instructions.iter();
+        restricted.has_casts = !restricted.values.is_empty()
+            && instructions.any(|it| it.op == Op::Cast(CastOp::IntToPtr));
         restricted.spread(target);
         restricted
     }
@@ -207,9 +212,26 @@ impl LockStep<'_> {
                 return false;
             }
         }
-        !restricted.hides_addresses || {
+        !(restricted.hides_addresses || restricted.has_casts) || {
             let [before, after] = nodes.map(|node| self.restricted_inputs(node));
-            after.is_subset(&before)
+            if restricted.has_casts { after == before } else { after.is_subset(&before) }
+        }
+    }
+
+    /// Whether the target may have a pointer to a block where the source has undef or poison.
+    pub(super) fn settles_pointer(&self, old: &Operand, new: &Operand) -> bool {
+        if !holds_pointer(&new.ty) {
+            return false;
+        }
+        let [before, after] = [(Side::Source, old), (Side::Target, new)]
+            .map(|(side, operand)| self.node(side, &operand.value));
+        let is_blank = |base: &Node| {
+            matches!(base, Node::Target(ValueRef::Constant(Constant::Undef | Constant::Poison)))
+        };
+        let is_null = |base: &Node| *base == Node::Target(ValueRef::Constant(Constant::Zero));
+        before != after && !self.is_image(old, new) && {
+            let [before, after] = [before, after].map(|node| self.bases(node));
+            before.iter().any(is_blank) && !after.iter().all(|it| is_blank(it) || is_null(it))
         }
     }
 

@@ -192,15 +192,27 @@ fn gained_of_bits<'a>(
     checked.map(|change| change.attribute)
 }
 
-/// The attributes of an argument in both calls, if the target's promise more of its value.
-pub(super) fn new_promises<'a>(
-    old: &'a Instruction,
-    new: &'a Instruction,
+/// The attributes of an argument in both calls, if the target's promise more of its value. Those
+/// of the callee's declaration are among them, since they may make poison of what must be defined.
+pub(super) fn new_promises(
+    module: &Module,
+    old: &Instruction,
+    new: &Instruction,
     index: usize,
-) -> Option<[&'a Attributes; 2]> {
+) -> Option<[Attributes; 2]> {
     let [given, wanted] = [old, new].map(|it| it.call.as_ref()?.attributes.parameters.get(index));
     let (given, wanted) = (given?, wanted?);
-    gained_of_bits(given, wanted).next().map(|_| [given, wanted])
+    gained_of_bits(given, wanted).next()?;
+    let callee = match &old.op {
+        Op::Call(Callee::Named(name)) => module.functions.get(name),
+        _ => None,
+    };
+    let declared = callee.iter().flat_map(|it| &it.attributes.parameter(index).0);
+    let declared = declared.filter(|it| it.kind.is_about_bits());
+    Some(
+        [given, wanted]
+            .map(|it| Attributes(it.0.iter().chain(declared.clone()).cloned().collect())),
+    )
 }
 
 /// [`is_like`] for anchors, whose alignments may differ. It leaves [`new_promises`] to the caller.

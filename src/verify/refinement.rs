@@ -11,6 +11,9 @@ use crate::solve::{
 };
 use crate::term::{Model, Term, TermOp, WidthAssignment};
 
+/// The part of the remaining budget for finding the best reason for an `unsupported`.
+const REASON_SHARE: f64 = 0.02;
+
 pub enum Decision<'a> {
     Proved(Coverage, Method),
     Refuted(Witness<'a>),
@@ -198,7 +201,7 @@ impl Refinement {
                 WidthAnswer::Sat(exact_model, exact_method) => {
                     (model, method) = (exact_model, exact_method)
                 }
-                _ => return Decision::Unsupported(self.approximation_in(&model)),
+                _ => return Decision::Unsupported(self.telling_approximation(model, budget)),
             }
         }
         let model = self.simplest(exact, model, budget);
@@ -256,9 +259,22 @@ impl Refinement {
         }
     }
 
-    fn approximation_in(&self, model: &Model) -> Diagnostic {
-        let in_play =
-            |(condition, _): &&(Term, Diagnostic)| self.machine.terms.holds(*condition, model);
-        self.approximations.iter().find(in_play).unwrap_or(&self.approximations[0]).1.clone()
+    /// Of several approximations that a mismatch meets, some are there by chance. The one to name
+    /// is one that the mismatch needs.
+    fn telling_approximation(&mut self, mut model: Model, budget: &Budget) -> Diagnostic {
+        let (mut violated, budget) = (self.violated, budget.share(REASON_SHARE));
+        loop {
+            let mut in_play =
+                self.approximations.iter().filter(|it| self.machine.terms.holds(it.0, &model));
+            let (condition, reason) = in_play.next().unwrap_or(&self.approximations[0]).clone();
+            if in_play.all(|other| other.1.message == reason.message) {
+                return reason;
+            }
+            violated = self.machine.terms.and_not(violated, condition);
+            match self.ask(violated, &budget) {
+                WidthAnswer::Sat(other, _) => model = other,
+                _ => return reason,
+            }
+        }
     }
 }

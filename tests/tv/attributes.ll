@@ -100,7 +100,7 @@ define void @tgt_noalias_at_second_call(ptr %p) {
   ret void
 }
 
-; expect: unsupported writable
+; expect: refuted undefined-behaviour
 define void @src_writable_at_call(ptr dereferenceable(1) %p) {
   call void @use(ptr dereferenceable(1) %p)
   ret void

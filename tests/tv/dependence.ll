@@ -1,0 +1,193 @@
+; What a value or a call depends on, where that is easy to lose sight of.
+
+; The source allows an approximation only of a value that it does not return.
+; expect: unsupported
+define float @src_permission_twin(float noundef %x, float noundef %y) {
+  %a = fdiv afn float %x, %y
+  %b = fdiv float %x, %y
+  ret float %b
+}
+define float @tgt_permission_twin(float noundef %x, float noundef %y) {
+  %a = fdiv afn float %x, %y
+  ret float %a
+}
+
+; expect: proved
+define float @src_permission_kept(float noundef %x, float noundef %y) {
+  %a = fmul reassoc float %x, %y
+  ret float %a
+}
+define float @tgt_permission_kept(float noundef %x, float noundef %y) {
+  %a = fmul reassoc float %y, %x
+  ret float %a
+}
+
+; expect: unsupported
+define float @src_fpmath_gained_by_twin(float %x, float %y) {
+  %a = fdiv float %x, %y, !fpmath !0
+  %b = fdiv float %x, %y
+  call void @other()
+  ret float %b
+}
+define float @tgt_fpmath_gained_by_twin(float %x, float %y) {
+  %a = fdiv float %x, %y, !fpmath !0
+  %b = fdiv float %x, %y, !fpmath !0
+  call void @other()
+  ret float %b
+}
+
+; The callee may call back, and if it has `mustprogress` too, the cycle may not go on for ever.
+; expect: unsupported mustprogress
+define void @src_progress_through_callee() {
+  call void @quiet()
+  ret void
+}
+define void @tgt_progress_through_callee() mustprogress {
+  call void @quiet()
+  ret void
+}
+
+; A marker that is never reached still makes its slot dead from the start.
+; expect: unsupported unreachable
+define i8 @src_unreached_marker() {
+  %s = alloca i8
+  store i8 1, ptr %s
+  call void @take(ptr %s)
+  %v = load i8, ptr %s
+  ret i8 %v
+}
+define i8 @tgt_unreached_marker() {
+  %s = alloca i8
+  store i8 1, ptr %s
+  call void @take(ptr %s)
+  %v = load i8, ptr %s
+  ret i8 %v
+never:
+  call void @llvm.lifetime.start.p0(ptr %s)
+  ret i8 0
+}
+
+; expect: unsupported
+define i1 @src_alias_may_be_poison(i1 %c) {
+  call void @other()
+  %p = freeze ptr @alias
+  %r = icmp eq ptr %p, %p
+  ret i1 %r
+}
+define i1 @tgt_alias_may_be_poison(i1 %c) {
+  call void @other()
+  %r = icmp eq ptr @alias, @alias
+  ret i1 %r
+}
+
+; Beside `writable`, `dereferenceable` is a store, and the memory may be constant.
+; expect: unsupported writable
+define void @src_writable_gains_size(ptr %p) {
+  %v = load i8, ptr %p
+  call void @take(ptr writable %p)
+  ret void
+}
+define void @tgt_writable_gains_size(ptr %p) {
+  %v = load i8, ptr %p
+  call void @take(ptr writable dereferenceable(1) %p)
+  ret void
+}
+
+; The declaration's `range` makes poison, which the new `noundef` does not allow.
+; expect: refuted
+define void @src_noundef_beside_declared_range(i8 noundef %x) {
+  call void @small(i8 %x)
+  ret void
+}
+define void @tgt_noundef_beside_declared_range(i8 noundef %x) {
+  call void @small(i8 noundef %x)
+  ret void
+}
+
+; Only the target lets the address decide what it returns.
+; expect: unsupported captures
+define i1 @src_address_twin(ptr captures(none) %p, ptr %q) {
+  %unused = ptrtoint ptr %p to i64
+  ret i1 poison
+}
+define i1 @tgt_address_twin(ptr captures(none) %p, ptr %q) {
+  %a = ptrtoint ptr %p to i64
+  %r = trunc i64 %a to i1
+  ret i1 %r
+}
+
+; The source takes its copy back before it returns.
+; expect: unsupported captures
+define void @src_copy_left_behind(ptr captures(none) %p) {
+  store ptr %p, ptr @slot
+  store ptr poison, ptr @slot
+  ret void
+}
+define void @tgt_copy_left_behind(ptr captures(none) %p) {
+  store ptr %p, ptr @slot
+  ret void
+}
+
+; expect: unsupported byval
+define i8 @src_copy_read_under_memory_none(ptr byval(i8) %p) {
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_copy_read_under_memory_none(ptr byval(i8) %p) memory(none) {
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; The integer may be the address of `%p`, and the pointer made of it is then based on `%p`.
+; expect: unsupported inttoptr
+define void @src_write_through_integer(ptr %p) {
+  %a = ptrtoint ptr %p to i64
+  %q = inttoptr i64 %a to ptr
+  store i8 0, ptr %q
+  ret void
+}
+define void @tgt_write_through_integer(ptr readonly %p) {
+  %a = ptrtoint ptr %p to i64
+  %q = inttoptr i64 %a to ptr
+  store i8 0, ptr %q
+  ret void
+}
+
+; Uninitialized bytes are undef whether they are loaded and stored, or copied.
+; expect: proved
+define void @src_copy_of_uninitialized(ptr %p) {
+  %s = alloca i16
+  %v = load i16, ptr %s
+  store i16 %v, ptr %p, align 1
+  ret void
+}
+define void @tgt_copy_of_uninitialized(ptr %p) {
+  %s = alloca i16
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 2, i1 false)
+  ret void
+}
+
+; A callee that cannot count its calls returns the second time if it did the first.
+; expect: unsupported
+define void @src_second_call_returns(ptr %p) {
+  call void @fill(ptr %p) willreturn
+  call void @fill(ptr %p)
+  ret void
+}
+define void @tgt_second_call_returns(ptr %p) {
+  call void @fill(ptr %p) willreturn
+  call void @fill(ptr %p) willreturn
+  ret void
+}
+
+@slot = global ptr null
+@byte = global i8 0
+@alias = alias i8, getelementptr inbounds (i8, ptr @byte, i64 5)
+
+declare void @other()
+declare void @quiet() mustprogress memory(none) nounwind
+declare void @take(ptr)
+declare void @small(i8 range(i8 0, 4))
+declare void @fill(ptr captures(none)) memory(argmem: write) nounwind
+
+!0 = !{float 2.5}

@@ -25,9 +25,10 @@ pub(super) trait Context {
     /// Notes a fact that the verdict rests on, and that the Language Reference does not give.
     fn rely_on(&mut self, fact: &'static str);
     fn denormals(&self) -> Denormals;
-    /// Notes the flags, such as `reassoc`, of a float operation that computes `number`. Returns
-    /// when its result is to count as poison.
-    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) -> Term;
+    /// Notes the flags, such as `reassoc`, of a float operation that computes `number`.
+    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool);
+    /// When a result with these flags counts as poison, to show what depends on a permission.
+    fn is_traced(&mut self, flags: Flags) -> Term;
 }
 
 /// For an operation that moves data between lanes or members. `lanes.rs` says how those are held.

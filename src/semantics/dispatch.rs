@@ -259,8 +259,12 @@ impl Context for Core {
         self.run_of(self.side).denormals
     }
 
-    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) -> Term {
-        Core::note_permissions(self, flags, number, is_arithmetic)
+    fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
+        Core::note_permissions(self, flags, number, is_arithmetic);
+    }
+
+    fn is_traced(&mut self, flags: Flags) -> Term {
+        Core::is_traced(self, flags)
     }
 }
 

@@ -164,8 +164,9 @@ impl<'a> FloatUnit<'a> {
     fn converted_result(&mut self, from: FloatKind, operands: &[Scalar], number: Term) -> Scalar {
         let flags = self.flags;
         let operand_bits: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
+        self.context.note_permissions(flags, number, true);
         let violations = [
-            self.context.note_permissions(flags, number, true),
+            self.context.is_traced(flags),
             self.floats_of(from).violates(flags, &operand_bits),
             self.floats().violates(flags, &[number]),
         ];

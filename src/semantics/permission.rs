@@ -17,15 +17,7 @@ pub(super) struct Permission {
 }
 
 impl Core {
-    /// Returns when the result is to count as poison, which is only in a variant of the model that
-    /// makes no counterexample. There poison marks what depends on a permission, so that a value
-    /// of the target can depend on one only where the source's does.
-    pub(super) fn note_permissions(
-        &mut self,
-        flags: Flags,
-        number: Term,
-        is_arithmetic: bool,
-    ) -> Term {
+    pub(super) fn note_permissions(&mut self, flags: Flags, number: Term, is_arithmetic: bool) {
         let (flags, span) = (flags & Flags::PERMISSIONS, self.span);
         if is_arithmetic || !flags.is_empty() {
             self.run().permissions.push(Permission { number, flags, is_arithmetic, span });
@@ -36,14 +28,56 @@ impl Core {
                 format!("a rewrite that relies on `{flags}` is not modelled"),
             );
         }
-        if flags.is_empty() || !self.traces_permissions || !is_arithmetic {
-            return Term::FALSE;
+    }
+
+    /// When the result of arithmetic with these flags is to count as poison. That is only in a
+    /// variant of the model, one for each permission, that makes no counterexample. There poison
+    /// marks what depends on the permission, so that a value of the target can depend on it only
+    /// where the source's does.
+    pub(super) fn is_traced(&mut self, flags: Flags) -> Term {
+        let traced =
+            if self.traces_permissions { flags & Flags::PERMISSIONS } else { Flags::empty() };
+        let mut any = Term::FALSE;
+        for flag in traced.iter() {
+            let switch = self.switch(&format!("{flag}-is-traced"));
+            if self.traced.insert(switch) {
+                let reason =
+                    format!("a value that only the target computes under `{flag}` is not modelled");
+                self.doubt(switch, &reason);
+            }
+            any = self.terms.or(any, switch);
         }
-        let is_traced = self.switch("permissions-are-traced");
-        let reason =
-            format!("a value that only the target computes under `{flags}` is not modelled");
-        self.doubt(is_traced, &reason);
-        is_traced
+        any
+    }
+
+    /// A marked value is no real poison, so a branch on it must not excuse all that follows. It
+    /// excuses only that the target branches on one too.
+    pub fn end_tracing(&mut self) {
+        if self.traced.is_empty() {
+            return;
+        }
+        let off = self.traced.drain(..).map(|switch| (switch, Term::FALSE)).collect();
+        let conditions =
+            Vec::from_iter(self.run_of(Side::Source).undefined.iter().map(|it| it.condition));
+        let (marked, real) =
+            (self.terms.any(conditions.clone()), self.terms.substitute(&conditions, &off));
+        self.as_side(Side::Source, |core| {
+            core.run()
+                .undefined
+                .iter_mut()
+                .zip(real)
+                .for_each(|(check, real)| check.condition = real);
+        });
+        self.as_side(Side::Target, |core| {
+            let mut checks = std::mem::take(&mut core.run().undefined);
+            for check in &mut checks {
+                let real = core.terms.substitute(&[check.condition], &off)[0];
+                if real != check.condition {
+                    check.condition = core.terms.ite(marked, real, check.condition);
+                }
+            }
+            core.run().undefined = checks;
+        });
     }
 
     /// Puts the target's run back as it was `before` an instruction that the source has too.

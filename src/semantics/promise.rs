@@ -1,8 +1,8 @@
 //! Promises that are not checked.
 //!
 //! A broken promise is undefined behaviour, so a proof may ignore one that the source makes. The
-//! target may make one only where the source makes the same one of the same values. Some promises
-//! only spoil a result, and nothing excuses those.
+//! target may make one only where the source makes the same one of the same values. Nothing excuses a
+//! promise whose breach need not be undefined behaviour, or depends on what else the function does.
 
 use std::fmt;
 
@@ -44,6 +44,10 @@ pub(super) enum Promise {
     OwnCopy,
     /// That a pointer which is made from an integer is based on no parameter with a promise.
     Unbased,
+    /// That a callee keeps its other promises if it stores these bytes back, as `writable` allows.
+    StoredBack(u64),
+    /// That two accesses with the same `!alias.scope` and `!noalias` may overlap.
+    ScopesOverlap,
     /// That a byte which `initializes` lists may be left as it is.
     Uninitialized,
     /// That the function's result is a new allocation.
@@ -78,6 +82,8 @@ impl fmt::Display for Promise {
             OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
             OwnCopy => f.write_str("the `memory` attribute beside `byval`"),
             Unbased => f.write_str("which parameter an `inttoptr` is based on"),
+            StoredBack(_) => f.write_str("the store that `writable` implies"),
+            ScopesOverlap => f.write_str("metadata about aliasing"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),
             Invariant => f.write_str("a store to invariant memory"),
@@ -108,8 +114,8 @@ impl Core {
         self.promise_without_doubt(condition, promise, subject);
     }
 
-    /// A promise whose breach gives poison or an inexact result. That the source makes it too is no
-    /// excuse: it may drop that result, and use a twin's that lacks the promise.
+    /// A promise whose breach depends on what becomes of a result: poison, an inexact number, a copy
+    /// of a pointer. That the source makes it too is no excuse, since it may drop that result.
     pub(super) fn promise_inexcusably(&mut self, condition: Term, promise: Promise) {
         match self.side {
             Side::Source => self.approximate_promise(condition, &promise),
@@ -132,7 +138,7 @@ impl Core {
             let condition = self.terms.and(reached, condition);
             return self.claims.push(Claim { condition, promise, subject: subject.to_vec() });
         }
-        self.must_keep_poison |= promise == Promise::FreshResult;
+        self.promises_fresh_result |= promise == Promise::FreshResult;
         let terms = &mut self.terms;
         let mut unexcused = condition;
         for claim in self.claims.iter().filter(|claim| claim.promise == promise) {

@@ -114,9 +114,12 @@ pub struct Core {
     pub outside_may_be_undef: bool,
     /// Whether the target promises a `noalias` result. It could then break that by putting the
     /// pointer, or its address, where the source has poison or undef.
-    pub must_keep_poison: bool,
-    /// Whether a proof follows which values depend on a permission such as `afn`.
+    pub promises_fresh_result: bool,
+    /// Whether to follow which values depend on a permission such as `afn`. Proofs do; folding and
+    /// the checks of single operations do not.
     pub traces_permissions: bool,
+    /// The switch of each permission that is followed.
+    pub(super) traced: indexmap::IndexSet<Term>,
     /// Those of the instructions that both sides have, in a proof in lock step.
     pub(super) shared_permissions: Vec<Permission>,
     pub(super) fields: Fields,
@@ -142,8 +145,9 @@ impl Core {
             input_model: inputs,
             lanes: LaneState::new(lanes),
             outside_may_be_undef: false,
-            must_keep_poison: false,
+            promises_fresh_result: false,
             traces_permissions: false,
+            traced: Default::default(),
             shared_permissions: Vec::new(),
             fields: Fields::default(),
             claims: Vec::new(),

@@ -49,7 +49,7 @@ impl Obligations {
         let source = machine.as_side(Side::Source, |machine| machine.read(source))?;
         let target = machine.as_side(Side::Target, |machine| machine.read(target))?;
         self.compare_reads(machine, guard, (&source, &target), kind)?;
-        if machine.must_keep_poison {
+        if machine.promises_fresh_result {
             self.forbid_settling(machine, guard, (&source, &target));
         }
         if let Some(renewed) = variables_of_second_read(machine, &source, &target) {

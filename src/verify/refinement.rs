@@ -56,6 +56,7 @@ impl Refinement {
     ) -> Refinement {
         let Obligations { mut violations, observed, symbolic_lanes, read_twice, lasting } =
             obligations;
+        machine.end_tracing();
         let unearned_permission = machine.unearned_permission();
         violations.insert(0, (Mismatch::UndefinedBehaviour, machine.is_undefined(Side::Target)));
         let assumed = machine.core.terms.all(machine.core.assumptions.clone());

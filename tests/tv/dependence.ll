@@ -180,14 +180,128 @@ define void @tgt_second_call_returns(ptr %p) {
   ret void
 }
 
+; That a marked value is passed as `noundef` excuses nothing.
+; expect: unsupported
+define float @src_permission_beside_noundef(float noundef %x, float noundef %y) {
+  %a = fdiv arcp float %x, %y
+  call void @usef(float noundef %a)
+  %c = fcmp oeq float %y, 3.0
+  call void @llvm.assume(i1 %c)
+  %b = fdiv float %x, 3.0
+  ret float %b
+}
+define float @tgt_permission_beside_noundef(float noundef %x, float noundef %y) {
+  %a = fdiv arcp float %x, %y
+  call void @usef(float noundef %a)
+  ret float %a
+}
+
+; `contract` is no excuse for `arcp`.
+; expect: unsupported
+define float @src_another_permission(float noundef %x, float noundef %y) {
+  %a = fdiv arcp float %x, %y
+  %c = fcmp oeq float %y, 3.0
+  call void @llvm.assume(i1 %c)
+  %b = fdiv contract float %x, 3.0
+  ret float %b
+}
+define float @tgt_another_permission(float noundef %x, float noundef %y) {
+  %a = fdiv arcp float %x, %y
+  ret float %a
+}
+
+; Without `align`, the load has the alignment of its type.
+; expect: unsupported
+define <4 x i32> @src_intrinsic_loses_align(ptr %p) {
+  %v = call <4 x i32> @llvm.vp.load.v4i32.p0(ptr align 1 %p, <4 x i1> splat (i1 true), i32 4)
+  ret <4 x i32> %v
+}
+define <4 x i32> @tgt_intrinsic_loses_align(ptr %p) {
+  %v = call <4 x i32> @llvm.vp.load.v4i32.p0(ptr %p, <4 x i1> splat (i1 true), i32 4)
+  ret <4 x i32> %v
+}
+
+; The store that `writable` implies is erased by `dead_on_return`.
+; expect: unsupported writable
+define i32 @src_longer_store_back() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  call void @take(ptr writable dead_on_return %a)
+  %v = load i32, ptr %a
+  ret i32 %v
+}
+define i32 @tgt_longer_store_back() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  call void @take(ptr writable dead_on_return dereferenceable(4) %a)
+  %v = load i32, ptr %a
+  ret i32 %v
+}
+
+; expect: unsupported intrinsic
+define i8 @src_intrinsic_by_other_convention(i8 %x, i8 %y) {
+  %r = call i8 @llvm.smax.i8(i8 %x, i8 %y)
+  ret i8 %r
+}
+define i8 @tgt_intrinsic_by_other_convention(i8 %x, i8 %y) {
+  %r = call fastcc i8 @llvm.smax.i8(i8 %x, i8 %y)
+  ret i8 %r
+}
+
+; The pointer may lead to the function itself, on which `nocallback` has no effect.
+; expect: refuted
+define void @src_indirect_nocallback(ptr %p, i1 %c) {
+  br i1 %c, label %t, label %e
+t:
+  call void %p(ptr %p, i1 false) nocallback
+  br label %e
+e:
+  ret void
+}
+define void @tgt_indirect_nocallback(ptr %p, i1 %c) norecurse {
+  br i1 %c, label %t, label %e
+t:
+  call void %p(ptr %p, i1 false) nocallback
+  br label %e
+e:
+  ret void
+}
+
+; expect: unsupported aliasing
+define void @src_access_apart_from_itself(ptr %p) {
+  store i8 1, ptr %p, !alias.scope !3, !noalias !3
+  ret void
+}
+define void @tgt_access_apart_from_itself(ptr %p) {
+  store i8 1, ptr %p, !alias.scope !3, !noalias !3
+  store i8 1, ptr %p, !alias.scope !3, !noalias !3
+  ret void
+}
+
+; Each read of the parameter may differ, so `returned` cannot be held against either side.
+; expect: unsupported returned
+define i8 @src_returned_undef(ptr %p, i8 returned %x) {
+  store i8 %x, ptr %p
+  ret i8 %x
+}
+define i8 @tgt_returned_undef(ptr %p, i8 returned %x) {
+  store i8 %x, ptr %p
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
 @slot = global ptr null
 @byte = global i8 0
 @alias = alias i8, getelementptr inbounds (i8, ptr @byte, i64 5)
 
 declare void @other()
+declare void @usef(float)
 declare void @quiet() mustprogress memory(none) nounwind
 declare void @take(ptr)
 declare void @small(i8 range(i8 0, 4))
 declare void @fill(ptr captures(none)) memory(argmem: write) nounwind
 
 !0 = !{float 2.5}
+!1 = distinct !{!1}
+!2 = distinct !{!2, !1}
+!3 = !{!2}

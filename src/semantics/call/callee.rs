@@ -74,7 +74,8 @@ impl Declarations {
         let mut lists = self.stated(call).into_iter();
         let mut promised =
             lists.try_fold(declared.clone(), |left, list| left.within(core, list))?;
-        if self.own.as_ref().is_some_and(|own| own.is_defined) {
+        // A pointer or an alias may lead to such a function too.
+        if self.own.as_ref().is_none_or(|own| own.is_defined) {
             promised.effects |= declared.effects & Effects::CALL_BACK;
         }
         // Threads meet through memory, or in a convergent call.

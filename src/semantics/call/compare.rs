@@ -63,30 +63,33 @@ fn doubt_repeats(core: &mut Core, sources: &[Event], pure: &[PureCall]) {
                 && site.promised.effects.contains(place & Effects::READ)
         })
     };
-    let events = sources.iter().map(|it| (&it.site, it.reach.sees_stack, it.guard));
-    let pure = pure.iter().filter(|it| it.side == Side::Source);
-    let mut by_callee = IndexMap::<Term, Vec<_>>::new();
-    for call in events.chain(pure.map(|it| (&it.site, Term::FALSE, Term::FALSE))) {
-        by_callee.entry(call.0.key).or_default().push(call);
+    // The calls of each callee that makes an event, with the event if the call is one.
+    let mut by_callee = IndexMap::<Term, Vec<(&Site, Option<&Event>)>>::new();
+    for event in sources {
+        by_callee.entry(event.site.key).or_default().push((&event.site, Some(event)));
     }
-    for calls in by_callee.values().filter(|calls| calls.iter().any(|it| it.2 != Term::FALSE)) {
-        for (index, &(site, sees_stack, guard)) in calls.iter().enumerate() {
+    for call in pure.iter().filter(|it| it.side == Side::Source) {
+        by_callee.entry(call.site.key).and_modify(|calls| calls.push((&call.site, None)));
+    }
+    for calls in by_callee.values() {
+        for (index, &(site, event)) in calls.iter().enumerate() {
             if can_count(site) || calls.len() == 1 {
                 continue;
             }
             core.span = site.span;
-            let is_limited =
-                site.promised != site.declared || site.is_tail && sees_stack != Term::FALSE;
+            let sees_stack = event.is_some_and(|it| it.reach.sees_stack != Term::FALSE);
+            let is_limited = site.promised != site.declared || site.is_tail && sees_stack;
             if is_limited || calls.len() > MAX_REPEATS {
                 return core.doubt(Term::TRUE, REPEATED_CALLS);
             }
-            for &(other, _, also) in
-                calls[..index].iter().filter(|it| it.0.signature == site.signature)
-            {
-                let [old, new] = [other, site].map(|it| core.usual_bits(&it.arguments));
+            let Some(event) = event else { continue };
+            let earlier = calls[..index].iter().filter_map(|&(_, event)| event);
+            for other in earlier.filter(|it| it.site.signature == site.signature) {
+                let [old, new] = [&other.site, site].map(|it| core.usual_bits(&it.arguments));
                 let same =
                     Vec::from_iter(old.into_iter().zip(new).map(|(a, b)| core.terms.eq(a, b)));
-                let is_repeated = core.terms.all(same.into_iter().chain([guard, also]));
+                let is_repeated =
+                    core.terms.all(same.into_iter().chain([event.guard, other.guard]));
                 core.doubt(is_repeated, REPEATED_CALLS);
             }
         }
@@ -146,7 +149,7 @@ impl Caller<'_> {
             readable: scope,
             accessible: scope,
             writable: None,
-            sees_tags: core.must_keep_poison,
+            sees_tags: core.promises_fresh_result,
         };
         memory.compare_memory(core, caller, &mut differences)?;
         memory.compare_leaks(core, has_left, scope, &mut differences);
@@ -284,7 +287,7 @@ impl Caller<'_> {
         let (readable, moments) = (&source.reach.read, [source.moment, target.moment]);
         let accessible =
             &readable.union(core, &source.reach.written).union(core, &source.reach.freed);
-        if core.must_keep_poison && old.promised != new.promised {
+        if core.promises_fresh_result && old.promised != new.promised {
             let reason = "a `noalias` result beside a call that loses attributes is not modelled";
             differences.push(Difference::doubtful(core, guard, reason));
         }

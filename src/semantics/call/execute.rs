@@ -97,7 +97,10 @@ impl Caller<'_> {
                     Promise::Builtin,
                     &[key],
                 );
-                self.unknown_call(site, lists, operation.flags)?
+                // A new call of a body in this module may close a cycle, which never returns.
+                let is_total = lists.have(Holder::Function, Attr::Speculatable)
+                    && !(is_defined && self.core.side == Side::Target);
+                self.unknown_call(site, lists, operation.flags, is_total)?
             }
         };
         self.check_allocated(&value, lists, &arguments)?;

@@ -72,16 +72,36 @@ impl Caller<'_> {
         signatures: &[&SignatureAttributes],
     ) -> Encoded<Vec<Value>> {
         let constrained = arguments.iter().enumerate().map(|(index, argument)| {
-            let lists = signatures.iter().map(|signature| signature.parameter(index));
-            let lists = Vec::from_iter(lists);
+            let lists = Vec::from_iter(signatures.iter().map(|it| it.parameter(index)));
             let constraints = Constraint::of_attributes(self.core, lists.iter().copied())?;
             let value = self.memory.constrain(self.core, argument.clone(), &constraints)?;
             if lists.iter().any(|list| list.has(Attr::Writable)) {
                 self.memory.require_writable(self.core, &value, &lists, &constraints)?;
+                self.claim_stored_back(&value, &lists, &constraints);
             }
             Ok(value)
         });
         constrained.collect()
+    }
+
+    /// The store that `writable` implies is one of the callee's accesses, of which these attributes
+    /// speak. So to make it longer is to promise more.
+    fn claim_stored_back(
+        &mut self,
+        value: &Value,
+        lists: &[&Attributes],
+        constraints: &[Constraint],
+    ) {
+        use Attr::{DeadOnReturn, DeadOnUnwind, Initializes, NoAlias, WriteOnly};
+        let kinds = [DeadOnReturn, DeadOnUnwind, Initializes, NoAlias, WriteOnly];
+        for constraint in constraints {
+            if let Constraint::Dereferenceable { bytes, .. } = *constraint
+                && lists.iter().any(|list| list.has_any(&kinds))
+            {
+                let subject = self.occasion(std::slice::from_ref(value));
+                self.core.promise(Term::TRUE, Promise::StoredBack(bytes), &subject);
+            }
+        }
     }
 
     /// Checks the attributes of a call of an intrinsic against what the intrinsic is known to do.
@@ -109,6 +129,8 @@ impl Caller<'_> {
             for (attribute, role) in list.roles(holder.on_call()) {
                 let alone = Attributes(vec![attribute.clone()]);
                 let is_true = match (role, holder) {
+                    // An intrinsic is declared with neither.
+                    _ if matches!(attribute.kind, Attr::CallingConvention | Attr::ByVal) => false,
                     (Role::Inert | Role::Mode | Role::Abi | Role::Unmodelled, _) => true,
                     _ if attribute.kind == Attr::MustProgress => true,
                     _ if attribute.kind == Attr::Speculatable => is_total,

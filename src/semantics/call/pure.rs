@@ -130,6 +130,7 @@ impl Caller<'_> {
         let reason = "a callee that reads an `alloca` or another allocation is not modelled here";
         self.core.approximate_if(reads_local, reason);
         let result = response.result(self.core, &site.signature.result, &reach.known)?;
+        self.doubt_origin(&site, &result)?;
         let unwinds = self.leave(&site, &mut response);
         self.core
             .doubt(unwinds, "whether a function that writes nothing can unwind is not modelled");
@@ -147,6 +148,25 @@ impl Caller<'_> {
             is_undefined,
         });
         Ok(result)
+    }
+
+    /// A callee that reads nothing cannot find a parameter that an earlier one has kept.
+    fn doubt_origin(&mut self, site: &Site, result: &Value) -> Encoded<()> {
+        let core = &mut *self.core;
+        if !site.returns_pointer() || site.promised.effects.intersects(Effects::READ) {
+            return Ok(());
+        }
+        for (pointer, _) in core.pointers_in(result)? {
+            let mut is_found = core.terms.ne_int(pointer.tag, 0);
+            for argument in &site.arguments {
+                for (given, _) in core.pointers_in(argument)? {
+                    let is_given = core.terms.eq(given.tag, pointer.tag);
+                    is_found = core.terms.and_not(is_found, is_given);
+                }
+            }
+            core.approximate_if(is_found, "where this callee finds its result is not modelled");
+        }
+        Ok(())
     }
 
     /// The callee is given one read of each argument, though it may tell undef from any one value.
@@ -298,10 +318,14 @@ impl Caller<'_> {
         }
         for (index, (a, b)) in old.arguments.iter().zip(&new.arguments).enumerate() {
             let uses = old.uses(index)[1];
-            for ((a, _), (b, b_scalar)) in
+            for ((a, a_scalar), (b, b_scalar)) in
                 core.pointers_in(a)?.into_iter().zip(core.pointers_in(b)?)
             {
                 memory.doubt_pairing(core, a.block, b.block);
+                // The callee can do with poison all that it does with a pointer, and does not here.
+                let is_settled = core.terms.and_not(a_scalar.poison, b_scalar.poison);
+                let is_settled = core.terms.and(guard, is_settled);
+                core.doubt(is_settled, "what a callee does with a poison pointer is not modelled");
                 // What only its result may tell cannot decide whether it returns.
                 let always_returns =
                     !old.promised.effects.intersects(Effects::DIVERGE | Effects::UNWIND);

@@ -112,11 +112,13 @@ impl Caller<'_> {
         }
     }
 
+    /// `is_total` says that the callee never has undefined behaviour.
     pub(super) fn unknown_call(
         &mut self,
         site: Site,
         lists: Lists,
         flags: Flags,
+        is_total: bool,
     ) -> Encoded<Value> {
         let ignored =
             lists.unchecked().find(|&(.., role, is_known)| is_known && role != Role::Trusted);
@@ -153,7 +155,6 @@ impl Caller<'_> {
                 ]
             });
             let reach = self.reach(&site, &mut question.response)?;
-            let is_total = lists.have(Holder::Function, Attr::Speculatable);
             self.end_pure_call((site, reach), question, is_total)?
         };
         let marked =

@@ -145,7 +145,7 @@ impl Machine {
         let value = core.read(value)?;
         let promised =
             promised.map(|promised| core.as_returned(promised, &value.ty)).transpose()?;
-        if let (Some(promised), Side::Source) = (&promised, core.side) {
+        if let Some(promised) = &promised {
             let varies = promised.reads.iter().map(|&read| core.may_vary(read));
             let varies = Vec::from_iter(varies);
             let varies = core.terms.any(varies);

@@ -298,6 +298,14 @@ impl Memory {
             let overlap = old.overlaps(core, new);
             core.approximate_if(overlap, "metadata about aliasing is not modelled here");
         }
+        // An access that is in a scope and also apart from it excludes its own repetition.
+        let has = |kind| new.aliasing.iter().any(|it| it.0 == kind);
+        if has(Metadata::AliasScope) && has(Metadata::NoAlias) {
+            for old in self.rivals(core.side, new).filter(|old| old.aliasing == new.aliasing) {
+                let overlap = old.overlaps(core, new);
+                core.promise(overlap, Promise::ScopesOverlap, &[new.pointer.block]);
+            }
+        }
     }
 
     /// The target must not store to what it calls invariant, even if it restores the value.

@@ -10,8 +10,9 @@ use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Origin, Pointer, Unmodelled, Value};
 use crate::term::{Sort, Term, Width};
 
-/// What `malloc` guarantees on most machines.
-const HEAP_ALIGNMENT: u64 = 16;
+/// What `malloc` gives on most machines. A counterexample frees no block that has less, and a proof
+/// relies only on a pointer's alignment.
+const USUAL_HEAP_ALIGNMENT: u64 = 16;
 
 /// No input of a rule points into a block that did not exist yet.
 fn keep_inputs_outside(core: &mut Core) {
@@ -158,8 +159,10 @@ impl Memory {
             ];
             let is_invalid = core.terms.any(faults);
             core.undefined_if(is_invalid, "the pointer is not to a live block from `malloc`");
-            if core.is_local(pointer.block) == Term::FALSE {
-                let is_misaligned = self.is_misaligned(core, pointer, HEAP_ALIGNMENT);
+            let is_local = core.is_local(pointer.block);
+            if is_local != Term::TRUE {
+                let is_misaligned = self.is_misaligned(core, pointer, USUAL_HEAP_ALIGNMENT);
+                let is_misaligned = core.terms.and_not(is_misaligned, is_local);
                 core.approximate_if(is_misaligned, "how `malloc` aligns a block is not modelled");
             }
             self.use_allocator(core);

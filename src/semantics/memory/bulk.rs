@@ -1,4 +1,5 @@
-//! Changes to whole stretches and blocks: copying, filling, and the start and end of a lifetime.
+//! Changes to whole stretches and blocks: copying, filling, the store that `writable` implies, and
+//! the start and end of a lifetime.
 
 use super::Memory;
 use super::access::{Manner, Mode, Size};
@@ -138,8 +139,10 @@ impl Memory {
         constraints: &[Constraint],
     ) -> Encoded<()> {
         let has = |kind| lists.iter().any(|list| list.has(kind));
-        for constraint in constraints.iter().filter(|_| has(Attr::Writable) || has(Attr::StructRet))
-        {
+        if !has(Attr::Writable) && !has(Attr::StructRet) {
+            return Ok(());
+        }
+        for constraint in constraints {
             let &Constraint::Dereferenceable { bytes: bytes @ 1.., or_null } = constraint else {
                 continue;
             };

@@ -194,17 +194,19 @@ impl Memory {
         core.doubt(may_not_matter, "what a callee reads of a dead slot is not modelled");
         // The response is the same, though the source's callee could not touch the block.
         let reason = "a block that is dead only for the source's callee is not modelled";
-        let difference = Difference::doubtful(core, only_source, reason);
-        differences.extend(core.must_keep_poison.then_some(difference));
+        match core.promises_fresh_result {
+            true => differences.push(Difference::doubtful(core, only_source, reason)),
+            false => core.doubt(only_source, reason),
+        }
     }
 
     /// A copy is compared as data, which does not show the parameter that a pointer is based on.
     fn doubt_copied_tags(&self, core: &mut Core, guard: Term) -> Difference {
         let mut links = Vec::new();
-        for side in
-            Side::BOTH.into_iter().filter(|_| !self.contract(Side::Target).parameters.is_empty())
-        {
-            links.extend(core.as_side(side, |core| self.stored_pointers(core)));
+        if !self.contract(Side::Target).parameters.is_empty() {
+            for side in Side::BOTH {
+                links.extend(core.as_side(side, |core| self.stored_pointers(core)));
+            }
         }
         let has_tags = links.iter().any(|link| !core.terms.is_int(link.pointer.tag, 0));
         let reason = "a copy of a parameter that has been stored is not modelled";

@@ -149,7 +149,7 @@ impl Pair<'_> {
         let returned = Side::BOTH.map(|side| machine.run_of(side).reached);
         let mut obligations = Obligations::default();
         // A branch on what the source chooses could follow an address that only the target looks at.
-        if machine.must_keep_poison && machine.source_chooses() {
+        if machine.promises_fresh_result && machine.source_chooses() {
             machine.doubt(
                 Term::TRUE,
                 "a promise about a pointer is not modelled beside a free choice",

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::ir::{Callee, Effect, Instruction, Mention, Module, Op, Span};
+use crate::ir::{Attr, Callee, Effect, Instruction, Mention, Module, Op, Span};
 use crate::semantics::{Definition, Side};
+
+const STRICT: [Attr; 4] =
+    [Attr::NoUndef, Attr::Dereferenceable, Attr::DereferenceableOrNull, Attr::Writable];
 
 /// How often the two functions name something, and what for.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +20,8 @@ pub(super) struct Usage {
     /// An initializer, an alias or the like that the pair reaches has its address.
     is_in_data: bool,
     pub is_reached_by_target: bool,
+    /// A call of it requires an argument to be defined, or its memory to be there.
+    pub has_strict_arguments: bool,
 }
 
 impl Usage {
@@ -48,6 +53,7 @@ impl<'a> Reach<'a> {
                 both.invokes += usage.invokes;
                 both.accesses += usage.accesses;
                 both.is_in_data |= usage.is_in_data;
+                both.has_strict_arguments |= usage.has_strict_arguments;
                 both.is_reached_by_target |= side == Side::Target;
             }
         }
@@ -67,11 +73,14 @@ impl<'a> Reach<'a> {
             self.usage(&mention.name).mentions += 1;
         }
         for instruction in &function.instructions {
-            match (callee(module, instruction), &instruction.op) {
-                (Some(name), Op::Opaque(_)) => self.usage(name).invokes += 1,
-                (Some(name), _) => self.usage(name).calls += 1,
-                (None, _) => {}
+            let Some(name) = callee(module, instruction) else { continue };
+            let usage = self.usage(name);
+            match instruction.op {
+                Op::Opaque(_) => usage.invokes += 1,
+                _ => usage.calls += 1,
             }
+            let mut arguments = instruction.call.iter().flat_map(|it| &it.attributes.parameters);
+            usage.has_strict_arguments |= arguments.any(|it| it.has_any(&STRICT));
         }
         let is_address = |instruction: &Instruction, position| {
             matches!(instruction.op.effect(), Effect::Access { reads, writes }

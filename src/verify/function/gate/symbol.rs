@@ -47,8 +47,26 @@ pub(super) fn compare(
         {
             symbol(new.span).deny("is new and is no plain declaration")
         }
+        // Its "undefined behavior may be observed even if the call site is dead code".
+        (_, [None, Some(new)])
+            if new.attributes.function.has(Attr::Speculatable) && !name.starts_with("llvm.") =>
+        {
+            admission.bars_proof = Some(symbol(new.span).denial("is new and is `speculatable`"));
+            Ok(())
+        }
         _ => Ok(()),
     }
+}
+
+/// Whether an attribute of a callee's parameter may mean more beside those of a call than in the
+/// callee's own pair: `nonnull` makes poison, which a call's `noundef` makes undefined behaviour.
+fn is_stricter_at_call(kind: Attr, holder: Holder, callee: &Function) -> bool {
+    let has = |other| callee.attributes.of(holder).has(other);
+    matches!(holder, Holder::Parameter(_))
+        && match kind {
+            Attr::Writable => true,
+            _ => kind.only_makes_poison() && !has(Attr::NoUndef) && !has(Attr::Dereferenceable),
+        }
 }
 
 /// A variable that is written may go only if nothing reads it, which no one pair can show.
@@ -122,6 +140,15 @@ impl Symbol<'_> {
         let has_own_pair = old.is_exact_definition() && new.is_exact_definition();
         for (holder, change) in old.attributes.changes_to(&new.attributes, Holder::on_call) {
             let is_promise = change.role.may_be_dropped();
+            let kind = change.attribute.kind;
+            let escapes_check = match has_own_pair {
+                true => self.usage.has_strict_arguments && is_stricter_at_call(kind, holder, new),
+                false => kind == Attr::Speculatable,
+            };
+            if change.is_gained && escapes_check && self.usage.is_reached_by_target {
+                admission.bars_proof =
+                    Some(Denial::of_change(self.span, self.name, holder, change));
+            }
             if has_own_pair && (is_promise || change.attribute.kind == Attr::Convergent)
                 || is_promise && !self.usage.is_reached_by_target
             {

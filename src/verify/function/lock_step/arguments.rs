@@ -74,6 +74,10 @@ impl LockStep<'_> {
             return None;
         }
 
+        let callee = match &old.op {
+            Op::Call(Callee::Named(name)) => self.pair.sides[0].module.functions.get(name),
+            _ => None,
+        };
         let mut call = given.clone();
         let lists = call.attributes.parameters.iter_mut().zip(&wanted.attributes.parameters);
         for (index, ((list, wanted), argument)) in
@@ -88,7 +92,9 @@ impl LockStep<'_> {
                 (Attr::NonNull, _) => is_valid && !self.is_null_valid(),
                 (Attr::Dereferenceable, AttributeArgument::Integers(stated)) => {
                     // Beside `writable` it would be a store.
-                    let is_writable = [&*list, wanted].iter().any(|it| it.has(Attr::Writable));
+                    let declared = callee.map(|it| it.attributes.parameter(index));
+                    let mut lists = [&*list, wanted].into_iter().chain(declared);
+                    let is_writable = lists.any(|it| it.has(Attr::Writable));
                     bytes > 0 && stated.iter().all(|&it| it <= bytes) && !is_writable
                 }
                 _ => false,

@@ -78,6 +78,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
         || !shape::signature_covers(source.function, target.function)
         || !origin::returns_as_promised(target.function)
         || origin::may_capture_visibly(target.function)
+        || shape::has_unstable_cast(target)
     {
         return None;
     }

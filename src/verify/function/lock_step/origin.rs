@@ -218,7 +218,8 @@ impl LockStep<'_> {
         }
     }
 
-    /// Whether the target may have a pointer to a block where the source has undef or poison.
+    /// Whether the target may have a pointer to a block where the source has the constant `undef` or
+    /// `poison`, or a value that is based on one.
     pub(super) fn settles_pointer(&self, old: &Operand, new: &Operand) -> bool {
         if !holds_pointer(&new.ty) {
             return false;

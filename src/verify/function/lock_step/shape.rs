@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Access, Attr, Attribute, AttributeArgument, Attributes, BlockId, Callee, Constant, Effects,
-    Flags, Function, Holder, Instruction, Intrinsic, Module, Op, Operand, Place, Role, Traps, Type,
-    ValueRef,
+    Access, Attr, Attribute, AttributeArgument, Attributes, BlockId, Callee, CastOp, Constant,
+    Effects, Flags, Function, Holder, Instruction, Intrinsic, Module, Op, Operand, Place, Role,
+    Traps, Type, ValueRef,
 };
 use crate::semantics::Definition;
 
@@ -54,6 +54,20 @@ fn forbidden_by(attribute: &Attribute) -> Effects {
 /// Whether two executions of a pure instruction on the same operands may differ.
 pub(super) fn chooses(instruction: &Instruction) -> bool {
     instruction.op.chooses(instruction.flags)
+}
+
+/// Of a non-integral pointer, "two identical casts of the same operand may or may not return the same
+/// value" (LangRef, "Non-Integral Pointer Type"), so they are not pure.
+pub(super) fn has_unstable_cast(Definition { module, function }: Definition) -> bool {
+    use CastOp::{IntToPtr, PtrToAddr, PtrToInt};
+    let is_unstable =
+        |ty: &Type| matches!(ty.scalar(), Type::Ptr(it) if module.layout.is_non_integral(*it));
+    function.instructions.iter().any(|it| {
+        matches!(
+            it.op,
+            Op::Cast(PtrToInt | PtrToAddr | IntToPtr) | Op::Intrinsic(Intrinsic::PtrMask)
+        ) && (is_unstable(&it.ty) || it.operands.iter().any(|operand| is_unstable(&operand.ty)))
+    })
 }
 
 /// The one value of a phi that merges nothing.
@@ -215,8 +229,25 @@ pub(super) fn new_promises(
     )
 }
 
+/// For an intrinsic such as `llvm.vp.load`, `align` is no promise about the argument. It says how the
+/// accesses are aligned, and without it they have "the ABI alignment" of their type.
+fn changes_alignment_of_intrinsic(old: &Instruction, new: &Instruction) -> bool {
+    let alignment = |call: &Instruction, index| {
+        call.call.as_ref()?.attributes.parameter(index).number(Attr::Align)
+    };
+    let is_sized_by_type = match &old.op {
+        Op::Call(Callee::Named(name)) => name.starts_with("llvm."),
+        Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => false,
+        op => matches!(op, Op::Intrinsic(_)) && op.touches_memory(),
+    };
+    is_sized_by_type && (0..old.operands.len()).any(|it| alignment(old, it) != alignment(new, it))
+}
+
 /// [`is_like`] for anchors, whose alignments may differ. It leaves [`new_promises`] to the caller.
 pub(super) fn anchor_covers(source: Definition, old: &Instruction, new: &Instruction) -> bool {
+    if changes_alignment_of_intrinsic(old, new) {
+        return false;
+    }
     let reduced = without_derivable(source.function, old, new);
     let new = reduced.as_ref().unwrap_or(new);
     let layout = &source.module.layout;

@@ -5,28 +5,10 @@ use super::to_rule::{Converter, Spelled};
 use crate::ir::{
     CastOp, Constant, Instruction, IntOp, IntPredicate, Intrinsic, Op, Operand, Type, ValueRef,
 };
-use crate::rule::Test;
+use crate::rule::{Test, operator};
 
 /// Clauses that must all hold. Absent where the rule language has none that say it.
 type Clauses = Option<Vec<String>>;
-
-fn operator(op: IntOp) -> &'static str {
-    match op {
-        IntOp::Add => "+",
-        IntOp::Sub => "-",
-        IntOp::Mul => "*",
-        IntOp::UDiv => "/u",
-        IntOp::SDiv => "/",
-        IntOp::URem => "%u",
-        IntOp::SRem => "%",
-        IntOp::Shl => "<<",
-        IntOp::LShr => "u>>",
-        IntOp::AShr => ">>",
-        IntOp::And => "&",
-        IntOp::Or => "|",
-        IntOp::Xor => "^",
-    }
-}
 
 /// The operator, and that of the opposite.
 fn comparison(predicate: IntPredicate) -> [&'static str; 2] {

@@ -252,6 +252,25 @@ pub enum ConstFunction {
     MaxLanes,
 }
 
+/// How a constant expression writes an operation.
+pub fn operator(op: IntOp) -> &'static str {
+    match op {
+        IntOp::Add => "+",
+        IntOp::Sub => "-",
+        IntOp::Mul => "*",
+        IntOp::UDiv => "/u",
+        IntOp::SDiv => "/",
+        IntOp::URem => "%u",
+        IntOp::SRem => "%",
+        IntOp::Shl => "<<",
+        IntOp::LShr => "u>>",
+        IntOp::AShr => ">>",
+        IntOp::And => "&",
+        IntOp::Or => "|",
+        IntOp::Xor => "^",
+    }
+}
+
 impl ConstFunction {
     pub fn arity(self) -> usize {
         use ConstFunction::*;

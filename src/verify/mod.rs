@@ -3,6 +3,7 @@
 mod choices;
 mod counterexample;
 mod function;
+pub mod learn;
 mod notation;
 mod obligations;
 mod outcome;

@@ -1,46 +1,15 @@
 //! The small edits that are worth trying on a rule, by kind.
 
 use super::edit::{Edit, Written};
-use crate::ir::{Flags, Type};
+use crate::ir::Flags;
 use crate::rule::{NodeId, NodeKind, PredicateKind, Rule, Side, Test, TypeClass};
+use crate::verify::learn::{source_values, target_reads, type_class, width_witnesses};
 
 /// The widths that real code has.
 const COMMON_WIDTHS: &str = "8,16,32,64";
 
-fn class(rule: &Rule, ty: &Type) -> Option<TypeClass> {
-    match ty.scalar() {
-        Type::Int(_) => Some(TypeClass::Integer),
-        Type::Float(_) => Some(TypeClass::Float),
-        Type::Var(var) => rule.types.variables.get(var.0 as usize).map(|variable| variable.class),
-        _ => None,
-    }
-}
-
 fn is_float(rule: &Rule, node: NodeId) -> bool {
-    class(rule, &rule[node].ty) == Some(TypeClass::Float)
-}
-
-pub fn is_integer(rule: &Rule, node: NodeId) -> bool {
-    use TypeClass::*;
-    matches!(class(rule, &rule[node].ty), Some(Integer | Any | Widest))
-}
-
-/// The source's inputs and instructions other than its root; first those that the target reads.
-pub fn source_values(rule: &Rule) -> Vec<NodeId> {
-    let is_value = |&id: &NodeId| match rule[id].kind {
-        NodeKind::Input => true,
-        NodeKind::Instruction(_) => rule.source.statements.contains(&id) && id != rule.source.root,
-        _ => false,
-    };
-    let mut values: Vec<NodeId> = rule.node_ids().filter(is_value).collect();
-    values.retain(|&id| rule[id].name.is_some());
-    values.sort_by_key(|&id| !target_reads(rule, id));
-    values
-}
-
-fn target_reads(rule: &Rule, value: NodeId) -> bool {
-    let reads = |&statement: &NodeId| rule[statement].kind.operands().contains(&value);
-    rule.target.root == value || rule.target.statements.iter().any(reads)
+    type_class(rule, node) == Some(TypeClass::Float)
 }
 
 /// Each flag that an instruction of `side` has, or else could have and lacks.
@@ -93,20 +62,6 @@ pub fn guarantees(written: &Written) -> Vec<Edit> {
         edits.extend(tests.into_iter().map(|test| Edit::AddClause(format!("{test}({name})"))));
     }
     edits
-}
-
-/// A named value for each free integer width.
-pub fn width_witnesses(rule: &Rule) -> Vec<NodeId> {
-    let mut witnesses: Vec<NodeId> = Vec::new();
-    let symbols = rule.node_ids().filter(|&id| matches!(rule[id].kind, NodeKind::Symbol));
-    for id in source_values(rule).into_iter().chain(symbols).chain([rule.source.root]) {
-        let ty = rule[id].ty.scalar();
-        let is_new = witnesses.iter().all(|&other| rule[other].ty.scalar() != ty);
-        if is_new && matches!(ty, Type::Var(_)) && is_integer(rule, id) && rule[id].name.is_some() {
-            witnesses.push(id);
-        }
-    }
-    witnesses
 }
 
 /// Restrictions of the widths, each kind from weak to strong. `wrong` gives the width of a value in

@@ -5,17 +5,14 @@
 
 mod candidates;
 mod edit;
-mod examples;
-mod features;
-mod learn;
 mod precondition;
-mod runner;
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use edit::{Edit, Written};
 
+use super::learn::reach;
 use super::{Counterexample, Options, Outcome, Verdict, verify_rule};
 use crate::ir::{Flags, Intrinsic, Op, Type};
 use crate::rule::{Node, NodeId, NodeKind, Rule, Side, Template};
@@ -58,8 +55,7 @@ pub fn repair_rule(
     search.repair(example);
     let mut found = search.found;
     if found.len() > 1 {
-        let reach =
-            |found: &Found| (Instant::now() < end).then(|| examples::reach(&found.changed.rule));
+        let reach = |found: &Found| (Instant::now() < end).then(|| reach(&found.changed.rule));
         found.sort_by_cached_key(|found| Reverse(reach(found)));
     }
     found.dedup_by(|a, b| a.edits == b.edits);

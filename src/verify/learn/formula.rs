@@ -4,17 +4,18 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::examples::{Examples, Point};
+use super::columns::Point;
+use super::examples::Examples;
 use super::features::{Feature, Language};
 
 /// Examples are evaluated a word at a time.
 const BLOCK: usize = 64;
 const FIRST_BAD_EXAMPLES: usize = 6 * BLOCK;
-const BEAM: usize = 5;
-const MAX_CONJUNCTS: usize = 4;
+const BEAM: usize = 8;
+const MAX_CONJUNCTS: usize = 5;
 const MAX_DISJUNCTS: usize = 2;
-/// The share of the good examples that one more unit of text must win.
-const PRICE: f64 = 0.02;
+/// By what share one more unit of text must raise the number of good examples.
+const PRICE: f64 = 0.04;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -25,15 +26,15 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Literal {
+pub(super) struct Literal {
     feature: usize,
-    negated: bool,
+    pub negated: bool,
 }
 
 /// A disjunction of conjunctions.
 #[derive(Clone)]
 pub struct Formula {
-    alternatives: Vec<Vec<Literal>>,
+    pub(super) alternatives: Vec<Vec<Literal>>,
     good: Set,
     pub cost: u32,
 }
@@ -58,8 +59,10 @@ struct Table {
     blocks: Vec<Vec<u64>>,
 }
 
-pub struct Learner<'a> {
-    language: Language<'a>,
+pub struct Learner {
+    pub language: Language,
+    /// For each feature, whether it holds at the anchor.
+    at_anchor: Option<Vec<u64>>,
     good: Table,
     bad: Table,
     /// More bad examples, which cost less to consult than the prover.
@@ -95,14 +98,23 @@ impl Table {
     }
 }
 
-impl<'a> Learner<'a> {
-    pub fn new(language: Language<'a>, examples: Examples) -> Learner<'a> {
+impl Learner {
+    pub fn new(mut language: Language, examples: Examples) -> Learner {
+        let at_anchor = examples.anchor.map(|anchor| {
+            let all = std::mem::take(&mut language.features);
+            let holds = language.evaluate(&all, &[anchor]);
+            let usable = all.into_iter().zip(holds);
+            let usable = usable.filter(|&(it, holds)| holds == 1 || language.can_be_negated(it));
+            let holds;
+            (language.features, holds) = usable.unzip();
+            holds
+        });
         let (mut good, mut bad) = (Table::default(), Table::default());
         let mut first = examples.bad;
         let reserve = first.split_off(first.len().min(FIRST_BAD_EXAMPLES));
         good.add(&language, &examples.good);
         bad.add(&language, &first);
-        Learner { language, good, bad, reserve, banned: FxHashSet::default() }
+        Learner { language, at_anchor, good, bad, reserve, banned: FxHashSet::default() }
     }
 
     pub fn ban(&mut self, formula: &Formula) {
@@ -140,23 +152,27 @@ impl<'a> Learner<'a> {
         formula.alternatives.iter().map(conjunction).collect::<Vec<_>>().join(" || ")
     }
 
-    fn feature(&self, literal: &Literal) -> Feature {
+    pub(super) fn feature(&self, literal: &Literal) -> Feature {
         self.language.features[literal.feature]
     }
 
-    /// Up to a block of the points at which `formula` is true.
-    fn admitted(&self, formula: &Formula, points: &[Point]) -> Vec<Point> {
-        let in_block = |block: &[Point]| {
+    /// For each point, whether the formula is true there.
+    pub fn holds(&self, formula: &Formula, points: &[Point]) -> impl Iterator<Item = bool> {
+        points.chunks(BLOCK).flat_map(move |block| {
             let holds = |literals: &Vec<Literal>| {
                 let features: Vec<Feature> = literals.iter().map(|it| self.feature(it)).collect();
                 let words = self.language.evaluate(&features, block).into_iter().zip(literals);
                 words.fold(u64::MAX, |all, (word, it)| all & if it.negated { !word } else { word })
             };
             let word = formula.alternatives.iter().map(holds).fold(0, |any, word| any | word);
-            let rows = block.iter().enumerate().filter(|(row, _)| word >> row & 1 == 1);
-            rows.map(|(_, point)| point.clone()).collect::<Vec<_>>()
-        };
-        points.chunks(BLOCK).flat_map(in_block).take(BLOCK).collect()
+            (0..block.len()).map(move |row| word >> row & 1 == 1)
+        })
+    }
+
+    /// Up to a block of the points at which `formula` is true.
+    fn admitted(&self, formula: &Formula, points: &[Point]) -> Vec<Point> {
+        let admitted = points.iter().zip(self.holds(formula, points)).filter(|(_, holds)| *holds);
+        admitted.map(|(point, _)| point.clone()).take(BLOCK).collect()
     }
 
     /// The literals that tell some examples apart; of those that agree, the cheapest.
@@ -164,7 +180,9 @@ impl<'a> Learner<'a> {
         let (mut useful, mut seen) = (Vec::new(), FxHashSet::default());
         for (position, &feature) in self.language.features.iter().enumerate() {
             for negated in [false, true] {
-                if negated && !feature.can_be_negated() {
+                let spares_anchor =
+                    self.at_anchor.as_ref().is_none_or(|holds| (holds[position] == 0) == negated);
+                if negated && !self.language.can_be_negated(feature) || !spares_anchor {
                     continue;
                 }
                 let literal = Literal { feature: position, negated };
@@ -196,8 +214,9 @@ impl<'a> Learner<'a> {
         let mut formula =
             Formula { alternatives: Vec::new(), cost: 0, good: vec![0; self.good.all.len()] };
         for _ in 0..count {
+            let so_far = f64::from(size(&formula.good)).ln();
             match self.best_conjunction(&literals, &formula.good, depth) {
-                Some((worth, best)) if worth > PRICE || formula.alternatives.is_empty() => {
+                Some((worth, best)) if worth > so_far + PRICE => {
                     formula.good.iter_mut().zip(&best.good).for_each(|(all, more)| *all |= more);
                     formula.alternatives.push(best.literals);
                     formula.cost += best.cost;
@@ -215,8 +234,8 @@ impl<'a> Learner<'a> {
         covered: &[u64],
         depth: usize,
     ) -> Option<(f64, Conjunction)> {
-        let total = f64::from(size(&self.good.all));
-        let worth = |good: u32, cost: u32| f64::from(good) / total - PRICE * f64::from(cost);
+        let before = size(covered);
+        let worth = |good: u32, cost: u32| f64::from(before + good).ln() - PRICE * f64::from(cost);
         let information = |good: u32, bad: u32| (f64::from(good) / f64::from(good + bad)).ln();
         let good: Set = self.good.all.iter().zip(covered).map(|(all, done)| all & !done).collect();
         let start = Conjunction { literals: Vec::new(), cost: 0, good, bad: self.bad.all.clone() };
@@ -242,7 +261,7 @@ impl<'a> Learner<'a> {
                     }
                 } else if bad < size(&base.bad) {
                     let gain = f64::from(good) * (information(good, bad) - baseline);
-                    open.push((gain / (1.0 + 3.0 * PRICE * f64::from(cost)), base, next));
+                    open.push((gain / (1.0 + 2.0 * PRICE * f64::from(cost)), base, next));
                 }
             }
             if open.len() > BEAM {

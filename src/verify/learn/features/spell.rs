@@ -1,17 +1,16 @@
 //! Features in the rule language.
 
-use super::{Feature, Form, Id, Language, OPERATORS, Unary};
+use super::{Feature, Language, WidthTest};
 use crate::ir::{IntOp, IntPredicate};
 
-impl Language<'_> {
+impl Language {
     /// The feature or its negation in the rule language.
     pub fn text(&self, feature: Feature, negated: bool) -> String {
         let pick = |plain, negation| if negated { negation } else { plain };
-        let (equals, whole, part) = (pick("==", "!="), |id| self.spell(id), |id| self.operand(id));
+        let (equals, pool) = (pick("==", "!="), &self.expressions);
+        let (whole, part) = (|id| pool.spell(id), |id| pool.operand(id));
         match feature {
-            Feature::WiderThan(free, width) => {
-                format!("width({}) > {width}", self.columns.free_widths[free].1)
-            }
+            Feature::Widths(test) => self.width_text(test, negated),
             Feature::Compare(order, a, b) => {
                 let operator = match order {
                     IntPredicate::Ult => pick("u<", "u>="),
@@ -43,30 +42,23 @@ impl Language<'_> {
         }
     }
 
-    fn spell(&self, id: Id) -> String {
-        match self.expressions[id].form {
-            Form::Column(column) => self.columns.columns[column].text.clone(),
-            Form::Literal(value) => value.to_string(),
-            Form::Width(free) => format!("width({})", self.columns.free_widths[free].1),
-            Form::Unary(sign @ (Unary::Complement | Unary::Negate), a) => {
-                format!("{sign}{}", self.operand(a))
-            }
-            Form::Unary(function, a) => format!("{function}({})", self.spell(a)),
-            Form::Binary(op, a, b) => {
-                let operator =
-                    OPERATORS.iter().find(|(known, _)| *known == op).map_or("", |it| it.1);
-                format!("{} {operator} {}", self.operand(a), self.operand(b))
-            }
+    fn width_text(&self, test: WidthTest, negated: bool) -> String {
+        let width = |free| self.expressions.spell_width(free);
+        let sum = |a, b| match a == b {
+            true => format!("2 * {}", width(a)),
+            false => format!("{} + {}", width(a), width(b)),
+        };
+        match test {
+            WidthTest::Above(a, least) => format!("{} > {least}", width(a)),
+            WidthTest::PowerOf2(a) => format!("isPowerOf2({})", width(a)),
+            WidthTest::Equal(a, b) => format!("{} == {}", width(a), width(b)),
+            WidthTest::Less(a, b) if negated => format!("{} <= {}", width(b), width(a)),
+            WidthTest::Less(a, b) => format!("{} < {}", width(a), width(b)),
+            WidthTest::WellBelow(a, b) => format!("{} + 1 < {}", width(a), width(b)),
+            WidthTest::SumFits(a, b, c) => format!("{} <= {}", sum(a, b), width(c)),
+            WidthTest::SumIs(a, b, c) => format!("{} == {}", sum(a, b), width(c)),
+            WidthTest::SumBelow(a, b, c) => format!("{} < {}", sum(a, b), width(c)),
+            WidthTest::Countable(a, b) => format!("log2({}) < {}", width(a), width(b)),
         }
-    }
-
-    fn operand(&self, id: Id) -> String {
-        let text = self.spell(id);
-        let mut depth = 0;
-        let is_compound = text.char_indices().any(|(offset, c)| {
-            depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0 && offset > 0 && !c.is_alphanumeric() && c != ')'
-        });
-        if is_compound { format!("({text})") } else { text }
     }
 }

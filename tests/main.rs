@@ -19,3 +19,4 @@ mod semantics;
 mod support;
 mod tools;
 mod tv;
+mod variables;

@@ -97,11 +97,21 @@ fn to_proofs(file: &RuleFile, settings: &Settings, host: Host) -> Result<Convert
     }
     let (mut instances, mut skipped, mut status) = (Vec::new(), Vec::new(), Status::Passed);
     for selected in &rules {
-        match &selected.parsed.rule {
-            Ok(rule) => match instance(settings, rule, &file.source) {
-                Ok(instance) => instances.extend(instance.map(|it| (selected.name(), it))),
-                Err(reason) => skipped.push(reason),
-            },
+        match &selected.parsed.instances {
+            Ok(all) if all.is_empty() => {
+                let message = "every instance is outside the rule";
+                skipped.push(Diagnostic::new(selected.parsed.span, message));
+            }
+            Ok(all) => {
+                for rule in all {
+                    let items = rule.assignment.0.iter().map(|(_, item)| item);
+                    let name = items.fold(selected.name(), |name, item| format!("{name}.{item}"));
+                    match instance(settings, rule, &file.source) {
+                        Ok(instance) => instances.extend(instance.map(|it| (name, it))),
+                        Err(reason) => skipped.push(about(rule, reason)),
+                    }
+                }
+            }
             Err(RuleError::Unsupported(reason)) => skipped.push(reason.clone()),
             Err(RuleError::Malformed(error)) => {
                 host.error_at(&file.source, error);
@@ -114,13 +124,18 @@ fn to_proofs(file: &RuleFile, settings: &Settings, host: Host) -> Result<Convert
     }
     let mut proofs = ProofFile::default();
     for (name, instance) in &instances {
-        skipped.extend(proofs.add(instance, (instances.len() > 1).then_some(name)).err());
+        let failure = proofs.add(instance, (instances.len() > 1).then_some(name)).err();
+        skipped.extend(failure.map(|reason| about(instance.rule, reason)));
     }
     for reason in &skipped {
         host.warning_at(&file.source, reason);
         status = status.max(Status::Undecided);
     }
     Ok((proofs.text(), status))
+}
+
+fn about(rule: &Rule, reason: Diagnostic) -> Diagnostic {
+    Diagnostic::new(reason.span, rule.assignment.qualify(&reason.message))
 }
 
 /// Absent if a counterexample is wanted and none is found.

@@ -117,7 +117,7 @@ impl<'a> Proofs<'a> {
     }
 
     pub fn reuse(&self, rule: &Selected) -> Option<Outcome> {
-        rule.parsed.rule.as_ref().ok()?;
+        rule.parsed.instances.as_ref().ok()?;
         let (pages, digest) = (self.known.get(&*rule.file.place)?, digest(rule));
         let proof = pages.iter().find_map(|page| page.record(&digest)?.proof(self.options))?;
         let (coverage, assumptions) = (Some(proof.coverage), proof.assumptions);
@@ -185,7 +185,7 @@ impl<'a> Proofs<'a> {
     }
 
     fn contradiction(&self, stored: &Record, fresh: &Record, rule: &Selected) -> Option<String> {
-        stored.contradiction(fresh, rule.parsed.rule.as_ref().ok(), self.options)
+        stored.contradiction(fresh, rule.parsed.instances.as_deref().ok(), self.options)
     }
 
     fn about(&self, file: &RuleFile, what: impl std::fmt::Display) -> String {

@@ -9,7 +9,7 @@ use super::{Result, input};
 use crate::files::{SourceFile, describe, files_below};
 use crate::report::{Problem, Subject};
 use crate::syntax::{ParsedRule, parse_rules};
-use crate::verify::{Options, Outcome, verify_rule};
+use crate::verify::{Options, Outcome, verify_written};
 
 /// A part of a folder with this name has the same place in a ledger as it has in the whole.
 const RULES_FOLDER: &str = "rewrites";
@@ -165,10 +165,7 @@ impl<'a> Selected<'a> {
     }
 
     pub fn verify(&self, options: &Options) -> Outcome {
-        match &self.parsed.rule {
-            Ok(rule) => verify_rule(rule, options),
-            Err(error) => Outcome::from(error),
-        }
+        verify_written(self.parsed, options)
     }
 
     pub fn subject(&self) -> Subject {

@@ -68,7 +68,7 @@ fn check_noundef(predicate: &Predicate, is_required: bool) -> Encoded<()> {
 }
 
 impl<'a> Meaning<'a> {
-    /// One for each choice of the flags that the precondition asks about.
+    /// One for each choice of the flags that the precondition asks about or the target carries.
     pub fn cases(
         rule: &'a Rule,
         typing: &Typing,
@@ -77,8 +77,9 @@ impl<'a> Meaning<'a> {
         let plain = Setting::new(typing.clone(), DataLayout::default());
         let settings = Setting::with_tested_flags(vec![plain], rule);
         if settings.len() > 1 << MAX_TESTED_FLAGS {
-            let message =
-                format!("a rule that tests over {MAX_TESTED_FLAGS} flags is not converted");
+            let message = format!(
+                "a rule that tests or carries over {MAX_TESTED_FLAGS} flags is not converted"
+            );
             return Err(Unmodelled::TooLarge(Diagnostic::new(rule.span, message)));
         }
         settings.into_iter().map(|setting| Meaning::of(rule, setting, example)).collect()
@@ -213,10 +214,8 @@ impl Bindings for Meaning<'_> {
 
     fn analyse(&mut self, test: Test, arguments: &[Argument]) -> Encoded<Truth> {
         let first = arguments[0].node;
-        if let (Some(flag), NodeKind::Instruction(template)) = (test.flag(), &self.rule[first].kind)
-        {
-            let flags = template.flags | self.setting.flags_of(first);
-            return Ok(Truth::known(flags.contains(flag)));
+        if let Some(flag) = test.flag() {
+            return Ok(Truth::known(self.setting.has_flag(self.rule, first, flag)));
         }
         if becomes_noundef(test) {
             self.well_defined.push(first);

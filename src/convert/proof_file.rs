@@ -80,6 +80,9 @@ impl ProofFile {
         for line in file.slice(rule.span).lines() {
             let _ = writeln!(text, "{}", format!("; {line}").trim_end());
         }
+        if !rule.assignment.is_empty() {
+            let _ = writeln!(text, "; Here {}.", rule.assignment);
+        }
         text += &source.source(file, &format!("src{suffix}"))?;
         text += "\n";
         text += &target.target(&format!("tgt{suffix}"))?;

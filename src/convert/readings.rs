@@ -57,7 +57,7 @@ pub fn rule_from_pair(name: &str, pair: [Definition; 2]) -> Converted<String> {
 /// The rule in `text`, unless it is right where the pair is wrong or wrong where that is right.
 fn faithful_rule(text: &str, pair: [Definition; 2]) -> Result<Rule, String> {
     let [source, target] = pair.map(|side| side.function);
-    let rule = (parse_rules(text).remove(0).rule)
+    let rule = (parse_rules(text).remove(0).single())
         .map_err(|error| format!("this pair is no rule: {}", error.diagnostic().message))?;
     let Some(typing) = own_typing(&rule, source, target) else {
         return Err("this pair is no rule at its own types".into());

@@ -40,7 +40,7 @@ pub fn options() -> Options {
 }
 
 pub fn parse(text: &str) -> Option<Rule> {
-    parse_rules(text).pop()?.rule.ok()
+    parse_rules(text).pop()?.single().ok()
 }
 
 /// Verifies a rule, checks the verdict, and gives it.

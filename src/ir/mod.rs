@@ -2,6 +2,7 @@
 
 mod attribute;
 mod bits;
+mod comparison;
 mod constant;
 mod dominance;
 mod flags;
@@ -20,6 +21,7 @@ mod width_set;
 
 pub use attribute::*;
 pub use bits::*;
+pub use comparison::*;
 pub use constant::*;
 pub use dominance::*;
 pub use flags::*;

@@ -15,7 +15,7 @@ static FILES: &[(&str, &[u8], &[u8])] = include!(concat!(env!("OUT_DIR"), "/buil
 pub struct BuiltinRule {
     /// The file that the rule's spans point into.
     pub file: Arc<SourceFile>,
-    pub rule: Rule,
+    pub instances: Vec<Rule>,
     /// Absent unless the ledger has a fresh proof, made with undef and poison inputs on.
     pub proof: Option<Proof>,
 }
@@ -30,10 +30,10 @@ fn rules_of(name: &str, text: &[u8], page: &[u8]) -> Vec<BuiltinRule> {
     let Ok(file) = SourceFile::decode(name, text).map(Arc::new) else { return Vec::new() };
     let page = Page::parse(page).unwrap_or_default();
     let rules = parse_rules(file.text()).into_iter().filter_map(|parsed| {
-        let rule = parsed.rule.ok().filter(|rule| !rule.expects_refutation)?;
+        let instances = parsed.instances.ok().filter(|_| !parsed.expects_refutation)?;
         let record = page.record(&RuleDigest::of(file.slice(parsed.span)));
         let proof = record.and_then(|record| record.proof(&Options::default()));
-        Some(BuiltinRule { file: file.clone(), rule, proof })
+        Some(BuiltinRule { file: file.clone(), instances, proof })
     });
     rules.collect()
 }

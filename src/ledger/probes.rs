@@ -18,7 +18,8 @@ const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ledger/meanings.t
 const NEW: &str = "new";
 
 fn fingerprint(probe: &str) -> String {
-    let parse = |text: &str| parse_rules(&text.replace(" // ", "\n")).remove(0).rule.expect(probe);
+    let parse =
+        |text: &str| parse_rules(&text.replace(" // ", "\n")).remove(0).single().expect(probe);
     match probe.contains("=>") {
         true => verify_rule(&parse(probe), &Options::default()).verdict.to_string(),
         false => {

@@ -174,15 +174,15 @@ impl Record {
     pub fn contradiction(
         &self,
         fresh: &Record,
-        rule: Option<&Rule>,
+        instances: Option<&[Rule]>,
         options: &Options,
     ) -> Option<String> {
         let covered = match (self.coverage(), fresh.coverage()) {
             (Some(Coverage::Widths(_)), Some(Coverage::All)) => true,
             _ => self.widths == fresh.widths,
         };
-        let replays = || match (&self.counterexample, rule) {
-            (Some(example), Some(rule)) => example.refutes(rule, options),
+        let replays = || match (&self.counterexample, instances) {
+            (Some(example), Some(all)) => all.iter().any(|rule| example.refutes(rule, options)),
             _ => self.counterexample == fresh.counterexample,
         };
         let widths = |record: &Record| record.widths.clone().unwrap_or_default();

@@ -24,7 +24,7 @@ pub struct Answers<'a> {
     pub analysis: Analysis<'a>,
     pub target: &'a Target<'a>,
     pub terms: &'a mut Terms,
-    /// The flags that the precondition asked for and found, which are thus part of the match.
+    /// The flags that were tested or carried over, and found, which are thus part of the match.
     pub tested_flags: SmallVec<[(NodeId, Flags); 2]>,
 }
 
@@ -136,7 +136,8 @@ impl<'a> Answers<'a> {
             SignBitMustBeZero => never(Classes::SIGN_SET) || one(|a| a.bounds(true).0 >= 0),
             // No analysis finds these of a value that is not constant.
             IsSignBit | IsShiftedMask | IsMask | FpSame | FpIdentical | FpInteger => false,
-            HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz => {
+            HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz | IsDisjoint | HasNneg
+            | HasSameSign | IsInBounds | HasNusw | HasReassoc | HasArcp | HasContract | HasAfn => {
                 return Some(self.has_flag(first.node, test.flag()?));
             }
             HasOneUse => constant || graph[a?].users.len() == 1,
@@ -163,6 +164,19 @@ impl<'a> Answers<'a> {
             self.tested_flags.push((node, flag));
         }
         found
+    }
+
+    /// The flags that a target instruction gets from the matched ones.
+    pub fn carried_flags(&mut self, node: NodeId) -> Flags {
+        let (matched, rule) = (self.matched, self.matched.rule);
+        let has = |from| matched.value(from).map_or(Flags::empty(), |id| matched.graph[id].flags);
+        let mut all = Flags::empty();
+        for carry in rule.carries.iter().filter(|carry| carry.to == node) {
+            let flags = rule.carried(carry, &self.instance.typing, has);
+            self.tested_flags.extend(carry.from.iter().map(|&from| (from, flags)));
+            all |= flags;
+        }
+        all
     }
 
     /// Whether every use, looking through the casts `through`, is one that `wanted` accepts.

@@ -14,10 +14,13 @@ use crate::rule::Rule;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RuleId(u32);
 
+/// One instance of a rule.
 pub struct LoadedRule {
     pub file: Arc<SourceFile>,
     pub rule: Rule,
-    pub(super) proof: Option<Proof>,
+    /// The first instance of the same written rule, which stands for it in reports.
+    pub written: RuleId,
+    pub(super) proof: Option<Arc<Proof>>,
     pub(super) pattern: Pattern,
 }
 
@@ -40,24 +43,31 @@ impl Library {
     pub fn builtin() -> Library {
         let mut library = Library::default();
         for builtin in builtin_rules() {
-            if let Ok(pattern) = Pattern::new(&builtin.rule) {
-                let (file, rule, proof) = (builtin.file, builtin.rule, builtin.proof);
-                library.insert(LoadedRule { file, rule, proof, pattern });
-            }
+            let _ = library.add(&builtin.file, builtin.instances, builtin.proof);
         }
         library
     }
 
-    /// Adds a rule, which is proved on demand, or tells why it cannot be run.
-    pub fn add(&mut self, file: Arc<SourceFile>, rule: Rule) -> Result<(), Diagnostic> {
-        let pattern = Pattern::new(&rule)?;
-        self.insert(LoadedRule { file, rule, proof: None, pattern });
+    /// Adds the instances of a written rule, or tells why one of them cannot be run. What `proof`
+    /// does not cover is proved on demand.
+    pub fn add(
+        &mut self,
+        file: &Arc<SourceFile>,
+        instances: Vec<Rule>,
+        proof: Option<Proof>,
+    ) -> Result<(), Diagnostic> {
+        let pattern = |rule: &Rule| {
+            Pattern::new(rule)
+                .map_err(|why| Diagnostic::new(why.span, rule.assignment.qualify(&why.message)))
+        };
+        let patterns = instances.iter().map(pattern).collect::<Result<Vec<_>, _>>()?;
+        let (written, proof) = (RuleId(self.rules.len() as u32), proof.map(Arc::new));
+        for (rule, pattern) in instances.into_iter().zip(patterns) {
+            self.index.insert(RuleId(self.rules.len() as u32), &rule, &pattern);
+            let (file, proof) = (file.clone(), proof.clone());
+            self.rules.push(LoadedRule { file, rule, written, proof, pattern });
+        }
         Ok(())
-    }
-
-    fn insert(&mut self, loaded: LoadedRule) {
-        self.index.insert(RuleId(self.rules.len() as u32), &loaded.rule, &loaded.pattern);
-        self.rules.push(loaded);
     }
 
     pub fn ids(&self) -> impl Iterator<Item = RuleId> + use<> {

@@ -202,7 +202,7 @@ impl Planner<'_, '_> {
             other => other.clone(),
         };
         // Without a flag that an older LLVM lacks, the target is only better defined.
-        let flags = template.flags & self.spelling.flags(&op);
+        let flags = (template.flags | self.answers.carried_flags(node)) & self.spelling.flags(&op);
         self.add(node, NewInstruction { op, flags, ty, operands })
     }
 

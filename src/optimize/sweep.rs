@@ -272,12 +272,22 @@ impl<'a> Sweeper<'a> {
 
     /// Notes why each watched rule whose root is of this kind did not fire.
     fn record_misses(&mut self, id: ValueId) {
+        let (library, first) = (self.optimizer.library, self.misses.len());
         for &rule in &self.optimizer.watched {
-            let loaded = &self.optimizer.library[rule];
+            let loaded = &library[rule];
             if self.graph[id].op().is_some_and(|op| loaded.pattern.may_start_at(&loaded.rule, op))
                 && let Err(miss) = self.try_rule(rule, id)
             {
-                self.misses.push((self.graph[id].origin, rule, miss));
+                // Of a written rule, only the instance that came closest is of interest.
+                let new = (self.graph[id].origin, rule, miss);
+                match self.misses[first..].last_mut() {
+                    Some(known) if library[known.1].written != loaded.written => {
+                        self.misses.push(new);
+                    }
+                    Some(known) if known.2 < miss => *known = new,
+                    Some(_) => {}
+                    None => self.misses.push(new),
+                }
             }
         }
     }

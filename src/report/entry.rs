@@ -117,6 +117,9 @@ impl Entry {
             (Verdict::Proved, true) => parts.push("but a refutation was expected".to_string()),
             _ => {}
         }
+        if self.outcome.verdict == Verdict::Refuted && !self.outcome.instance.is_empty() {
+            parts.push(format!("for {}", self.outcome.instance));
+        }
         if let Some((file, reason)) = self.reason() {
             let message = &reason.message;
             parts.push(match self.outcome.verdict {

@@ -36,6 +36,7 @@ fn result(entry: &Entry) -> Value {
         "name": subject.name,
         "verdict": outcome.verdict.to_string(),
         "expected": subject.expects_refutation.then_some("refuted"),
+        "instance": (!outcome.instance.is_empty()).then(|| by_name(&outcome.instance.0)),
         "widths": outcome.coverage.as_ref().map(ToString::to_string),
         "index_widths": outcome.assumptions.index_widths.as_ref().map(ToString::to_string),
         "assumed_facts": outcome.assumptions.facts,

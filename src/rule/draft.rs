@@ -3,7 +3,7 @@
 use num_traits::Zero;
 
 use super::infer::Inference;
-use super::{NodeId, NodeKind, Rule, check, constrain, resolve};
+use super::{Assignment, NodeId, NodeKind, Rule, check, constrain, resolve};
 use crate::ir::{Diagnostic, Lanes, Op, Span, Type};
 
 /// Why a rule was not loaded.
@@ -19,6 +19,13 @@ impl RuleError {
         let (RuleError::Malformed(diagnostic) | RuleError::Unsupported(diagnostic)) = self;
         diagnostic
     }
+
+    /// The same error, said of one instance of a rule.
+    pub fn in_instance(mut self, assignment: &Assignment) -> RuleError {
+        let (RuleError::Malformed(diagnostic) | RuleError::Unsupported(diagnostic)) = &mut self;
+        diagnostic.message = assignment.qualify(&diagnostic.message);
+        self
+    }
 }
 
 /// What the text says about the type of a value.
@@ -31,6 +38,8 @@ pub enum Written {
     Lanes(Lanes),
     /// Any pointer, or a vector of them.
     Pointer,
+    /// Any float, or a vector of them.
+    Float,
 }
 
 #[derive(Clone, Debug)]
@@ -131,6 +140,9 @@ impl Draft {
         }
         if let Some(precondition) = &mut rule.precondition {
             precondition.for_each_node(&mut renumber);
+        }
+        for carry in &mut rule.carries {
+            carry.from.iter_mut().chain([&mut carry.to]).for_each(renumber);
         }
         self.annotations.retain(|annotation| used[annotation.node.index()]);
         self.annotations.iter_mut().for_each(|annotation| renumber(&mut annotation.node));

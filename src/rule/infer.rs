@@ -9,7 +9,7 @@ use super::{
     ConstFunction, Draft, NodeId, NodeKind, Predicate, PredicateKind, Rule, Test, WidthOperand,
     Written,
 };
-use crate::ir::{Diagnostic, IntOp, Lanes, Op, Span, Type};
+use crate::ir::{Comparison, Diagnostic, Flags, IntOp, Lanes, Op, Span, Type};
 
 pub type Checked<T = ()> = Result<T, Diagnostic>;
 
@@ -194,6 +194,7 @@ impl<'a> Inference<'a> {
                 shape: self.import_lanes(*lanes),
                 element: self.found.unifier.new_element(Element::Open(Kinds::LANE)),
             },
+            Written::Float => self.found.unifier.fresh(Shape::Open, Element::Open(Kinds::FLOAT)),
             Written::Pointer => {
                 self.found.unifier.fresh(Shape::Open, Element::Open(Kinds::POINTER))
             }
@@ -263,6 +264,12 @@ impl<'a> Inference<'a> {
             Binary(Add | Sub | Mul | SDiv | SRem) | Negate | Abs => {
                 return self.alike(&all, Kinds::NUMBER);
             }
+            Compare(predicate) => {
+                let is_float = matches!(predicate, Comparison::Float(_));
+                self.alike(operands, if is_float { FLOAT } else { Kinds::NUMBER })?;
+                let result = self.written(&Written::Element(Type::BOOL));
+                return self.expect(id, result);
+            }
             Binary(_) | Complement | SMax | SMin | UMax | UMin => return self.alike(&all, INTEGER),
             ComputeKnownZeroBits | ComputeKnownOneBits => return self.alike(&all, INTEGER),
             ZExt | SExt | Trunc | ZExtOrTrunc => return self.converts(first, INTEGER, id, INTEGER),
@@ -308,11 +315,14 @@ impl<'a> Inference<'a> {
                 Kinds::FLOAT
             }
             IsKnownNeverInfinity | SignBitMustBeZero => Kinds::FLOAT,
-            HasNoNan | HasNoInf | HasNsz => match &self.rule[arguments[0]].kind {
-                NodeKind::Instruction(template) if matches!(template.op, Op::FCmp(_)) => {
-                    return Ok(());
+            _ if test.flag().is_some() => match &self.rule[arguments[0]].kind {
+                NodeKind::Instruction(template)
+                    if test.flag().is_some_and(|flag| Flags::FAST.contains(flag))
+                        && !matches!(template.op, Op::FCmp(_)) =>
+                {
+                    Kinds::FLOAT
                 }
-                _ => Kinds::FLOAT,
+                _ => return Ok(()),
             },
             IsKnownNonZero => Kinds::INTEGER | Kinds::POINTER,
             FeedsGatherOrScatter => {

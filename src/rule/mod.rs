@@ -3,7 +3,9 @@
 //! A parser fills in a [`Draft`]. [`Draft::finish`] checks it and infers its types, so that whoever
 //! holds a [`Rule`] may trust its operand counts, types, flags and immediate arguments.
 
+mod assignment;
 mod binding;
+mod carry;
 mod check;
 mod choose;
 mod constrain;
@@ -18,6 +20,8 @@ mod template;
 mod typing;
 mod unify;
 
+pub use assignment::*;
+pub use carry::*;
 pub use draft::*;
 pub use precondition::*;
 pub use template::*;

@@ -3,7 +3,7 @@
 use strum::{Display, EnumIter, EnumString};
 
 use super::NodeId;
-use crate::ir::{Flags, FloatPredicate, IntOp, IntPredicate, Op, Span};
+use crate::ir::{Comparison, Flags, FloatPredicate, IntOp, IntPredicate, Op, Span};
 
 #[derive(Clone, Debug)]
 pub struct Predicate {
@@ -28,6 +28,12 @@ pub enum PredicateKind {
     IsOperation(NodeId, Vec<Op>),
 }
 
+impl PredicateKind {
+    pub fn known(answer: bool) -> PredicateKind {
+        if answer { PredicateKind::All(Vec::new()) } else { PredicateKind::Any(Vec::new()) }
+    }
+}
+
 impl Predicate {
     /// The predicates that `&&`, `||` and `!` combine, in order.
     pub fn atoms(&self) -> Vec<&Predicate> {
@@ -37,6 +43,20 @@ impl Predicate {
             }
             PredicateKind::Not(inner) => inner.atoms(),
             _ => vec![self],
+        }
+    }
+
+    /// Whether this can give `answer`, as far as its `true` and `false` tell.
+    pub fn may_be(&self, answer: bool) -> bool {
+        match (&self.kind, answer) {
+            (PredicateKind::All(parts), true) | (PredicateKind::Any(parts), false) => {
+                parts.iter().all(|part| part.may_be(answer))
+            }
+            (PredicateKind::All(parts) | PredicateKind::Any(parts), _) => {
+                parts.iter().any(|part| part.may_be(answer))
+            }
+            (PredicateKind::Not(inner), _) => inner.may_be(!answer),
+            _ => true,
         }
     }
 
@@ -141,6 +161,21 @@ pub enum Test {
     HasNoInf,
     #[strum(to_string = "hasNSZ")]
     HasNsz,
+    IsDisjoint,
+    #[strum(to_string = "hasNNeg")]
+    HasNneg,
+    HasSameSign,
+    IsInBounds,
+    #[strum(to_string = "hasNUSW")]
+    HasNusw,
+    #[strum(to_string = "hasReassoc", serialize = "hasAllowReassoc")]
+    HasReassoc,
+    #[strum(to_string = "hasARCP", serialize = "hasAllowReciprocal")]
+    HasArcp,
+    #[strum(to_string = "hasContract", serialize = "hasAllowContract")]
+    HasContract,
+    #[strum(to_string = "hasAFN", serialize = "hasApproxFunc")]
+    HasAfn,
 
     // Tests of profit, which give the prover nothing.
     HasOneUse,
@@ -179,6 +214,15 @@ impl Test {
             Test::HasNoNan => Flags::NNAN,
             Test::HasNoInf => Flags::NINF,
             Test::HasNsz => Flags::NSZ,
+            Test::IsDisjoint => Flags::DISJOINT,
+            Test::HasNneg => Flags::NNEG,
+            Test::HasSameSign => Flags::SAMESIGN,
+            Test::IsInBounds => Flags::INBOUNDS,
+            Test::HasNusw => Flags::NUSW,
+            Test::HasReassoc => Flags::REASSOC,
+            Test::HasArcp => Flags::ARCP,
+            Test::HasContract => Flags::CONTRACT,
+            Test::HasAfn => Flags::AFN,
             _ => return None,
         })
     }
@@ -192,6 +236,9 @@ pub enum ConstFunction {
     /// An oversized shift gives zero or the sign, and a division by zero stops the rule.
     #[strum(disabled)]
     Binary(IntOp),
+    /// `ult(C1, C2)`: an `i1`. A predicate of `icmp` means on floats what its operator does.
+    #[strum(disabled)]
+    Compare(Comparison),
     /// On floats, flips the sign bit.
     #[strum(disabled)]
     Negate,
@@ -274,7 +321,7 @@ pub fn operator(op: IntOp) -> &'static str {
 impl ConstFunction {
     pub fn arity(self) -> usize {
         use ConstFunction::*;
-        if matches!(self, Binary(_) | SMax | SMin | UMax | UMin) { 2 } else { 1 }
+        if matches!(self, Binary(_) | Compare(_) | SMax | SMin | UMax | UMin) { 2 } else { 1 }
     }
 
     /// Whether the result depends on the argument's type alone.

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use num_bigint::BigInt;
 
-use super::{ConstFunction, Predicate, TypeSystem};
+use super::{Assignment, Carry, ConstFunction, Predicate, TypeSystem};
 use crate::ir::{CallSite, Flags, Op, Span, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -100,12 +100,14 @@ pub struct Rule {
     pub name: Option<String>,
     /// `Expect: refuted`.
     pub expects_refutation: bool,
+    pub assignment: Assignment,
     pub requires: Option<Requirement>,
     pub precondition: Option<Predicate>,
     /// Operands precede their users. The target may use any source node.
     pub nodes: Vec<Node>,
     pub source: Side,
     pub target: Side,
+    pub carries: Vec<Carry>,
     pub types: TypeSystem,
     pub span: Span,
 }

@@ -19,5 +19,5 @@ pub use obligations::Obligations;
 pub use outcome::*;
 pub use refinement::{Decision, Refinement};
 pub use repair::*;
-pub use rule::{Encoder, Setting, replay_rule, verify_rule, verify_rule_at};
+pub use rule::{Encoder, Setting, replay_rule, verify_rule, verify_rule_at, verify_written};
 pub use witness::{Executed, Witness};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Counterexample;
 use crate::ir::{Diagnostic, WidthSet};
-use crate::rule::RuleError;
+use crate::rule::{Assignment, RuleError};
 use crate::solve::{Coverage, Limit, Method};
 
 #[derive(Clone, Debug)]
@@ -79,6 +79,8 @@ pub struct Outcome {
     pub reason: Option<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub counterexample: Option<Counterexample>,
+    /// For a rule with `For:` that is refuted or undecided, the instance that is.
+    pub instance: Assignment,
     pub assumptions: Assumptions,
     pub scripts: Vec<SmtScript>,
 }
@@ -103,6 +105,7 @@ impl Outcome {
             reason: None,
             warnings: Vec::new(),
             counterexample: None,
+            instance: Assignment::default(),
             assumptions: Assumptions::default(),
             scripts: Vec::new(),
         }

@@ -75,8 +75,8 @@ fn load(paths: &[PathBuf], host: Host) -> Result<Library> {
     let (mut library, mut malformed) = (Library::default(), Vec::new());
     for file in set.files {
         for parsed in file.rules.into_iter().filter(|parsed| !parsed.expects_refutation) {
-            let skipped = match parsed.rule {
-                Ok(rule) => library.add(file.source.clone(), rule).err(),
+            let skipped = match parsed.instances {
+                Ok(instances) => library.add(&file.source, instances, None).err(),
                 Err(RuleError::Unsupported(reason)) => Some(reason),
                 Err(RuleError::Malformed(error)) => {
                     malformed.push((file.source.clone(), error));

@@ -31,13 +31,16 @@ impl Run<'_> {
         let mut seen = BTreeSet::new();
         for (function, result) in &self.functions {
             for cycle in result.cycles.iter().filter(|cycle| seen.insert(&cycle.rules)) {
-                let names: Vec<String> =
+                let mut names: Vec<String> =
                     cycle.rules.iter().map(|&rule| self.library[rule].name()).collect();
+                names.dedup();
+                let dropped = &self.library[cycle.dropped];
                 let message = format!(
                     "a cycle of rules does not settle here: `{}`; where that happens, `{}` is left out",
                     names.join("`, `"),
-                    self.library[cycle.dropped].name(),
+                    dropped.name(),
                 );
+                let message = dropped.rule.assignment.qualify(&message);
                 host.warning_at(
                     self.file,
                     &Diagnostic::new(function.instruction(cycle.place).span, message),
@@ -55,8 +58,9 @@ impl Run<'_> {
             };
             let mut cases: Vec<String> = failures.iter().map(case).collect();
             cases.dedup();
-            let name = self.library[failures[0].rule].name();
-            host.warning(&format!("`{name}` matched but did not fire: it is {}", cases.join("; ")));
+            let (loaded, cases) = (&self.library[failures[0].rule], cases.join("; "));
+            let message = format!("`{}` matched but did not fire: it is {cases}", loaded.name());
+            host.warning(&loaded.rule.assignment.qualify(&message));
         }
     }
 
@@ -72,6 +76,7 @@ impl Run<'_> {
             for &(place, rule, miss) in &result.misses {
                 let loaded = &self.library[rule];
                 let reason = miss.describe(|span| format!("`{}`", first_line(&loaded.file, span)));
+                let reason = loaded.rule.assignment.qualify(&reason);
                 lines.push((place, format!("{} did not fire, as {reason}", loaded.name())));
             }
             lines.sort_by_key(|(place, _)| *place);
@@ -96,7 +101,11 @@ impl Run<'_> {
         let results = || self.functions.iter().map(|(_, result)| result);
         let mut counts: BTreeMap<Cause, usize> = BTreeMap::new();
         for (_, cause) in results().flat_map(|result| &result.changes) {
-            *counts.entry(*cause).or_default() += 1;
+            let cause = match *cause {
+                Cause::Rule(rule) => Cause::Rule(self.library[rule].written),
+                other => other,
+            };
+            *counts.entry(cause).or_default() += 1;
         }
         let mut counts: Vec<(Cause, usize)> = counts.into_iter().collect();
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));

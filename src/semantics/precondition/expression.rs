@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{Bindings, Conditions};
-use crate::ir::{Bits, FloatKind, FloatOp, IntOp, Op, Traps, Type};
+use super::{Bindings, Conditions, float_order};
+use crate::ir::{Bits, Comparison, FloatKind, FloatOp, IntOp, Op, Traps, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind};
 use crate::semantics::cast::{float_to_int, int_to_float};
 use crate::semantics::float_terms::Floats;
@@ -120,6 +120,10 @@ impl<B: Bindings> Conditions<'_, B> {
                 }
                 integer::wrapping(terms, op, a, b)
             }
+            Compare(Comparison::Int(order)) => {
+                let holds = integer::compare(terms, order, a, b);
+                bit(terms, holds)
+            }
             Negate => terms.neg(a),
             Complement => terms.not(a),
             Abs => integer::abs(terms, a),
@@ -155,6 +159,14 @@ impl<B: Bindings> Conditions<'_, B> {
             Binary(IntOp::Mul) => floats.arithmetic(FloatOp::FMul, a, b),
             Binary(IntOp::SDiv) => floats.arithmetic(FloatOp::FDiv, a, b),
             Binary(IntOp::SRem) => floats.arithmetic(FloatOp::FRem, a, b),
+            Compare(predicate) => {
+                let order = match predicate {
+                    Comparison::Int(order) => float_order(order),
+                    Comparison::Float(order) => order,
+                };
+                let holds = floats.compare(order, a, b);
+                bit(floats.terms, holds)
+            }
             Negate => floats.apply(FloatTermOp::Neg, &[a]),
             Abs => floats.apply(FloatTermOp::Abs, &[a]),
             FpExt | FpTrunc => floats.apply(FloatTermOp::Convert(result_kind?), &[a]),
@@ -175,6 +187,11 @@ fn literal(terms: &mut Terms, width: Width, value: &BigInt) -> Encoded<Term> {
         (None, Width::Fixed(width)) => Ok(terms.constant(Bits::from_signed(width, value))),
         (None, Width::Free(_)) => Err(Unmodelled::NeedsFixedWidths),
     }
+}
+
+fn bit(terms: &mut Terms, condition: Term) -> Term {
+    let [one, zero] = [1, 0].map(|value| terms.int(Width::Fixed(1), value));
+    terms.ite(condition, one, zero)
 }
 
 fn log2(terms: &mut Terms, a: Term) -> Term {

@@ -55,8 +55,11 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
         IsGuaranteedNotToBeUndef | IsGuaranteedNotToBePoison | IsGuaranteedNotToBeUndefOrPoison => {
             Term::TRUE
         }
-        HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz | HasOneUse | IsConstant
-        | Dominates | FeedsGatherOrScatter | FeedsAddress => return None,
+        HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz | IsDisjoint | HasNneg
+        | HasSameSign | IsInBounds | HasNusw | HasReassoc | HasArcp | HasContract | HasAfn => {
+            return None;
+        }
+        HasOneUse | IsConstant | Dominates | FeedsGatherOrScatter | FeedsAddress => return None,
     })
 }
 

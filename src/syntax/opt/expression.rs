@@ -3,8 +3,11 @@
 use num_bigint::BigInt;
 use num_traits::Zero;
 
+use super::instruction::{logical, operation};
 use super::parser::{RuleParser, is_variable_name};
-use crate::ir::{Diagnostic, FloatKind, IntOp, Lanes, MAX_WIDTH, Span, Type};
+use crate::ir::{
+    Diagnostic, FloatKind, FloatOp, IntOp, Intrinsic, Lanes, MAX_WIDTH, Op, Span, Type,
+};
 use crate::rule::{ConstFunction, NodeId, NodeKind, Written};
 use crate::syntax::cursor::{Cursor, Parsed, Parser, Token};
 use crate::syntax::grammar::{Grammar, at_builtin_type};
@@ -44,7 +47,30 @@ pub fn binary_operator(text: &str) -> Option<(&'static str, IntOp, u8)> {
     OPERATORS.into_iter().find(|(operator, ..)| starts_with_operator(text, operator))
 }
 
-fn starts_value(cursor: &Cursor<'_>) -> bool {
+/// The function of constants with this name or opcode, and whether it is only for floats.
+pub fn function_named(name: &str) -> Option<(ConstFunction, bool)> {
+    let name = name.to_ascii_lowercase();
+    let name = name.strip_prefix("llvm.").unwrap_or(&name);
+    let binary = || name.parse().ok().or(logical(name)).map(ConstFunction::Binary);
+    if let Some(function) = name.parse().ok().or_else(binary) {
+        return Some((function, false));
+    }
+    let function = match operation(name)? {
+        Op::Float(op) => ConstFunction::Binary(match op {
+            FloatOp::FAdd => IntOp::Add,
+            FloatOp::FSub => IntOp::Sub,
+            FloatOp::FMul => IntOp::Mul,
+            FloatOp::FDiv => IntOp::SDiv,
+            FloatOp::FRem => IntOp::SRem,
+        }),
+        Op::FNeg => ConstFunction::Negate,
+        Op::Intrinsic(Intrinsic::FAbs) => ConstFunction::Abs,
+        _ => return None,
+    };
+    Some((function, true))
+}
+
+pub fn starts_value(cursor: &Cursor<'_>) -> bool {
     match cursor.kind() {
         TokenKind::Punct(punct) => "-+~(<[{".contains(punct),
         TokenKind::Word => !cursor.at_word("to"),
@@ -183,6 +209,9 @@ impl<'a> RuleParser<'a> {
     fn primary(&mut self) -> Parsed<NodeId> {
         let token = self.cursor.peek();
         let start = token.span.start;
+        if let Some(comparison) = self.applied_predicate()? {
+            return Ok(comparison);
+        }
         match token.kind {
             TokenKind::Global => Err(self.unsupported(token.span, "a global in a rule")),
             TokenKind::Local => {
@@ -232,6 +261,12 @@ impl<'a> RuleParser<'a> {
         self.add(NodeKind::Integer { value, hexadecimal: false }, start)
     }
 
+    pub fn boolean(&mut self, value: bool, start: u32) -> Parsed<NodeId> {
+        let id = self.integer(u8::from(value).into(), start)?;
+        self.annotate(id, Written::Element(Type::BOOL), start);
+        Ok(id)
+    }
+
     fn number(&mut self, token: Token<'a>) -> Parsed<NodeId> {
         self.cursor.advance();
         let start = token.span.start;
@@ -266,18 +301,21 @@ impl<'a> RuleParser<'a> {
     fn word(&mut self, token: Token<'a>) -> Parsed<NodeId> {
         self.cursor.advance();
         let start = token.span.start;
-        let boolean = |value: u8| NodeKind::Integer { value: value.into(), hexadecimal: false };
+        if !self.cursor.at('(')
+            && let Some(constant) = self.constant_item(token)?
+        {
+            return Ok(constant);
+        }
         let (kind, written) = match token.text {
             word if is_symbol(word) => return self.named_value(token),
-            "true" => (boolean(1), Some(Written::Element(Type::BOOL))),
-            "false" => (boolean(0), Some(Written::Element(Type::BOOL))),
+            word @ ("true" | "false") => return self.boolean(word == "true", start),
             "null" => (NodeKind::Zero, Some(Written::Pointer)),
             "zeroinitializer" => (NodeKind::Zero, None),
             "undef" => (NodeKind::Undef, None),
             "poison" => (NodeKind::Poison, None),
             "nan" => (NodeKind::Float(f64::NAN), None),
             "inf" => (NodeKind::Float(f64::INFINITY), None),
-            _ if self.cursor.eat('(') => (self.application(token)?, None),
+            _ if self.cursor.eat('(') => return self.application(token),
             word => {
                 let message =
                     format!("`{word}` is not a value; a constant is `C`, `C1` or the like");
@@ -292,19 +330,31 @@ impl<'a> RuleParser<'a> {
     }
 
     /// What follows the name and the opening parenthesis of a function.
-    fn application(&mut self, name: Token<'a>) -> Parsed<NodeKind> {
-        let kind = match &*name.text.to_ascii_lowercase() {
+    fn application(&mut self, name: Token<'a>) -> Parsed<NodeId> {
+        let (word, start) = (self.resolve(name.text).to_ascii_lowercase(), name.span.start);
+        if let Ok(test) = word.parse() {
+            let answer = self.predicate_test(test)?;
+            let id = self.boolean(answer, start)?;
+            self.answers.insert(id, answer);
+            return Ok(id);
+        }
+        let kind = match &*word {
             "splat" => NodeKind::Splat(self.operand()?),
             "sizeof" => NodeKind::SizeOf(self.sized_type()?),
             word => {
-                let function = word.parse().or(word.parse().map(ConstFunction::Binary));
                 let unknown =
-                    |_| Diagnostic::new(name.span, format!("`{}` is not a function", name.text));
-                let function: ConstFunction = function.map_err(unknown)?;
-                return Ok(NodeKind::Function(function, self.arguments(name, function.arity())?));
+                    || Diagnostic::new(name.span, format!("`{}` is not a function", name.text));
+                let (function, is_for_floats) = function_named(word).ok_or_else(unknown)?;
+                let arguments = self.arguments(name, function.arity())?;
+                let id = self.add(NodeKind::Function(function, arguments), start)?;
+                if is_for_floats {
+                    self.annotate(id, Written::Float, start);
+                }
+                return Ok(id);
             }
         };
-        self.cursor.expect(')').map(|()| kind)
+        self.cursor.expect(')')?;
+        self.add(kind, start)
     }
 
     /// The element type of a `getelementptr` or a `sizeof`.

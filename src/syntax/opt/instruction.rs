@@ -3,18 +3,30 @@
 use num_bigint::BigInt;
 
 use super::parser::{Part, RuleParser};
+use super::variables::is_predicate;
 use crate::ir::{
-    Access, CallSite, Callee, Diagnostic, Flags, Immediate, Intrinsic, Lanes, Op, Type,
+    Access, CallSite, Callee, Comparer, Diagnostic, Flags, Immediate, IntOp, Intrinsic, Lanes, Op,
+    Type,
 };
 use crate::rule::{NodeId, NodeKind, Template, Written};
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
-use crate::syntax::grammar::{alignment, flags};
+use crate::syntax::grammar::alignment;
 use crate::syntax::lexer::TokenKind;
 
 /// The operation that an opcode names, where nothing else is needed to know it.
 pub fn operation(opcode: &str) -> Option<Op> {
-    Op::from_opcode(opcode).or_else(|| intrinsic_opcode(opcode).map(Op::Intrinsic))
+    let intrinsic = || Intrinsic::from_function_name(opcode).or_else(|| intrinsic_opcode(opcode));
+    Op::from_opcode(opcode).or_else(|| intrinsic().map(Op::Intrinsic))
+}
+
+/// `logical_and` and `logical_or` are the selects that do this to values that are not poison.
+pub fn logical(opcode: &str) -> Option<IntOp> {
+    match opcode {
+        "logical_and" => Some(IntOp::And),
+        "logical_or" => Some(IntOp::Or),
+        _ => None,
+    }
 }
 
 /// Alive2 writes intrinsics as instructions: `umax`, `sadd_sat`, `smul_overflow`, `reduce_or`.
@@ -94,12 +106,12 @@ impl<'a> RuleParser<'a> {
     fn instruction(&mut self, named: bool) -> Parsed<Option<NodeId>> {
         let before = self.cursor.clone();
         let Some(word) = self.cursor.word() else { return Ok(None) };
-        let opcode = self.cursor.advance();
+        let (word, opcode) = (&*self.resolve(word), self.cursor.advance());
         // `zext(C)` is a constant expression, and `zext (C + 1)` an instruction.
         let applied = self.cursor.at('(') && self.cursor.offset() == opcode.span.end;
         let (template, result) = match (word, operation(word).filter(|_| !applied)) {
-            ("icmp", _) => self.comparison(opcode, Flags::SAMESIGN, Op::ICmp)?,
-            ("fcmp", _) => self.comparison(opcode, Flags::FAST, Op::FCmp)?,
+            ("icmp", _) => self.comparison(opcode, Flags::SAMESIGN, Comparer::ICmp)?,
+            ("fcmp", _) => self.comparison(opcode, Flags::FAST, Comparer::FCmp)?,
             ("extractvalue", _) => self.aggregate_access(1, Op::ExtractValue)?,
             ("insertvalue", _) => self.aggregate_access(2, Op::InsertValue)?,
             ("getelementptr", _) => self.getelementptr(opcode)?,
@@ -108,6 +120,7 @@ impl<'a> RuleParser<'a> {
             ("call", _) => self.call(named)?,
             ("tail" | "musttail" | "notail", _) => self.marked_call(opcode, named)?,
             (_, Some(op)) => self.simple(op)?,
+            _ if !applied && logical(word).is_some() => self.logical(word)?,
             (_, None) => match unmodelled(word) {
                 Some(construct) => return Err(self.unsupported(opcode.span, &construct)),
                 None => {
@@ -120,6 +133,7 @@ impl<'a> RuleParser<'a> {
             return Err(self.unsupported(self.cursor.peek_second().span, "metadata in a rule"));
         }
         let id = self.add(NodeKind::Instruction(template), opcode.span.start)?;
+        self.attach_carries(id);
         if let Some(ty) = result {
             self.annotate(id, Written::Type(ty), opcode.span.start);
         }
@@ -141,7 +155,7 @@ impl<'a> RuleParser<'a> {
     }
 
     fn simple(&mut self, op: Op) -> Parsed<Typed> {
-        let flags = flags(&mut self.cursor, op.allowed_flags())?;
+        let flags = self.flags(op.allowed_flags())?;
         let operands = match op {
             Op::Intrinsic(intrinsic) => return self.intrinsic_instruction(intrinsic, flags),
             Op::ShuffleVector => self.shuffle_operands()?,
@@ -153,6 +167,16 @@ impl<'a> RuleParser<'a> {
         let converts = matches!(op, Op::Cast(_)) && self.cursor.eat_word("to");
         let result = if converts { Some(self.required_type()?) } else { None };
         Ok((plain(op, flags, operands), result))
+    }
+
+    fn logical(&mut self, opcode: &str) -> Parsed<Typed> {
+        let start = self.cursor.offset();
+        let flags = self.flags(Flags::empty())?;
+        let mut operands = self.operands(2)?;
+        let is_or = logical(opcode) == Some(IntOp::Or);
+        let constant = self.boolean(is_or, start)?;
+        operands.insert(if is_or { 1 } else { 2 }, constant);
+        Ok((plain(Op::Select, flags, operands), None))
     }
 
     /// The condition of a `select`, and its comma. Alive2 lets any integer type precede a comparison.
@@ -214,23 +238,25 @@ impl<'a> RuleParser<'a> {
         Ok(vec![first, second, self.vector(lanes, start)?])
     }
 
-    fn comparison<P: std::str::FromStr>(
+    fn comparison(
         &mut self,
         opcode: Token<'a>,
         allowed: Flags,
-        op: fn(P) -> Op,
+        comparer: Comparer,
     ) -> Parsed<Typed> {
-        let flags = flags(&mut self.cursor, allowed)?;
-        let Some(predicate) = self.cursor.eat_keyword() else {
-            let misspelt =
-                self.cursor.word().is_some_and(|word| word.starts_with(char::is_lowercase));
-            return Err(if misspelt && !self.at_type() {
+        let flags = self.flags(allowed)?;
+        let word = self.cursor.word().unwrap_or_default();
+        let is_variable = self.binding(word).is_some();
+        let is_computed = self.at_predicate() && !is_predicate(word);
+        if !(is_variable || is_computed || comparer.predicate(word).is_some()) {
+            return Err(if word.starts_with(char::is_lowercase) && !self.at_type() {
                 self.cursor.expected("a predicate")
             } else {
                 self.unsupported(opcode.span, "a comparison that leaves its predicate open")
             });
-        };
-        Ok((plain(op(predicate), flags, self.operands(2)?), None))
+        }
+        let op = self.predicate_of(comparer)?.op();
+        Ok((plain(op, flags, self.operands(2)?), None))
     }
 
     fn aggregate_access(
@@ -264,7 +290,7 @@ impl<'a> RuleParser<'a> {
     }
 
     fn getelementptr(&mut self, opcode: Token<'a>) -> Parsed<Typed> {
-        let flags = flags(&mut self.cursor, Op::Gep(Type::Void).allowed_flags())?;
+        let flags = self.flags(Op::Gep(Type::Void).allowed_flags())?;
         let element = self.accessed_type(opcode, Self::sized_type)?;
         let mut operands = vec![self.operand()?];
         while self.another() {
@@ -321,7 +347,7 @@ impl<'a> RuleParser<'a> {
     }
 
     fn call(&mut self, named: bool) -> Parsed<Typed> {
-        let flags = flags(&mut self.cursor, Flags::FAST)?;
+        let flags = self.flags(Flags::FAST)?;
         let mut attributes = self.leading_attributes()?;
         let written = self.optional_type()?;
         if self.cursor.at('(') {
@@ -333,7 +359,14 @@ impl<'a> RuleParser<'a> {
         let callee =
             self.cursor.expect_kind(TokenKind::Global, "a function such as `@llvm.umax`")?;
         let name = callee.name();
+        let variable = self.binding(name.strip_prefix("llvm.").unwrap_or(&name));
         let op = match Intrinsic::from_function_name(&name) {
+            _ if variable.is_some() => variable
+                .and_then(|variable| operation(&variable.item))
+                .filter(|op| matches!(op, Op::Intrinsic(_)))
+                .ok_or_else(|| {
+                    Diagnostic::new(callee.span, format!("`@{name}` is not an intrinsic"))
+                })?,
             Some(intrinsic) => Op::Intrinsic(intrinsic),
             None if name.starts_with("llvm.") => {
                 return Err(self.unsupported(callee.span, &format!("the intrinsic `{name}`")));

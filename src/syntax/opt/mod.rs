@@ -1,18 +1,27 @@
 //! The parser of `.opt` files: Alive's rule language and its dialects.
+//!
+//! A rule with variables is read once for each choice of their items. Each reading is an ordinary
+//! [`Rule`], so nothing after the parser knows of variables.
 
+mod comparison;
 mod expression;
+mod flags;
 mod instruction;
 pub mod outline;
 mod parser;
 mod precondition;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use outline::{Header, Outline};
 use parser::RuleParser;
 
-use crate::ir::Span;
+use crate::ir::{Diagnostic, Span};
 use crate::rule::{Rule, RuleError};
+
+/// The text of a rule counts once for each instance.
+const MAX_EXPANDED_BYTES: usize = 2 << 20;
 
 /// One rule of a file, whether or not it is well formed.
 #[derive(Clone, Debug)]
@@ -22,7 +31,17 @@ pub struct ParsedRule {
     pub name: Option<String>,
     /// `Expect: refuted`.
     pub expects_refutation: bool,
-    pub rule: Result<Rule, RuleError>,
+    /// One, unless it has `For:`. Those that tests of its variables exclude are left out.
+    pub instances: Result<Vec<Rule>, RuleError>,
+}
+
+impl ParsedRule {
+    /// The rule, for a job that cannot deal with `For:`.
+    pub fn single(self) -> Result<Rule, RuleError> {
+        let has_variables = Diagnostic::new(self.span, "a rule with `For:` is not supported here");
+        let rule = self.instances?.pop().filter(|rule| rule.assignment.is_empty());
+        rule.ok_or(RuleError::Unsupported(has_variables))
+    }
 }
 
 /// The rules of a file, in order. Each is parsed alone, so an error in one hides no other.
@@ -32,7 +51,17 @@ pub fn parse_rules(text: &str) -> Vec<ParsedRule> {
         span: outline.span,
         name: outline.header_text(Header::Name, &text).map(String::from),
         expects_refutation: outline.header_text(Header::Expect, &text) == Some("refuted"),
-        rule: RuleParser::parse(&text, outline),
+        instances: instances(&text, outline),
     };
     outlines.iter().map(parse).collect()
+}
+
+fn instances(text: &str, outline: &Outline) -> Result<Vec<Rule>, RuleError> {
+    let all = variables::instances(text, outline).map_err(RuleError::Malformed)?;
+    if all.len() > 1 && all.len().saturating_mul(outline.span.range().len()) > MAX_EXPANDED_BYTES {
+        let message = format!("this rule is too long to have {} instances", all.len());
+        return Err(RuleError::Malformed(Diagnostic::new(outline.span, message)));
+    }
+    let parse = |bindings| RuleParser::parse(text, outline, bindings).transpose();
+    all.into_iter().filter_map(parse).collect()
 }

@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::expression::is_symbol;
 use super::outline::{Header, Line, LineKind, Outline};
-use crate::ir::{Diagnostic, Intrinsic, LaneVar, Lanes, Op, Span, Type, TypeVar};
+use super::variables::{Binding, assignment};
+use crate::ir::{Diagnostic, Flags, Intrinsic, LaneVar, Lanes, Op, Span, Type, TypeVar};
 use crate::rule::{
-    Annotation, Draft, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule, RuleError, Side,
-    TypeSystem, Written,
+    Annotation, Carry, Draft, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule, RuleError,
+    Side, TypeSystem, Written,
 };
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Cursor, Parsed, Parser, Token};
@@ -33,9 +34,20 @@ pub struct RuleParser<'a> {
     pub nodes: Vec<Node>,
     /// What the source calls with `tail`.
     pub tail_calls: Vec<Op>,
+    /// The variables of `For:` in this instance.
+    pub bindings: Vec<Binding<'a>>,
+    /// The `i1` literals that are answers of tests of predicates.
+    pub answers: FxHashMap<NodeId, bool>,
+    /// The error that is on its way up only says that this instance is outside the rule.
+    pub is_outside: bool,
+    pub carries: Vec<Carry>,
+    /// Those of the instruction that is being read.
+    pub pending_carries: Vec<(Flags, Vec<NodeId>)>,
     annotations: Vec<Annotation>,
     /// What `%x` and `C1` mean at this point.
     scope: FxHashMap<String, NodeId>,
+    /// What they meant at the end of the source.
+    source_scope: FxHashMap<String, NodeId>,
     type_names: IndexSet<String>,
     lane_names: IndexSet<String>,
     /// The error that is on its way up is about something that is not modelled.
@@ -83,30 +95,67 @@ struct Body {
 }
 
 impl<'a> RuleParser<'a> {
-    pub fn parse(text: &'a str, outline: &Outline) -> Result<Rule, RuleError> {
-        let mut parser = RuleParser {
+    fn new(text: &'a str, bindings: Vec<Binding<'a>>) -> RuleParser<'a> {
+        RuleParser {
             text,
             cursor: Cursor::new("", Dialect::Rule),
             part: Part::Source,
             nodes: Vec::new(),
             tail_calls: Vec::new(),
+            bindings,
+            answers: FxHashMap::default(),
+            is_outside: false,
+            carries: Vec::new(),
+            pending_carries: Vec::new(),
             annotations: Vec::new(),
             scope: FxHashMap::default(),
+            source_scope: FxHashMap::default(),
             type_names: IndexSet::new(),
             lane_names: IndexSet::new(),
             unsupported: false,
+        }
+    }
+
+    /// One instance of a rule, unless it is outside the rule.
+    pub fn parse(
+        text: &'a str,
+        outline: &Outline,
+        bindings: Vec<Binding<'a>>,
+    ) -> Result<Option<Rule>, RuleError> {
+        let mut parser = RuleParser::new(text, bindings);
+        let rule = match parser.rule(outline) {
+            Ok(rule) => rule,
+            Err(_) if parser.has_variables() && parser.is_excluded(outline) => return Ok(None),
+            Err(diagnostic) => {
+                let kind =
+                    if parser.unsupported { RuleError::Unsupported } else { RuleError::Malformed };
+                return Err(kind(diagnostic).in_instance(&assignment(&parser.bindings)));
+            }
         };
-        let rule = parser.rule(outline).map_err(|diagnostic| match parser.unsupported {
-            true => RuleError::Unsupported(diagnostic),
-            false => RuleError::Malformed(diagnostic),
-        })?;
+        let never_holds = rule.precondition.as_ref().is_some_and(|it| !it.may_be(true));
+        if parser.has_variables() && never_holds {
+            return Ok(None);
+        }
         let draft = Draft {
             rule,
             annotations: parser.annotations,
             type_names: parser.type_names.into_iter().collect(),
             lane_names: parser.lane_names.into_iter().collect(),
         };
-        draft.finish().map_err(RuleError::Malformed)
+        let malformed = |why| RuleError::Malformed(why).in_instance(&assignment(&parser.bindings));
+        draft.finish().map(Some).map_err(malformed)
+    }
+
+    /// An instance that is outside the rule need not be well formed, so its precondition is read
+    /// alone, as a source is: every name in it is taken to exist.
+    fn is_excluded(&self, outline: &Outline) -> bool {
+        let mut parser = RuleParser::new(self.text, self.bindings.clone());
+        let mut lines = outline.lines.iter().filter(|it| it.kind == LineKind::Header(Header::Pre));
+        self.is_outside
+            || lines.any(|line| match parser.whole_line(line, Self::predicate) {
+                Ok(predicate) => !predicate.may_be(true),
+                Err(_) => parser.is_outside,
+            })
     }
 
     fn rule(&mut self, outline: &Outline) -> Parsed<Rule> {
@@ -136,22 +185,25 @@ impl<'a> RuleParser<'a> {
 
         let source = self.body(&lines[..position])?;
         let source = self.source_side(source, arrow)?;
-        let mut source_scope = self.scope.clone();
+        self.source_scope = self.scope.clone();
         self.part = Part::Target;
         let target = self.body(&lines[position + 1..])?;
         let target = self.target_side(target, source.root, arrow)?;
 
         // The precondition sees the source's values, and the constants that the target defines.
+        let mut source_scope = std::mem::take(&mut self.source_scope);
         source_scope.extend(self.scope.drain().filter(|(name, _)| is_symbol(name)));
         (self.scope, self.part) = (source_scope, Part::Precondition);
         let mut rule = Rule {
             name: outline.header_text(Header::Name, self.text).map(String::from),
             expects_refutation: false,
+            assignment: assignment(&self.bindings),
             requires: None,
             precondition: None,
             nodes: Vec::new(),
             source,
             target,
+            carries: std::mem::take(&mut self.carries),
             types: TypeSystem::default(),
             span: outline.span,
         };
@@ -315,6 +367,15 @@ impl<'a> RuleParser<'a> {
             NodeKind::Instruction(template) if template.op == Op::Intrinsic(Intrinsic::Assume))
     }
 
+    pub fn has_variables(&self) -> bool {
+        !self.bindings.is_empty()
+    }
+
+    /// What the name in `token` meant in the source, whatever the target has made of it since.
+    pub fn source_value(&self, token: Token<'a>) -> Option<NodeId> {
+        self.source_scope.get(&spelling(token)).copied()
+    }
+
     /// The value of the name in `token`. A first mention makes an input or a symbolic constant.
     pub fn named_value(&mut self, token: Token<'a>) -> Parsed<NodeId> {
         let name = spelling(token);
@@ -364,11 +425,11 @@ fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
     for (position, line) in headers.iter().enumerate() {
         let repeated = headers[..position].iter().any(|earlier| earlier.kind == line.kind);
         let message = match line.kind {
-            LineKind::Header(Header::Pre | Header::Feature) => continue,
+            LineKind::Header(Header::Pre | Header::For | Header::Feature) => continue,
             LineKind::Header(header) if repeated => format!("this rule has a second `{header}:`"),
             LineKind::Header(_) => continue,
             _ => format!(
-                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:` and `Pre:`",
+                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:`, `For:` and `Pre:`",
                 text[line.span.range()].split(':').next().unwrap_or_default()
             ),
         };

@@ -1,9 +1,9 @@
 //! The conditions of `Pre:` and `Requires:`.
 
-use super::expression::{binary_operator, starts_with_operator};
+use super::expression::{binary_operator, function_named, starts_with_operator};
 use super::instruction::operation;
 use super::parser::RuleParser;
-use crate::ir::{Diagnostic, FloatPredicate, IntPredicate, Intrinsic, Op};
+use crate::ir::{Comparison, Diagnostic, FloatPredicate, IntPredicate, Op, PredicateTest};
 use crate::rule::{
     ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Requirement, Test, WidthOperand,
 };
@@ -38,7 +38,7 @@ fn opens_constant(text: &str) -> bool {
         depth == 0
     });
     let after = close.map_or("", |close| text[close + 1..].trim_start());
-    binary_operator(after).is_some() || comparison(after).is_some()
+    after.starts_with('(') || binary_operator(after).is_some() || comparison(after).is_some()
 }
 
 impl RuleParser<'_> {
@@ -75,7 +75,8 @@ impl RuleParser<'_> {
 
     fn clause(&mut self) -> Parsed<Predicate> {
         let first = self.cursor.peek();
-        let word = &*self.cursor.word().unwrap_or_default().to_ascii_lowercase();
+        let written = self.cursor.word().unwrap_or_default();
+        let word = &*self.resolve(written).to_ascii_lowercase();
         let second = self.cursor.peek_second();
         let float_comparison = word.strip_prefix("fcmp_").map(str::parse::<FloatPredicate>);
         let kind = if self.cursor.eat_text("!") {
@@ -85,9 +86,16 @@ impl RuleParser<'_> {
             let inner = self.predicate()?;
             self.cursor.expect(')')?;
             inner.kind
+        } else if self.at_predicate() {
+            match self.predicate_equality()? {
+                Some(answer) => PredicateKind::known(answer),
+                None => return self.comparisons(),
+            }
+        } else if let Some(answer) = self.name_test()? {
+            PredicateKind::known(answer)
         } else if matches!(word, "true" | "false") && !second.text.starts_with(['=', '!']) {
             self.cursor.advance();
-            if word == "true" { PredicateKind::All(vec![]) } else { PredicateKind::Any(vec![]) }
+            PredicateKind::known(word == "true")
         } else if let Ok(test) = word.parse::<Test>() {
             self.open_call()?;
             PredicateKind::Test(test, self.arguments(first, test.arity())?)
@@ -117,9 +125,8 @@ impl RuleParser<'_> {
 
     fn operation_name(&mut self) -> Parsed<Op> {
         let name = self.cursor.expect_kind(TokenKind::Word, "an operation")?;
-        let op = Intrinsic::from_function_name(name.text).map(Op::Intrinsic);
         let unknown = || Diagnostic::new(name.span, format!("`{}` is not an operation", name.text));
-        op.or_else(|| operation(name.text)).ok_or_else(unknown)
+        operation(&self.resolve(name.text)).ok_or_else(unknown)
     }
 
     /// `a < b`, or a chain such as `0 < C < 8`.
@@ -131,7 +138,12 @@ impl RuleParser<'_> {
             self.cursor.eat_text(operator);
             let right_start = self.cursor.offset();
             let right = self.expression()?;
+            let answers = self.answers.get(&left).zip(self.answers.get(&right));
+            let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
             let kind = match (self.width_operand(left), self.width_operand(right)) {
+                _ if is_equality && answers.is_some() => PredicateKind::known(
+                    answers.is_some_and(|(a, b)| a == b) == (predicate == IntPredicate::Eq),
+                ),
                 (Some(a @ WidthOperand::Of(_)), Some(b))
                 | (Some(a), Some(b @ WidthOperand::Of(_))) => {
                     PredicateKind::CompareWidths(predicate, a, b)
@@ -142,9 +154,21 @@ impl RuleParser<'_> {
             (left, left_start) = (right, right_start);
         }
         if links.is_empty() {
-            return Err(self.cursor.expected("a comparison"));
+            let kind = self.as_clause(left).ok_or_else(|| self.cursor.expected("a comparison"))?;
+            return Ok(Predicate { kind, span: self.cursor.span_from(start) });
         }
         Ok(self.combined(links, PredicateKind::All, start))
+    }
+
+    /// `pred(C1, C2)` and `isSigned(p)` are clauses as well as constants.
+    fn as_clause(&self, id: NodeId) -> Option<PredicateKind> {
+        match &self.nodes[id.index()].kind {
+            NodeKind::Function(ConstFunction::Compare(predicate), both) => Some(match *predicate {
+                Comparison::Int(order) => PredicateKind::Compare(order, both[0], both[1]),
+                Comparison::Float(order) => PredicateKind::CompareFloats(order, both[0], both[1]),
+            }),
+            _ => self.answers.get(&id).copied().map(PredicateKind::known),
+        }
     }
 
     fn width_operand(&self, id: NodeId) -> Option<WidthOperand> {
@@ -188,9 +212,7 @@ impl RuleParser<'_> {
 }
 
 fn is_function(word: &str) -> bool {
-    word == "sizeof"
-        || word.parse::<ConstFunction>().is_ok()
-        || matches!(operation(word), Some(Op::Int(_)))
+    word == "sizeof" || function_named(word).is_some() || word.parse::<PredicateTest>().is_ok()
 }
 
 /// The only item, or else the combination of all.

@@ -10,7 +10,7 @@ use crate::rule::{
 fn rule(lines: &str) -> Rule {
     let mut parsed = parse_rules(&lines.replace(" / ", "\n"));
     assert_eq!(parsed.len(), 1);
-    parsed.remove(0).rule.unwrap()
+    parsed.remove(0).single().unwrap()
 }
 
 /// The type of each named value, then the variables and their constraints.
@@ -196,7 +196,7 @@ fn a_bad_rule_hides_no_other() {
                 %r = 2\n\n%r = \"\n=> %r = 0\n\n%r = 3\n\n  =>\n%r = 3";
     let summary: Vec<_> = parse_rules(text)
         .into_iter()
-        .map(|parsed| (parsed.name, parsed.expects_refutation, parsed.rule.is_ok()))
+        .map(|parsed| (parsed.name, parsed.expects_refutation, parsed.instances.is_ok()))
         .collect();
     let name = |name: &str| Some(name.to_string());
     let expected = [
@@ -272,7 +272,7 @@ fn some_rules_can_be_proved_but_not_run() {
 fn a_header_below_a_rule_is_not_given_to_the_next() {
     let preconditions = |between: &str| {
         let text = format!("%r = C\n=>\n%r = 0\n{between}%r = C\n=>\n%r = 0");
-        let rules = parse_rules(&text).into_iter().map(|parsed| parsed.rule.ok());
+        let rules = parse_rules(&text).into_iter().map(|parsed| parsed.single().ok());
         rules.map(|rule| Some(rule?.precondition.is_some())).collect::<Vec<_>>()
     };
     assert_eq!(preconditions("Pre: C == 0\n\nName: b\n"), [Some(false), None, Some(false)]);
@@ -296,7 +296,7 @@ fn errors_say_what_and_where() {
     for line in include_str!("errors.txt").lines().filter(|line| !line.starts_with('#')) {
         let (text, expected) = line.split_once("  @ ").unwrap();
         let text = text.replace(" / ", "\n") + "\n";
-        let error = parse_rules(&text).remove(0).rule.expect_err(line);
+        let error = parse_rules(&text).remove(0).instances.expect_err(line);
         let kind = if matches!(error, RuleError::Malformed(_)) { "error" } else { "unsupported" };
         let (span, message) = (error.diagnostic().span, &error.diagnostic().message);
         assert_eq!(format!("{}  {kind}: {message}", text[span.range()].trim()), expected);
@@ -306,7 +306,7 @@ fn errors_say_what_and_where() {
 #[test]
 fn limits_are_refused_quickly() {
     let message = |source: String| {
-        let error = parse_rules(&format!("{source}\n=>\n%r = 0")).remove(0).rule.unwrap_err();
+        let error = parse_rules(&format!("{source}\n=>\n%r = 0")).remove(0).single().unwrap_err();
         error.diagnostic().message.clone()
     };
     let nested = "this nests more than 200 deep";
@@ -338,7 +338,8 @@ fn damaged_text_never_panics_and_spans_stay_inside_it() {
         }
         let text = damaged.concat();
         for parsed in parse_rules(&text) {
-            let span = parsed.rule.map_or_else(|error| error.diagnostic().span, |rule| rule.span);
+            let span =
+                parsed.single().map_or_else(|error| error.diagnostic().span, |rule| rule.span);
             assert!(text.get(span.range()).is_some(), "{text}");
         }
     }

@@ -38,7 +38,7 @@ impl Written {
     pub fn parse(text: String) -> Option<Written> {
         let [parsed] = <[_; 1]>::try_from(parse_rules(&text)).ok()?;
         let (code, mut outlines) = outline::split(&text);
-        Some(Written { rule: parsed.rule.ok()?, lines: outlines.pop()?.lines, text, code })
+        Some(Written { rule: parsed.single().ok()?, lines: outlines.pop()?.lines, text, code })
     }
 
     /// The code in `span`, on one line.

@@ -136,8 +136,8 @@ impl Bindings for Encoder<'_> {
         let node = arguments[0].node;
         if let Some(flag) = test.flag() {
             return Ok(match &self.rule[node].kind {
-                NodeKind::Instruction(template) => {
-                    Truth::known((template.flags | self.setting.flags_of(node)).contains(flag))
+                NodeKind::Instruction(_) => {
+                    Truth::known(self.setting.has_flag(self.rule, node, flag))
                 }
                 _ => EITHER,
             });

@@ -2,22 +2,37 @@
 
 mod analyses;
 mod encode;
+mod flags;
+mod instances;
 mod prover;
 mod scripts;
 mod setting;
 mod stored;
 
 pub use encode::Encoder;
+pub use instances::verify_written;
 pub use setting::Setting;
 pub use stored::replay_rule;
 
-use super::{Options, Outcome};
+use super::{Options, Outcome, Verdict};
 use crate::ir::DataLayout;
 use crate::rule::{Rule, Typing};
+use crate::solve::Budget;
 
-/// Proves a rule for all its types.
+/// Proves one instance of a rule for all its types.
 pub fn verify_rule(rule: &Rule, options: &Options) -> Outcome {
-    let mut outcome = prover::prove(rule, &Setting::all(rule), options);
+    reported(prove_everywhere(rule, options, &Budget::new(options.limit)))
+}
+
+fn reported(outcome: Outcome) -> Outcome {
+    Outcome {
+        coverage: outcome.coverage.filter(|_| outcome.verdict != Verdict::Vacuous),
+        ..outcome
+    }
+}
+
+fn prove_everywhere(rule: &Rule, options: &Options, budget: &Budget) -> Outcome {
+    let mut outcome = prover::prove(rule, &Setting::all(rule), options, budget);
     if setting::has_pointers(rule) {
         outcome.assumptions.index_widths = Some(setting::INDEX_WIDTHS.into_iter().collect());
     }
@@ -32,5 +47,6 @@ pub fn verify_rule_at(
     options: &Options,
 ) -> Outcome {
     let setting = Setting::new(typing.clone(), layout.clone());
-    prover::prove(rule, &Setting::with_tested_flags(vec![setting], rule), options)
+    let settings = Setting::with_tested_flags(vec![setting], rule);
+    reported(prover::prove(rule, &settings, options, &Budget::new(options.limit)))
 }

@@ -6,6 +6,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::encode::Trace;
+use super::instances::common;
 use super::scripts::add_scripts;
 use super::setting::MAX_SETTINGS;
 use super::stored::counterexample;
@@ -54,13 +55,18 @@ struct Prover<'a> {
 /// Breaks with a counterexample.
 type Search = ControlFlow<Box<(Counterexample, Method)>>;
 
-pub(super) fn prove(rule: &Rule, settings: &[Setting], options: &Options) -> Outcome {
+/// A vacuous outcome has a coverage here: the widths at which the rule says nothing wrong.
+pub(super) fn prove(
+    rule: &Rule,
+    settings: &[Setting],
+    options: &Options,
+    budget: &Budget,
+) -> Outcome {
     if settings.len() > MAX_SETTINGS {
         let reason =
             format!("the rule has more than {MAX_SETTINGS} combinations of types and flags");
         return Outcome::because(Verdict::Unknown, Diagnostic::new(rule.span, reason));
     }
-    let budget = Budget::new(options.limit);
     let mut prover = Prover {
         rule,
         options,
@@ -93,6 +99,10 @@ impl Prover<'_> {
         let at_precondition = |message| {
             Diagnostic::new(rule.precondition.as_ref().map_or(rule.span, |pre| pre.span), message)
         };
+        let vacuous = |reason| Outcome {
+            coverage: Some(coverage.clone()),
+            ..Outcome::because(Verdict::Vacuous, reason)
+        };
         let outcome = match (search, self.undecided, self.applicability) {
             (Break(found), ..) => Outcome {
                 counterexample: Some(found.0),
@@ -105,14 +115,12 @@ impl Prover<'_> {
                 let coverage = (verdict == Verdict::Unknown && is_partial).then_some(coverage);
                 Outcome { coverage, ..Outcome::because(verdict, reason) }
             }
-            (.., Applicability::NoTypes) => Outcome::because(
-                Verdict::Vacuous,
-                Diagnostic::new(rule.span, "no types fit the rule at these widths"),
-            ),
-            (.., Applicability::NoConstants) => Outcome::because(
-                Verdict::Vacuous,
-                at_precondition("nothing satisfies the precondition at these widths"),
-            ),
+            (.., Applicability::NoTypes) => {
+                vacuous(Diagnostic::new(rule.span, "no types fit the rule at these widths"))
+            }
+            (.., Applicability::NoConstants) => {
+                vacuous(at_precondition("nothing satisfies the precondition at these widths"))
+            }
             (.., applicability) => {
                 let never_defined =
                     Diagnostic::new(rule.span, "the source always has undefined behaviour");
@@ -130,13 +138,7 @@ impl Prover<'_> {
     }
 
     fn cover(&mut self, coverage: Coverage) {
-        self.coverage = match (&self.coverage, coverage) {
-            (Coverage::Widths(known), Coverage::Widths(new)) => {
-                Coverage::Widths(known.iter().filter(|&width| new.contains(width)).collect())
-            }
-            (Coverage::Fixed, new) | (_, new @ Coverage::Widths(_)) => new,
-            (known, _) => known.clone(),
-        };
+        self.coverage = common(&self.coverage, coverage);
     }
 
     fn give_up(&mut self, verdict: Verdict, reason: Diagnostic) {

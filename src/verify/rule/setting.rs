@@ -1,9 +1,7 @@
 //! The cases that a rule is proved in: all that is not left to the solver as a free width.
 
 use crate::ir::{DataLayout, Flags, FloatKind, LaneVar, Lanes, Type, TypeVar, WidthSet};
-use crate::rule::{
-    Constraint, NodeId, NodeKind, Predicate, PredicateKind, Rule, TypeClass, Typing,
-};
+use crate::rule::{Constraint, NodeId, Rule, TypeClass, Typing};
 use crate::semantics::LaneModel;
 use crate::semantics::precondition::compare_widths;
 use crate::solve::WidthSpace;
@@ -21,7 +19,8 @@ pub struct Setting {
     pub typing: Typing,
     pub layout: DataLayout,
     pub lanes: LaneModel,
-    /// Flags that the precondition asks about, and that the matched instructions have.
+    /// The flags beyond the written ones: those that the matched instructions have, of the ones
+    /// that matter, and those that the target then carries over.
     pub flags: Vec<(NodeId, Flags)>,
 }
 
@@ -78,30 +77,19 @@ impl Setting {
         Setting::with_tested_flags(settings, rule)
     }
 
-    /// Each setting with and without each flag that the precondition asks about.
-    pub fn with_tested_flags(mut settings: Vec<Setting>, rule: &Rule) -> Vec<Setting> {
-        let mut tested = Vec::new();
-        let mut pending: Vec<&Predicate> = rule.precondition.iter().collect();
-        while let Some(predicate) = pending.pop() {
-            match &predicate.kind {
-                PredicateKind::All(parts) | PredicateKind::Any(parts) => pending.extend(parts),
-                PredicateKind::Not(inner) => pending.push(inner),
-                PredicateKind::Test(test, arguments) => {
-                    let asked = test.flag().map(|flag| (arguments[0], flag));
-                    tested.extend(asked.filter(|asked| !tested.contains(asked)));
-                }
-                _ => {}
-            }
-        }
-        for (node, flag) in tested {
-            if matches!(&rule[node].kind, NodeKind::Instruction(template) if (template.op.allowed_flags() - template.flags).contains(flag))
-            {
-                settings = vary(settings, &[None, Some((node, flag))], |setting, flag| {
-                    setting.flags.extend(flag)
-                });
-            }
-        }
-        settings
+    /// Each setting with and without each flag that the precondition asks about, or that the
+    /// target carries over.
+    pub fn with_tested_flags(settings: Vec<Setting>, rule: &Rule) -> Vec<Setting> {
+        let varied = settings.iter().flat_map(|setting| {
+            let cases = super::flags::cases(rule, &setting.typing, MAX_SETTINGS);
+            cases.into_iter().map(|flags| Setting { flags, ..setting.clone() })
+        });
+        varied.take(MAX_SETTINGS + 1).collect()
+    }
+
+    /// Whether the instruction has the flag, by the rule's text or by this setting.
+    pub fn has_flag(&self, rule: &Rule, node: NodeId, flag: Flags) -> bool {
+        (rule.written_flags(node) | self.flags_of(node)).contains(flag)
     }
 
     pub fn flags_of(&self, node: NodeId) -> Flags {

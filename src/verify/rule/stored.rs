@@ -23,6 +23,12 @@ pub(super) fn counterexample(
 ) -> Counterexample {
     let mut found = witness.counterexample((&trace.source, &trace.target), trace.results.as_ref());
     explain_effects(witness, &trace.differences, &mut found);
+    found.setting.extend(rule.assignment.0.iter().cloned());
+    for &(node, flags) in &setting.flags {
+        let age = if rule.source.statements.contains(&node) { "" } else { "the new " };
+        let name = rule[node].name.as_deref().unwrap_or_default();
+        found.setting.push((format!("flags of {age}{name}"), flags.to_string()));
+    }
     for (var, class) in classes(rule) {
         let ty = witness.fixed_type(&setting.typing.resolve(&Type::Var(var)));
         if !matches!(ty, Type::Var(_)) && !matches!(class, TypeClass::Widest | TypeClass::Pointer) {
@@ -56,14 +62,16 @@ pub(super) fn counterexample(
     found
 }
 
-/// Whether the types and inputs of a stored counterexample still refute the rule.
+/// Whether the types and inputs of a stored counterexample still refute this instance.
 pub fn replay_rule(
     rule: &Rule,
     options: &Options,
     setting: &[(String, String)],
     inputs: &[(String, String)],
 ) -> bool {
-    let Some(fixed) = stored_setting(rule, setting) else { return false };
+    let is_stored = |pair| setting.contains(pair);
+    let fixed = stored_setting(rule, setting).filter(|_| rule.assignment.0.iter().all(is_stored));
+    let Some(fixed) = fixed else { return false };
     let budget = Budget::new(options.limit);
     let refutes = |fixed: &Setting| {
         let (mut refinement, trace) = Encoder::new(rule, fixed, options, Simplification::Local)

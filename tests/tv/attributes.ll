@@ -234,7 +234,7 @@ define ptr @tgt_uncaptured_result(ptr %p, ptr %q) {
   ret ptr %r
 }
 
-; expect: unsupported string
+; expect: unsupported strlen
 define i64 @src_unread_string(ptr %p) {
   %r = call i64 @strlen(ptr %p)
   ret i64 %r

@@ -290,6 +290,21 @@ define i8 @tgt_returned_undef(ptr %p, i8 returned %x) {
   ret i8 %v
 }
 
+; If the callee writes through its argument, the source writes to a dead slot.
+; expect: unsupported dead slot
+define void @src_dead_slot_for_tail_call() {
+  %s = alloca i8
+  tail call void @take(ptr %s)
+  call void @llvm.lifetime.start.p0(ptr %s)
+  ret void
+}
+define void @tgt_dead_slot_for_tail_call() {
+  %s = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %s)
+  tail call void @take(ptr %s)
+  ret void
+}
+
 @slot = global ptr null
 @byte = global i8 0
 @alias = alias i8, getelementptr inbounds (i8, ptr @byte, i64 5)

@@ -182,6 +182,16 @@ impl Handover<'_, '_> {
                 let byte = Pointer { offset, ..pointer };
                 let is_accessible = memory.is_accessible(core, byte, mode);
                 let mut happens = core.terms.and(is_usable, is_accessible);
+                if core.side == Side::Source && mode == Mode::Write {
+                    // The callee cannot tell, and would try all that it does to a live slot.
+                    let is_dead = memory.is_dead_for(core, pointer.block, mode);
+                    let parts = [is_usable, is_dead, memory.is_on_stack(core, pointer.block)];
+                    let is_doubtful = core.terms.all(parts);
+                    core.approximate_if(
+                        is_doubtful,
+                        "what a callee does to a dead slot is not modelled",
+                    );
+                }
                 let mut is_audited = self.is_audited;
                 if mode == Mode::Free {
                     let frees = self.response.has(core, Effects::FREE);

@@ -160,7 +160,12 @@ impl Memory {
     }
 
     /// Whether the block's being dead rules this access out. A stack object can still be read.
-    pub(super) fn is_dead_for(&self, core: &mut Core, block: Term, mode: Mode) -> Term {
+    pub(in crate::semantics) fn is_dead_for(
+        &self,
+        core: &mut Core,
+        block: Term,
+        mode: Mode,
+    ) -> Term {
         let is_dead = self.is_dead_now(core, block);
         if mode.writes() {
             return is_dead;

@@ -159,12 +159,12 @@ impl Memory {
             ];
             let is_invalid = core.terms.any(faults);
             core.undefined_if(is_invalid, "the pointer is not to a live block from `malloc`");
-            let is_local = core.is_local(pointer.block);
-            if is_local != Term::TRUE {
-                let is_misaligned = self.is_misaligned(core, pointer, USUAL_HEAP_ALIGNMENT);
-                let is_misaligned = core.terms.and_not(is_misaligned, is_local);
-                core.approximate_if(is_misaligned, "how `malloc` aligns a block is not modelled");
-            }
+            // To ask for the address of an allocation would be to look at it.
+            let is_doubtful = match core.is_local(pointer.block) {
+                Term::FALSE => self.is_misaligned(core, pointer, USUAL_HEAP_ALIGNMENT),
+                is_local => core.terms.not(is_local),
+            };
+            core.approximate_if(is_doubtful, "how `malloc` aligns a block is not modelled");
             self.use_allocator(core);
             let bytes = self.block_size(core, pointer);
             self.admit(core, (pointer, bytes), Mode::Free, Manner::default());

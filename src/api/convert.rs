@@ -1,11 +1,11 @@
 //! Turns rules into `@src` and `@tgt` functions, and back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::rules::{RuleFile, Selected};
 use super::{Failure, Host, Result};
-use crate::convert::{Instance, ProofFile, is_excluded, rule_from_pair};
+use crate::convert::{Instance, ProofFile, is_excluded, name_of_rule, rule_from_pair};
 use crate::files::SourceFile;
 use crate::ir::{DataLayout, Diagnostic};
 use crate::report::Status;
@@ -20,6 +20,7 @@ const DEFAULT_WIDTHS: [u32; 6] = [8, 16, 32, 64, 128, 1];
 /// For finding a counterexample. Steps, so that the output is the same on every machine.
 const SEARCH: Limit = Limit::Steps(10_000_000);
 
+#[derive(Default)]
 pub struct Settings<'a> {
     /// The integer width to write rules at.
     pub width: Option<u32>,
@@ -34,9 +35,7 @@ pub type Converted = (String, Status);
 
 /// Converts rules to functions, or functions to rules, by what `source` holds.
 pub fn run(source: SourceFile, settings: &Settings, host: Host) -> Result<Converted> {
-    let is_module =
-        source.text().lines().any(|line| line.split_whitespace().next() == Some("define"));
-    match is_module {
+    match is_module(&source) {
         true if settings.width.is_some() || settings.counterexample => {
             Err("--width and --counterexample are for rules, and this is LLVM IR".into())
         }
@@ -45,16 +44,22 @@ pub fn run(source: SourceFile, settings: &Settings, host: Host) -> Result<Conver
     }
 }
 
+pub(super) fn is_module(file: &SourceFile) -> bool {
+    file.text().lines().any(|line| line.split_whitespace().next() == Some("define"))
+}
+
 impl Settings<'_> {
     fn selects(&self, name: &str) -> bool {
         self.filter.is_empty() || self.filter.iter().any(|text| name.contains(text))
     }
 }
 
-fn to_rules(file: &Arc<SourceFile>, settings: &Settings, host: Host) -> Result<Converted> {
+pub(super) fn to_rules(
+    file: &Arc<SourceFile>,
+    settings: &Settings,
+    host: Host,
+) -> Result<Converted> {
     let module = parse_module_recovering(file.text()).map_err(|error| Failure::at(file, error))?;
-    let stem = Path::new(file.name()).file_stem().unwrap_or_default().to_string_lossy();
-    let stem = stem.trim_matches(['<', '>']);
     let defined = |name: &str| module.functions.get(name).filter(|it| !it.is_declaration());
     let (mut rules, mut status) = (Vec::new(), Status::Passed);
     for error in module.malformed.values() {
@@ -62,8 +67,7 @@ fn to_rules(file: &Arc<SourceFile>, settings: &Settings, host: Host) -> Result<C
         status = Status::Error;
     }
     for suffix in module.functions.keys().filter_map(|name| name.strip_prefix("src")) {
-        let name = Some(suffix.trim_start_matches(['_', '.'])).filter(|name| !name.is_empty());
-        let name = name.unwrap_or(stem);
+        let name = &name_of_rule(file.name(), &format!("src{suffix}"));
         let Some(source) = defined(&format!("src{suffix}")).filter(|_| settings.selects(name))
         else {
             continue;

@@ -4,11 +4,14 @@
 //! Only [`public`] is exported from the crate.
 
 pub mod convert;
+pub mod generalize;
 mod host;
 pub mod infer;
 pub mod input;
 pub mod opt;
+pub mod pairs;
 mod parallel;
+mod passes;
 mod proofs;
 pub mod public;
 pub mod rules;

@@ -2,7 +2,6 @@
 
 use super::options::{ProverArgs, ReportArgs, RuleArgs};
 use super::output::Terminal;
-use crate::api::rules::RuleSet;
 use crate::api::{Result, infer};
 use crate::report::{Report, Status};
 
@@ -18,10 +17,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let options = args.rules.options(&args.prover);
-    let set = RuleSet::read(&args.rules.paths);
+    let terminal = Terminal::default();
+    let host = args.prover.host(&terminal);
+    let set = infer::read(&args.rules.paths, host)?;
     let rules = args.rules.selection().of(&set)?;
-    let entries =
-        infer::run(&rules, &options, args.prover.timeout, args.prover.host(&Terminal::default()));
+    let entries = infer::run(&rules, &options, args.prover.timeout, host);
     args.prover.write_scripts(&entries)?;
     args.report.print_report(Report { entries: &entries, problems: &set.problems }, true)
 }

@@ -1,10 +1,12 @@
 //! The command line: arguments in, reports out. The work between the two is done in `api`.
 
 mod convert;
+mod generalize;
 mod infer;
 mod opt;
 mod options;
 mod output;
+mod pairs;
 mod tv;
 mod verify;
 
@@ -43,6 +45,8 @@ enum Command {
     Infer(infer::Args),
     /// Turn rules into @src and @tgt functions, or such functions into rules
     Convert(convert::Args),
+    /// Make a proved general rule of each pair of functions
+    Generalize(generalize::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -75,6 +79,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Opt(args) => opt::run(&args),
         Command::Infer(args) => infer::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Generalize(args) => generalize::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "alive-rs", &mut script);

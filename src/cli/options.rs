@@ -116,9 +116,10 @@ impl ReportArgs {
         self.print_report(Report { entries, problems: &[] }, false)
     }
 
-    pub fn print_report(&self, report: Report, whole_repairs: bool) -> Result<Status> {
+    pub fn print_report(&self, report: Report, repaired_lines: bool) -> Result<Status> {
         output::eprint(&report::render_diagnostics(report.entries));
-        let text = report::render(report, self.format, Detail { brief: self.quiet, whole_repairs });
+        let text =
+            report::render(report, self.format, Detail { brief: self.quiet, repaired_lines });
         match self.format {
             Format::Text => output::print_coloured(&text)?,
             _ => output::print(text.as_bytes())?,

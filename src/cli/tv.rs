@@ -1,13 +1,13 @@
 //! `alive-rs tv`: does each target function refine its source?
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::options::{ProverArgs, ReportArgs};
 use super::output::Terminal;
-use crate::api::tv::{self, Settings, Targets};
-use crate::api::{Result, input};
+use super::pairs::PairArgs;
+use crate::api::Result;
+use crate::api::tv::{self, Settings};
 use crate::report::Status;
 use crate::solve::Limit;
 use crate::verify::Unroll;
@@ -29,27 +29,8 @@ const ALIVE2_OPTIONS: [&str; 11] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A module with pairs such as @src and @tgt, or with the sources; `-` is standard input
-    #[arg(value_name = "A.ll")]
-    source: PathBuf,
-    /// A module with the targets, under the names of their sources
-    #[arg(value_name = "B.ll", conflicts_with = "passes")]
-    target: Option<PathBuf>,
-    /// Run LLVM's `opt -passes=P` on A.ll, and check each function that it changes
-    #[arg(long, value_name = "P")]
-    passes: Option<String>,
-    /// The program for --passes [default: opt-22, or else opt]
-    #[arg(long, value_name = "PROGRAM", requires = "passes")]
-    opt: Option<OsString>,
-    /// Check only the pairs with these functions
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    func: Vec<String>,
-    /// In one module, the name of the source, or how the names of the sources begin
-    #[arg(long, value_name = "NAME", default_value = "src")]
-    src_fn: String,
-    /// The same for the target
-    #[arg(long, value_name = "NAME", default_value = "tgt")]
-    tgt_fn: String,
+    #[command(flatten)]
+    pairs: PairArgs,
     /// Also check that each source refines its target
     #[arg(long)]
     bidirectional: bool,
@@ -79,15 +60,7 @@ pub fn respell(argument: &mut OsString) {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let sources = input::read_named(&args.source)?;
-    let targets = match (&args.passes, &args.target) {
-        (Some(passes), _) => Targets::AfterPasses { passes, program: args.opt.as_deref() },
-        (None, Some(path)) if path == Path::new("-") && *path == args.source => {
-            return Err("standard input can hold only one of the two modules".into());
-        }
-        (None, Some(path)) => Targets::InModule(input::read_named(path)?),
-        (None, None) => Targets::ByPrefix { source: &args.src_fn, target: &args.tgt_fn },
-    };
+    let request = args.pairs.request()?;
     let mut options = args.prover.options();
     if let Some(milliseconds) = args.smt_to {
         options.limit = Limit::Time(Duration::from_millis(milliseconds.into()));
@@ -95,10 +68,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let settings = Settings {
         options: &options,
         unroll: Unroll { source: args.src_unroll, target: args.tgt_unroll },
-        functions: &args.func,
         bidirectional: args.bidirectional,
     };
-    let entries = tv::run(sources, targets, &settings, args.prover.host(&Terminal::default()))?;
+    let entries = tv::run(request, &settings, args.prover.host(&Terminal::default()))?;
     args.prover.write_scripts(&entries)?;
     args.report.print(&entries)
 }

@@ -4,6 +4,7 @@ mod agreement;
 mod body;
 mod clauses;
 mod conditions;
+mod generalize;
 mod lower;
 mod proof_file;
 mod readings;
@@ -11,5 +12,6 @@ mod statement;
 mod to_proof;
 mod to_rule;
 
+pub use generalize::{Firing, General, Judge, Strength, generalize};
 pub use proof_file::{Instance, ProofFile, is_excluded};
-pub use readings::rule_from_pair;
+pub use readings::{name_of_rule, rule_from_pair};

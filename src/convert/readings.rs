@@ -1,5 +1,7 @@
 //! A proof at fixed types can be read as a general rule in several ways. The prover picks one.
 
+use std::path::Path;
+
 use super::agreement::{Disagreement, disagreement};
 use super::to_rule::{Converter, is_assumption, own_typing};
 use crate::ir::{Attr, Attribute, Diagnostic, Function, Holder, Place, Role, Span};
@@ -28,6 +30,15 @@ pub enum Reading {
 
 pub fn no_form(span: Span, what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::new(span, format!("{what} cannot be written in a rule"))
+}
+
+/// `fold` for `@src_fold` or `@fold`, and the file's stem for `@src`.
+pub fn name_of_rule(file: &str, function: &str) -> String {
+    let own = function.strip_prefix("src").unwrap_or(function).trim_start_matches(['_', '.']);
+    let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+    let name = if own.is_empty() { stem.trim_matches(['<', '>']) } else { own };
+    // A quoted name may hold what would end the line.
+    name.replace(|c: char| c.is_control() || c == ';' || c == '\\', "_")
 }
 
 /// Of the readings that agree with the pair at its own types, the text of the first that is not

@@ -111,6 +111,10 @@ fn spelled<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> String {
 pub struct Names(HashSet<String>);
 
 impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+
     /// `wish`, without any `%`, or something like it.
     pub fn fresh(&mut self, wish: &str) -> String {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';

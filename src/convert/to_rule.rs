@@ -52,6 +52,29 @@ pub fn is_assumption(instruction: &Instruction) -> bool {
         && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
 }
 
+/// Whether a constant in this place is part of the operation.
+pub fn is_immediate(instruction: &Instruction, position: usize) -> bool {
+    let count = instruction.operands.len();
+    match &instruction.op {
+        Op::Intrinsic(intrinsic) => intrinsic.immediate(position, count).is_some(),
+        Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => position + 1 == count,
+        Op::Gep(element) => {
+            position > 1 && element.contains(&|it| matches!(it, Type::Struct { .. }))
+        }
+        _ => false,
+    }
+}
+
+/// Such a constant keeps its type, so that it ties no other value to it.
+fn fixed_constant(instruction: &Instruction, position: usize) -> Option<(String, String)> {
+    let Operand { ty, value: ValueRef::Constant(constant), .. } = &instruction.operands[position]
+    else {
+        return None;
+    };
+    let text = spelling().constant(ty, constant).filter(|_| is_immediate(instruction, position))?;
+    Some((ty.to_string(), text))
+}
+
 fn has_effect(instruction: &Instruction) -> bool {
     !instruction.op.is_pure()
 }
@@ -67,7 +90,10 @@ fn is_used(function: &Function, value: ValueRef) -> bool {
 
 fn types<'a>(source: &'a Function, target: &'a Function) -> impl Iterator<Item = &'a Type> {
     let instructions = source.instructions.iter().chain(&target.instructions);
-    instructions.flat_map(|it| it.operands.iter().map(|operand| &operand.ty).chain([&it.ty]))
+    instructions.flat_map(|it| {
+        let free = (0..it.operands.len()).filter(move |&at| fixed_constant(it, at).is_none());
+        free.map(|at| &it.operands[at].ty).chain([&it.ty])
+    })
 }
 
 /// The integer widths that `Ty1`, `Ty2` and so on stand for.
@@ -307,11 +333,14 @@ impl<'a> Converter<'a> {
         operands: Vec<Spelled>,
     ) -> Converted<String> {
         let types = instruction.operands.iter().map(|operand| self.ty(&operand.ty));
+        let operands = types.zip(operands.into_iter().map(|operand| operand.text)).enumerate();
         let statement = Statement {
             op: &instruction.op,
             flags: instruction.flags,
             ty: self.ty(&instruction.ty),
-            operands: types.zip(operands.into_iter().map(|operand| operand.text)).collect(),
+            operands: operands
+                .map(|(at, free)| fixed_constant(instruction, at).unwrap_or(free))
+                .collect(),
             call: instruction.call.as_deref(),
         };
         let is_special = |call: &CallSite| {

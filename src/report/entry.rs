@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::convert::General;
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Span};
 use crate::solve::Coverage;
@@ -31,6 +32,8 @@ pub struct Entry {
     pub reused: bool,
     /// Repairs of a refuted rule, or improvements of a proved one. Absent if none was sought.
     pub repairs: Option<Vec<Repair>>,
+    /// The rule that was made of a pair. The outcome is then the rule's.
+    pub general: Option<General>,
 }
 
 /// A fault of the run that belongs to no result, such as an unreadable file.
@@ -82,6 +85,7 @@ impl Entry {
             time: Duration::ZERO,
             reused: false,
             repairs: None,
+            general: None,
         }
     }
 

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::trace::one_line;
 use super::{Entry, Report};
+use crate::convert::Strength;
 use crate::files::SourceFile;
 use crate::verify::{Counterexample, Repair, Step, Verdict};
 
@@ -30,6 +31,7 @@ fn sparse(mut object: Value) -> Value {
 fn result(entry: &Entry) -> Value {
     let Entry { subject, outcome, .. } = entry;
     let warnings = outcome.warnings.iter().map(|warning| &warning.message);
+    let strength = entry.general.as_ref().map(|general| &general.strength);
     let mut object = sparse(json!({
         "file": subject.file.name(),
         "line": subject.line(),
@@ -46,6 +48,8 @@ fn result(entry: &Entry) -> Value {
         "reason": entry.reason().map(|(_, reason)| &reason.message),
         "reason_file": entry.reason().map(|(file, _)| file.name()),
         "reason_line": entry.reason().map(|(file, reason)| file.line(reason.span)),
+        "rule": entry.general.as_ref().map(|general| &general.text),
+        "weakest": strength.filter(|it| **it != Strength::NotLearned).map(|it| *it == Strength::Weakest),
         "warnings": warnings.collect::<Vec<_>>(),
         "counterexample": outcome.counterexample.as_ref().map(|found| counterexample(entry, found)),
     }));

@@ -7,12 +7,14 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod rule_file;
 mod style;
 mod text;
 mod trace;
 
 pub use diagnostic::*;
 pub use entry::*;
+pub use rule_file::rule_file;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,8 +38,8 @@ pub enum Format {
 pub struct Detail {
     /// Leave out of text and Markdown what went as expected.
     pub brief: bool,
-    /// Show each repaired rule in full, and not only the change.
-    pub whole_repairs: bool,
+    /// Show the new lines of each repaired rule, and not only what was done.
+    pub repaired_lines: bool,
 }
 
 impl Detail {

@@ -100,7 +100,7 @@ fn repairs(entry: &Entry, detail: Detail) -> String {
     let mut text = String::new();
     for repair in repairs {
         let _ = writeln!(text, "  {label}  {}", printable(&describe_repair(repair)));
-        for line in repair.rule.lines().filter(|_| detail.whole_repairs) {
+        for line in repair.new_lines.iter().filter(|_| detail.repaired_lines) {
             let _ = writeln!(text, "            {}", printable(line));
         }
     }

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use indexmap::IndexSet;
 
 use super::words::signed;
-use crate::ir::{Type, TypeVar};
-use crate::rule::{NodeId, NodeKind, Rule, TypeClass, Typing};
+use crate::ir::{IntOp, Type, TypeVar};
+use crate::rule::{ConstFunction, NodeId, NodeKind, Rule, TypeClass, Typing};
 
 const MAX_CONSTANT_COLUMNS: usize = 8;
 const MAX_VALUE_COLUMNS: usize = 8;
@@ -23,13 +23,21 @@ pub struct Anchor {
     pub values: Vec<(String, u64)>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A number of bits, such as the amount of a shift.
+    Count,
+    /// One that may be a count, and may be a pattern.
+    Small,
+    Pattern,
+}
+
 /// An integer value of the rule that a precondition can mention.
 pub struct Column {
     pub node: NodeId,
     pub text: String,
     pub is_constant: bool,
-    /// It may be a number of bits, such as the amount of a shift.
-    pub is_small: bool,
+    pub kind: Kind,
     /// The number of its operators.
     pub size: u32,
     /// Its position in [`Columns::types`].
@@ -96,10 +104,10 @@ impl Columns {
         let constants = symbols.chain(expressions).take(MAX_CONSTANT_COLUMNS);
         for node in constants.chain(values.take(MAX_VALUE_COLUMNS)) {
             let (text, ty) = (name(node), all.position(rule[node].ty.scalar()));
-            let is_small = anchor.and_then(|anchor| anchor.is_small(rule, node)).unwrap_or(true);
+            let kind = kind_of(rule, node, anchor);
             let (is_constant, size) = (rule.is_constant(node), sizes[node.index()].min(8));
             if all.columns.iter().all(|column| column.text != text) {
-                all.columns.push(Column { node, text, is_constant, is_small, size, ty });
+                all.columns.push(Column { node, text, is_constant, kind, size, ty });
             }
         }
         for witness in width_witnesses(rule).into_iter().take(MAX_FREE_WIDTHS) {
@@ -135,6 +143,28 @@ impl Columns {
 
     pub fn is_narrower(&self, narrow: usize, wide: usize) -> bool {
         self.narrower.iter().any(|(a, b)| (a, b) == (&self.types[narrow], &self.types[wide]))
+    }
+}
+
+fn kind_of(rule: &Rule, node: NodeId, anchor: Option<&Anchor>) -> Kind {
+    use ConstFunction::*;
+    match &rule[node].kind {
+        NodeKind::Function(Log2 | CountLeadingZeros | CountTrailingZeros | PopCount | Width, _) => {
+            Kind::Count
+        }
+        NodeKind::Function(
+            Binary(IntOp::Add | IntOp::Sub) | ZExt | SExt | Trunc | ZExtOrTrunc,
+            operands,
+        ) => {
+            let kinds = Vec::from_iter(operands.iter().map(|&it| kind_of(rule, it, anchor)));
+            [Kind::Pattern, Kind::Count]
+                .into_iter()
+                .find(|it| kinds.contains(it))
+                .unwrap_or(Kind::Small)
+        }
+        NodeKind::Function(..) => Kind::Pattern,
+        _ if anchor.and_then(|anchor| anchor.is_small(rule, node)) == Some(false) => Kind::Pattern,
+        _ => Kind::Small,
     }
 }
 

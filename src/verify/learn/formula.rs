@@ -15,7 +15,7 @@ const BEAM: usize = 8;
 const MAX_CONJUNCTS: usize = 5;
 const MAX_DISJUNCTS: usize = 2;
 /// By what share one more unit of text must raise the number of good examples.
-const PRICE: f64 = 0.04;
+const PRICE: f64 = 0.07;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use rustc_hash::FxHashSet;
+
 use super::columns::{Anchor, Columns, Point};
 use super::examples::Examples;
 use super::expressions::Form;
@@ -11,6 +13,9 @@ use super::words::signed;
 use crate::ir::IntPredicate;
 use crate::rule::{NodeId, Rule};
 use crate::verify::{Concrete, Counterexample};
+
+/// A constant with fewer values than this is a list of cases.
+const MANY_VALUES: usize = 3;
 
 pub struct Lesson<'a> {
     rule: &'a Rule,
@@ -47,7 +52,11 @@ impl<'a> Lesson<'a> {
             return None;
         }
         let language = Language::new(columns, vocabulary, examples.anchor.as_ref());
-        Some(Lesson { rule, good: examples.good.clone(), learner: Learner::new(language, examples) })
+        Some(Lesson {
+            rule,
+            good: examples.good.clone(),
+            learner: Learner::new(language, examples),
+        })
     }
 
     /// The best formula that lets no known bad example through.
@@ -63,11 +72,14 @@ impl<'a> Lesson<'a> {
     pub fn clauses(&self, formula: &Formula) -> Vec<Clause> {
         let language = &self.learner.language;
         let pool = &language.expressions;
-        let is_symbol = |id: usize| matches!(pool.all[id].form, Form::Column(_)) && pool.all[id].cost == 2;
+        let is_symbol =
+            |id: usize| matches!(pool.all[id].form, Form::Column(_)) && pool.all[id].cost == 2;
         let clause = |literal| {
             let feature = self.learner.feature(literal);
             let sides = match feature {
-                Feature::Compare(IntPredicate::Eq, a, b) if !literal.negated => vec![(b, a), (a, b)],
+                Feature::Compare(IntPredicate::Eq, a, b) if !literal.negated => {
+                    vec![(b, a), (a, b)]
+                }
                 _ => Vec::new(),
             };
             let definitions = sides.into_iter().filter(|&(symbol, _)| is_symbol(symbol));
@@ -101,14 +113,13 @@ impl<'a> Lesson<'a> {
         (inside, outside)
     }
 
-    /// The symbolic constants that the formula leaves more than one value at the same widths.
+    /// The symbolic constants that the formula leaves many values at the same widths.
     pub fn varying(&self, formula: &Formula) -> Vec<String> {
         let inside = self.split(formula).0;
         let varies = |column: usize| {
-            let differ = |pair: &[&Point]| {
-                pair[0].widths == pair[1].widths && pair[0].values[column] != pair[1].values[column]
-            };
-            inside.windows(2).any(differ)
+            inside.chunk_by(|a, b| a.widths == b.widths).any(|points| {
+                FxHashSet::from_iter(points.iter().map(|it| it.values[column])).len() >= MANY_VALUES
+            })
         };
         let columns = self.columns().columns.iter().enumerate();
         let symbols = columns.filter(|(at, it)| it.is_constant && it.size == 0 && varies(*at));
@@ -119,7 +130,8 @@ impl<'a> Lesson<'a> {
     pub fn excluded(&self, formula: &Formula) -> impl Iterator<Item = Vec<String>> {
         let columns = self.columns();
         self.split(formula).1.into_iter().map(move |point| {
-            let width = |(ty, name): &(usize, String)| format!("width({name}) == {}", point.widths[*ty]);
+            let width =
+                |(ty, name): &(usize, String)| format!("width({name}) == {}", point.widths[*ty]);
             let symbols = columns.columns.iter().zip(&point.values);
             let symbols = symbols.filter(|(it, _)| it.is_constant && it.size == 0);
             let values = symbols.map(|(it, &value)| {

@@ -14,7 +14,7 @@ mod sampler;
 mod unknowns;
 mod words;
 
-pub use columns::{Anchor, is_integer, source_values, target_reads, type_class, width_witnesses};
+pub use columns::{Anchor, source_values, target_reads, type_class, width_witnesses};
 pub use examples::reach;
 pub use features::Vocabulary;
 pub use formula::{Formula, Shape};

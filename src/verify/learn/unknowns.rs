@@ -9,8 +9,8 @@ use std::time::Instant;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::columns::{Anchor, Columns, Point};
-use super::expressions::{Expression, Expressions, Form, Id, Kind};
+use super::columns::{Anchor, Columns, Kind, Point};
+use super::expressions::{Expression, Expressions, Form, Id};
 use super::runner::Trial;
 use super::sampler::{Find, Sampler};
 use super::words::signed;
@@ -30,6 +30,8 @@ const BEAM: usize = 6;
 const PRICE: f64 = 0.06;
 /// The cost of a number that stays as it is.
 const LITERAL_COST: u32 = 14;
+/// The same where there is no symbol, so that a long expression can only be a riddle for it.
+const PLAIN_LITERAL_COST: u32 = 8;
 
 /// Constants of the source, and each row of values of the unknowns that is right for them.
 struct Solved {
@@ -56,7 +58,8 @@ pub fn express_unknowns(
 ) -> Option<Vec<(Vec<String>, u32)>> {
     let find = |name| rule.node_ids().find(|&id| rule[id].name.as_ref() == Some(name));
     let unknowns: Vec<NodeId> = unknowns.iter().map(find).collect::<Option<_>>()?;
-    let mut columns = Columns::of(rule, &|id| rule[id].name.clone().unwrap_or_default(), Some(anchor));
+    let mut columns =
+        Columns::of(rule, &|id| rule[id].name.clone().unwrap_or_default(), Some(anchor));
     columns.columns.retain(|column| matches!(rule[column.node].kind, NodeKind::Symbol));
     let types = Vec::from_iter(unknowns.iter().map(|&id| columns.position(rule[id].ty.scalar())));
     let mut sampler = Sampler::new(rule, &columns, &anchor.typing, Some(anchor))?;
@@ -67,16 +70,17 @@ pub fn express_unknowns(
     for (&unknown, ty) in unknowns.iter().zip(types) {
         let value = anchor.value(rule, unknown)?;
         let mut found = pool.matching(ty, value, CANDIDATES);
+        let cost = if pool.columns.columns.is_empty() { PLAIN_LITERAL_COST } else { LITERAL_COST };
         let literal = Expression {
             form: Form::Literal(signed(value, origin.widths[ty])),
             ty,
-            cost: LITERAL_COST,
+            cost,
             columns: 0,
             kind: Kind::Pattern,
             is_typed: false,
             divides: false,
         };
-        let place = found.partition_point(|&id| pool.all[id].cost <= LITERAL_COST);
+        let place = found.partition_point(|&id| pool.all[id].cost <= cost);
         found.insert(place.min(SUGGESTING - 1), pool.add(literal));
         candidates.push(found);
     }
@@ -116,7 +120,8 @@ fn solve(
             if all <= most as u64 {
                 return Vec::from_iter(0..all);
             }
-            let mut suggested = candidates.iter().take(SUGGESTING).map(|&id| pool.value(id, &point));
+            let mut suggested =
+                candidates.iter().take(SUGGESTING).map(|&id| pool.value(id, &point));
             let mut distinct = IndexSet::<u64, rustc_hash::FxBuildHasher>::default();
             while let Some(value) = suggested.next().filter(|_| distinct.len() < most) {
                 distinct.insert(value);
@@ -154,11 +159,13 @@ fn choose(pool: &Expressions, candidates: &[Vec<Id>], solved: &[Solved]) -> Vec<
     for (unknown, candidates) in candidates.iter().enumerate() {
         let (mut open, mut seen) = (Vec::new(), FxHashSet::default());
         for (choice, &id) in candidates.iter().flat_map(|id| beam.iter().map(move |it| (it, id))) {
-            let agrees = |&(at, row): &(usize, usize)| solved[at].rows[row][unknown] == values[id][at];
+            let agrees =
+                |&(at, row): &(usize, usize)| solved[at].rows[row][unknown] == values[id][at];
             let agreeing = Vec::from_iter(choice.agreeing.iter().copied().filter(agrees));
             // A right value counts for little where many others are right too.
             let examples = agreeing.chunk_by(|a, b| a.0 == b.0);
-            let weight: f64 = examples.map(|it| (solved[it[0].0].rows.len() as f64).powf(-0.5)).sum();
+            let weight: f64 =
+                examples.map(|it| (solved[it[0].0].rows.len() as f64).powf(-0.5)).sum();
             let cost = choice.cost + pool.all[id].cost;
             if seen.insert(agreeing.clone()) {
                 let expressions = [&choice.expressions[..], &[id]].concat();

@@ -33,6 +33,8 @@ pub struct Repair {
     /// The whole text of the changed rule.
     pub rule: String,
     pub(crate) coverage: Coverage,
+    /// The lines of the changed rule that are new.
+    pub(crate) new_lines: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +135,11 @@ struct Search<'a> {
 impl Found {
     fn into_repair(self, original: &Written) -> Repair {
         let changes: Vec<String> = self.edits.iter().map(|edit| original.describe(edit)).collect();
-        Repair { change: changes.join(", and "), rule: self.changed.text, coverage: self.coverage }
+        let is_new = |line: &&str| original.text.lines().all(|old| old.trim() != *line);
+        let new_lines =
+            self.changed.text.lines().map(str::trim).filter(is_new).map(String::from).collect();
+        let (change, coverage) = (changes.join(", and "), self.coverage);
+        Repair { change, rule: self.changed.text, coverage, new_lines }
     }
 }
 

@@ -52,7 +52,9 @@ impl<'a> Search<'a> {
             let clause = Edit::AddClause(lesson.text(&formula));
             match self.attempt(&[&[clause], &common[..]].concat()) {
                 Attempt::Proved(found) => return Some((self.minimise(*found), formula)),
-                Attempt::Refuted(example) if needs_undefined_input(&example) && common != freezes => {
+                Attempt::Refuted(example)
+                    if needs_undefined_input(&example) && common != freezes =>
+                {
                     common = freezes.clone();
                 }
                 Attempt::Refuted(example) => lesson.reject(&formula, &example),

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::columns::{Columns, Point};
+use super::columns::{Columns, Kind, Point};
 use super::words::{self, mask, signed};
 use crate::ir::IntOp;
 use crate::rule::ConstFunction;
@@ -31,15 +31,6 @@ pub enum Form {
     Width(usize),
     /// A function of one argument has it twice.
     Apply(ConstFunction, Id, Id),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// A number of bits.
-    Count,
-    /// One that may be a count, and may be a pattern.
-    Small,
-    Pattern,
 }
 
 #[derive(Clone, Copy)]
@@ -123,15 +114,29 @@ impl Expressions {
     }
 
     fn add_atoms(&mut self, ty: usize) {
-        let atom = |form, cost, kind| {
-            Expression { form, ty, cost, columns: 0, kind, is_typed: false, divides: false }
+        let atom = |form, cost, kind| Expression {
+            form,
+            ty,
+            cost,
+            columns: 0,
+            kind,
+            is_typed: false,
+            divides: false,
         };
         let literals = [(0, Kind::Small), (1, Kind::Small), (-1, Kind::Pattern)];
         let [_, one, ones] = literals.map(|(it, kind)| self.add(atom(Form::Literal(it), 2, kind)));
         for position in 0..self.columns.columns.len() {
             let column = &self.columns.columns[position];
             if column.ty == ty && column.is_constant {
-                self.add_column(position);
+                let (is_symbol, id) = (column.size == 0, self.add_column(position));
+                for op in [IntOp::Add, IntOp::Sub].into_iter().filter(|_| is_symbol) {
+                    self.add_plain(
+                        ConstFunction::Binary(op),
+                        (id, one),
+                        ATOM_COST,
+                        self.all[id].kind,
+                    );
+                }
             }
         }
         let [shl, lshr, sub] = [IntOp::Shl, IntOp::LShr, IntOp::Sub].map(ConstFunction::Binary);
@@ -154,7 +159,7 @@ impl Expressions {
             ty: column.ty,
             cost: 2 + 2 * column.size,
             columns: 1 << position,
-            kind: if column.is_small { Kind::Small } else { Kind::Pattern },
+            kind: column.kind,
             is_typed: column.size == 0 || !column.text.contains('('),
             divides: false,
         })
@@ -177,7 +182,9 @@ impl Expressions {
     }
 
     fn probe(&self, expression: &Expression) -> [u64; PROBES] {
-        std::array::from_fn(|at| self.compute(expression, &self.probes[at], |id| self.probed[id][at]))
+        std::array::from_fn(|at| {
+            self.compute(expression, &self.probes[at], |id| self.probed[id][at])
+        })
     }
 
     fn is_new(&mut self, expression: &Expression) -> bool {
@@ -193,7 +200,8 @@ impl Expressions {
         let by_cost: Vec<Vec<Id>> = (0..cost)
             .map(|cost| (0..self.all.len()).filter(|&id| self.all[id].cost == cost).collect())
             .collect();
-        let of_cost = |less: u32| cost.checked_sub(less).map_or(&[][..], |it| &by_cost[it as usize]);
+        let of_cost =
+            |less: u32| cost.checked_sub(less).map_or(&[][..], |it| &by_cost[it as usize]);
         for ty in 0..self.columns.types.len() {
             for (function, price) in UNARY.into_iter().chain(CONVERSIONS) {
                 for &a in of_cost(price) {
@@ -230,9 +238,12 @@ impl Expressions {
         let operand = self.all[a];
         let narrower = |a, b| self.columns.is_narrower(a, b);
         let (is_sensible, kind) = match op {
+            // `-~C` is a riddle for `C + 1`.
+            Complement | Negate if matches!(operand.form, Form::Apply(Complement | Negate, ..)) => {
+                return None;
+            }
             Complement => (operand.ty == ty && operand.kind != Kind::Count, Kind::Pattern),
-            Negate if operand.kind == Kind::Count => (operand.ty == ty, Kind::Pattern),
-            Negate => (operand.ty == ty, operand.kind),
+            Negate => (operand.ty == ty, Kind::Pattern),
             _ if !operand.is_typed || operand.cost > 2 * ATOM_COST => return None,
             ZExt | SExt => (operand.ty != ty && narrower(operand.ty, ty), operand.kind),
             Trunc => (operand.ty != ty && narrower(ty, operand.ty), operand.kind),
@@ -244,8 +255,14 @@ impl Expressions {
         };
         let (form, is_typed) = (Form::Apply(op, a, a), matches!(op, Complement | Negate));
         let is_typed = is_typed && operand.is_typed;
-        (is_sensible && !self.is_literal(a))
-            .then_some(Expression { form, ty, cost, kind, is_typed, ..operand })
+        (is_sensible && !self.is_literal(a)).then_some(Expression {
+            form,
+            ty,
+            cost,
+            kind,
+            is_typed,
+            ..operand
+        })
     }
 
     fn binary(&self, op: ConstFunction, (a, b): (Id, Id), cost: u32) -> Option<Expression> {
@@ -260,6 +277,7 @@ impl Expressions {
         let has = |number| self.is_number(a, number) || self.is_number(b, number);
         let kind = match op {
             _ if has(0) => return None,
+            Binary(Shl | LShr | AShr) if left.columns & right.columns != 0 => return None,
             Binary(Shl | LShr | AShr) if left.kind != Count && right.kind != Pattern => Pattern,
             Binary(Shl | LShr | AShr) => return None,
             Binary(URem) if left.kind == Small && matches!(right.form, Form::Width(_)) => Count,
@@ -281,7 +299,9 @@ impl Expressions {
             columns: left.columns | right.columns,
             kind,
             is_typed: left.is_typed || right.is_typed,
-            divides: left.divides || right.divides || matches!(op, Binary(UDiv | SDiv | URem | SRem)),
+            divides: left.divides
+                || right.divides
+                || matches!(op, Binary(UDiv | SDiv | URem | SRem)),
         })
     }
 

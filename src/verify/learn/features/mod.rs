@@ -3,8 +3,8 @@
 mod evaluate;
 mod spell;
 
-use super::columns::{Columns, Point};
-use super::expressions::{Expression, Expressions, Form, Id, Kind};
+use super::columns::{Columns, Kind, Point};
+use super::expressions::{Expression, Expressions, Form, Id};
 use crate::ir::{IntOp, IntPredicate};
 use crate::rule::{ConstFunction, Test};
 
@@ -12,6 +12,8 @@ const MAX_EXPRESSIONS: usize = 1500;
 const MAX_FEATURES: usize = 40_000;
 /// The most that the two sides of a test may cost together.
 const MAX_COST: u32 = 14;
+/// The most that the argument of a test such as `isPowerOf2` may cost.
+const MAX_TESTED_COST: u32 = 5;
 /// How many longer expressions each constant is set equal to.
 const EQUATIONS: usize = 150;
 
@@ -119,7 +121,7 @@ impl Language {
         };
         let mut features = Vec::new();
         for total in 2..=MAX_COST {
-            for &a in of_cost(total).iter().filter(|_| total < 8) {
+            for &a in of_cost(total).iter().filter(|_| total <= MAX_TESTED_COST) {
                 if all[a].is_typed && all[a].kind != Kind::Count {
                     let tests = [IsSignBit, IsPowerOf2, IsMask, IsPowerOf2OrZero, IsShiftedMask];
                     features.extend(tests.map(|test| Feature::Exact(test, a, a)));
@@ -199,7 +201,8 @@ impl Language {
         };
         let mut masks = Vec::from_iter(constants.iter().copied().filter(is_mask));
         // The two literal masks that leave a value more than one choice or say something common.
-        for one in masks.clone().into_iter().filter(|&id| pool.is_number(id, 1)).collect::<Vec<_>>() {
+        for one in masks.clone().into_iter().filter(|&id| pool.is_number(id, 1)).collect::<Vec<_>>()
+        {
             let form = Form::Apply(ConstFunction::Complement, one, one);
             masks.push(pool.add(Expression { form, cost: 3, ..pool.all[one] }));
         }

@@ -1,19 +1,15 @@
-//! Pairs functions, and checks that each target refines its source.
-
-mod passes;
+//! Finds the pairs of functions that a job was given.
 
 use std::ffi::OsStr;
 use std::sync::Arc;
 
-use passes::{is_same, run_opt};
-
+use super::passes::{is_same, run_opt};
 use super::{Failure, Host, Result};
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Function, Module};
-use crate::report::{Entry, Subject};
+use crate::report::Subject;
 use crate::semantics::Definition;
 use crate::syntax::parse_module_recovering;
-use crate::verify::{Options, Outcome, Unroll, Validation, Verdict, verify_functions};
 
 /// Where the targets are.
 pub enum Targets<'a> {
@@ -25,42 +21,45 @@ pub enum Targets<'a> {
     AfterPasses { passes: &'a str, program: Option<&'a OsStr> },
 }
 
-pub struct Settings<'a> {
-    pub options: &'a Options,
-    pub unroll: Unroll,
+/// Where to look for pairs.
+pub struct Request<'a> {
+    pub sources: SourceFile,
+    pub targets: Targets<'a>,
     /// Only the pairs with these functions, if there are any.
     pub functions: &'a [String],
-    /// Also check that each source refines its target.
-    pub bidirectional: bool,
 }
 
-struct Input {
-    file: Arc<SourceFile>,
-    module: Module,
+#[derive(Clone, Copy)]
+struct Selection<'a>(&'a [String]);
+
+pub(super) struct Input {
+    pub file: Arc<SourceFile>,
+    pub module: Module,
 }
 
 /// A source and a target, each with its module.
 #[derive(Clone, Copy)]
-struct Job<'a> {
-    sides: [(&'a Input, &'a Function); 2],
-    is_reversed: bool,
+pub(super) struct Pair<'a> {
+    pub sides: [(&'a Input, &'a Function); 2],
+    pub is_reversed: bool,
 }
 
-pub fn run(
-    sources: SourceFile,
-    targets: Targets,
-    settings: &Settings,
+/// Does `work` on the pairs, which borrow from the modules that are read here.
+pub(super) fn with_pairs<R>(
+    Request { sources, targets, functions }: Request,
     host: Host,
-) -> Result<Vec<Entry>> {
+    work: impl FnOnce(Vec<Pair>) -> R,
+) -> Result<R> {
+    let selection = Selection(functions);
     let mut source = Input::parse(sources)?;
     let target;
-    let mut jobs = match targets {
+    let pairs = match targets {
         Targets::ByPrefix { source: own, target: other } => {
-            pair_by_prefix(&source, [own, other], settings, host)?
+            pair_by_prefix(&source, [own, other], selection, host)?
         }
         Targets::InModule(file) => {
             target = Input::parse(file)?;
-            pair_by_name(&source, &target, settings, host)?
+            pair_by_name(&source, &target, selection, host)?
         }
         Targets::AfterPasses { passes, program } => {
             let optimize = |passes| Input::parse(run_opt(program, passes, &source.file)?);
@@ -69,39 +68,21 @@ pub fn run(
             let before = optimize("verify")?.module;
             source.module.layout = before.layout.clone();
             source.module.triple = before.triple.clone();
-            let mut jobs = pair_by_name(&source, &target, settings, host)?;
-            jobs.retain(|Job { sides: [_, (_, after)], .. }| {
+            let mut pairs = pair_by_name(&source, &target, selection, host)?;
+            pairs.retain(|Pair { sides: [_, (_, after)], .. }| {
                 before.functions.get(&after.name).is_none_or(|before| !is_same(before, after))
             });
-            if jobs.is_empty() {
+            if pairs.is_empty() {
                 host.note("the passes changed no function");
             }
-            jobs
+            pairs
         }
     };
-    if settings.bidirectional {
-        let both = jobs
-            .into_iter()
-            .map(|job| [job, Job { sides: [job.sides[1], job.sides[0]], is_reversed: true }]);
-        jobs = both.flatten().collect();
-    }
-    Ok(host.check_all(&jobs, Job::subject, |job, subject| job.check(settings, subject)))
-}
-
-/// The result for one pair, as the source and the target.
-pub(super) fn check_pair(
-    [source, target]: [Definition; 2],
-    subject: Subject,
-    options: &Options,
-    unroll: Unroll,
-) -> Entry {
-    let Validation { outcome, reason_in_target } =
-        verify_functions(source, target, options, unroll);
-    Entry { reason_in_target, ..Entry::new(subject, outcome) }
+    Ok(work(pairs))
 }
 
 impl Input {
-    fn parse(file: SourceFile) -> Result<Input> {
+    pub fn parse(file: SourceFile) -> Result<Input> {
         let file = Arc::new(file);
         let module = parse_module_recovering(file.text());
         Ok(Input { module: module.map_err(|error| Failure::at(&file, error))?, file })
@@ -123,25 +104,19 @@ impl Input {
     }
 }
 
-impl Settings<'_> {
+impl Selection<'_> {
     fn selects(&self, name: &str) -> bool {
-        self.functions.is_empty()
-            || self.functions.iter().any(|wanted| wanted.trim_start_matches('@') == name)
+        self.0.is_empty() || self.0.iter().any(|wanted| wanted.trim_start_matches('@') == name)
     }
 
     /// Fails if a function that was asked for is in no pair, or if there is no pair.
-    fn require_pairs<'a>(&self, jobs: Vec<Job<'a>>, hint: String) -> Result<Vec<Job<'a>>> {
+    fn require_pairs<'a>(&self, pairs: Vec<Pair<'a>>, hint: String) -> Result<Vec<Pair<'a>>> {
         let is_paired =
-            |name: &str| jobs.iter().flat_map(|job| job.sides).any(|(_, it)| *it.name == *name);
-        match self
-            .functions
-            .iter()
-            .map(|name| name.trim_start_matches('@'))
-            .find(|name| !is_paired(name))
-        {
+            |name: &str| pairs.iter().flat_map(|pair| pair.sides).any(|(_, it)| *it.name == *name);
+        match self.0.iter().map(|name| name.trim_start_matches('@')).find(|name| !is_paired(name)) {
             Some(name) => Err(format!("no pair has a function `@{name}`").into()),
-            None if jobs.is_empty() => Err(format!("no pair of functions found: {hint}").into()),
-            None => Ok(jobs),
+            None if pairs.is_empty() => Err(format!("no pair of functions found: {hint}").into()),
+            None => Ok(pairs),
         }
     }
 }
@@ -149,11 +124,11 @@ impl Settings<'_> {
 fn pair_by_prefix<'a>(
     input: &'a Input,
     prefixes: [&str; 2],
-    settings: &Settings,
+    selection: Selection,
     host: Host,
-) -> Result<Vec<Job<'a>>> {
+) -> Result<Vec<Pair<'a>>> {
     let [source, target] = prefixes.map(|name| name.trim_start_matches('@'));
-    let (mut jobs, mut unpaired) = (Vec::new(), Vec::new());
+    let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
     for function in input.definitions() {
         let partner = |own, other| Some(format!("{other}{}", function.name.strip_prefix(own)?));
         let (as_source, as_target) = (partner(source, target), partner(target, source));
@@ -161,22 +136,22 @@ fn pair_by_prefix<'a>(
             |name: &Option<String>| name.as_deref().and_then(|name| input.definition(name));
         match (exists(&as_source), exists(&as_target)) {
             (Some(other), _)
-                if settings.selects(&function.name) || settings.selects(&other.name) =>
+                if selection.selects(&function.name) || selection.selects(&other.name) =>
             {
-                jobs.push(Job { sides: [(input, function), (input, other)], is_reversed: false });
+                pairs.push(Pair { sides: [(input, function), (input, other)], is_reversed: false });
             }
             (None, None) => unpaired.extend(as_source.or(as_target).map(|name| (function, name))),
             _ => {}
         }
     }
     for (function, name) in
-        unpaired.into_iter().filter(|(function, _)| settings.selects(&function.name))
+        unpaired.into_iter().filter(|(function, _)| selection.selects(&function.name))
     {
         input.warn_unpaired(function, &format!("`@{name}`"), host);
     }
     let name = input.file.name();
-    settings.require_pairs(
-        jobs,
+    selection.require_pairs(
+        pairs,
         format!("define `@{source}` and `@{target}` in {name}, or give a second file or --passes"),
     )
 }
@@ -184,12 +159,12 @@ fn pair_by_prefix<'a>(
 fn pair_by_name<'a>(
     source: &'a Input,
     target: &'a Input,
-    settings: &Settings,
+    selection: Selection,
     host: Host,
-) -> Result<Vec<Job<'a>>> {
-    let mut jobs = Vec::new();
+) -> Result<Vec<Pair<'a>>> {
+    let mut pairs = Vec::new();
     for (own, other) in [(source, target), (target, source)] {
-        for function in own.definitions().filter(|function| settings.selects(&function.name)) {
+        for function in own.definitions().filter(|function| selection.selects(&function.name)) {
             match other.definition(&function.name) {
                 None => own.warn_unpaired(
                     function,
@@ -197,7 +172,7 @@ fn pair_by_name<'a>(
                     host,
                 ),
                 Some(partner) if std::ptr::eq(own, source) => {
-                    jobs.push(Job {
+                    pairs.push(Pair {
                         sides: [(own, function), (other, partner)],
                         is_reversed: false,
                     });
@@ -207,11 +182,12 @@ fn pair_by_name<'a>(
         }
     }
     let (first, second) = (source.file.name(), target.file.name());
-    settings.require_pairs(jobs, format!("no function is defined both in {first} and in {second}"))
+    selection
+        .require_pairs(pairs, format!("no function is defined both in {first} and in {second}"))
 }
 
-impl Job<'_> {
-    fn subject(&self) -> Subject {
+impl<'a> Pair<'a> {
+    pub fn subject(&self) -> Subject {
         let [(input, source), (other, target)] = self.sides;
         let name = format!(
             "{}{}",
@@ -221,19 +197,7 @@ impl Job<'_> {
         Subject { target_file: other.file.clone(), ..Subject::new(name, &input.file, source.span) }
     }
 
-    fn check(&self, settings: &Settings, subject: Subject) -> Entry {
-        for ((input, function), reason_in_target) in self.sides.into_iter().zip([false, true]) {
-            if let Some(error) = input.module.malformed.get(&function.name) {
-                let outcome = Outcome::because(Verdict::Error, error.clone());
-                return Entry { reason_in_target, ..Entry::new(subject, outcome) };
-            }
-        }
-        let pair =
-            self.sides.map(|(input, function)| Definition { module: &input.module, function });
-        let unroll = match self.is_reversed {
-            false => settings.unroll,
-            true => Unroll { source: settings.unroll.target, target: settings.unroll.source },
-        };
-        check_pair(pair, subject, settings.options, unroll)
+    pub fn definitions(&self) -> [Definition<'a>; 2] {
+        self.sides.map(|(input, function)| Definition { module: &input.module, function })
     }
 }

@@ -1,0 +1,126 @@
+//! Makes a general rule of each pair of functions.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::pairs::{Input, Pair, Request, with_pairs};
+use super::{Host, Result};
+use crate::convert::{Firing, General, Judge, Strength, generalize, name_of_rule, rule_from_pair};
+use crate::files::SourceFile;
+use crate::ir::{Diagnostic, Function};
+use crate::optimize::{Cause, Library, Optimizer};
+use crate::report::{Entry, Subject};
+use crate::solve::Limit;
+use crate::syntax::parse_rules;
+use crate::verify::{Options, Outcome, Unroll, Verdict, verify_written};
+
+/// One part in this many of the time is for a counterexample to the example itself.
+const EXAMPLE_PART: u32 = 8;
+
+/// `options` are for checking the examples. A rule is always proved for undef and poison inputs.
+pub fn run(
+    request: Request,
+    options: &Options,
+    timeout: Duration,
+    host: Host,
+) -> Result<Vec<Entry>> {
+    with_pairs(request, host, |pairs| {
+        let tidy = pairs.first().and_then(|pair| as_rules_see(pair.sides[0].0));
+        host.check_all(&pairs, Pair::subject, |pair, subject| {
+            let deadline = Instant::now() + timeout;
+            let options = Options { limit: Limit::Time(timeout / EXAMPLE_PART), ..options.clone() };
+            let example = pair.check(subject.clone(), &options, Unroll::default());
+            if matches!(example.outcome.verdict, Verdict::Refuted | Verdict::Error) {
+                return example;
+            }
+            match rule_for(pair, tidy.as_ref().unwrap_or(pair.sides[0].0), &subject, deadline) {
+                Ok((outcome, general)) => {
+                    Entry { general: Some(general), ..Entry::new(subject, outcome) }
+                }
+                Err(_) if example.outcome.verdict != Verdict::Proved => example,
+                Err(outcome) => Entry::new(subject, *outcome),
+            }
+        })
+    })
+}
+
+/// The module once the optimizer has done what needs no rule, such as to fold constants.
+fn as_rules_see(input: &Input) -> Option<Input> {
+    let library = Library::default();
+    let optimizer = Optimizer::new(&library, input.file.text(), &input.module);
+    let results = Vec::from_iter(input.module.functions.values().map(|it| optimizer.function(it)));
+    Input::parse(SourceFile::new(input.file.name(), optimizer.print(&results))).ok()
+}
+
+/// What the optimizer does to `function` with this rule alone.
+fn firing(text: &str, input: &Input, function: &Function) -> Firing {
+    let (mut library, file) = (Library::default(), Arc::new(SourceFile::new("", text)));
+    let instances = parse_rules(text).pop().and_then(|parsed| parsed.instances.ok());
+    if instances.is_none_or(|instances| library.add(&file, instances, None).is_err()) {
+        return Firing::Never;
+    }
+    let optimizer = Optimizer::new(&library, input.file.text(), &input.module);
+    let optimized = optimizer.function(function);
+    match optimized.changes.iter().any(|(_, cause)| matches!(cause, Cause::Rule(_))) {
+        _ if !optimized.cycles.is_empty() => Firing::Never,
+        true => Firing::Fires,
+        false if optimizer.unproved().is_empty() => Firing::Never,
+        false => Firing::Unproved,
+    }
+}
+
+/// The best rule that fires on the source; or else one that does not, with a warning.
+fn rule_for(
+    pair: &Pair,
+    tidy: &Input,
+    subject: &Subject,
+    deadline: Instant,
+) -> std::result::Result<(Outcome, General), Box<Outcome>> {
+    let [(input, source), (_, target)] = pair.sides;
+    let name = name_of_rule(input.file.name(), &source.name);
+    let seen = tidy.module.functions.get(&source.name).unwrap_or(source);
+    let run = |text: &str| firing(text, tidy, seen);
+    let judge = Judge { deadline, run: Some(&run) };
+    let found = generalize(&name, [seen, target], judge)
+        .or_else(|| generalize(&name, [source, target], Judge { run: None, ..judge }));
+    let (outcome, general) = found.map_or_else(|| converted(&name, pair, judge), Ok)?;
+    let at_source = |message| Diagnostic::new(subject.span, message);
+    let is_idle = run(&general.text) != Firing::Fires;
+    let warnings = is_idle
+        .then(|| at_source("the rule is proved, but `opt` does not apply it to this function"));
+    Ok((Outcome { warnings: Vec::from_iter(warnings), ..outcome }, general))
+}
+
+/// What `convert` makes of the pair. It keeps the constants, but can say more: accesses, calls and
+/// any assumption.
+fn converted(
+    name: &str,
+    pair: &Pair,
+    judge: Judge,
+) -> std::result::Result<(Outcome, General), Box<Outcome>> {
+    let span = pair.sides[0].1.span;
+    let none = |verdict, why: &str| {
+        Box::new(Outcome::because(
+            verdict,
+            Diagnostic::new(span, format!("no rule was found: {why}")),
+        ))
+    };
+    if judge.is_out_of_time() {
+        return Err(none(Verdict::Unknown, "time ran out"));
+    }
+    let text = rule_from_pair(name, pair.definitions());
+    let text = text.map_err(|reason| none(Verdict::Unsupported, &reason.message))?;
+    let options = Options { limit: Limit::Time(judge.time_left()), ..Options::default() };
+    match parse_rules(&text).first().map(|parsed| verify_written(parsed, &options)) {
+        Some(outcome) if outcome.verdict == Verdict::Proved => {
+            Ok((outcome, General { text, strength: Strength::NotLearned }))
+        }
+        Some(Outcome { verdict: Verdict::Unknown, .. }) => {
+            Err(none(Verdict::Unknown, "time ran out"))
+        }
+        _ => Err(none(
+            Verdict::Unsupported,
+            "the pair is right for a reason that no precondition states",
+        )),
+    }
+}

@@ -1,0 +1,45 @@
+//! `alive-rs generalize`: from pairs of functions to general rules.
+
+use super::options::ProverArgs;
+use super::output::{self, Terminal};
+use super::pairs::PairArgs;
+use crate::api::{Result, generalize};
+use crate::report::{self, Detail, Report, Status};
+
+#[derive(clap::Args)]
+#[command(mut_arg("emit_smt", |option| option.hide(true).conflicts_with("source")))]
+pub struct Args {
+    #[command(flatten)]
+    pairs: PairArgs,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    prover: ProverArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// A rule file
+    #[default]
+    Text,
+    /// One object, for programs
+    Json,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (prover, terminal) = (&args.prover, Terminal::default());
+    let entries = generalize::run(
+        args.pairs.request()?,
+        &prover.options(),
+        prover.timeout,
+        prover.host(&terminal),
+    )?;
+    output::eprint(&report::render_diagnostics(&entries));
+    let report = Report { entries: &entries, problems: &[] };
+    let text = match args.format {
+        Format::Text => report::rule_file(&entries),
+        Format::Json => report::render(report, report::Format::Json, Detail::default()),
+    };
+    output::print(text.as_bytes())?;
+    Ok(report.status())
+}

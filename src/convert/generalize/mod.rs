@@ -1,0 +1,110 @@
+//! From one example of a fold to a general rule.
+//!
+//! `read` finds the fold, `trim` cuts it down, `constants` frees its numbers, and `polish` and
+//! `widen` improve what is proved. None of them is trusted: the text that comes out has been parsed
+//! and proved like any rule.
+
+mod constants;
+mod judge;
+mod polish;
+mod read;
+mod readings;
+mod sketch;
+mod trim;
+mod types;
+mod widen;
+mod write;
+
+use std::time::Duration;
+
+pub use judge::{Firing, Judge};
+use polish::Proved;
+use sketch::Sketch;
+use types::Freedom;
+
+use super::readings::MAX_INSTRUCTIONS;
+use crate::ir::{Function, Type};
+use crate::solve::Coverage;
+use crate::verify::{Outcome, Verdict};
+
+// Parts of the time that is left when each step begins.
+const TRIMMING: f64 = 0.3;
+const GUESSING: f64 = 0.45;
+const ONE_PROOF: f64 = 0.55;
+/// A rule that is proved already is not worth a long wait for a better one.
+const POLISHING: Duration = Duration::from_millis(1500);
+
+/// A proved rule.
+#[derive(Clone, Debug)]
+pub struct General {
+    pub text: String,
+    pub strength: Strength,
+}
+
+/// How a precondition compares with the weakest one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Strength {
+    /// Nothing was learned about constants or widths.
+    NotLearned,
+    /// Every excluded constant that was tried makes the rule wrong.
+    Weakest,
+    /// The rule is right under this condition too.
+    Stronger(String),
+}
+
+/// The most general rule that is proved in time and fires on the source.
+pub fn generalize(
+    name: &str,
+    [source, target]: [&Function; 2],
+    judge: Judge,
+) -> Option<(Outcome, General)> {
+    if source.instructions.len().max(target.instructions.len()) > MAX_INSTRUCTIONS {
+        return None;
+    }
+    let mut folds = read::folds(source, target);
+    folds.iter_mut().for_each(|fold| fold.name = name.to_string());
+    let (sketch, freedom) = trim::trim(folds, judge.share(TRIMMING))?;
+
+    // The example at its own types is proved first, so that there is something to show.
+    let fixed = prove(sketch.typed(Freedom { integers: false, ..freedom }), judge.share(TRIMMING));
+    let guesses = constants::guesses(&sketch.typed(freedom), judge.share(GUESSING));
+    let general = guesses.into_iter().find_map(|mut guess| {
+        let renamed = polish::number_symbols(&mut guess.sketch);
+        let strength = match guess.also_right {
+            _ if guess.sketch.clauses.is_empty() => Strength::NotLearned,
+            Some(condition) => Strength::Stronger(renamed(&condition)),
+            None => Strength::Weakest,
+        };
+        Some((prove(guess.sketch, judge.share(ONE_PROOF))?, strength))
+    });
+    let (mut proved, strength) = general.or_else(|| {
+        let fixed = fixed.or_else(|| prove(sketch.typed(Freedom::default()), judge));
+        Some((fixed?, Strength::NotLearned))
+    })?;
+
+    let judge = judge.share((POLISHING.div_duration_f64(judge.time_left())).min(1.0));
+    proved.untie_types(judge.share(0.3));
+    proved.widen(judge.share(0.6));
+    proved.keep_flags(judge);
+    Some((proved.outcome, General { text: proved.sketch.text(), strength }))
+}
+
+/// Where time runs out, the rule is kept to the widths that were proved and those of the example.
+fn prove(mut sketch: Sketch, judge: Judge) -> Option<Proved> {
+    polish::require_single_uses(&mut sketch);
+    if !judge.fires(&sketch) {
+        return None;
+    }
+    let mut outcome = judge.share(ONE_PROOF).prove(&sketch);
+    if let (Verdict::Unknown, Some(Coverage::Widths(proved))) = (outcome.verdict, &outcome.coverage)
+    {
+        let width =
+            |id| if let Type::Int(width) = sketch[id].ty.scalar() { Some(*width) } else { None };
+        let own = Vec::from_iter(sketch.all().into_iter().filter_map(width));
+        let usual = proved.iter().filter(|it| *it <= 8 || it.is_power_of_two());
+        let widths = crate::ir::WidthSet::from_iter(usual.chain(own));
+        sketch.headers.push(format!("Widths: {widths}"));
+        outcome = judge.prove(&sketch);
+    }
+    (outcome.verdict == Verdict::Proved).then_some(Proved { sketch, outcome })
+}

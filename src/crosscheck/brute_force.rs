@@ -11,7 +11,7 @@ use num_traits::ToPrimitive;
 
 use super::reference::{self, Fault, Int, Lane, Step};
 use super::values::combinations;
-use crate::ir::{Flags, Intrinsic, Op, Type};
+use crate::ir::{Comparison, Flags, Intrinsic, Op, Type};
 use crate::rule::{
     ConstFunction, NodeId, NodeKind, Predicate, PredicateKind, Rule, Template, Test, Typing,
     WidthOperand,
@@ -60,7 +60,7 @@ pub fn set_of(lanes: impl IntoIterator<Item = Lane>) -> Set {
     set
 }
 
-/// A rule at fixed types.
+/// A rule at fixed types, whose flags are all written out.
 pub struct Instance<'a> {
     rule: &'a Rule,
     types: Vec<Type>,
@@ -350,6 +350,10 @@ impl<'a> Instance<'a> {
             PredicateKind::Compare(order, a, b) if matches!(self.ty(*a), Type::Int(_)) => self
                 .constant(*a, run)
                 .and_then(|a| Ok(reference::compare(*order, a, self.constant(*b, run)?))),
+            PredicateKind::CompareFloats(order, a, b) => self.constant(*a, run).and_then(|left| {
+                let bits = [left.bits, self.constant(*b, run)?.bits];
+                Ok(reference::passes(Comparison::Float(*order), self.ty(*a), &bits)?)
+            }),
             PredicateKind::CompareWidths(order, a, b) => {
                 let [a, b] = [a, b].map(|operand| match *operand {
                     WidthOperand::Of(node) => reference::width(self.ty(node)).map(i128::from),
@@ -364,6 +368,11 @@ impl<'a> Instance<'a> {
                     HasOneUse | IsConstant | Dominates | FeedsAddress | FeedsGatherOrScatter
                 ) {
                     return Ok(true);
+                }
+                if let (Some(flag), NodeKind::Instruction(template)) =
+                    (test.flag(), &self.rule[arguments[0]].kind)
+                {
+                    return Ok(template.flags.with_implied().contains(flag) == answer);
                 }
                 let is_one_sided = !arguments.iter().all(|&node| self.rule.is_constant(node));
                 self.is_true(*test, arguments, run).map(|holds| holds && (answer || !is_one_sided))
@@ -386,7 +395,6 @@ impl<'a> Instance<'a> {
             Test::IsGuaranteedNotToBeUndef => return Ok(never_undef),
             Test::IsGuaranteedNotToBePoison => return Ok(never_poison),
             Test::IsGuaranteedNotToBeUndefOrPoison => return Ok(never_undef && never_poison),
-            _ if test.flag().is_some() => return Err(Fault::Beyond.into()),
             _ => {}
         }
         let numbers: Vec<Vec<u64>> =

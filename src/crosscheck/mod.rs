@@ -3,6 +3,7 @@
 
 mod brute_force;
 mod conformance;
+mod flags;
 mod llvm;
 mod mutation;
 mod random_functions;

@@ -7,7 +7,7 @@ use std::path::Path;
 use fastrand::Rng;
 
 use super::tools::{Tally, effort, seed};
-use super::verdicts::{CONFIRMED, check, parse};
+use super::verdicts::{CONFIRMED, check, instances};
 use crate::files::files_below;
 use crate::rule::{NodeKind, PredicateKind, Rule};
 use crate::syntax::parse_rules;
@@ -19,7 +19,7 @@ const FLAGS: [&str; 9] =
     ["nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "nnan", "ninf", "nsz"];
 
 /// Words that can stand for each other.
-const FAMILIES: [&[&str]; 13] = [
+const FAMILIES: [&[&str]; 15] = [
     &["add", "sub", "or", "xor", "and", "mul"],
     &["shl", "lshr", "ashr"],
     &["udiv", "sdiv", "urem", "srem"],
@@ -29,6 +29,8 @@ const FAMILIES: [&[&str]; 13] = [
     &["umin", "umax", "smin", "smax"],
     &["fadd", "fsub", "fmul", "fdiv"],
     &["oeq", "une", "olt", "ole", "ugt", "ord"],
+    &["swapped", "inverse", "signed", "unsigned", "strict", "nonstrict"],
+    &["isTrueWhenEqual", "isFalseWhenEqual", "isLess", "isGreater", "isSigned", "isStrict"],
     &["true", "false"],
     &["0", "1", "2", "undef", "poison"],
     &["%x", "%y"],
@@ -71,7 +73,12 @@ pub fn mutants(text: &str, rule: &Rule) -> BTreeSet<String> {
         for family in FAMILIES.iter().filter(|family| family.contains(&word)) {
             family.iter().for_each(|other| replace(range.clone(), other));
         }
-        if FLAGS.contains(&word) {
+        if piece.ends_with('(') && (word == "flags" || FLAGS.contains(&word)) {
+            // Another flag is carried over, or one fewer instruction must have had it.
+            FLAGS.iter().chain(&["flags"]).for_each(|flag| replace(range.clone(), flag));
+            let names = &text[start..start + text[start..].find(')').unwrap_or(0)];
+            names.split(", ").for_each(|name| replace(start..start + names.len(), name));
+        } else if FLAGS.contains(&word) {
             replace(range, "");
         } else if text[..range.start].ends_with(" = ") {
             FLAGS.iter().for_each(|flag| replace(range.clone(), &format!("{word} {flag}")));
@@ -92,7 +99,7 @@ pub fn mutants(text: &str, rule: &Rule) -> BTreeSet<String> {
 fn shipped_rules_get_the_right_verdict() {
     let (mut tally, mut rng) = (Tally::new("shipped rules"), Rng::with_seed(seed()));
     for text in shipped_rules() {
-        check(&text, &parse(&text).unwrap(), &mut rng, &mut tally);
+        check(&text, &mut rng, &mut tally).unwrap();
     }
     tally.finish(&CONFIRMED);
 }
@@ -101,12 +108,10 @@ fn shipped_rules_get_the_right_verdict() {
 fn mutants_get_the_right_verdict() {
     let (mut tally, mut rng) = (Tally::new("mutants"), Rng::with_seed(seed()));
     for text in shipped_rules() {
-        let mut all = Vec::from_iter(mutants(&text, &parse(&text).unwrap()));
+        let mut all = Vec::from_iter(mutants(&text, &instances(&text)[0]));
         rng.shuffle(&mut all);
-        let parsed = all.iter().filter_map(|text| Some((text, parse(text)?)));
-        for (text, rule) in parsed.take(MUTANTS * effort()) {
-            check(text, &rule, &mut rng, &mut tally);
-        }
+        let checked = all.iter().filter_map(|text| check(text, &mut rng, &mut tally));
+        checked.take(MUTANTS * effort()).for_each(drop);
     }
     tally.finish(&CONFIRMED);
 }

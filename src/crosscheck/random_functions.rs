@@ -15,7 +15,7 @@ use super::reference::{Int, encode};
 use super::signatures::spell;
 use super::tools::{Tally, effort, seed};
 use super::values::interesting;
-use super::verdicts::{CONFIRMED, Inputs, check_outcome, options, parse, shuffled};
+use super::verdicts::{CONFIRMED, Inputs, check_outcome, instances, options, parse, shuffled};
 use crate::ir::{CastOp, Flags, FloatKind, IntOp, IntPredicate, Intrinsic, Op, Type, TypeVar};
 use crate::optimize::{Cause, Library, Optimizer};
 use crate::rule::{NodeKind, Rule, TypeClass, Typing};
@@ -208,7 +208,7 @@ fn optimized_functions_refine_their_originals() {
     let (mut tally, mut validated) =
         (Tally::new("optimized functions"), Tally::new("function pairs"));
     let mut rng = Rng::with_seed(seed());
-    let rules: Vec<Rule> = shipped_rules().iter().filter_map(|text| parse(text)).collect();
+    let rules: Vec<Rule> = shipped_rules().iter().flat_map(|text| instances(text)).collect();
     let (library, mut fired) = (Library::builtin(), BTreeSet::new());
     for rule in rules.iter().cycle().take(rules.len() * FUNCTIONS_PER_RULE * effort()) {
         let Some(before) = random_function(rule, &rules, &mut rng) else { continue };

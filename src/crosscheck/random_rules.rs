@@ -21,6 +21,13 @@ const MAX_INSTRUCTIONS: usize = 4;
 
 /// The types by name, each with the width at which the two sides must agree.
 const TYPES: [(&str, u32); 3] = [("i1", 1), ("Ty", 2), ("Wide", 4)];
+/// Words of which a variable may stand for any.
+const ALIKE: [&[&str]; 4] = [
+    &["add", "sub", "mul", "shl"],
+    &["and", "xor", "urem", "srem"],
+    &["udiv", "sdiv", "lshr", "ashr"],
+    &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"],
+];
 const ANALYSES: [&str; 7] = [
     "isGuaranteedNotToBeUndef(#)",
     "isGuaranteedNotToBePoison(#)",
@@ -154,6 +161,14 @@ impl Pool {
         classes.into_values().filter(|class| class.len() > 1).collect()
     }
 
+    /// A source and a target that agree on plain inputs.
+    fn pair(&self, classes: &[Vec<usize>], rng: &mut Rng) -> Option<[usize; 2]> {
+        let class = rng.choice(classes)?;
+        let [source, target] = [0, 1].map(|_| *rng.choice(class).unwrap());
+        let is_rule = !self.0[source].cone.is_empty() && !self.0[target].cone.contains(&source);
+        is_rule.then_some([source, target])
+    }
+
     fn precondition(&self, source: usize, rng: &mut Rng) -> String {
         let instructions =
             self.0[source].cone.iter().filter_map(|&id| self.0[id].operation.as_ref());
@@ -173,19 +188,14 @@ fn random_rules_get_the_right_verdict() {
         let pool = Pool::new(&mut rng);
         let classes = pool.classes();
         for _ in 0..RULES_PER_POOL {
-            let class = rng.choice(&classes).unwrap();
-            let [source, target] = [0, 1].map(|_| *rng.choice(class).unwrap());
-            if pool.0[source].cone.is_empty() || pool.0[target].cone.contains(&source) {
-                continue;
-            }
+            let Some([source, target]) = pool.pair(&classes, &mut rng) else { continue };
             let precondition = pool.precondition(source, &mut rng);
             let text_at = |lanes| precondition.clone() + &pool.rule(source, target, lanes);
             let text = text_at(None);
-            let Some(rule) = parse(&text) else {
+            let Some(verdict) = check(&text, &mut rng, &mut tally) else {
                 tally.count("malformed");
                 continue;
             };
-            let verdict = check(&text, &rule, &mut rng, &mut tally);
 
             // Lanes are independent, so the verdict is the same for vectors.
             let text = text_at(rng.choice(["2", "N", "vscale x 2"]));
@@ -203,4 +213,64 @@ fn random_rules_get_the_right_verdict() {
         }
     }
     tally.finish(&[CONFIRMED[0], CONFIRMED[1], "verdicts repeated on vectors"]);
+}
+
+#[test]
+fn random_rules_that_carry_flags_get_the_right_verdict() {
+    let (mut tally, mut rng) = (Tally::new("rules that carry flags"), Rng::with_seed(seed()));
+    for _ in 0..POOLS * effort() {
+        let pool = Pool::new(&mut rng);
+        let classes = pool.classes();
+        for _ in 0..RULES_PER_POOL {
+            let Some([source, target]) = pool.pair(&classes, &mut rng) else { continue };
+            let mut text = pool.rule(source, target, None);
+            let name = |&id: &usize| if id == source { "%r" } else { &pool.0[id].name };
+            let names: Vec<&str> = pool.0[source].cone.iter().map(name).collect();
+            for &id in pool.0[target].cone.difference(&pool.0[source].cone) {
+                let Some((Op::Int(op), ..)) = &pool.0[id].operation else { continue };
+                let from = [0, 1].map(|_| *rng.choice(&names).unwrap()).join(", ");
+                let head = format!("{} = {op} ", pool.0[id].name);
+                text = text.replace(&head, &format!("{head}flags({from}) "));
+            }
+            if parse(&text).is_some_and(|rule| !rule.carries.is_empty()) {
+                check(&text, &mut rng, &mut tally);
+            }
+        }
+    }
+    tally.finish(&CONFIRMED);
+}
+
+/// The instances are also spelled out here, by replacing text, so that the parser is checked too.
+#[test]
+fn a_random_rule_with_a_variable_is_as_right_as_its_instances() {
+    const AGREED: &str = "verdicts that the instances give too";
+    let (mut tally, mut rng) = (Tally::new("rules with variables"), Rng::with_seed(seed()));
+    for _ in 0..POOLS * effort() {
+        let pool = Pool::new(&mut rng);
+        let classes = pool.classes();
+        for _ in 0..RULES_PER_POOL / 4 {
+            let Some([source, target]) = pool.pair(&classes, &mut rng) else { continue };
+            let text = pool.rule(source, target, None);
+            let family = |word| Some((word, *ALIKE.iter().find(|it| it.contains(&word))?));
+            let words: Vec<_> = text.split(' ').filter_map(family).collect();
+            let Some((word, family)) = rng.choice(words) else { continue };
+            let with = |item: &str| text.replace(&format!(" {word} "), &format!(" {item} "));
+            let items = [word, *rng.choice(family).unwrap()];
+            let general = format!("For: op in {}\n{}", items.join(", "), with("op"));
+            let Some(verdict) = check(&general, &mut rng, &mut tally) else { continue };
+            let alone =
+                items.map(|item| verify_rule(&parse(&with(item)).unwrap(), &options()).verdict);
+            match verdict {
+                Verdict::Proved if alone.contains(&Verdict::Refuted) => {
+                    tally.fail(&general, format!("is proved, but its instances are {alone:?}"));
+                }
+                Verdict::Refuted if alone == [Verdict::Proved; 2] => {
+                    tally.fail(&general, "is refuted, but its instances are proved".to_string());
+                }
+                _ if alone.contains(&verdict) => tally.count(AGREED),
+                _ => {}
+            }
+        }
+    }
+    tally.finish(&[CONFIRMED[0], CONFIRMED[1], AGREED]);
 }

@@ -3,20 +3,23 @@
 use fastrand::Rng;
 
 use super::brute_force::{Instance, Judgement, Set, Value, member_types, set_of};
+use super::flags::{Matched, variant, variants};
 use super::reference::{self, Fault};
 use super::tools::Tally;
 use super::values::{combinations, interesting, rows};
-use crate::ir::{DataLayout, FloatKind, Type, TypeVar};
+use crate::ir::{DataLayout, Flags, FloatKind, Type, TypeVar};
 use crate::rule::{NodeKind, Rule, TypeClass, Typing};
 use crate::solve::{Coverage, Limit};
-use crate::syntax::parse_rules;
+use crate::syntax::{ParsedRule, parse_rules};
 use crate::verify::{
-    Concrete, Counterexample, Options, Outcome, Verdict, verify_rule, verify_rule_at,
+    Concrete, Counterexample, Options, Outcome, Verdict, verify_rule_at, verify_written,
 };
 
 /// The most inputs that are tried at one typing, and the most work that is spent on them.
 const INPUTS: usize = 300;
 const WORK: usize = 10_000;
+/// For the prover, on one instance.
+const STEPS: u64 = 50_000;
 /// Each leads to one typing: the first that the rule admits.
 const NARROW_WIDTHS: [&[u32]; 3] = [&[1, 2, 3, 4, 8, 16], &[2, 3, 4, 1, 8, 16], &[3, 4, 2, 1, 16]];
 const WIDE_WIDTHS: [u32; 9] = [4, 5, 7, 8, 13, 16, 32, 33, 64];
@@ -36,17 +39,32 @@ pub enum Inputs {
 }
 
 pub fn options() -> Options {
-    Options { limit: Limit::Steps(50_000), ..Options::default() }
+    Options { limit: Limit::Steps(STEPS), ..Options::default() }
 }
 
 pub fn parse(text: &str) -> Option<Rule> {
     parse_rules(text).pop()?.single().ok()
 }
 
-/// Verifies a rule, checks the verdict, and gives it.
-pub fn check(text: &str, rule: &Rule, rng: &mut Rng, tally: &mut Tally) -> Verdict {
-    let outcome = verify_rule(rule, &options());
-    check_outcome((text, rule), outcome, Inputs::AnySet, rng, tally)
+/// The instances of a rule; none if it is malformed.
+pub fn instances(text: &str) -> Vec<Rule> {
+    parse_rules(text).pop().and_then(|parsed| parsed.instances.ok()).unwrap_or_default()
+}
+
+/// Verifies a rule, checks the verdict, and gives it. A proof must hold for each instance, and a
+/// counterexample for the one that it names. Absent if the rule is malformed or has no instance.
+pub fn check(text: &str, rng: &mut Rng, tally: &mut Tally) -> Option<Verdict> {
+    let parsed: ParsedRule = parse_rules(text).pop()?;
+    let all = parsed.instances.as_ref().ok().filter(|all| !all.is_empty())?;
+    let limit = Limit::Steps(STEPS * all.len() as u64);
+    let outcome = verify_written(&parsed, &Options { limit, ..options() });
+    let is_meant = |rule: &&Rule| outcome.instance.is_empty() || rule.assignment == outcome.instance;
+    assert!(all.iter().any(|rule| is_meant(&rule)), "{text}");
+    for rule in all.iter().filter(is_meant) {
+        let text = rule.assignment.qualify(text);
+        check_outcome((&text, rule), outcome.clone(), Inputs::AnySet, rng, tally);
+    }
+    Some(outcome.verdict)
 }
 
 pub fn check_outcome(
@@ -107,8 +125,12 @@ fn check_proof(
         lists.iter().filter_map(|list| typing(rule, list, rng)).collect();
     typings.dedup();
     let mut judged = Err(Fault::Beyond);
-    for typing in typings {
-        let instance = Instance::new(rule, &typing);
+    let mut cases = Vec::new();
+    for typing in &typings {
+        cases.extend(variants(rule, typing)?.into_iter().map(|plain| (plain, typing)));
+    }
+    for (plain, typing) in cases {
+        let instance = Instance::new(&plain, typing);
         let is_vacuous = outcome.verdict == Verdict::Vacuous;
         let column = |&node| {
             let is_plain = is_vacuous || !matches!(rule[node].kind, NodeKind::Input);
@@ -191,6 +213,16 @@ fn sets_of(value: &Concrete, ty: &Type) -> Result<Value, Fault> {
     }])
 }
 
+/// The flags that a counterexample says the source's instructions have.
+fn shown_flags(rule: &Rule, found: &Counterexample) -> Matched {
+    let shown = |&node: &_| {
+        let key = format!("flags of {}", rule[node].name.as_ref()?);
+        let (_, words) = found.setting.iter().find(|(name, _)| *name == key)?;
+        Some((node, words.split(' ').filter_map(Flags::from_keyword).collect()))
+    };
+    rule.source.statements.iter().filter_map(shown).collect()
+}
+
 /// What is wrong with a counterexample.
 fn check_counterexample(rule: &Rule, found: &Counterexample) -> Result<Option<String>, Fault> {
     let mut typing = Typing::default();
@@ -205,7 +237,8 @@ fn check_counterexample(rule: &Rule, found: &Counterexample) -> Result<Option<St
             .insert(var, integer.or(text.parse().ok().map(Type::Float)).ok_or(Fault::Beyond)?);
     }
     rule.types.complete(&mut typing);
-    let instance = Instance::new(rule, &typing);
+    let plain = variant(rule, &typing, &shown_flags(rule, found));
+    let instance = Instance::new(&plain, &typing);
     let column = |&node| {
         let ty = instance.given_type(node);
         member_types(ty)?;
@@ -239,12 +272,18 @@ fn a_wrong_proof_would_be_caught() {
         "%r = and %x, 0\n=>\n%d = udiv 0, %x\n%r = %d",
         "Pre: !isKnownNonZero(%x)\n%r = add %x, 1\n=>\n%r = 1",
         "%r = fadd %x, 0.0\n=>\n%r = %x",
+        "%a = add %x, C1\n%r = add %a, C2\n=>\n%r = add nuw(%r) %x, C1 + C2",
+        "%a = add %x, C1\n%r = add %a, C2\n=>\n%r = add flags(%a, %r) %x, C1 + C2",
+        "Pre: hasNUW(%r)\n%r = add %x, %y\n=>\n%r = add nsw %x, %y",
+        "Pre: !hasNSW(%r)\n%r = add %x, %y\n=>\n%r = add nsw %x, %y",
+        "For: op in sub\n%r = op %x, %y\n=>\n%r = op %y, %x",
+        "For: p in ult\n%r = icmp p C1, C2\n=>\n%r = signed(p)(C1, C2)",
     ];
     for text in wrong {
         let (mut rng, mut tally) = (Rng::with_seed(0), Tally::new(text));
         let claim = Outcome::new(Verdict::Proved);
         let found =
-            check_proof(&parse(text).unwrap(), &claim, Inputs::AnySet, &mut rng, &mut tally);
+            check_proof(&instances(text)[0], &claim, Inputs::AnySet, &mut rng, &mut tally);
         assert!(found.unwrap().is_some(), "{text}");
     }
 }

@@ -2,8 +2,8 @@
 
 use super::float::{decode, sign_bit};
 use super::integer::{Int, exact, fits, wrapping};
-use super::{Fault, width};
-use crate::ir::{IntOp, Type};
+use super::{Fault, Step, width};
+use crate::ir::{Comparison, Flags, IntOp, Type};
 use crate::rule::{ConstFunction, Test};
 
 /// What a test says of one or two values of type `ty`.
@@ -40,6 +40,16 @@ pub fn fact(test: Test, ty: &Type, arguments: &[u64]) -> Result<bool, Fault> {
     })
 }
 
+/// What the instruction with this predicate says of two values of type `ty`.
+pub fn passes(predicate: Comparison, ty: &Type, both: &[u64]) -> Result<bool, Fault> {
+    if matches!(predicate, Comparison::Float(_)) != matches!(ty, Type::Float(_)) {
+        return Err(Fault::Beyond);
+    }
+    let (op, operands) = (&predicate.op(), &[ty.clone(), ty.clone()]);
+    let step = Step { op, flags: Flags::empty(), operands, result: &Type::BOOL, member: 0 };
+    Ok(step.apply(&[Some(both[0]), Some(both[1])])? == [Some(1)])
+}
+
 /// A function of constants of type `ty`, before it is cut to the width of its result. Absent
 /// where it stops the rule.
 pub fn constant_function(
@@ -51,6 +61,7 @@ pub fn constant_function(
     let width = width(ty)?;
     let [a, b] = [0, arguments.len() - 1].map(|index| Int { width, bits: arguments[index] });
     Ok(Some(match (function, ty) {
+        (Compare(predicate), _) => passes(predicate, ty, arguments)?.into(),
         (Negate, &Type::Float(kind)) => (a.bits ^ sign_bit(kind)).into(),
         (Abs, &Type::Float(kind)) => (a.bits & !sign_bit(kind)).into(),
         (_, Type::Float(_)) => return Err(Fault::Beyond),

@@ -4,7 +4,7 @@ mod conditions;
 mod float;
 mod integer;
 
-pub use conditions::{constant_function, fact};
+pub use conditions::{constant_function, fact, passes};
 pub use float::encode;
 pub use integer::{Int, compare};
 

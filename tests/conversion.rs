@@ -57,6 +57,21 @@ fn a_rule_keeps_its_verdict_as_a_pair() {
         ("Pre: hasNSW(%r) || C == 1 / %r = add %x, C / => / %r = add nsw %x, C", "refuted proved"),
         ("Pre: !hasNSW(%r) / %r = add %x, C / => / %r = add C, %x", "proved"),
         ("%r = and i1 %x, C / => / %r = and %x, C/C", "proved"),
+        (
+            "Pre: width(%w) == width(%x) + 1 / %r = add %x, 0 / => / %w = zext %x / %r = trunc %w",
+            "proved",
+        ),
+        ("Pre: isKnownNonEqual(%x, %y) / %r = icmp eq %x, %y / => / %r = false", "proved"),
+        ("Pre: implies(%a, %b) / %r = and %a, %b / => / %r = %a", "proved"),
+        ("Pre: alwaysEither(%a, %b) / %r = and %a, %b / => / %r = true", "refuted"),
+        (
+            "Pre: isInRange(%x, rangeStart(sle, C), rangeEnd(sle, C)) / %r = smin %x, C / => / %r = %x",
+            "proved",
+        ),
+        ("Pre: computeSignedMax(%x) <= C / %r = smin %x, C / => / %r = %x", "proved"),
+        ("Pre: isKnownFPClass(%x, fcPositive) / %r = fabs %x / => / %r = %x", "proved"),
+        ("Pre: isKnownFPClass(%x, fcSubnormal | fcSNan) / %r = fabs %x / => / %r = %x", "refuted"),
+        ("Pre: isFreeToInvert(%x) / %r = sub -1, %x / => / %r = xor %x, -1", "proved"),
     ];
     let opt = llvm_tool("opt");
     for (rule, expected) in cases {

@@ -217,3 +217,40 @@ fn a_rust_program_behaves_as_before() {
         run(&mut Command::new(program), "").expect_status(0).stdout
     });
 }
+
+/// `tv` shows that no answer is wrong, and the count that none is missed.
+#[test]
+fn relations_between_two_comparisons_are_found_exactly() {
+    const PREDICATES: [&str; 6] = ["eq", "ne", "ult", "uge", "sle", "sgt"];
+    let holds = |predicate, a: i8, b: i8| match predicate {
+        "eq" => a == b,
+        "ne" => a != b,
+        "ult" => (a as u8) < b as u8,
+        "uge" => a as u8 >= b as u8,
+        "sle" => a <= b,
+        _ => a > b,
+    };
+    let (mut module, mut exclusive) = (String::new(), 0);
+    for (p, q) in PREDICATES.iter().flat_map(|&p| PREDICATES.map(|q| (p, q))) {
+        let mut add = |first: String, second: String, overlap: bool| {
+            let name = module.len();
+            let _ = writeln!(
+                module,
+                "define i1 @f{name}(i8 noundef %x, i8 noundef %y) {{\n  %a = icmp {p} i8 {first}\n  \
+                 %b = icmp {q} i8 {second}\n  %r = and i1 %a, %b\n  ret i1 %r\n}}"
+            );
+            exclusive += usize::from(!overlap);
+        };
+        let all = || i8::MIN..=i8::MAX;
+        for (c, d) in [(0, 0), (5, 6), (6, 5), (-1, 3), (127, -128), (-128, -7), (3, -1)] {
+            let overlap = all().any(|x| holds(p, x, c) && holds(q, x, d));
+            add(format!("%x, {c}"), format!("%x, {d}"), overlap);
+        }
+        let overlap = all().any(|x| all().any(|y| holds(p, x, y) && holds(q, y, x)));
+        add("%x, %y".into(), "%y, %x".into(), overlap);
+    }
+    let rule = "Name: never\nPre: neverBoth(%a, %b)\n%r = and %a, %b\n=>\n%r = false";
+    let arguments = ["opt", "in.ll", "--rules=rules.opt", "--validate", "--stats"];
+    let result = scratch_with(rule, &module).alive(&arguments).expect_status(0);
+    assert!(result.stderr.contains(&format!(" {exclusive} never\n")), "{}", result.stderr);
+}

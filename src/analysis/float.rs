@@ -31,6 +31,12 @@ impl Classes {
         magnitude & if bits.is_negative() { Classes::SIGN_SET } else { Classes::SIGN_CLEAR }
     }
 
+    /// Whether a mask of `llvm.is.fpclass` lists all that the value may be.
+    pub fn are_within(self, mask: u64) -> bool {
+        const MASKS: [u64; 8] = [0x040, 0x180, 0x200, 0x003, 0x020, 0x018, 0x004, 0x003];
+        MASKS.iter().enumerate().all(|(bit, own)| self.bits() >> bit & 1 == 0 || own & !mask == 0)
+    }
+
     pub(super) fn negated(self) -> Classes {
         Classes::from_bits_retain(self.bits().rotate_left(4))
     }

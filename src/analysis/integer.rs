@@ -76,6 +76,15 @@ impl IntFacts {
         self.unsigned.0 > 0
     }
 
+    /// Whether the value lies from `start` up to but without `end`, wrapping around.
+    pub fn is_in_range(&self, start: u64, end: u64) -> bool {
+        let distance = |value: u64| value.wrapping_sub(start) & low_bits(self.width);
+        [false, true].into_iter().any(|signed| {
+            let (low, high) = self.bounds(signed);
+            distance(low as u64) <= distance(high as u64) && distance(high as u64) < distance(end)
+        })
+    }
+
     /// How many leading bits at least equal the sign.
     pub fn sign_bits(&self) -> u32 {
         let magnitude = |bound: i64| bound ^ (bound >> 63);

@@ -10,6 +10,7 @@ mod float;
 mod graph;
 mod integer;
 mod query;
+mod relation;
 mod scope;
 #[cfg(test)]
 mod tests;

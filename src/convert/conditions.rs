@@ -101,11 +101,7 @@ impl<'a> Meaning<'a> {
             assumed: Vec::new(),
             well_defined: Vec::new(),
         };
-        let clauses = rule.precondition.as_ref().map(|whole| match &whole.kind {
-            PredicateKind::All(clauses) => clauses,
-            _ => std::slice::from_ref(whole),
-        });
-        for clause in clauses.unwrap_or_default() {
+        for clause in rule.precondition.iter().flat_map(Predicate::clauses) {
             check_noundef(clause, true)?;
             let holds =
                 Conditions { rule, typing, bindings: &mut meaning }.predicate(clause)?.holds;

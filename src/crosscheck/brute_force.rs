@@ -316,11 +316,16 @@ impl<'a> Instance<'a> {
             if counts_sign_bits && !(1..=width.into()).contains(&answer) {
                 return Ok(false);
             }
+            let number = |bits, signed| Int { width, bits }.value(signed);
             let describes = |&bits: &u64| match function {
+                ConstFunction::ComputeUnsignedMin => answer <= bits,
+                ConstFunction::ComputeUnsignedMax => bits <= answer,
+                ConstFunction::ComputeSignedMin => number(answer, true) <= number(bits, true),
+                ConstFunction::ComputeSignedMax => number(bits, true) <= number(answer, true),
                 ConstFunction::ComputeKnownZeroBits => bits & answer == 0,
                 ConstFunction::ComputeKnownOneBits => bits & answer == answer,
                 _ => {
-                    matches!(Int { width, bits }.value(true) >> (u64::from(width) - answer), 0 | -1)
+                    matches!(number(bits, true) >> (u64::from(width) - answer), 0 | -1)
                 }
             };
             if !self.value(argument, run)?[0].iter().flatten().all(describes) {
@@ -362,11 +367,7 @@ impl<'a> Instance<'a> {
                 Ok(reference::compare(*order, Int::wrap(64, a?), Int::wrap(64, b?)))
             }
             PredicateKind::Test(test, arguments) => {
-                use Test::*;
-                if matches!(
-                    test,
-                    HasOneUse | IsConstant | Dominates | FeedsAddress | FeedsGatherOrScatter
-                ) {
+                if test.is_about_profit() {
                     return Ok(true);
                 }
                 if let (Some(flag), NodeKind::Instruction(template)) =

@@ -28,7 +28,7 @@ const ALIKE: [&[&str]; 4] = [
     &["udiv", "sdiv", "lshr", "ashr"],
     &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"],
 ];
-const ANALYSES: [&str; 7] = [
+const ANALYSES: [&str; 11] = [
     "isGuaranteedNotToBeUndef(#)",
     "isGuaranteedNotToBePoison(#)",
     "isKnownNonZero(#)",
@@ -36,6 +36,10 @@ const ANALYSES: [&str; 7] = [
     "isPowerOf2OrZero(#)",
     "!isKnownNegative(#)",
     "computeKnownOneBits(#) != 0",
+    "isKnownNonEqual(#, -1)",
+    "isInRange(#, rangeStart(sle, 0), 1)",
+    "computeUnsignedMax(#) u< 2",
+    "computeSignedMin(#) >= 0",
 ];
 
 struct Node {

@@ -10,6 +10,7 @@ use strum::IntoEnumIterator;
 
 use super::tools::{effort, llvm_tool, seed};
 use super::values::interesting;
+use super::verdicts::{options, parse};
 use crate::ir::{
     Bits, CastOp, Constant, DataLayout, Flags, FloatKind, FloatOp, FloatPredicate, History,
     Immediate, IntOp, IntPredicate, Intrinsic, Lanes, Module, Op, Operand, Poison, ShapeClass,
@@ -19,6 +20,7 @@ use crate::semantics::{InputModel, LaneModel, Machine, Operation, Side, UndefMod
 use crate::syntax::ll::spelling::{Spelling, is_well_typed};
 use crate::syntax::parse_module;
 use crate::term::{Term, Terms};
+use crate::verify::{Options, Verdict, verify_rule};
 
 const BYTE: Type = Type::Int(8);
 const HALF: Type = Type::Float(FloatKind::Half);
@@ -357,6 +359,32 @@ fn verified(opt: &Path, module: &str) -> Result<String, String> {
 
 fn llvms_intrinsics() -> impl Iterator<Item = Intrinsic> {
     Intrinsic::all().filter(|it| it.row().history != History::RulesOnly)
+}
+
+/// A lifetime marker takes an `alloca`, which no rule has.
+#[test]
+fn a_rule_may_call_every_intrinsic() {
+    let spelling = Spelling::of(&Module::default());
+    let argument = |((ty, constant), number): (&(Type, Option<Constant>), u32)| match constant {
+        // No access is volatile.
+        Some(_) if *ty == Type::BOOL => "i1 false".into(),
+        Some(constant) => format!("{ty} {}", spelling.constant(ty, constant).unwrap()),
+        None => format!("{ty} %p{number}"),
+    };
+    let is_modelled = |call: Call| {
+        let arguments = Vec::from_iter(call.operands.iter().zip(0..).map(argument)).join(", ");
+        let name = if call.result == Type::Void { "" } else { "%r = " };
+        let line = format!("{name}call {} @{}({arguments})", call.result, call.text(0).0);
+        let rule = parse(&format!("{line}\n=>\n{line}")).expect(&line);
+        let verdict = verify_rule(&rule, &Options { undef_inputs: false, ..options() }).verdict;
+        assert_ne!(verdict, Verdict::Refuted, "{line}");
+        verdict != Verdict::Unsupported
+    };
+    let markers = [Intrinsic::LifetimeStart, Intrinsic::LifetimeEnd];
+    for intrinsic in llvms_intrinsics().filter(|it| !markers.contains(it)) {
+        let mut calls = candidate_calls(intrinsic).into_iter().filter(Call::is_accepted);
+        assert!(calls.any(is_modelled), "{intrinsic}");
+    }
 }
 
 #[test]

@@ -58,7 +58,8 @@ pub fn check(text: &str, rng: &mut Rng, tally: &mut Tally) -> Option<Verdict> {
     let all = parsed.instances.as_ref().ok().filter(|all| !all.is_empty())?;
     let limit = Limit::Steps(STEPS * all.len() as u64);
     let outcome = verify_written(&parsed, &Options { limit, ..options() });
-    let is_meant = |rule: &&Rule| outcome.instance.is_empty() || rule.assignment == outcome.instance;
+    let is_meant =
+        |rule: &&Rule| outcome.instance.is_empty() || rule.assignment == outcome.instance;
     assert!(all.iter().any(|rule| is_meant(&rule)), "{text}");
     for rule in all.iter().filter(is_meant) {
         let text = rule.assignment.qualify(text);
@@ -282,8 +283,7 @@ fn a_wrong_proof_would_be_caught() {
     for text in wrong {
         let (mut rng, mut tally) = (Rng::with_seed(0), Tally::new(text));
         let claim = Outcome::new(Verdict::Proved);
-        let found =
-            check_proof(&instances(text)[0], &claim, Inputs::AnySet, &mut rng, &mut tally);
+        let found = check_proof(&instances(text)[0], &claim, Inputs::AnySet, &mut rng, &mut tally);
         assert!(found.unwrap().is_some(), "{text}");
     }
 }

@@ -2,15 +2,17 @@
 
 use smallvec::SmallVec;
 
+use super::inversion::is_free_to_invert;
 use super::matcher::{Instance, MAX_USERS, Match};
 use super::outcome::Miss;
 use super::pattern::{same_operation, unaliased};
 use super::target::Target;
 use crate::analysis::{Analysis, Classes, Facts, IntFacts, Reading, ValueId};
 use crate::ir::{
-    AddressSpace, Bits, CastOp, Constant, Diagnostic, Flags, IntOp, Intrinsic, Op, Type,
+    AddressSpace, Bits, CastOp, Constant, Diagnostic, Flags, IntOp, IntPredicate, Intrinsic, Op,
+    Type,
 };
-use crate::rule::{ConstFunction, NodeId, NodeKind, PredicateKind, Test};
+use crate::rule::{ConstFunction, NodeId, NodeKind, Test};
 use crate::semantics::precondition::{Argument, Bindings, Conditions, Truth};
 use crate::semantics::{Encoded, Unmodelled};
 use crate::term::{Term, Terms, Width};
@@ -53,11 +55,7 @@ impl<'a> Answers<'a> {
             }
         }
         let Some(precondition) = &rule.precondition else { return Ok(()) };
-        let clauses = match &precondition.kind {
-            PredicateKind::All(clauses) => clauses,
-            _ => std::slice::from_ref(precondition),
-        };
-        for clause in clauses {
+        for clause in precondition.clauses() {
             if !self.conditions().predicate(clause).is_ok_and(|truth| truth.holds == Term::TRUE) {
                 return Err(Miss::Precondition(clause.span));
             }
@@ -106,7 +104,29 @@ impl<'a> Answers<'a> {
         let two = || self.argument_facts(first).int().zip(self.argument_facts(last).int());
         let fits = |op, signed| two().is_some_and(|(a, b)| a.never_overflows(op, signed, &b));
         let never = |classes| matches!(self.argument_facts(first), Facts::Float(may_be) if !may_be.intersects(classes));
+        let number = |argument: &Argument| self.terms.as_bits(argument.constant?)?.to_u64();
+        let never_together = |first_is: bool, last_is: bool| {
+            let never = |facts: IntFacts, truth| if truth { facts.zero } else { facts.one } == 1;
+            two().is_some_and(|(a, b)| never(a, first_is) || never(b, last_is))
+                || a.zip(b).is_some_and(|(a, b)| analysis.contradict((a, first_is), (b, last_is)))
+        };
         Some(match test {
+            IsKnownNonEqual => {
+                two().is_some_and(|(a, b)| a.compare(IntPredicate::Ne, &b) == Some(true))
+                    || a.zip(b).is_some_and(|(a, b)| analysis.are_different(a, b))
+            }
+            IsInRange => {
+                let bounds = number(&arguments[1]).zip(number(last));
+                let known = self.argument_facts(first).int().zip(bounds);
+                known.is_some_and(|(facts, (start, end))| facts.is_in_range(start, end))
+            }
+            Implies => never_together(true, false),
+            NeverBoth => never_together(true, true),
+            AlwaysEither => never_together(false, false),
+            IsKnownFpClass => match self.argument_facts(first) {
+                Facts::Float(may_be) => may_be.are_within(number(last)?),
+                _ => false,
+            },
             IsPowerOf2 => one(|a| a.single_bit && a.is_nonzero()),
             IsPowerOf2OrZero => one(|a| a.single_bit),
             IsKnownNonZero => match self.argument_facts(first) {
@@ -142,6 +162,7 @@ impl<'a> Answers<'a> {
             }
             HasOneUse => constant || graph[a?].users.len() == 1,
             IsConstant => constant,
+            IsFreeToInvert => first.constant.is_some() || is_free_to_invert(graph, a?),
             Dominates => constant || graph.dominates(a?, b?),
             FeedsGatherOrScatter => self.feeds(a?, &[CastOp::Bitcast], |op, position| {
                 matches!(
@@ -244,7 +265,12 @@ impl Bindings for Answers<'_> {
         let answer = match (function, self.facts(argument, 0).int()) {
             (ConstFunction::ComputeKnownZeroBits, Some(facts)) => facts.zero,
             (ConstFunction::ComputeKnownOneBits, Some(facts)) => facts.one,
-            (_, Some(facts)) => facts.sign_bits().into(),
+            (ConstFunction::ComputeUnsignedMin, Some(facts)) => facts.bounds(false).0 as u64,
+            (ConstFunction::ComputeUnsignedMax, Some(facts)) => facts.bounds(false).1 as u64,
+            (ConstFunction::ComputeSignedMin, Some(facts)) => facts.bounds(true).0 as u64,
+            (ConstFunction::ComputeSignedMax, Some(facts)) => facts.bounds(true).1 as u64,
+            (ConstFunction::ComputeNumSignBits, Some(facts)) => facts.sign_bits().into(),
+            _ if function.bound().is_some() => return Ok(None),
             // Of a constant the answer must be exact.
             _ if self.matched.rule.is_constant(argument) => return Ok(None),
             _ => (function == ConstFunction::ComputeNumSignBits).into(),

@@ -8,6 +8,7 @@
 mod conditions;
 mod fold;
 mod index;
+mod inversion;
 mod library;
 mod matcher;
 mod merge;

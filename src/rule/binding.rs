@@ -3,13 +3,32 @@
 use rustc_hash::FxHashSet;
 
 use super::{Node, NodeKind, Rule, Template, TypeClass};
-use crate::ir::{Diagnostic, Lanes, Op, Type};
+use crate::ir::{Diagnostic, Lanes, Op, Type, TypeVar};
 
 impl Rule {
     /// For each node, whether a match pairs it with a value. The inside of a constant expression
     /// is computed, not matched.
     pub(super) fn matched_nodes(&self) -> Vec<bool> {
         self.reached_through(self.source.values(), |kind| !matches!(kind, NodeKind::Function(..)))
+    }
+
+    fn matched_variables(&self) -> FxHashSet<Variable> {
+        let mut bound = FxHashSet::default();
+        for (node, _) in self.nodes.iter().zip(self.matched_nodes()).filter(|(_, matched)| *matched)
+        {
+            let sized = matches!(node.kind, NodeKind::SizeOf(_));
+            bound.extend(types_of(node).take(if sized { 1 } else { 2 }).flat_map(variables));
+        }
+        bound
+    }
+
+    /// The type variables that a match assigns.
+    pub(super) fn matched_types(&self) -> Vec<TypeVar> {
+        let of_type = |variable| match variable {
+            Variable::Type(var) => Some(TypeVar(var)),
+            Variable::Lanes(_) => None,
+        };
+        self.matched_variables().into_iter().filter_map(of_type).collect()
     }
 
     /// Why this rule can be proved but not run, if that is so.
@@ -26,17 +45,13 @@ impl Rule {
             return Some(Diagnostic::new(root.span, "the target uses the value that it replaces"));
         }
 
-        let matched = self.matched_nodes();
-        let mut bound = FxHashSet::default();
-        for (node, _) in self.nodes.iter().zip(&matched).filter(|(_, matched)| **matched) {
-            let sized = matches!(node.kind, NodeKind::SizeOf(_));
-            bound.extend(types_of(node).take(if sized { 1 } else { 2 }).flat_map(variables));
-        }
+        let (matched, bound) = (self.matched_nodes(), self.matched_variables());
         self.node_ids().find_map(|id| {
             let node = &self[id];
-            let is_widest = |variable: &Variable| match variable {
+            let is_computed = |variable: &Variable| match variable {
                 Variable::Type(var) => {
                     self.types.variables[*var as usize].class == TypeClass::Widest
+                        || self.types.is_derived(TypeVar(*var))
                 }
                 Variable::Lanes(_) => false,
             };
@@ -45,7 +60,8 @@ impl Rule {
                 && !matched[id.index()]
             {
                 self.mention(id)
-            } else if variables.any(|variable| !bound.contains(&variable) && !is_widest(&variable))
+            } else if variables
+                .any(|variable| !bound.contains(&variable) && !is_computed(&variable))
             {
                 format!("the type of {}", self.mention(id))
             } else {

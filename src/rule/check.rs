@@ -95,8 +95,15 @@ fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
             arguments,
         ) => numbers(rule, arguments, atom.span),
         PredicateKind::Test(test, arguments) => {
-            if *test == MaskedValueIsZero {
+            if matches!(test, MaskedValueIsZero | IsInRange) {
                 numbers(rule, &arguments[1..], atom.span)?;
+            }
+            let is_mask = |mask| mask <= Immediate::ALL_FLOAT_CLASSES;
+            if *test == IsKnownFpClass && !rule.small_literal(arguments[1]).is_some_and(is_mask) {
+                return error(
+                    atom.span,
+                    format!("`{test}` needs classes, such as `fcNan | fcInf`"),
+                );
             }
             if arguments.iter().any(|&id| rule[id].name.is_none() && !is_one_number(rule, id)) {
                 return error(atom.span, format!("`{test}` needs a constant or a source value"));

@@ -18,7 +18,7 @@ impl TypeSystem {
         let floats = || FLOATS.into_iter().map(Type::Float);
         let open = (0..).map(TypeVar).zip(&self.variables);
         let choices: Vec<(TypeVar, Vec<Type>)> = open
-            .filter(|(var, _)| !given.types.contains_key(var))
+            .filter(|(var, _)| !given.types.contains_key(var) && !self.is_derived(*var))
             .map(|(var, variable)| {
                 let types = match variable.class {
                     TypeClass::Integer | TypeClass::Any => integers().collect(),
@@ -39,6 +39,7 @@ impl TypeSystem {
                 choices.iter().fold(1, |n: usize, (_, types)| n.saturating_mul(radix(types)));
             for mut index in 0..count {
                 tries.next()?;
+                typing.types.clone_from(&given.types);
                 for (var, types) in choices.iter().rev() {
                     typing.types.insert(*var, types[index % radix(types)].clone());
                     index /= radix(types);

@@ -3,7 +3,7 @@
 use num_traits::Zero;
 
 use super::infer::Inference;
-use super::{Assignment, NodeId, NodeKind, Rule, check, constrain, resolve};
+use super::{Assignment, NodeId, NodeKind, Rule, check, constrain, derived_width, resolve};
 use crate::ir::{Diagnostic, Lanes, Op, Span, Type};
 
 /// Why a rule was not loaded.
@@ -69,6 +69,7 @@ impl Draft {
         resolve::assign_types(&mut rule, &inferred);
         constrain::constrain(&mut rule, &inferred.relations)?;
         check::after_typing(&rule)?;
+        rule.types.derived = derived_width::derive(&rule);
         Ok(rule)
     }
 

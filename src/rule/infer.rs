@@ -271,7 +271,12 @@ impl<'a> Inference<'a> {
                 return self.expect(id, result);
             }
             Binary(_) | Complement | SMax | SMin | UMax | UMin => return self.alike(&all, INTEGER),
-            ComputeKnownZeroBits | ComputeKnownOneBits => return self.alike(&all, INTEGER),
+            ComputeKnownZeroBits | ComputeKnownOneBits | RangeStart(_) | RangeEnd(_) => {
+                return self.alike(&all, INTEGER);
+            }
+            ComputeUnsignedMin | ComputeUnsignedMax | ComputeSignedMin | ComputeSignedMax => {
+                return self.alike(&all, INTEGER);
+            }
             ZExt | SExt | Trunc | ZExtOrTrunc => return self.converts(first, INTEGER, id, INTEGER),
             FpExt | FpTrunc => return self.converts(first, FLOAT, id, FLOAT),
             FpToSi | FpToUi => return self.converts(first, FLOAT, id, INTEGER),
@@ -324,6 +329,14 @@ impl<'a> Inference<'a> {
                 }
                 _ => return Ok(()),
             },
+            IsKnownFpClass => {
+                self.exactly(arguments[1], &Type::Int(32))?;
+                return self.require(arguments[0], Shape::Open, Kinds::FLOAT);
+            }
+            Implies | NeverBoth | AlwaysEither => {
+                let condition = self.written(&Written::Element(Type::BOOL));
+                return arguments.iter().try_for_each(|&id| self.expect(id, condition));
+            }
             IsKnownNonZero => Kinds::INTEGER | Kinds::POINTER,
             FeedsGatherOrScatter => {
                 return self.require(arguments[0], Shape::Vector, Kinds::POINTER);

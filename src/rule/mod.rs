@@ -9,6 +9,7 @@ mod carry;
 mod check;
 mod choose;
 mod constrain;
+mod derived_width;
 mod draft;
 mod infer;
 mod instruction;

@@ -35,6 +35,14 @@ impl PredicateKind {
 }
 
 impl Predicate {
+    /// The parts that must all hold.
+    pub fn clauses(&self) -> &[Predicate] {
+        match &self.kind {
+            PredicateKind::All(clauses) => clauses,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     /// The predicates that `&&`, `||` and `!` combine, in order.
     pub fn atoms(&self) -> Vec<&Predicate> {
         match &self.kind {
@@ -111,6 +119,14 @@ pub enum Test {
     #[strum(to_string = "MaskedValueIsZero")]
     MaskedValueIsZero,
     HaveNoCommonBitsSet,
+    IsKnownNonEqual,
+    /// From a start up to but without an end, wrapping around. Equal bounds hold nothing.
+    IsInRange,
+    /// Of two conditions: where the first is true, so is the second.
+    #[strum(to_string = "implies", serialize = "isImpliedCondition")]
+    Implies,
+    NeverBoth,
+    AlwaysEither,
     #[strum(to_string = "WillNotOverflowSignedAdd")]
     NoSignedAddOverflow,
     #[strum(to_string = "WillNotOverflowUnsignedAdd")]
@@ -149,6 +165,9 @@ pub enum Test {
     /// The sign bit is clear, in a NaN too.
     #[strum(to_string = "SignBitMustBeZero")]
     SignBitMustBeZero,
+    /// In one of the classes that a mask of `llvm.is.fpclass` lists.
+    #[strum(to_string = "isKnownFPClass")]
+    IsKnownFpClass,
 
     // Whether the matched instruction carries a flag. If it does, the source has that flag.
     #[strum(to_string = "hasNSW")]
@@ -181,6 +200,8 @@ pub enum Test {
     HasOneUse,
     IsConstant,
     Dominates,
+    /// Its complement costs no further instruction.
+    IsFreeToInvert,
     /// Each user, looking through pointer bitcasts, is a masked gather or scatter of these addresses.
     FeedsGatherOrScatter,
     /// Each user, looking through extensions, is an index of a `getelementptr`.
@@ -195,6 +216,8 @@ impl Test {
             NoSignedAddOverflow | NoSignedSubOverflow | NoSignedMulOverflow => 2,
             NoUnsignedAddOverflow | NoUnsignedSubOverflow | NoUnsignedMulOverflow => 2,
             NoSignedShlOverflow | NoUnsignedShlOverflow => 2,
+            IsKnownNonEqual | Implies | NeverBoth | AlwaysEither | IsKnownFpClass => 2,
+            IsInRange => 3,
             _ => 1,
         }
     }
@@ -202,7 +225,15 @@ impl Test {
     /// Whether this only says that a rewrite pays, which gives the prover nothing.
     pub fn is_about_profit(self) -> bool {
         use Test::*;
-        matches!(self, HasOneUse | IsConstant | Dominates | FeedsGatherOrScatter | FeedsAddress)
+        matches!(
+            self,
+            HasOneUse
+                | IsConstant
+                | Dominates
+                | IsFreeToInvert
+                | FeedsGatherOrScatter
+                | FeedsAddress
+        )
     }
 
     /// The flag that this tests for, if it is such a test.
@@ -239,6 +270,12 @@ pub enum ConstFunction {
     /// `ult(C1, C2)`: an `i1`. A predicate of `icmp` means on floats what its operator does.
     #[strum(disabled)]
     Compare(Comparison),
+    /// `rangeStart(ult, C)`: the values that pass this comparison with the argument lie from here up
+    /// to but without the end, wrapping around. The two are equal if all values pass, or none.
+    #[strum(disabled)]
+    RangeStart(IntPredicate),
+    #[strum(disabled)]
+    RangeEnd(IntPredicate),
     /// On floats, flips the sign bit.
     #[strum(disabled)]
     Negate,
@@ -291,6 +328,10 @@ pub enum ConstFunction {
     // Analyses of any value. Each gives some sound answer, the same at each mention.
     ComputeKnownZeroBits,
     ComputeKnownOneBits,
+    ComputeUnsignedMin,
+    ComputeUnsignedMax,
+    ComputeSignedMin,
+    ComputeSignedMax,
     /// At least 1, and at most the number of leading bits that equal the sign. Its type is its own.
     #[strum(to_string = "ComputeNumSignBits")]
     ComputeNumSignBits,
@@ -333,5 +374,17 @@ impl ConstFunction {
     pub fn analyses_value(self) -> bool {
         use ConstFunction::*;
         matches!(self, ComputeKnownZeroBits | ComputeKnownOneBits | ComputeNumSignBits)
+            || self.bound().is_some()
+    }
+
+    /// If this gives a bound of a value: how the value compares with it.
+    pub fn bound(self) -> Option<IntPredicate> {
+        match self {
+            Self::ComputeUnsignedMin => Some(IntPredicate::Uge),
+            Self::ComputeUnsignedMax => Some(IntPredicate::Ule),
+            Self::ComputeSignedMin => Some(IntPredicate::Sge),
+            Self::ComputeSignedMax => Some(IntPredicate::Sle),
+            _ => None,
+        }
     }
 }

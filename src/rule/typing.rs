@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::derived_width::WidthFormula;
 use crate::ir::{LaneVar, Lanes, Type, TypeVar, WidthSet};
 
 /// What a type variable stands for. It is never a vector: lane-wise lifting is the optimizer's.
@@ -54,6 +55,8 @@ pub struct TypeSystem {
     pub widths: Option<WidthSet>,
     /// The widest integer type that the rule spells out, and at least 64.
     pub widest_fixed: u32,
+    /// The variables that only the target has, and whose widths the precondition gives.
+    pub(super) derived: Vec<(TypeVar, WidthFormula)>,
 }
 
 impl TypeSystem {
@@ -61,8 +64,17 @@ impl TypeSystem {
         (0..).map(TypeVar).zip(self.variables.iter().map(|variable| variable.class))
     }
 
-    /// Assigns the [`TypeClass::Widest`] variable, given all the others.
+    pub(super) fn is_derived(&self, var: TypeVar) -> bool {
+        self.derived.iter().any(|(derived, _)| *derived == var)
+    }
+
+    /// Assigns the derived variables that are still open, and the [`TypeClass::Widest`] one.
     pub fn complete(&self, typing: &mut Typing) {
+        for (var, formula) in &self.derived {
+            if let Some(ty) = formula.integer_type(typing) {
+                typing.types.entry(*var).or_insert(ty);
+            }
+        }
         if let Some((var, _)) = self.classes().find(|&(_, class)| class == TypeClass::Widest) {
             typing.types.insert(var, Type::Int(self.widest(typing)));
         }

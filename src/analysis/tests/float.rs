@@ -78,6 +78,10 @@ fn classes_are_those_of_the_processor() {
     for value in [0.0, -0.0, 1e-45, -3.5, f32::MAX, f32::INFINITY, f32::NEG_INFINITY, f32::NAN] {
         let classes = Classes::of(FloatKind::Float, &Bits::new(32, value.to_bits().into()));
         assert_eq!(classes.intersects(Classes::NAN), value.is_nan());
+        // The masks of `fcNan`, `fcFinite` and `fcNegative`.
+        assert_eq!(classes.are_within(0x003), value.is_nan());
+        assert_eq!(classes.are_within(0x1f8), value.is_finite());
+        assert_eq!(classes.are_within(0x03c), value.is_sign_negative() && !value.is_nan());
         assert_eq!(classes.intersects(Classes::INFINITY), value.is_infinite());
         assert_eq!(classes.intersects(Classes::ZERO), value == 0.0);
         assert_eq!(classes.intersects(Classes::SIGN_SET), value.is_sign_negative());

@@ -228,6 +228,10 @@ fn ranges_and_conditions_lose_no_value() {
                 (low..low + length).all(|value| contains(&facts, value % count)),
                 "{low}..{high}"
             );
+            let is_inside = |value: u64| low != high && (value + count - low) % count < length;
+            for &(facts, set) in states.iter().filter(|(facts, _)| facts.is_in_range(low, high)) {
+                assert!(values(set).all(is_inside), "{facts:?} {low}..{high}");
+            }
         }
         for predicate in IntPredicate::iter() {
             let compare = |predicate| {

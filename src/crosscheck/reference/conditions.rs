@@ -1,12 +1,12 @@
 //! The tests and functions of preconditions, on numbers.
 
-use super::float::{decode, sign_bit};
-use super::integer::{Int, exact, fits, wrapping};
+use super::float::{class, decode, sign_bit};
+use super::integer::{Int, compare, exact, fits, wrapping};
 use super::{Fault, Step, width};
-use crate::ir::{Comparison, Flags, IntOp, Type};
+use crate::ir::{Comparison, Flags, IntOp, IntPredicate, Type};
 use crate::rule::{ConstFunction, Test};
 
-/// What a test says of one or two values of type `ty`.
+/// What a test says of its arguments, the first of which has the type `ty`.
 pub fn fact(test: Test, ty: &Type, arguments: &[u64]) -> Result<bool, Fault> {
     use Test::*;
     let width = width(ty)?;
@@ -25,6 +25,13 @@ pub fn fact(test: Test, ty: &Type, arguments: &[u64]) -> Result<bool, Fault> {
         (IsKnownNegative, _) => a.value(true) < 0,
         (IsKnownNonNegative | SignBitMustBeZero, _) => a.value(true) >= 0,
         (MaskedValueIsZero | HaveNoCommonBitsSet, _) => a.bits & b.bits == 0,
+        (IsKnownNonEqual, _) => a != b,
+        (IsInRange, _) if arguments[1] <= b.bits => (arguments[1]..b.bits).contains(&a.bits),
+        (IsInRange, _) => !(b.bits..arguments[1]).contains(&a.bits),
+        (Implies, _) => a.bits == 0 || b.bits == 1,
+        (NeverBoth, _) => a.bits == 0 || b.bits == 0,
+        (AlwaysEither, _) => a.bits == 1 || b.bits == 1,
+        (IsKnownFpClass, &Type::Float(kind)) => b.bits >> class(kind, a.bits) & 1 == 1,
         (NoSignedAddOverflow, _) => stays(IntOp::Add, true),
         (NoUnsignedAddOverflow, _) => stays(IntOp::Add, false),
         (NoSignedSubOverflow, _) => stays(IntOp::Sub, true),
@@ -69,6 +76,8 @@ pub fn constant_function(
             return Ok(None);
         }
         (Binary(op), _) => wrapping(op, a, b).value(false),
+        (RangeStart(order), _) => edge(order, a, true),
+        (RangeEnd(order), _) => edge(order, a, false),
         (Negate, _) => -a.value(false),
         (Complement, _) => !a.value(false),
         (Abs, _) => a.value(true).abs(),
@@ -81,4 +90,14 @@ pub fn constant_function(
         (ZExt | SExt | Trunc | ZExtOrTrunc, _) => a.value(function == SExt),
         _ => return Err(Fault::Beyond),
     }))
+}
+
+/// The value at which a comparison with `bound` turns to `answer`, going upward and wrapping around.
+/// If it never turns, the least value of its order.
+fn edge(order: IntPredicate, bound: Int, answer: bool) -> i128 {
+    use IntPredicate::*;
+    let passes = |value: i128| compare(order, Int::wrap(bound.width, value), bound);
+    let least = if matches!(order, Slt | Sle | Sgt | Sge) { 1 << (bound.width - 1) } else { 0 };
+    let turns = |&value: &i128| passes(value) == answer && passes(value - 1) != answer;
+    [least, bound.value(false), bound.value(false) + 1].into_iter().find(turns).unwrap_or(least)
 }

@@ -157,7 +157,7 @@ fn to_integer(step: &Step, kind: FloatKind, bits: &[u64]) -> Allowed {
 }
 
 /// The position of a value's class in the mask of `llvm.is.fpclass`.
-fn class(kind: FloatKind, bits: u64) -> u64 {
+pub fn class(kind: FloatKind, bits: u64) -> u64 {
     let magnitude = bits & !sign_bit(kind);
     if magnitude > infinity(kind) {
         return (bits & quiet_bit(kind) != 0).into();

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{Bindings, Conditions, float_order};
-use crate::ir::{Bits, Comparison, FloatKind, FloatOp, IntOp, Op, Traps, Type};
+use crate::ir::{Bits, Comparison, FloatKind, FloatOp, IntOp, IntPredicate, Op, Traps, Type};
 use crate::rule::{ConstFunction, NodeId, NodeKind};
 use crate::semantics::cast::{float_to_int, int_to_float};
 use crate::semantics::float_terms::Floats;
@@ -71,7 +71,7 @@ impl<B: Bindings> Conditions<'_, B> {
                 let precision = self.float_kind(nodes[0])?.fraction_bits() + 1;
                 Some(self.bindings.terms().int(width, precision.into()))
             }
-            ComputeKnownZeroBits | ComputeKnownOneBits | ComputeNumSignBits | MaxLanes => {
+            _ if function == MaxLanes || function.analyses_value() => {
                 self.bindings.measure(function, nodes[0])?
             }
             _ => {
@@ -124,6 +124,8 @@ impl<B: Bindings> Conditions<'_, B> {
                 let holds = integer::compare(terms, order, a, b);
                 bit(terms, holds)
             }
+            RangeStart(order) => passing_range(terms, order, a)[0],
+            RangeEnd(order) => passing_range(terms, order, a)[1],
             Negate => terms.neg(a),
             Complement => terms.not(a),
             Abs => integer::abs(terms, a),
@@ -192,6 +194,25 @@ fn literal(terms: &mut Terms, width: Width, value: &BigInt) -> Encoded<Term> {
 fn bit(terms: &mut Terms, condition: Term) -> Term {
     let [one, zero] = [1, 0].map(|value| terms.int(Width::Fixed(1), value));
     terms.ite(condition, one, zero)
+}
+
+/// The start and the end of the values `x` for which `x order bound` holds.
+fn passing_range(terms: &mut Terms, order: IntPredicate, bound: Term) -> [Term; 2] {
+    use IntPredicate::*;
+    let one = terms.int_like(bound, 1);
+    let next = terms.add(bound, one);
+    let least = match order {
+        Slt | Sle | Sgt | Sge => terms.signed_min(terms.width(bound)),
+        _ => terms.int_like(bound, 0),
+    };
+    match order {
+        Eq => [bound, next],
+        Ne => [next, bound],
+        Ult | Slt => [least, bound],
+        Ule | Sle => [least, next],
+        Ugt | Sgt => [next, least],
+        Uge | Sge => [bound, least],
+    }
 }
 
 fn log2(terms: &mut Terms, a: Term) -> Term {

@@ -3,7 +3,7 @@
 use crate::ir::Type;
 use crate::rule::{ConstFunction, Test};
 use crate::semantics::float_terms::Floats;
-use crate::semantics::integer::{is_oversized_shift, is_signed_min, shl_overflows};
+use crate::semantics::integer::{compare, is_oversized_shift, is_signed_min, shl_overflows};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{Arithmetic, FloatTermOp, Rounding, Term, TermOp, Terms};
 
@@ -35,6 +35,18 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
             terms.not(negative)
         }
         MaskedValueIsZero | HaveNoCommonBitsSet => are_disjoint(terms, a, b),
+        IsKnownNonEqual => terms.ne(a, b),
+        IsInRange => {
+            let start = *arguments.get(1)?;
+            let (distance, size) = (terms.sub(a, start), terms.sub(b, start));
+            terms.ult(distance, size)
+        }
+        Implies => terms.ule(a, b),
+        NeverBoth => are_disjoint(terms, a, b),
+        AlwaysEither => {
+            let either = terms.or(a, b);
+            terms.ne_int(either, 0)
+        }
         NoSignedAddOverflow
         | NoUnsignedAddOverflow
         | NoSignedSubOverflow
@@ -47,7 +59,8 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
             terms.not(overflows)
         }
         FpIdentical => terms.eq(a, b),
-        FpSame | FpInteger | CannotBeNegativeZero | IsKnownNeverNan | IsKnownNeverInfinity => {
+        FpSame | FpInteger | CannotBeNegativeZero | IsKnownNeverNan | IsKnownNeverInfinity
+        | IsKnownFpClass => {
             let &Type::Float(kind) = ty else { return None };
             float_fact(Floats { terms, kind }, test, a, b)
         }
@@ -59,17 +72,22 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
         | HasSameSign | IsInBounds | HasNusw | HasReassoc | HasArcp | HasContract | HasAfn => {
             return None;
         }
-        HasOneUse | IsConstant | Dominates | FeedsGatherOrScatter | FeedsAddress => return None,
+        HasOneUse | IsConstant | Dominates | IsFreeToInvert | FeedsGatherOrScatter
+        | FeedsAddress => return None,
     })
 }
 
-/// Whether `answer` claims no more than is so of `bits`, as known bits or a count of sign bits.
+/// Whether `answer` claims no more than is so of `bits`, as known bits, a bound or a count of
+/// sign bits.
 pub fn is_sound_measure(
     terms: &mut Terms,
     measure: ConstFunction,
     bits: Term,
     answer: Term,
 ) -> Term {
+    if let Some(order) = measure.bound() {
+        return compare(terms, order, bits, answer);
+    }
     let contrary = match measure {
         ConstFunction::ComputeNumSignBits => {
             let actual = sign_bits(terms, bits);
@@ -144,6 +162,7 @@ fn float_fact(mut floats: Floats, test: Test, a: Term, b: Term) -> Term {
             let (both_nan, identical) = (floats.terms.all(nans), floats.terms.eq(a, b));
             floats.terms.or(both_nan, identical)
         }
+        Test::IsKnownFpClass => floats.is_in_classes(a, b),
         Test::FpInteger => {
             let whole = floats.apply(FloatTermOp::RoundToIntegral(Rounding::TowardZero), &[a]);
             let (is_whole, is_infinite) =

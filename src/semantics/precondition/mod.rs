@@ -68,8 +68,8 @@ pub trait Bindings {
 
     fn is_operation(&mut self, node: NodeId, operations: &[Op]) -> Truth;
 
-    /// `computeKnownZeroBits`, `computeKnownOneBits`, `ComputeNumSignBits` or `maxLanes`, at any
-    /// width that holds the answer. Absent if there is no answer, which stops the rule.
+    /// An analysis such as `computeKnownZeroBits`, or `maxLanes`, at any width that holds the
+    /// answer. Absent if there is no answer, which stops the rule.
     fn measure(&mut self, function: ConstFunction, argument: NodeId) -> Encoded<Option<Term>>;
 }
 

@@ -18,8 +18,10 @@ struct Merger {
     values: FxHashMap<Polynomial, Term>,
     /// The first equation with each difference of its sides.
     equations: FxHashMap<Polynomial, Term>,
-    /// The conjunctions that the formula says are zero, each with the equation that says so.
+    /// The terms that the formula says are zero, each with the equation that says so.
     zeros: FxHashMap<Term, Term>,
+    /// The dividends whose remainder is among those, each with that remainder.
+    multiples: FxHashMap<Term, Term>,
     /// Those equations that were relied on.
     relied_on: Vec<Term>,
     work: usize,
@@ -30,8 +32,14 @@ pub fn merge_equal_terms(terms: &mut Terms, formula: Term, budget: &Budget) -> R
         let [value, constant] = terms.operands(equation, TermOp::Eq)?;
         (holds && terms.is_int(constant, 0)).then_some((value, equation))
     };
+    let zeros: Vec<(Term, Term)> = conjuncts(terms, formula).into_iter().filter_map(zero).collect();
+    let multiple = |&(value, _): &(Term, Term)| {
+        let node = terms.node(value);
+        matches!(node.op, TermOp::URem | TermOp::SRem).then(|| (node.args[0], value))
+    };
     let mut merger = Merger {
-        zeros: conjuncts(terms, formula).into_iter().filter_map(zero).collect(),
+        multiples: zeros.iter().filter_map(multiple).collect(),
+        zeros: zeros.into_iter().collect(),
         relied_on: Vec::new(),
         floors: Floors::of(terms, formula),
         polynomials: FxHashMap::default(),
@@ -62,8 +70,9 @@ impl Merger {
             return self.equation(terms, term, a, b);
         }
         let Sort::Bits(width) = terms.sort(term) else { return None };
-        let polynomial =
-            self.expand(terms, term, width).unwrap_or_else(|| self.polynomial(terms, term));
+        let polynomial = (self.expand(terms, term, width))
+            .or_else(|| self.as_multiple(terms, term))
+            .unwrap_or_else(|| self.polynomial(terms, term));
         if let Some(value) = polynomial.as_constant() {
             return Some(terms.int(width, value));
         }
@@ -114,6 +123,22 @@ impl Merger {
         a.times(&b)
     }
 
+    /// A dividend that leaves no remainder is its quotient times the divisor, even one of zero.
+    fn as_multiple(&mut self, terms: &mut Terms, dividend: Term) -> Option<Polynomial> {
+        let remainder = *self.multiples.get(&dividend).filter(|_| !terms.is_constant(dividend))?;
+        let divisor = terms.node(remainder).args[1];
+        let quotient = match terms.op(remainder) {
+            TermOp::URem => terms.udiv(dividend, divisor),
+            _ => terms.sdiv(dividend, divisor),
+        };
+        self.rely_on(self.zeros[&remainder]);
+        self.product(terms, quotient, divisor)
+    }
+
+    fn rely_on(&mut self, equation: Term) {
+        self.relied_on.extend((!self.relied_on.contains(&equation)).then_some(equation));
+    }
+
     fn table(&self, term: Term) -> Table {
         self.tables.get(&term).cloned().unwrap_or_else(|| Table::input(term))
     }
@@ -136,7 +161,7 @@ impl Merger {
             let ones = terms.int(table.width(terms), -1);
             let conjunction = members.into_iter().fold(ones, |all, member| terms.and(all, member));
             if let Some(&equation) = self.zeros.get(&conjunction).filter(|_| has_several) {
-                self.relied_on.extend((!self.relied_on.contains(&equation)).then_some(equation));
+                self.rely_on(equation);
                 continue;
             }
             let image = apply(terms, conjunction);

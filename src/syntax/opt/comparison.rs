@@ -3,7 +3,9 @@
 
 use super::parser::RuleParser;
 use super::variables::{is_predicate, sole_comparer};
-use crate::ir::{Comparer, Comparison, Diagnostic, PredicateForm, PredicateTest, Span};
+use crate::ir::{
+    Comparer, Comparison, Diagnostic, IntPredicate, PredicateForm, PredicateTest, Span,
+};
 use crate::rule::{ConstFunction, NodeId, NodeKind};
 use crate::syntax::cursor::{MAX_DEPTH, Parsed, Parser, Token};
 use crate::syntax::lexer::TokenKind;
@@ -12,6 +14,17 @@ type Combine = fn(u8, u8) -> u8;
 
 /// From the loosest to the tightest.
 const JOINS: [(char, Combine); 3] = [('|', |a, b| a | b), ('^', |a, b| a ^ b), ('&', |a, b| a & b)];
+
+type RangeFunction = fn(IntPredicate) -> ConstFunction;
+
+/// For a name in lower case.
+pub fn range_function(word: &str) -> Option<RangeFunction> {
+    match word {
+        "rangestart" => Some(ConstFunction::RangeStart),
+        "rangeend" => Some(ConstFunction::RangeEnd),
+        _ => None,
+    }
+}
 
 /// It is read before it is worked out, since any part may tell which instruction it is about.
 enum Formula<'a> {
@@ -78,6 +91,17 @@ impl<'a> RuleParser<'a> {
         let function = ConstFunction::Compare(self.work_out(&formula, comparer)?);
         let arguments = self.arguments(first, 2)?;
         self.add(NodeKind::Function(function, arguments), first.span.start).map(Some)
+    }
+
+    /// What follows `rangeStart(` or `rangeEnd(`.
+    pub fn range_bound(&mut self, function: RangeFunction, name: Token<'a>) -> Parsed<NodeId> {
+        let Comparison::Int(order) = self.predicate_of(Comparer::ICmp)? else {
+            return Err(Diagnostic::new(name.span, "a range needs a predicate of `icmp`"));
+        };
+        self.cursor.expect(',')?;
+        let bound = self.operand()?;
+        self.cursor.expect(')')?;
+        self.add(NodeKind::Function(function(order), vec![bound]), name.span.start)
     }
 
     fn formula(&mut self, level: usize) -> Parsed<Formula<'a>> {

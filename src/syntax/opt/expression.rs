@@ -3,6 +3,8 @@
 use num_bigint::BigInt;
 use num_traits::Zero;
 
+use super::classes::classes_named;
+use super::comparison::range_function;
 use super::instruction::{logical, operation};
 use super::parser::{RuleParser, is_variable_name};
 use crate::ir::{
@@ -169,8 +171,11 @@ impl<'a> RuleParser<'a> {
         {
             self.cursor.eat_text(operator);
             let right = self.binary(precedence)?;
-            left =
-                self.add(NodeKind::Function(ConstFunction::Binary(op), vec![left, right]), start)?;
+            left = match self.joined_classes(op, left, right) {
+                Some(mask) => self.class_literal(mask, start)?,
+                None => self
+                    .add(NodeKind::Function(ConstFunction::Binary(op), vec![left, right]), start)?,
+            };
         }
         Ok(left)
     }
@@ -194,6 +199,9 @@ impl<'a> RuleParser<'a> {
         let is_number = matches!(self.cursor.kind(), TokenKind::Integer | TokenKind::Decimal)
             || self.cursor.at_word("inf");
         let operand = self.nested(Self::unary)?;
+        if let (ConstFunction::Complement, Some(mask)) = (function, self.other_classes(operand)) {
+            return self.class_literal(mask, start);
+        }
         let node = &mut self.nodes[operand.index()];
         // A negative literal is one literal, so that `-128` fits in `i8` and `-1` in `i1`.
         // `-0` stays a negation, since at a float type it is not `0`.
@@ -306,6 +314,9 @@ impl<'a> RuleParser<'a> {
         {
             return Ok(constant);
         }
+        if let Some(mask) = classes_named(token.text) {
+            return self.class_literal(mask, start);
+        }
         let (kind, written) = match token.text {
             word if is_symbol(word) => return self.named_value(token),
             word @ ("true" | "false") => return self.boolean(word == "true", start),
@@ -338,6 +349,9 @@ impl<'a> RuleParser<'a> {
             self.answers.insert(id, answer);
             return Ok(id);
         }
+        if let Some(function) = range_function(&word) {
+            return self.range_bound(function, name);
+        }
         let kind = match &*word {
             "splat" => NodeKind::Splat(self.operand()?),
             "sizeof" => NodeKind::SizeOf(self.sized_type()?),
@@ -345,7 +359,11 @@ impl<'a> RuleParser<'a> {
                 let unknown =
                     || Diagnostic::new(name.span, format!("`{}` is not a function", name.text));
                 let (function, is_for_floats) = function_named(word).ok_or_else(unknown)?;
-                let arguments = self.arguments(name, function.arity())?;
+                let measured = (function == ConstFunction::Width).then(|| self.lone_target_value());
+                let arguments = match measured.flatten() {
+                    Some(value) => vec![value],
+                    None => self.arguments(name, function.arity())?,
+                };
                 let id = self.add(NodeKind::Function(function, arguments), start)?;
                 if is_for_floats {
                     self.annotate(id, Written::Float, start);
@@ -376,7 +394,7 @@ impl<'a> RuleParser<'a> {
         let arguments = self.list(')', Self::operand)?;
         if arguments.len() != arity {
             let span: Span = self.cursor.span_from(name.span.start);
-            let wanted = if arity == 1 { "one argument" } else { "two arguments" };
+            let wanted = ["one argument", "two arguments", "three arguments"][arity - 1];
             let message = format!("`{}` takes {wanted}, not {}", name.text, arguments.len());
             return Err(Diagnostic::new(span, message));
         }

@@ -3,6 +3,7 @@
 //! A rule with variables is read once for each choice of their items. Each reading is an ordinary
 //! [`Rule`], so nothing after the parser knows of variables.
 
+mod classes;
 mod comparison;
 mod expression;
 mod flags;

@@ -38,6 +38,8 @@ pub struct RuleParser<'a> {
     pub bindings: Vec<Binding<'a>>,
     /// The `i1` literals that are answers of tests of predicates.
     pub answers: FxHashMap<NodeId, bool>,
+    /// The literals that were written as float classes.
+    pub class_masks: FxHashMap<NodeId, u32>,
     /// The error that is on its way up only says that this instance is outside the rule.
     pub is_outside: bool,
     pub carries: Vec<Carry>,
@@ -48,6 +50,8 @@ pub struct RuleParser<'a> {
     scope: FxHashMap<String, NodeId>,
     /// What they meant at the end of the source.
     source_scope: FxHashMap<String, NodeId>,
+    /// And at the end of the target, once that has been read.
+    target_scope: FxHashMap<String, NodeId>,
     type_names: IndexSet<String>,
     lane_names: IndexSet<String>,
     /// The error that is on its way up is about something that is not modelled.
@@ -104,12 +108,14 @@ impl<'a> RuleParser<'a> {
             tail_calls: Vec::new(),
             bindings,
             answers: FxHashMap::default(),
+            class_masks: FxHashMap::default(),
             is_outside: false,
             carries: Vec::new(),
             pending_carries: Vec::new(),
             annotations: Vec::new(),
             scope: FxHashMap::default(),
             source_scope: FxHashMap::default(),
+            target_scope: FxHashMap::default(),
             type_names: IndexSet::new(),
             lane_names: IndexSet::new(),
             unsupported: false,
@@ -192,8 +198,9 @@ impl<'a> RuleParser<'a> {
 
         // The precondition sees the source's values, and the constants that the target defines.
         let mut source_scope = std::mem::take(&mut self.source_scope);
-        source_scope.extend(self.scope.drain().filter(|(name, _)| is_symbol(name)));
-        (self.scope, self.part) = (source_scope, Part::Precondition);
+        source_scope.extend(self.scope.extract_if(|name, _| is_symbol(name)));
+        self.target_scope = std::mem::replace(&mut self.scope, source_scope);
+        self.part = Part::Precondition;
         let mut rule = Rule {
             name: outline.header_text(Header::Name, self.text).map(String::from),
             expects_refutation: false,
@@ -376,6 +383,17 @@ impl<'a> RuleParser<'a> {
         self.source_scope.get(&spelling(token)).copied()
     }
 
+    /// Reads `%name)`, if only the target has that name. A precondition may ask for its width.
+    pub fn lone_target_value(&mut self) -> Option<NodeId> {
+        let (token, next) = (self.cursor.peek(), self.cursor.peek_second());
+        let is_lone = token.kind == TokenKind::Local && next.kind == TokenKind::Punct(')');
+        let name = is_lone.then(|| spelling(token)).filter(|it| !self.scope.contains_key(it))?;
+        let id = *self.target_scope.get(&name)?;
+        self.cursor.advance();
+        self.cursor.advance();
+        Some(id)
+    }
+
     /// The value of the name in `token`. A first mention makes an input or a symbolic constant.
     pub fn named_value(&mut self, token: Token<'a>) -> Parsed<NodeId> {
         let name = spelling(token);
@@ -385,6 +403,11 @@ impl<'a> RuleParser<'a> {
         let kind = match (token.kind, self.part) {
             (TokenKind::Local, Part::Source | Part::Target) => NodeKind::Input,
             (_, Part::Source) => NodeKind::Symbol,
+            _ if self.target_scope.contains_key(&name) => {
+                let message =
+                    format!("`{name}` is not in the source, so only its `width` is known");
+                return Err(Diagnostic::new(token.span, message));
+            }
             _ => {
                 return Err(Diagnostic::new(token.span, format!("`{name}` is not in the source")));
             }

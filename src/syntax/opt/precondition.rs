@@ -1,5 +1,6 @@
 //! The conditions of `Pre:` and `Requires:`.
 
+use super::comparison::range_function;
 use super::expression::{binary_operator, function_named, starts_with_operator};
 use super::instruction::operation;
 use super::parser::RuleParser;
@@ -212,7 +213,10 @@ impl RuleParser<'_> {
 }
 
 fn is_function(word: &str) -> bool {
-    word == "sizeof" || function_named(word).is_some() || word.parse::<PredicateTest>().is_ok()
+    word == "sizeof"
+        || range_function(word).is_some()
+        || function_named(word).is_some()
+        || word.parse::<PredicateTest>().is_ok()
 }
 
 /// The only item, or else the combination of all.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::classes::classes_named;
 use super::expression::function_named;
 use super::flags::flags_named;
 use super::instruction::{logical, operation};
@@ -193,7 +194,10 @@ impl<'a> HeaderParser<'a> {
             return Err(self.0.expected("an item"));
         }
         let is_lone_word = first.kind == TokenKind::Word && first.span == span;
-        let is_known = is_name(item) || CONSTANT_WORDS.contains(&item) || item.starts_with('C');
+        let is_known = is_name(item)
+            || CONSTANT_WORDS.contains(&item)
+            || item.starts_with('C')
+            || classes_named(item).is_some();
         if is_lone_word && !is_known {
             let message = format!("`{item}` is not a predicate, an opcode, a flag or a constant");
             return Err(Diagnostic::new(span, message));

@@ -143,11 +143,7 @@ impl Bindings for Encoder<'_> {
             });
         }
         let holds = match test {
-            Test::HasOneUse
-            | Test::IsConstant
-            | Test::Dominates
-            | Test::FeedsGatherOrScatter
-            | Test::FeedsAddress => Term::TRUE,
+            _ if test.is_about_profit() => Term::TRUE,
             Test::IsGuaranteedNotToBeUndef => self.is_never_undef(node)?,
             Test::IsGuaranteedNotToBePoison => self.is_never_poison(node)?,
             Test::IsGuaranteedNotToBeUndefOrPoison => {

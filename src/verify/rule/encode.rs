@@ -236,16 +236,12 @@ impl<'a> Encoder<'a> {
     }
 
     fn assume(&mut self, precondition: &Predicate) -> Encoded<Vec<EncodedClause>> {
-        let clauses = match &precondition.kind {
-            PredicateKind::All(clauses) => clauses.as_slice(),
-            _ => std::slice::from_ref(precondition),
-        };
         let encode = |clause: &Predicate| {
             let holds = self.conditions().predicate(clause)?.holds;
             self.machine.assumptions.push(holds);
             Ok(EncodedClause { span: clause.span, holds, parts: self.parts(clause)? })
         };
-        clauses.iter().map(encode).collect()
+        precondition.clauses().iter().map(encode).collect()
     }
 
     /// The operands of a clause that are computed, and so are shown nowhere else.

@@ -71,6 +71,15 @@ fn a_rule_keeps_its_verdict_as_a_pair() {
         ("Pre: computeSignedMax(%x) <= C / %r = smin %x, C / => / %r = %x", "proved"),
         ("Pre: isKnownFPClass(%x, fcPositive) / %r = fabs %x / => / %r = %x", "proved"),
         ("Pre: isKnownFPClass(%x, fcSubnormal | fcSNan) / %r = fabs %x / => / %r = %x", "refuted"),
+        ("Lanes: differ / %r = sub %x, C / => / %r = add %x, -C", "proved"),
+        ("%p = phi [C, %a], [0, %b] / %r = sub 0, %p / => / %r = phi [-C, %a], [0, %b]", "proved"),
+        ("%r = phi [%x, %a], [%y, %b] / => / %r = %x", "refuted"),
+        (
+            "%a = shufflevector <2 x i8> %x, poison, <3 x i32> %m / %r = xor %a, 1 / => / \
+             %n = xor %x, 1 / %r = shufflevector %n, poison, %m",
+            "proved",
+        ),
+        ("%r = shufflevector %x, %y, %m / => / %r = shufflevector %y, %x, %m", "refuted"),
         ("Pre: isFreeToInvert(%x) / %r = sub -1, %x / => / %r = xor %x, -1", "proved"),
     ];
     let opt = llvm_tool("opt");

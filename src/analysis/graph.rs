@@ -114,6 +114,8 @@ pub struct Graph<'a> {
     values: Vec<Value>,
     constants: FxHashMap<(Type, Constant), ValueId>,
     clock: u32,
+    /// New instructions that are in no block's list yet.
+    unlisted: Vec<ValueId>,
 }
 
 impl Index<ValueId> for Graph<'_> {
@@ -142,6 +144,7 @@ impl<'a> Graph<'a> {
             constants: FxHashMap::default(),
             originals_erased: 0,
             clock: 0,
+            unlisted: Vec::new(),
         };
         for (block, number) in function.blocks.iter().zip(0..) {
             for &origin in &block.instructions {
@@ -268,7 +271,13 @@ impl<'a> Graph<'a> {
         std::mem::take(&mut self.at(user).operands)
     }
 
-    /// A new pure instruction at the place of `root`. The caller puts it in [`Self::blocks`].
+    /// Where the entries of a phi come from. A new one has the order of the one that it precedes.
+    pub fn entry_blocks(&self, phi: ValueId) -> &'a [BlockId] {
+        &self.function.instruction(self[phi].origin).blocks
+    }
+
+    /// A new pure instruction or phi at the place of `root`. The caller puts it in
+    /// [`Self::blocks`], or calls [`Self::list_later`].
     pub fn add(
         &mut self,
         root: ValueId,
@@ -278,10 +287,29 @@ impl<'a> Graph<'a> {
         operands: &[ValueId],
     ) -> ValueId {
         let (block, origin) = (self[root].block, self[root].origin);
-        let new = Value::new(Kind::Instruction(op), ty);
-        let id = self.push(Value { flags: flags.with_implied(), block, origin, pure: true, ..new });
+        let (pure, new) = (op != Op::Phi, Value::new(Kind::Instruction(op), ty));
+        let id = self.push(Value { flags: flags.with_implied(), block, origin, pure, ..new });
         operands.iter().for_each(|&operand| self.add_operand(id, operand));
         id
+    }
+
+    /// For an instruction away from the one that a sweep is at, since the sweep holds that list.
+    pub fn list_later(&mut self, id: ValueId) {
+        self.unlisted.push(id);
+    }
+
+    /// Puts those in their blocks, each after its operands and otherwise as early as its origin allows.
+    pub fn list_the_rest(&mut self) {
+        for id in std::mem::take(&mut self.unlisted) {
+            let (value, list) = (&self[id], &self.blocks[self[id].block.0 as usize]);
+            let start = list.partition_point(|&other| self[other].origin < value.origin);
+            let neighbours =
+                list[start..].iter().take_while(|&&other| self[other].origin == value.origin);
+            let is_needed = |other: &ValueId| value.pure && value.operands.contains(other);
+            let skipped = neighbours.enumerate().filter(|(_, other)| is_needed(other)).last();
+            let (block, position) = (value.block, start + skipped.map_or(0, |(at, _)| at + 1));
+            self.blocks[block.0 as usize].insert(position, id);
+        }
     }
 
     /// Exchanges the first two operands, for `op` to give the same result.

@@ -118,8 +118,7 @@ impl Analysis<'_> {
 
     /// The entries of a phi that can be taken, but for the phi itself.
     pub fn live_entries(&self, phi: ValueId) -> impl Iterator<Item = ValueId> {
-        let blocks = self.graph.original(phi).into_iter().flat_map(|own| &own.blocks);
-        let entries = self.graph[phi].operands.iter().zip(blocks);
+        let entries = self.graph[phi].operands.iter().zip(self.graph.entry_blocks(phi));
         entries
             .filter(move |&(&entry, &block)| {
                 entry != phi && self.graph.dominators.is_reachable(block)

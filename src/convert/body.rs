@@ -3,7 +3,10 @@
 use indexmap::IndexMap;
 
 use super::statement::{Names, Statement, convention, words};
-use crate::ir::{CallSite, Callee, CastOp, Constant, Flags, Intrinsic, Module, Op, Type};
+use crate::ir::{
+    CallSite, Callee, CastOp, Constant, Flags, IntOp, IntPredicate, Intrinsic, Lanes, Module, Op,
+    Type,
+};
 use crate::syntax::ll::spelling::{Spelling, head};
 
 /// What cannot be written as LLVM IR.
@@ -122,6 +125,29 @@ impl Body {
         let first = self.apply(Op::InsertElement, ty, &[poison.clone(), value, zero])?;
         let mask = Value::constant(&ty.with_scalar(Type::Int(32)), &Constant::Zero);
         self.apply(Op::ShuffleVector, ty, &[first, poison, mask])
+    }
+
+    /// LLVM takes only a constant as a mask, so each lane is extracted by itself.
+    pub fn shuffle_by_value(&mut self, ty: &Type, operands: &[Value]) -> Written<Value> {
+        let (Some(Lanes::Fixed(given)), Some(Lanes::Fixed(count))) =
+            (operands[0].ty.lanes(), ty.lanes())
+        else {
+            return Err("the mask of scalable vectors cannot be a variable".into());
+        };
+        let (index, lane) = (Type::Int(32), ty.scalar());
+        let given = Value::integer(&index, given.into());
+        let mut lanes = Vec::new();
+        for position in 0..count {
+            let entry = [operands[2].clone(), Value::integer(&index, position.into())];
+            let entry = [self.apply(Op::ExtractElement, &index, &entry)?, given.clone()];
+            let is_first = self.apply(Op::ICmp(IntPredicate::Ult), &Type::BOOL, &entry)?;
+            let beyond = self.apply(Op::Int(IntOp::Sub), &index, &entry)?;
+            let first =
+                self.apply(Op::ExtractElement, lane, &[operands[0].clone(), entry[0].clone()])?;
+            let second = self.apply(Op::ExtractElement, lane, &[operands[1].clone(), beyond])?;
+            lanes.push(self.apply(Op::Select, lane, &[is_first, first, second])?);
+        }
+        self.assemble(ty, lanes)
     }
 
     /// A vector, array or struct of these members.

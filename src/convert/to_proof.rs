@@ -43,7 +43,8 @@ impl<'a> SideWriter<'a> {
         };
         for id in nodes(|kind| matches!(kind, NodeKind::Input)) {
             let name = rule[id].name.as_deref().unwrap_or_default();
-            let value = writer.parameter(name, meaning.ty(id), meaning.well_defined.contains(&id));
+            let is_defined = meaning.well_defined.contains(&id) || rule.is_mask_variable(id);
+            let value = writer.parameter(name, meaning.ty(id), is_defined);
             writer.values.insert(id, value);
         }
         for id in nodes(|kind| matches!(kind, NodeKind::Symbol)) {
@@ -183,6 +184,9 @@ impl<'a> SideWriter<'a> {
                     Ordering::Less if *cast == CastOp::ZExtOrTrunc => CastOp::ZExt,
                     Ordering::Less => CastOp::SExt,
                 })
+            }
+            Op::ShuffleVector if !operands[2].is_constant() => {
+                return self.body.shuffle_by_value(&ty, &operands);
             }
             other => other.clone(),
         };

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::inversion::is_free_to_invert;
+use super::lanes::{has_poison_lane, is_number, number_in_lane};
 use super::matcher::{Instance, MAX_USERS, Match};
 use super::outcome::Miss;
 use super::pattern::{same_operation, unaliased};
@@ -26,6 +27,8 @@ pub struct Answers<'a> {
     pub analysis: Analysis<'a>,
     pub target: &'a Target<'a>,
     pub terms: &'a mut Terms,
+    /// The lane whose constants the questions are about.
+    pub lane: usize,
     /// The flags that were tested or carried over, and found, which are thus part of the match.
     pub tested_flags: SmallVec<[(NodeId, Flags); 2]>,
 }
@@ -35,21 +38,45 @@ impl<'a> Answers<'a> {
         Conditions { rule: self.matched.rule, typing: &self.instance.typing, bindings: self }
     }
 
-    /// The value of a constant node, in every lane.
-    pub fn number(&mut self, node: NodeId) -> Result<Bits, Miss> {
+    /// The value of a constant node in each lane, or just once if all lanes are alike.
+    pub fn numbers(&mut self, node: NodeId) -> Result<SmallVec<[Bits; 1]>, Miss> {
+        let lanes = self.matched.lanes_apart();
+        let in_lane = |lane| {
+            self.lane = lane;
+            self.number(node)
+        };
+        let mut all: SmallVec<[Bits; 1]> = (0..lanes).map(in_lane).collect::<Result<_, _>>()?;
+        if all.iter().all(|number| *number == all[0]) {
+            all.truncate(1);
+        }
+        Ok(all)
+    }
+
+    fn number(&mut self, node: NodeId) -> Result<Bits, Miss> {
         let value =
             self.conditions().constant(node).ok().filter(|value| value.defined == Term::TRUE);
         let bits = value.and_then(|value| self.terms.as_bits(value.bits).cloned());
         bits.ok_or(Miss::UndefinedConstant(self.matched.rule[node].span))
     }
 
-    /// Checks the numbers that the source spells out, and then the precondition.
+    /// Checks the numbers that the source spells out, and then the precondition, in every lane.
     pub fn check(&mut self) -> Result<(), Miss> {
-        use NodeKind::*;
-        let (matched, rule) = (self.matched, self.matched.rule);
+        (0..self.matched.lanes_apart()).try_for_each(|lane| {
+            self.lane = lane;
+            self.check_lane()
+        })
+    }
+
+    fn check_lane(&mut self) -> Result<(), Miss> {
+        let (matched, rule, graph) = (self.matched, self.matched.rule, self.matched.graph);
         for (position, (node, value)) in matched.pairs().enumerate() {
-            if matches!(rule[node].kind, Integer { .. } | Float(_) | Function(..) | SizeOf(_))
-                && matched.graph.number(value) != Some(&self.number(node)?)
+            let is_open = match &rule[node].kind {
+                NodeKind::Symbol | NodeKind::Zero => rule.lanes.is_any(),
+                other => is_number(other),
+            };
+            if is_open
+                && let Some(found) = number_in_lane(graph, value, self.lane)
+                && *found != self.number(node)?
             {
                 return Err(Miss::Shape(position, rule[node].span));
             }
@@ -69,6 +96,13 @@ impl<'a> Answers<'a> {
         let Some(bound) = self.matched.bound(node) else { return Facts::Unknown };
         match &rule[unaliased(rule, node)].kind {
             _ if depth > MAX_DEPTH => Facts::unknown(&graph[bound.value].ty),
+            // The numbers that are taken for its poison lanes need not be among the others.
+            kind if is_number(kind) && has_poison_lane(graph, bound.value) => {
+                Facts::unknown(&graph[bound.value].ty)
+            }
+            NodeKind::Instruction(phi) if rule.entries(unaliased(rule, node)).is_some() => {
+                self.facts(phi.operands[1], depth + 1).join(self.facts(phi.operands[2], depth + 1))
+            }
             NodeKind::Splat(lane) => self.facts(*lane, depth + 1),
             NodeKind::Instruction(template) => {
                 self.analysis.operation(bound.value, template.flags, &mut |position| {
@@ -234,8 +268,8 @@ impl Bindings for Answers<'_> {
     }
 
     fn symbol(&mut self, node: NodeId) -> Encoded<Term> {
-        let bits = self.matched.value(node).and_then(|value| self.matched.graph.number(value));
-        let bits = bits.ok_or_else(|| self.unknown(node))?;
+        let bits =
+            self.matched.symbol_in_lane(node, self.lane).ok_or_else(|| self.unknown(node))?;
         Ok(self.terms.constant(bits.clone()))
     }
 

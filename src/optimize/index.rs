@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::RuleId;
+use super::lanes::is_number;
 use super::pattern::{Pattern, Place};
 use crate::analysis::{Graph, ValueId};
 use crate::ir::{CastOp, Op, Type};
@@ -54,6 +55,11 @@ impl RuleIndex {
             let fresh = self.states.len();
             let from = &mut self.states[state];
             state = *match &rule[step.node].kind {
+                kind if rule.lanes.is_any() && is_number(kind)
+                    || rule.entries(step.node).is_some() =>
+                {
+                    from.anything.get_or_insert(fresh)
+                }
                 NodeKind::Instruction(template)
                     if pattern.step_of(step.node) == Some(position)
                         && instructions < MAX_INSTRUCTIONS

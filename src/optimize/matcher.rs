@@ -3,6 +3,7 @@
 use num_traits::ToPrimitive;
 use smallvec::{SmallVec, smallvec};
 
+use super::lanes::{has_poison_lane, is_number, uneven_lanes};
 use super::outcome::Miss;
 use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};
 use crate::analysis::{Graph, Reading, ValueId};
@@ -121,6 +122,7 @@ impl<'a> Match<'a> {
         let (graph, node, value) = (self.graph, self.pattern.steps[step].node, &self.graph[id]);
         let first = self.pattern.step_of(node).filter(|&first| first != step);
         let fits = match (&self.rule[node].kind, first.map(|first| self.bound[first].value)) {
+            (_, None) if self.rule.entries(node).is_some() => return self.pair_phi(id, reading),
             (NodeKind::Instruction(template), None) => {
                 let view = graph.view(id, reading)?;
                 let fits = same_operation(&template.op, &view.op)
@@ -129,6 +131,17 @@ impl<'a> Match<'a> {
                 return fits.then_some(view.operands);
             }
             _ if reading != Reading::AsWritten => false,
+            // The lanes are compared once the types are known.
+            (kind, _)
+                if self.rule.lanes.is_any()
+                    && is_number(kind)
+                    && uneven_lanes(graph, id).is_some() =>
+            {
+                self.pattern.steps[step].may_have_poison || !has_poison_lane(graph, id)
+            }
+            (kind, Some(earlier)) if is_number(kind) && uneven_lanes(graph, earlier).is_some() => {
+                graph.number(id).is_some()
+            }
             (_, Some(earlier)) => {
                 earlier == id
                     || self.rule.is_constant(node)

@@ -68,7 +68,7 @@ fn key(graph: &Graph, id: ValueId) -> Option<Key> {
     let (view, blocks) = match value.op()? {
         Op::Phi if value.flags.is_empty() && !value.annotated => {
             let view = View { op: Op::Phi, operands: value.operands.clone() };
-            (view, [&graph.original(id)?.blocks[..], &[value.block]].concat())
+            (view, [graph.entry_blocks(id), &[value.block]].concat())
         }
         _ => {
             let reading = match graph.readings(id)[1] {

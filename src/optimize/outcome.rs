@@ -51,6 +51,7 @@ pub enum Miss {
     /// The match failed at this step, which is this part of the rule.
     Shape(usize, Span),
     Types,
+    Unsettled(Span),
     FloatMode,
     NullIsValid,
     Precondition(Span),
@@ -70,6 +71,9 @@ impl Miss {
             Miss::NullIsValid => "its proof assumes that no object is at null".into(),
             Miss::Shape(_, part) => format!("nothing matches {}", quote(part)),
             Miss::Types => "the types are outside the rule".into(),
+            Miss::Unsettled(part) => {
+                format!("{} is not computed before the block of the `phi`", quote(part))
+            }
             Miss::FloatMode => "the function is `strictfp` or flushes denormals".into(),
             Miss::Precondition(clause) => format!("{} is not known to hold", quote(clause)),
             Miss::UndefinedConstant(part) => format!("{} has no value", quote(part)),

@@ -1,7 +1,7 @@
 //! A rule's source as a list of steps, each of which pairs one node with one value.
 
-use crate::ir::{CallSite, CastOp, Diagnostic, Op, Type};
-use crate::rule::{NodeId, NodeKind, Rule};
+use crate::ir::{CallSite, CastOp, Diagnostic, Op};
+use crate::rule::{NodeId, NodeKind, Rule, Sites};
 
 /// The most nodes of a rule that is run. It bounds every recursion over a rule.
 const MAX_NODES: usize = 500;
@@ -28,6 +28,8 @@ pub struct Step {
     pub place: Place,
     /// An operand that stays a scalar when its instruction works on vectors.
     pub immediate: bool,
+    /// A constant here may have poison lanes, since nothing needs its user as it is.
+    pub may_have_poison: bool,
 }
 
 #[derive(Debug)]
@@ -39,6 +41,8 @@ pub struct Pattern {
     first: Vec<Option<usize>>,
     /// The rule is about scalars, and holds for each lane of vectors alike.
     pub liftable: bool,
+    /// For each node of a rule with a `phi`, where it is read.
+    pub sites: Vec<Sites>,
 }
 
 impl Pattern {
@@ -49,16 +53,12 @@ impl Pattern {
         if let Some(obstacle) = rule.obstacle().or_else(|| unrunnable_part(rule)) {
             return Err(obstacle);
         }
-        let liftable = rule.nodes.iter().all(|node| {
-            let lanewise = match &node.kind {
-                NodeKind::Instruction(template) => template.op.behaviour().lane_wise,
-                NodeKind::Members(_) | NodeKind::Splat(_) => false,
-                _ => true,
-            };
-            lanewise && !node.ty.contains(&|ty| matches!(ty, Type::Vector(..) | Type::Array(..)))
-        });
-        let mut pattern =
-            Pattern { steps: Vec::new(), first: vec![None; rule.nodes.len()], liftable };
+        let mut pattern = Pattern {
+            steps: Vec::new(),
+            first: vec![None; rule.nodes.len()],
+            liftable: rule.is_lane_wise(),
+            sites: if rule.edge.is_some() { rule.sites() } else { Vec::new() },
+        };
         pattern.add(rule, rule.source.root, Place::Root, false);
 
         let is_context = |&node: &NodeId| is_code(&rule[node].kind) && !rule.is_constant(node);
@@ -72,9 +72,24 @@ impl Pattern {
                 let message = "this shares no value with the result, so it cannot be found";
                 return Err(Diagnostic::new(rule[open].span, message));
             };
+            if path.iter().any(|&node| rule.entries(node).is_some()) {
+                let message = "this can be found only through a `phi` that the result does not use";
+                return Err(Diagnostic::new(rule[node].span, message));
+            }
             pattern.add(rule, node, Place::Context { anchor, path }, false);
         }
+        if rule.lanes.poison {
+            pattern.allow_poison(&rule.taken_as_they_are());
+        }
         Ok(pattern)
+    }
+
+    fn allow_poison(&mut self, is_needed: &[bool]) {
+        for position in 0..self.steps.len() {
+            if let Place::Operand { step: user, .. } = self.steps[position].place {
+                self.steps[position].may_have_poison = !is_needed[self.steps[user].node.index()];
+            }
+        }
     }
 
     pub fn step_of(&self, node: NodeId) -> Option<usize> {
@@ -84,6 +99,7 @@ impl Pattern {
     /// Whether the root is this kind of operation.
     pub fn may_start_at(&self, rule: &Rule, op: &Op) -> bool {
         match &rule[self.steps[0].node].kind {
+            _ if rule.entries(self.steps[0].node).is_some() => *op == Op::Phi,
             NodeKind::Instruction(root) => {
                 same_operation(&root.op, op) || op.swapped().as_ref() == Some(&root.op)
             }
@@ -93,12 +109,13 @@ impl Pattern {
 
     fn add(&mut self, rule: &Rule, node: NodeId, place: Place, immediate: bool) {
         let (node, step) = (unaliased(rule, node), self.steps.len());
-        self.steps.push(Step { node, place, immediate });
+        self.steps.push(Step { node, place, immediate, may_have_poison: false });
         if *self.first[node.index()].get_or_insert(step) != step {
             return;
         }
         let kind = &rule[node].kind;
-        for (position, &operand) in matched_operands(kind).iter().enumerate() {
+        let operands = matched_operands(kind).iter().enumerate();
+        for (position, &operand) in operands.filter(|&(_, &operand)| rule.edge != Some(operand)) {
             self.add(
                 rule,
                 operand,

@@ -28,6 +28,8 @@ struct NewInstruction {
     flags: Flags,
     ty: Type,
     operands: SmallVec<[Part; 3]>,
+    /// The instruction that it precedes: the root, unless the rule has a `phi`.
+    before: ValueId,
 }
 
 enum Effect {
@@ -89,15 +91,19 @@ impl Plan {
             Part::Constant(ty, constant) => graph.constant(ty, constant),
             Part::New(position) => values[*position],
         };
-        for NewInstruction { op, flags, ty, operands } in instructions {
+        for NewInstruction { op, flags, ty, operands, before } in instructions {
             let operands: SmallVec<[ValueId; 3]> =
                 operands.iter().map(|part| value_of(graph, &values, part)).collect();
             let analysis = Analysis { graph, scopes, block: graph[root].block };
             if op == Op::Freeze && analysis.is_well_defined(operands[0]) {
                 values.push(operands[0]);
-            } else {
+            } else if before == root && op != Op::Phi {
                 added.push(graph.add(root, op, flags, ty, &operands));
                 values.extend(added.last());
+            } else {
+                let id = graph.add(before, op, flags, ty, &operands);
+                graph.list_later(id);
+                values.push(id);
             }
         }
         let result = value_of(graph, &values, &result);
@@ -127,7 +133,7 @@ impl Planner<'_, '_> {
             let mut pending = vec![statement];
             while let Some(node) = pending.pop() {
                 match &rule[node].kind {
-                    NodeKind::Function(..) => drop(self.answers.number(node)?),
+                    NodeKind::Function(..) => drop(self.answers.numbers(node)?),
                     // It is a statement of its own.
                     _ if node != statement && rule[node].name.is_some() => {}
                     kind => pending.extend(kind.operands()),
@@ -155,6 +161,7 @@ impl Planner<'_, '_> {
             (NodeKind::Instruction(_) | NodeKind::Splat(_), None) => {
                 if self.parts[node.index()].is_none() {
                     self.parts[node.index()] = Some(match &rule[node].kind {
+                        _ if rule.entries(node).is_some() => self.phi(node, ty)?,
                         NodeKind::Instruction(template) => self.instruction(node, template, ty)?,
                         splat => self.splat(node, splat.operands()[0], ty)?,
                     });
@@ -172,11 +179,16 @@ impl Planner<'_, '_> {
                 Constant::Aggregate(members.collect::<Result<_, _>>()?)
             }
             _ => {
-                let number = Constant::Bits(self.answers.number(node)?);
-                match (ty.scalar(), ty.lanes()) {
-                    (Type::Int(_) | Type::Float(_), None) => number,
-                    (Type::Int(_) | Type::Float(_), Some(_)) => Constant::Splat(Arc::new(number)),
-                    _ => return Err(unwritable),
+                let lanes = self.answers.numbers(node)?.into_iter().map(Constant::Bits);
+                let lanes: Arc<[Constant]> = lanes.collect();
+                match (&lanes[..], ty.lanes()) {
+                    _ if !matches!(ty.scalar(), Type::Int(_) | Type::Float(_)) => {
+                        return Err(unwritable);
+                    }
+                    ([number], None) => number.clone(),
+                    ([number], Some(_)) => Constant::Splat(Arc::new(number.clone())),
+                    (_, Some(_)) => Constant::Aggregate(lanes),
+                    (_, None) => return Err(unwritable),
                 }
             }
         };
@@ -203,7 +215,26 @@ impl Planner<'_, '_> {
         };
         // Without a flag that an older LLVM lacks, the target is only better defined.
         let flags = (template.flags | self.answers.carried_flags(node)) & self.spelling.flags(&op);
-        self.add(node, NewInstruction { op, flags, ty, operands })
+        self.add(node, NewInstruction { op, flags, ty, operands, before: self.place_for(node)? })
+    }
+
+    fn place_for(&self, node: NodeId) -> Result<ValueId, Miss> {
+        let matched = self.answers.matched;
+        matched.place_for(node).ok_or(Miss::Unwritable(matched.rule[node].span))
+    }
+
+    fn phi(&mut self, node: NodeId, ty: Type) -> Result<Part, Miss> {
+        let (matched, rule) = (self.answers.matched, self.answers.matched.rule);
+        // An entry of another typed pointer would need a cast on its edge.
+        let is_writable =
+            !(self.spelling.typed_pointers && ty.contains(&|it| matches!(it, Type::Ptr(_))));
+        let found = matched.join().zip(rule.entries(node)).filter(|_| is_writable);
+        let (join, [first, second]) = found.ok_or(Miss::Unwritable(rule[node].span))?;
+        let entries = [self.part(first, false)?, self.part(second, false)?];
+        let operands = join.in_written_order(matched.graph, entries).into_iter().collect();
+        let (flags, before) = (Flags::empty(), self.place_for(node)?);
+        self.instructions.push(NewInstruction { op: Op::Phi, flags, ty, operands, before });
+        Ok(Part::New(self.instructions.len() - 1))
     }
 
     fn splat(&mut self, node: NodeId, lane: NodeId, ty: Type) -> Result<Part, Miss> {
@@ -214,11 +245,13 @@ impl Planner<'_, '_> {
         let poison = Part::Constant(ty.clone(), Constant::Poison);
         let first = Part::Constant(Type::Int(64), Constant::Bits(Bits::zero(64)));
         let mask = Part::Constant(ty.with_scalar(Type::Int(32)), Constant::Zero);
+        let before = self.place_for(node)?;
         let new = |op, operands: [Part; 3]| NewInstruction {
             op,
             flags: Flags::empty(),
             ty: ty.clone(),
             operands: operands.into(),
+            before,
         };
         let inserted = self.add(node, new(Op::InsertElement, [poison.clone(), lane, first]))?;
         self.add(node, new(Op::ShuffleVector, [inserted, poison, mask]))

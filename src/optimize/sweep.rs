@@ -139,6 +139,7 @@ impl<'a> Sweeper<'a> {
                 }
             }
             self.graph.blocks[block.0 as usize] = settled;
+            self.graph.list_the_rest();
         }
         Ok(())
     }
@@ -179,7 +180,7 @@ impl<'a> Sweeper<'a> {
         if self.available.merge(&mut self.graph, id) {
             return Some(Cause::Merged);
         }
-        if self.graph[id].pure {
+        if self.graph[id].pure || self.graph[id].op() == Some(&Op::Phi) {
             for rule in self.optimizer.library.index.candidates(&self.graph, id) {
                 if let Ok(plan) = self.try_rule(rule, id) {
                     pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
@@ -247,10 +248,12 @@ impl<'a> Sweeper<'a> {
         if terms.node_count() > MAX_TERMS {
             *terms = Terms::default();
         }
-        let analysis =
-            Analysis { graph: &self.graph, scopes: &self.scopes, block: self.graph[root].block };
+        // An entry of a `phi` may be the value of an earlier iteration, of which scopes say nothing.
+        let scopes = if loaded.rule.edge.is_some() { &Scopes::default() } else { &self.scopes };
+        let analysis = Analysis { graph: &self.graph, scopes, block: self.graph[root].block };
         Match::find(&self.graph, &loaded.rule, &loaded.pattern, root, &mut |matched| {
             let instance = &matched.instance().ok_or(Miss::Types)?;
+            matched.check_sites()?;
             let types = || loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
             if !target.ieee_floats && types().any(|ty| has_floats(&ty)) {
                 return Err(Miss::FloatMode);
@@ -259,7 +262,8 @@ impl<'a> Sweeper<'a> {
                 return Err(Miss::NullIsValid);
             }
             let tested_flags = Default::default();
-            let mut answers = Answers { matched, instance, analysis, target, terms, tested_flags };
+            let mut answers =
+                Answers { matched, instance, analysis, target, terms, lane: 0, tested_flags };
             answers.check()?;
             let plan = Plan::new(&mut answers, optimizer.spelling)?;
             optimizer

@@ -1,6 +1,9 @@
 //! What a rule must satisfy besides the unification of its types.
 
+use rustc_hash::FxHashSet;
+
 use super::infer::Checked;
+use super::lanes::mask_of;
 use super::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Template, Test};
 use crate::ir::{Diagnostic, Immediate, Intrinsic, Lanes, Op, Span, Type};
 
@@ -25,6 +28,7 @@ impl Rule {
 
 pub fn before_typing(rule: &Rule) -> Checked {
     constant_sizes(rule)?;
+    mask_variables(rule)?;
     let in_source = rule.reached_from(rule.source.values());
     for id in rule.node_ids() {
         let NodeKind::Function(function, operands) = &rule[id].kind else { continue };
@@ -41,6 +45,32 @@ pub fn before_typing(rule: &Rule) -> Checked {
         }
     }
     rule.precondition.iter().flat_map(Predicate::atoms).try_for_each(|atom| predicate(rule, atom))
+}
+
+/// A mask has other lanes in the proof than in the program, so nothing else may see it.
+fn mask_variables(rule: &Rule) -> Checked {
+    let masks = rule.nodes.iter().filter_map(|node| mask_of(&node.kind));
+    let masks: FxHashSet<NodeId> =
+        masks.filter(|&id| matches!(rule[id].kind, NodeKind::Input)).collect();
+    let operands = rule.nodes.iter().map(|node| {
+        let all = node.kind.operands();
+        (node.span, &all[..all.len() - usize::from(mask_of(&node.kind).is_some())])
+    });
+    let atoms = rule.precondition.iter().flat_map(Predicate::atoms);
+    let tested = atoms.filter_map(|atom| match &atom.kind {
+        PredicateKind::Test(_, arguments) => Some((atom.span, &arguments[..])),
+        _ => None,
+    });
+    let roots = [rule.source.root, rule.target.root];
+    for (span, values) in operands.chain(tested).chain([(rule.span, &roots[..])]) {
+        if let Some(&mask) = values.iter().find(|id| masks.contains(id)) {
+            return error(
+                span,
+                format!("{} is a mask, and can be nothing else", rule.mention(mask)),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Later phases walk constants recursively.
@@ -123,6 +153,9 @@ fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
 }
 
 pub fn after_typing(rule: &Rule) -> Checked {
+    if rule.lanes.is_any() && !rule.is_lane_wise() {
+        return error(rule.span, "`Lanes:` needs a rule about scalars that works lane by lane");
+    }
     for node in &rule.nodes {
         let NodeKind::Instruction(Template { op, operands, .. }) = &node.kind else { continue };
         let fault = match (op, &operands[..]) {
@@ -152,6 +185,10 @@ fn shuffle_mask(rule: &Rule, vector: NodeId, mask: NodeId) -> Option<String> {
             let fault = !lanes.iter().all(|&lane| unknown(lane) || in_range(lane));
             return fault.then(|| format!("a lane of this mask must be a literal below {limit}"));
         }
+        (lanes, mask_lanes, NodeKind::Input) => {
+            let is_scalable = [lanes, mask_lanes].iter().any(|it| matches!(it, Lanes::Scalable(_)));
+            return is_scalable.then(|| "the mask of scalable vectors cannot be a variable".into());
+        }
         (Lanes::Fixed(_), Lanes::Fixed(_), _) | (Lanes::Scalable(_), Lanes::Scalable(_), _) => true,
         (lanes, mask_lanes, _) => lanes == mask_lanes,
     };
@@ -163,7 +200,9 @@ fn shuffle_mask(rule: &Rule, vector: NodeId, mask: NodeId) -> Option<String> {
         }));
     }
     let literal = unknown(mask) || matches!(rule[mask].kind, NodeKind::Zero);
-    (!literal).then(|| "a mask must be a vector literal, `zeroinitializer` or `poison`".to_string())
+    (!literal).then(|| {
+        "a mask must be an input, a vector literal, `zeroinitializer` or `poison`".to_string()
+    })
 }
 
 /// The indices after the first go into the element.

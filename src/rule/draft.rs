@@ -3,7 +3,7 @@
 use num_traits::Zero;
 
 use super::infer::Inference;
-use super::{Assignment, NodeId, NodeKind, Rule, check, constrain, derived_width, resolve};
+use super::{Assignment, NodeId, NodeKind, Rule, check, constrain, derived_width, phi, resolve};
 use crate::ir::{Diagnostic, Lanes, Op, Span, Type};
 
 /// Why a rule was not loaded.
@@ -64,6 +64,7 @@ impl Draft {
         self.recognize_splats();
         self.drop_unused_nodes();
         check::before_typing(&self.rule)?;
+        phi::check(&self.rule)?;
         let inferred = Inference::run(&self)?;
         let mut rule = self.rule;
         resolve::assign_types(&mut rule, &inferred);
@@ -142,6 +143,7 @@ impl Draft {
         if let Some(precondition) = &mut rule.precondition {
             precondition.for_each_node(&mut renumber);
         }
+        rule.edge.iter_mut().for_each(renumber);
         for carry in &mut rule.carries {
             carry.from.iter_mut().chain([&mut carry.to]).for_each(renumber);
         }

@@ -236,6 +236,11 @@ impl Test {
         )
     }
 
+    /// Whether the answer depends on what the arguments compute.
+    pub fn is_about_values(self) -> bool {
+        !self.is_about_profit() && self.flag().is_none()
+    }
+
     /// The flag that this tests for, if it is such a test.
     pub fn flag(self) -> Option<Flags> {
         Some(match self {

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use num_bigint::BigInt;
 
-use super::{Assignment, Carry, ConstFunction, Predicate, TypeSystem};
+use super::{Assignment, Carry, ConstFunction, LaneFreedom, Predicate, TypeSystem};
 use crate::ir::{CallSite, Flags, Op, Span, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -102,12 +102,15 @@ pub struct Rule {
     pub expects_refutation: bool,
     pub assignment: Assignment,
     pub requires: Option<Requirement>,
+    pub lanes: LaneFreedom,
     pub precondition: Option<Predicate>,
     /// Operands precede their users. The target may use any source node.
     pub nodes: Vec<Node>,
     pub source: Side,
     pub target: Side,
     pub carries: Vec<Carry>,
+    /// The symbolic constant on which each `phi` selects.
+    pub edge: Option<NodeId>,
     pub types: TypeSystem,
     pub span: Span,
 }

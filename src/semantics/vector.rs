@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
 use super::context::LaneContext;
 use super::lanes::INDEX_WIDTH;
-use super::{Encoded, Scalar, Unmodelled, Value};
+use super::{Encoded, Scalar, Value};
 use crate::ir::{Lanes, Type};
 use crate::term::Signedness::Unsigned;
 use crate::term::{Term, Terms};
+
+/// The lanes of both operands times those of the result: enough for vectors of 64 lanes.
+const MAX_SHUFFLE_CHOICES: usize = 1 << 13;
 
 fn lanes_of(context: &dyn LaneContext, ty: &Type) -> Encoded<Lanes> {
     ty.lanes().ok_or_else(|| context.unsupported(&format!("`{ty}` as a vector")))
@@ -70,23 +75,50 @@ pub(super) fn shuffle(
     let lanes = [operands[0].scalars.as_slice(), operands[1].scalars.as_slice()].concat();
     let both = Value::derived(operands[0].ty.clone(), lanes, &operands[..2]);
     let mask = &operands[2];
-    let pick = |&entry: &Scalar| {
+    let mut positions = Vec::new();
+    for &entry in &mask.scalars {
         // An undef entry means poison too.
         if entry.poison == Term::TRUE || mask.reads.contains(&entry.bits) {
-            return Ok(None);
+            positions.push(None);
+            continue;
         }
         let Some(index) = constant_index(context.terms(), entry) else {
-            let is_free = context.terms().fixed_width(entry.bits).is_none();
-            let unsupported = context.unsupported("a shuffle mask that is not a literal");
-            return Err(if is_free { Unmodelled::NeedsFixedWidths } else { unsupported });
+            return shuffle_by_variable(context, ty, &both, mask);
         };
         if index != 0 {
             context.require_all_lanes(&both.ty)?;
         }
-        Ok(usize::try_from(index).ok().filter(|&index| index < both.scalars.len()))
-    };
-    let positions: Vec<_> = mask.scalars.iter().map(pick).collect::<Encoded<_>>()?;
+        positions.push(usize::try_from(index).ok().filter(|&index| index < both.scalars.len()));
+    }
     context.copy_scalars(ty, &both, &positions)
+}
+
+/// Only a rule has such a mask. A lane of it that is out of range gives poison.
+fn shuffle_by_variable(
+    context: &mut dyn LaneContext,
+    ty: &Type,
+    both: &Value,
+    mask: &Value,
+) -> Encoded<Value> {
+    if !mask.reads.is_empty() || mask.scalars.iter().any(|entry| entry.poison != Term::FALSE) {
+        return Err(context.unsupported("a shuffle mask that is not a constant"));
+    }
+    context.require_all_lanes(&both.ty)?;
+    context.require_all_lanes(ty)?;
+    if both.scalars.len() * mask.scalars.len() > MAX_SHUFFLE_CHOICES {
+        return Err(context.unsupported("a variable for a mask of so many lanes"));
+    }
+    let (mut lanes, mut copies) = (context.poison(ty)?, Vec::new());
+    for position in 0..both.scalars.len() {
+        let copy = context.copy_scalars(ty, both, &vec![Some(position); lanes.len()])?;
+        for ((lane, entry), &scalar) in lanes.iter_mut().zip(&mask.scalars).zip(&copy.scalars) {
+            let is_chosen = context.terms().eq_int(entry.bits, position as i128);
+            *lane = Scalar::select(context.terms(), is_chosen, scalar, *lane);
+        }
+        copies.push(copy);
+    }
+    let reads: IndexSet<Term> = copies.into_iter().flat_map(|copy| copy.reads).collect();
+    Ok(Value::with_reads(ty.clone(), lanes, Vec::from_iter(reads)))
 }
 
 pub(super) fn vscale(

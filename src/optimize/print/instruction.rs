@@ -1,4 +1,4 @@
-//! The text of a pure instruction.
+//! The text of a pure instruction, or of a phi.
 
 use super::Printer;
 use crate::analysis::ValueId;
@@ -33,6 +33,16 @@ impl Printer<'_> {
         let rest = match op {
             Op::Int(_) | Op::Float(_) | Op::ICmp(_) | Op::FCmp(_) => {
                 format!("{}, {}", typed[0], plain[1])
+            }
+            Op::Phi => {
+                let entry = |(text, &block)| {
+                    format!(
+                        "[ {text}, {} ]",
+                        self.names.renumbered(&graph.function.block(block).name)
+                    )
+                };
+                let entries = Vec::from_iter(plain.iter().zip(graph.entry_blocks(id)).map(entry));
+                format!("{result} {}", entries.join(", "))
             }
             Op::Cast(_) => format!("{list} to {result}"),
             Op::Gep(_) => format!("{element}, {list}"),

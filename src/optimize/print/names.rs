@@ -27,7 +27,13 @@ impl Names {
             names.keep(&block.name);
             for &id in instructions.iter().filter(|&&id| !graph[id].erased) {
                 let origin = graph[id].origin;
-                let Some(name) = &function.instruction(origin).name else { continue };
+                let Some(name) = &function.instruction(origin).name else {
+                    if graph.original(id).is_none() {
+                        let new = names.fresh(graph, "new");
+                        names.new.insert(id, new);
+                    }
+                    continue;
+                };
                 let new = match number_in(name) {
                     _ if graph.original(id).is_some() => {
                         names.keep(name);
@@ -89,6 +95,11 @@ impl Names {
             (_, Some(written)) => written.name.as_deref().unwrap_or_default(),
             _ => return format!("%{}", self.new[&id]),
         };
+        self.renumbered(name)
+    }
+
+    /// A value or a block of the text, with its `%`.
+    pub fn renumbered(&self, name: &str) -> String {
         match number_in(name) {
             Some(old) => format!("%{}", self.numbers[&old]),
             None => format!("%{name}"),

@@ -42,7 +42,7 @@ fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
 /// What is not modelled about an opcode of LLVM or Alive, if that is why it is unknown.
 fn unmodelled(opcode: &str) -> Option<String> {
     Some(match opcode {
-        "br" | "switch" | "indirectbr" | "phi" | "invoke" | "callbr" | "resume" | "landingpad" => {
+        "br" | "switch" | "indirectbr" | "invoke" | "callbr" | "resume" | "landingpad" => {
             "control flow in a rule".to_string()
         }
         "alloca" | "skip" | "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => {
@@ -115,6 +115,10 @@ impl<'a> RuleParser<'a> {
             ("extractvalue", _) => self.aggregate_access(1, Op::ExtractValue)?,
             ("insertvalue", _) => self.aggregate_access(2, Op::InsertValue)?,
             ("getelementptr", _) => self.getelementptr(opcode)?,
+            ("phi", _) => {
+                let (operands, ty) = self.phi(opcode)?;
+                (plain(Op::Select, Flags::empty(), operands), ty)
+            }
             ("load", _) => self.load(opcode)?,
             ("store", _) => self.store()?,
             ("call", _) => self.call(named)?,
@@ -150,7 +154,7 @@ impl<'a> RuleParser<'a> {
     }
 
     /// Reads a comma, unless metadata follows it.
-    fn another(&mut self) -> bool {
+    pub fn another(&mut self) -> bool {
         self.cursor.peek_second().kind != TokenKind::Metadata && self.cursor.eat(',')
     }
 

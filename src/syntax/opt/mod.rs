@@ -10,6 +10,7 @@ mod flags;
 mod instruction;
 pub mod outline;
 mod parser;
+mod phi;
 mod precondition;
 #[cfg(test)]
 mod tests;

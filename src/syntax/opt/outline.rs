@@ -11,6 +11,7 @@ pub enum Header {
     Expect,
     Requires,
     Widths,
+    Lanes,
     For,
     /// Alive-NJ's `Assume:` is a precondition too.
     #[strum(to_string = "Pre", serialize = "Assume")]

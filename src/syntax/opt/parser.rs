@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::expression::is_symbol;
 use super::outline::{Header, Line, LineKind, Outline};
+use super::phi::Edges;
 use super::variables::{Binding, assignment};
 use crate::ir::{Diagnostic, Flags, Intrinsic, LaneVar, Lanes, Op, Span, Type, TypeVar};
 use crate::rule::{
-    Annotation, Carry, Draft, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule, RuleError,
-    Side, TypeSystem, Written,
+    Annotation, Carry, Draft, LaneFreedom, Node, NodeId, NodeKind, Predicate, PredicateKind, Rule,
+    RuleError, Side, TypeSystem, Written,
 };
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Cursor, Parsed, Parser, Token};
@@ -45,6 +46,7 @@ pub struct RuleParser<'a> {
     pub carries: Vec<Carry>,
     /// Those of the instruction that is being read.
     pub pending_carries: Vec<(Flags, Vec<NodeId>)>,
+    pub edges: Option<Edges<'a>>,
     annotations: Vec<Annotation>,
     /// What `%x` and `C1` mean at this point.
     scope: FxHashMap<String, NodeId>,
@@ -112,6 +114,7 @@ impl<'a> RuleParser<'a> {
             is_outside: false,
             carries: Vec::new(),
             pending_carries: Vec::new(),
+            edges: None,
             annotations: Vec::new(),
             scope: FxHashMap::default(),
             source_scope: FxHashMap::default(),
@@ -206,11 +209,13 @@ impl<'a> RuleParser<'a> {
             expects_refutation: false,
             assignment: assignment(&self.bindings),
             requires: None,
+            lanes: LaneFreedom::default(),
             precondition: None,
             nodes: Vec::new(),
             source,
             target,
             carries: std::mem::take(&mut self.carries),
+            edge: self.edges.map(|edges| edges.selector),
             types: TypeSystem::default(),
             span: outline.span,
         };
@@ -231,6 +236,9 @@ impl<'a> RuleParser<'a> {
             LineKind::Header(Header::Widths) => {
                 let widths = body.parse().map_err(|text: String| Diagnostic::new(line.span, text));
                 rule.types.widths = Some(widths?);
+            }
+            LineKind::Header(Header::Lanes) => {
+                rule.lanes = body.parse().map_err(|why: &str| Diagnostic::new(line.span, why))?;
             }
             LineKind::Header(Header::Requires) => {
                 rule.requires = Some(self.whole_line(line, Self::requirement)?);
@@ -452,7 +460,7 @@ fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
             LineKind::Header(header) if repeated => format!("this rule has a second `{header}:`"),
             LineKind::Header(_) => continue,
             _ => format!(
-                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:`, `For:` and `Pre:`",
+                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:`, `Lanes:`, `For:` and `Pre:`",
                 text[line.span.range()].split(':').next().unwrap_or_default()
             ),
         };

@@ -269,6 +269,14 @@ fn some_rules_can_be_proved_but_not_run() {
 }
 
 #[test]
+fn lanes_may_differ_only_in_a_rule_about_scalars() {
+    let text = "Lanes: differ\n%r = add <2 x i8> %x, C\n=>\n%r = add C, %x";
+    let error = parse_rules(text).remove(0).single().unwrap_err();
+    let expected = "`Lanes:` needs a rule about scalars that works lane by lane";
+    assert_eq!(error.diagnostic().message, expected);
+}
+
+#[test]
 fn a_header_below_a_rule_is_not_given_to_the_next() {
     let preconditions = |between: &str| {
         let text = format!("%r = C\n=>\n%r = 0\n{between}%r = C\n=>\n%r = 0");

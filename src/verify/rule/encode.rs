@@ -171,6 +171,9 @@ impl<'a> Encoder<'a> {
         let (name, ty) = (self.rule[node].name.as_deref().unwrap_or_default(), self.ty(node));
         self.machine.span = self.rule[node].span;
         let value = match self.rule[node].kind {
+            NodeKind::Input if self.rule.is_mask_variable(node) => {
+                self.machine.input_with(name, &ty, InputModel::DEFINED)?
+            }
             NodeKind::Input => self.machine.input(name, &ty)?,
             _ => {
                 let element = self.machine.input_with(name, ty.scalar(), InputModel::DEFINED)?;

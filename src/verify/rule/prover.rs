@@ -22,6 +22,8 @@ use crate::verify::{
 
 /// The values of `vscale` and of lane variables at which a counterexample is looked for.
 const LENGTHS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
+/// Each lane of a shuffle by a variable may come from any other, so the query grows with the square.
+const LENGTHS_WITH_OPEN_MASK: [u32; 4] = [1, 2, 3, 4];
 
 /// The widths that are enumerated when none are listed, and those for a rule that needs wider ones.
 const DEFAULT_WIDTHS: &str = "1-64";
@@ -286,14 +288,16 @@ impl Prover<'_> {
 
     /// No proof for every length was found, so the best that is left is a counterexample.
     fn search_lengths(&mut self, setting: &Setting, budget: &Budget) -> Search {
-        for length in LENGTHS {
+        let has_open_mask = self.rule.node_ids().any(|id| self.rule.is_mask_variable(id));
+        let lengths = if has_open_mask { &LENGTHS_WITH_OPEN_MASK[..] } else { &LENGTHS };
+        for &length in lengths {
             self.decide(&setting.at_length(self.rule, length), budget)?;
             if self.undecided.is_some() {
                 self.cover(Coverage::Widths(WidthSet::default()));
                 return Continue(());
             }
         }
-        let lengths = LENGTHS.map(|length| length.to_string()).join(", ");
+        let lengths = Vec::from_iter(lengths.iter().map(u32::to_string)).join(", ");
         let reason = format!(
             "there is no proof for every vector length, and no counterexample at {lengths}"
         );

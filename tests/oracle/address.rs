@@ -8,13 +8,14 @@ use fastrand::Rng;
 use super::choice::Chooser;
 use super::doubt::Doubt;
 use super::machine::{Flow, Machine, Stop};
+use super::trace::Clue;
 use super::value::*;
 use super::world::pick;
 
-/// Above all blocks from outside.
-const FAR: u64 = 0x10000;
+/// Above the blocks of a drawn world.
+pub const FAR: u64 = 0x10000;
 /// Below all of them.
-const LOW: u64 = 0x100;
+pub const LOW: u64 = 0x100;
 
 impl Machine<'_> {
     /// Whether the run allocated this block.
@@ -84,8 +85,19 @@ impl Machine<'_> {
     /// Gives the block an address that depends on the world alone, if it can near an argument or
     /// another block.
     pub fn place_as_the_caller_does(&mut self, block: usize) {
+        let (Block { size, align, .. }, wish) =
+            (self.memory.blocks[block], self.world.byval_address);
+        let usable = |address: &u64| {
+            (1..=u64::MAX - size as u64).contains(address)
+                && address.is_multiple_of(align.into())
+                && self.has_room(block, *address)
+        };
+        if let Some(address) = wish.filter(usable) {
+            self.memory.blocks[block].address = Some(address);
+            return;
+        }
         let (outside, mut rng) = (&self.world.memory.blocks, Rng::with_seed(self.world.seed ^ 1));
-        let align = self.memory.blocks[block].align as u64;
+        let align = align as u64;
         let near = match rng.choice(&self.world.arguments) {
             Some(Value::Pointer(pointer)) if rng.bool() => {
                 let start = pointer.block.and_then(|block| outside[block as usize].address);
@@ -141,6 +153,7 @@ impl Machine<'_> {
     }
 
     pub fn is_null(&mut self, pointer: Pointer) -> Flow<bool> {
+        self.trace.note(Clue::Comparison(pointer, 0));
         Ok(self.memory.block_holding(pointer, 0).is_none() && self.address(pointer, Some(0))? == 0)
     }
 

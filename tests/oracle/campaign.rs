@@ -10,19 +10,22 @@ use std::{fmt, fs, thread};
 
 use serde_json::{Value, json};
 
+use super::evolve::evolve;
 use super::generate::Generator;
 use super::print;
 use super::program::{Callee, Definition, Pair};
 use super::refine::{Finding, Search, search};
-use super::world::Suggestions;
+use super::suggestion::Suggestions;
 
 const BATCH: usize = 100;
 /// The counts so far are printed after every so many pairs, for a run that is stopped early.
 const PROGRESS: usize = 2000;
 /// How many worlds a proof is tried in.
 pub const WORLDS: usize = 250;
-/// How many are tried before a refutation is called false.
+/// How many are drawn for a refutation.
 const WIDE_WORLDS: usize = 40_000;
+/// How many more are evolved before it is called false.
+const EVOLVED_WORLDS: usize = 400_000;
 /// How many are tried before a refutation is put down to a doubt.
 const DOUBTFUL_WORLDS: usize = 500;
 
@@ -167,12 +170,13 @@ fn judge(pair: &Pair, answer: &Value) -> Judgement {
             Finding::Either => Judgement::Either,
             Finding::Differs { reason, witness } => fault("wrong-proof", reason, witness),
         },
-        "refuted" => match search(pair, &widened_by(&answer["counterexample"], seed)) {
+        "refuted" => match confirm(pair, &answer["counterexample"], seed) {
             Finding::Differs { .. } => Judgement::Agreed,
             Finding::Either => Judgement::Either,
             Finding::Refines => {
                 let counterexample = &answer["counterexample"];
-                let evidence = format!("no difference in {WIDE_WORLDS} worlds\n{counterexample}");
+                let worlds = WIDE_WORLDS + EVOLVED_WORLDS;
+                let evidence = format!("no difference in {worlds} worlds\n{counterexample}");
                 fault(
                     "false-refutation",
                     counterexample["kind"].as_str().unwrap_or_default(),
@@ -185,35 +189,19 @@ fn judge(pair: &Pair, answer: &Value) -> Judgement {
     }
 }
 
-/// A long search that also tries the numbers and the pointers in a counterexample.
-fn widened_by(counterexample: &Value, seed: u64) -> Search {
-    let inputs = counterexample["inputs"].to_string();
-    let text = format!("{inputs} {}", counterexample["memory"]);
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    let numbers = words.filter_map(|word| word.parse::<i128>().ok()).map(|n| n as u64);
-    let pointers = counterexample["inputs"].as_object().into_iter().flatten();
-    let pointers = pointers.filter_map(|(name, value)| {
-        let (block, address) = locate(value.as_str()?, &counterexample["memory"])?;
-        Some((name.strip_prefix("%v")?.parse().ok()?, block, address))
-    });
-    Search {
+/// Looks long for the difference that a counterexample claims.
+fn confirm(pair: &Pair, counterexample: &Value, seed: u64) -> Finding {
+    let wide = Search {
         seed,
         worlds: WIDE_WORLDS,
         worlds_if_either: Some(DOUBTFUL_WORLDS),
-        suggested: Suggestions { numbers: numbers.collect(), pointers: pointers.collect() },
-        suspect_undef: inputs.contains("undef"),
+        suggested: Suggestions::from(counterexample),
+        suspect_undef: counterexample["inputs"].to_string().contains("undef"),
+    };
+    match search(pair, &wide) {
+        Finding::Refines => evolve(pair, &Search { worlds: EVOLVED_WORLDS, ..wide }),
+        finding => finding,
     }
-}
-
-/// The block and the address of `ptr block8+1`, given lines like `block 8: 4 bytes at 0x10001`.
-fn locate(pointer: &str, memory: &Value) -> Option<(String, u64)> {
-    let pointer = pointer.strip_prefix("ptr block")?;
-    let (block, offset) = pointer.split_at(pointer.find(['+', '-'])?);
-    let mut lines = memory.as_array()?.iter().filter_map(Value::as_str);
-    let line = lines.find(|line| line.split([' ', ':']).nth(1) == Some(block))?;
-    let digits = line.split_once(" at 0x")?.1.split(|c: char| !c.is_ascii_hexdigit()).next()?;
-    let start = u64::from_str_radix(digits, 16).ok()?;
-    Some((block.into(), start.wrapping_add_signed(offset.parse().ok()?)))
 }
 
 impl Disagreement {

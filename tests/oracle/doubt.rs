@@ -52,6 +52,8 @@ pub enum Doubt {
     OneInaccessiblePlace,
     /// `malloc` promises no alignment.
     MallocAlignsNothing,
+    /// It promises the alignment of whatever fits in the block, as in C23, and no more.
+    MallocAlignsWhatFits,
     /// `llvm.sideeffect` breaks a `memory(...)` that excludes inaccessible memory.
     SideEffectAccesses,
     /// A stack slot outside its lifetime may share its address with a block that is no slot.

@@ -68,8 +68,11 @@ impl Machine<'_> {
             (0..arguments.len()).filter(gives_back).map(|index| arguments[index]).collect();
         let first_copy = self.frames.last().unwrap().first_copy;
         let ending = body(self, arguments);
-        for block in &mut self.memory.blocks[first_copy..] {
-            block.alive &= block.storage != Storage::Stack;
+        for (index, block) in self.memory.blocks.iter_mut().enumerate().skip(first_copy) {
+            if block.storage == Storage::Stack {
+                block.alive = false;
+                self.slots_of_ended_calls |= 1 << index;
+            }
         }
         match ending {
             Ok(mut result) => {

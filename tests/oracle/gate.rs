@@ -1,16 +1,17 @@
 //! Every access to memory, checked against its block and against each call in progress.
 
+use std::ops::Range;
+
 use super::attribute::{Attribute, Rights};
 use super::doubt::Doubt;
 use super::frame::{Frame, Parameter};
 use super::machine::{Flow, Machine, Stop, defined_pointer, undefined_if};
+use super::trace::Clue;
 use super::value::*;
 
-#[derive(Clone, Copy)]
 pub struct Access {
     block: usize,
-    /// One bit for each byte of the block.
-    bytes: u64,
+    offsets: Range<i64>,
     tags: Tags,
     writes: bool,
 }
@@ -18,7 +19,7 @@ pub struct Access {
 impl Machine<'_> {
     pub fn read(&mut self, from: Value, size: u8, align: u8) -> Flow<Vec<Byte>> {
         let pointer = defined_pointer(from)?;
-        let block = self.admit(pointer, size, align, false)?;
+        let block = self.admit(pointer, size.into(), align, false)?;
         let byte = |index: u8| {
             let byte = pointer.plus(index as i64);
             let hidden = !self.memory.blocks[block].alive
@@ -37,7 +38,7 @@ impl Machine<'_> {
 
     pub fn write(&mut self, to: Value, bytes: &[Byte], align: u8) -> Flow {
         let pointer = defined_pointer(to)?;
-        let block = self.admit(pointer, bytes.len() as u8, align, true)?;
+        let block = self.admit(pointer, bytes.len() as u16, align, true)?;
         let place = &mut self.memory.contents_mut(block)[pointer.offset as usize..];
         place[..bytes.len()].copy_from_slice(bytes);
         Ok(())
@@ -76,6 +77,8 @@ impl Machine<'_> {
         }
         self.admit(pointer, size, 1, true)?;
         self.memory.blocks[block].alive = false;
+        // A block of the run's own may be optimized away, so only the others leave a mark.
+        self.frees_of_outside_blocks += u8::from(!self.is_new(block));
         Ok(())
     }
 
@@ -92,7 +95,8 @@ impl Machine<'_> {
     }
 
     /// Checks and records an access, and gives its block.
-    fn admit(&mut self, pointer: Pointer, size: u8, align: u8, writes: bool) -> Flow<usize> {
+    fn admit(&mut self, pointer: Pointer, size: u16, align: u8, writes: bool) -> Flow<usize> {
+        self.trace.note(Clue::Access(pointer, size));
         let block = self.memory.block_holding(pointer, size).ok_or(Stop::Undefined("bounds"))?;
         let Block { storage, alive, .. } = self.memory.blocks[block];
         // Object Lifetime: loading a dead stack slot gives poison.
@@ -102,21 +106,21 @@ impl Machine<'_> {
         undefined_if(!self.is_aligned(pointer, align)?, "alignment")?;
         let expired = if writes { self.unwritable } else { self.unreadable };
         undefined_if(pointer.tags & expired != 0, "captures")?;
-        let bytes = ((1 << size) - 1) << pointer.offset;
-        self.accesses.push(Access { block, bytes, tags: pointer.tags, writes });
+        let offsets = pointer.offset..pointer.offset + size as i64;
+        self.accesses.push(Access { block, offsets: offsets.clone(), tags: pointer.tags, writes });
+        // `tail` speaks of the caller's slots, which those of a call that has ended are not.
+        let callers_slot = storage == Storage::Stack && self.slots_of_ended_calls >> block & 1 == 0;
         for frame in &self.frames {
-            undefined_if(
-                frame.tail && storage == Storage::Stack && block < frame.first_copy,
-                "tail",
-            )?;
+            undefined_if(frame.tail && callers_slot && block < frame.first_copy, "tail")?;
             for parameter in &frame.parameters {
                 if parameter.tag & pointer.tags != 0 {
                     let rights = parameter.licence.during_call;
                     undefined_if(parameter.has(Attribute::ReadNone), "readnone")?;
                     undefined_if(writes && !rights.write, "readonly")?;
                 }
+                let aliased = |offset| self.is_aliased(frame, parameter, block, offset);
                 let noalias = parameter.has(Attribute::NoAlias);
-                undefined_if(noalias && self.is_aliased(frame, parameter, block), "noalias")?;
+                undefined_if(noalias && offsets.clone().any(aliased), "noalias")?;
             }
             let rights = self.rights(frame, block, pointer);
             let forbidden = match writes {
@@ -170,18 +174,19 @@ impl Machine<'_> {
         self.accesses[frame.first_access..].iter().any(|access| {
             access.writes
                 && access.block == block
-                && access.bytes >> byte.offset & 1 == 1
+                && access.offsets.contains(&byte.offset)
                 && through.is_none_or(|tag| access.tags & tag != 0)
         })
     }
 
     /// `noalias`: no byte that is modified is accessed both through the parameter and otherwise.
-    fn is_aliased(&self, frame: &Frame, parameter: &Parameter, block: usize) -> bool {
-        let bytes = |wanted: &dyn Fn(&Access) -> bool| {
-            let accesses = self.accesses[frame.first_access..].iter();
-            accesses.filter(|a| a.block == block && wanted(a)).fold(0, |all, a| all | a.bytes)
+    fn is_aliased(&self, frame: &Frame, parameter: &Parameter, block: usize, offset: i64) -> bool {
+        let any = |wanted: &dyn Fn(&Access) -> bool| {
+            let mut accesses = self.accesses[frame.first_access..].iter();
+            accesses.any(|a| a.block == block && a.offsets.contains(&offset) && wanted(a))
         };
-        let through = bytes(&|access| access.tags & parameter.tag != 0);
-        through & bytes(&|access| access.tags & parameter.tag == 0) & bytes(&|a| a.writes) != 0
+        any(&|access| access.tags & parameter.tag != 0)
+            && any(&|access| access.tags & parameter.tag == 0)
+            && any(&|access| access.writes)
     }
 }

@@ -9,8 +9,12 @@ use super::frame::Frame;
 use super::gate::Access;
 use super::outcome::Seen;
 use super::program::*;
+use super::trace::{Clue, Trace};
 use super::value::*;
 use super::world::{World, one_in};
+
+/// What common allocators give.
+const MALLOC_ALIGN: u8 = 16;
 
 /// Why a run does not go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +44,8 @@ pub struct Machine<'a> {
     pub frames: Vec<Frame>,
     pub accesses: Vec<Access>,
     pub used_tags: u32,
+    /// One bit for each block.
+    pub slots_of_ended_calls: u64,
     /// Parameters of finished calls that `captures` no longer lets read, or write.
     pub unreadable: Tags,
     pub unwritable: Tags,
@@ -47,12 +53,15 @@ pub struct Machine<'a> {
     pub events: Vec<Seen>,
     pub callee_state: u64,
     pub kept: Option<Value>,
+    /// What the allocator has noted there.
+    pub frees_of_outside_blocks: u8,
     /// A `captures` was not kept.
     pub captured: bool,
     /// The run stands for others that are not enumerated.
     pub approximate: bool,
     /// If asked for, what the callees did.
     pub story: Option<Vec<String>>,
+    pub trace: Trace,
 }
 
 impl<'a> Machine<'a> {
@@ -72,14 +81,17 @@ impl<'a> Machine<'a> {
             frames: Vec::new(),
             accesses: Vec::new(),
             used_tags: 0,
+            slots_of_ended_calls: 0,
             unreadable: 0,
             unwritable: 0,
             events: Vec::new(),
             callee_state: 0,
             kept: None,
+            frees_of_outside_blocks: 0,
             captured: false,
             approximate: false,
             story: None,
+            trace: Trace::new(world.leaves_clues),
         }
     }
 
@@ -115,6 +127,7 @@ impl<'a> Machine<'a> {
                 Op::Phi(a, b) => Some(evaluate(if condition { a } else { b }, &values)),
                 _ => self.execute(step, body, &values)?,
             };
+            self.trace.step(result);
             if let Some(result) = result {
                 values.resize(values.len().max(step.name + 1), Value::Poison);
                 values[step.name] = result;
@@ -283,6 +296,8 @@ impl<'a> Machine<'a> {
                 // Only an equality is sure to tell something that attributes do not already say.
                 let telling = equality && from_outside(a) && from_outside(b);
                 let (first, second) = self.addresses(a, b)?;
+                self.trace.note(Clue::Comparison(a, second));
+                self.trace.note(Clue::Comparison(b, first));
                 (first, second, if telling && first == second { a.tags ^ b.tags } else { 0 })
             }
             _ => return Ok(Value::Poison),
@@ -303,6 +318,9 @@ impl<'a> Machine<'a> {
         };
         let bytes = if ty == I8 { bits as i8 as i64 } else { bits as i64 };
         let result = base.plus(bytes);
+        if inbounds {
+            self.trace.note(Clue::Access(result, 0));
+        }
         let within = |pointer| self.memory.block_holding(pointer, 0).is_some();
         let poison = inbounds && bytes != 0 && !(within(base) && within(result));
         Ok(if poison { Value::Poison } else { Value::Pointer(result) })
@@ -328,8 +346,11 @@ impl<'a> Machine<'a> {
         if fails {
             return Ok(Value::Pointer(Pointer::NULL));
         }
-        // C promises the alignment of whatever fits, and common allocators 16.
-        let align = if self.holds(Doubt::MallocAlignsNothing) { 1 } else { 16 };
+        let align = match size {
+            _ if self.holds(Doubt::MallocAlignsNothing) => 1,
+            1..MALLOC_ALIGN if self.holds(Doubt::MallocAlignsWhatFits) => 1 << size.ilog2(),
+            _ => MALLOC_ALIGN,
+        };
         let block = self.memory.add(Storage::Heap, size, align);
         self.bring_to_life(block)?;
         Ok(Value::Pointer(Pointer::to(block)))
@@ -414,9 +435,10 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
-    fn is_dereferenceable(&self, value: Value, size: u8) -> bool {
+    fn is_dereferenceable(&mut self, value: Value, size: u8) -> bool {
         let Value::Pointer(pointer) = value else { return false };
-        self.memory.block_holding(pointer, size).is_some_and(|block| {
+        self.trace.note(Clue::Access(pointer, size.into()));
+        self.memory.block_holding(pointer, size.into()).is_some_and(|block| {
             let Block { alive, storage, .. } = self.memory.blocks[block];
             let expired = pointer.tags & self.unreadable != 0;
             (alive && !expired)

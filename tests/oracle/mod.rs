@@ -5,8 +5,9 @@
 //! |---|---|
 //! | programs | `program`, `attribute`, `print` |
 //! | the interpreter | `value`, `machine`, `address`, `frame`, `gate`, `choice`, `doubt` |
-//! | what surrounds a function | `world`, `callee` |
+//! | what surrounds a function | `world`, `script`, `table`, `callee` |
 //! | refinement | `outcome`, `refine` |
+//! | the search for a rare world | `evolve`, `vary`, `trace`, `suggestion` |
 //! | pairs | `generate`, `mutate` |
 //! | the comparison with `tv` | `campaign` |
 //!
@@ -19,6 +20,7 @@ mod callee;
 pub mod campaign;
 mod choice;
 mod doubt;
+mod evolve;
 mod frame;
 mod gate;
 mod generate;
@@ -28,7 +30,12 @@ mod outcome;
 mod print;
 mod program;
 mod refine;
+mod script;
+mod suggestion;
+mod table;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod value;
+mod vary;
 mod world;

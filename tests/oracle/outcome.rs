@@ -6,6 +6,7 @@ use super::attribute::Rights;
 use super::choice::Chosen;
 use super::doubt::{Doubt, Reading};
 use super::machine::{Flow, Machine, Stop};
+use super::trace::Trace;
 use super::value::*;
 
 /// A block, named in a way that means the same in both functions.
@@ -45,6 +46,7 @@ pub struct Outcome {
     captured: bool,
     pub approximate: bool,
     pub chosen: Chosen,
+    pub trace: Trace,
     story: Vec<String>,
 }
 
@@ -68,12 +70,13 @@ impl Machine<'_> {
         {
             outcome.stop = Some(Stop::Impossible);
         }
-        let Machine { events, captured, approximate, chosen, story, .. } = self;
+        let Machine { events, captured, approximate, chosen, trace, story, .. } = self;
         Outcome {
             events,
             captured,
             approximate,
             chosen,
+            trace,
             story: story.unwrap_or_default(),
             ..outcome
         }

@@ -8,7 +8,8 @@ use super::doubt::Reading;
 use super::machine::{Machine, Stop};
 use super::outcome::Outcome;
 use super::program::{Module, Pair};
-use super::world::{Ingredients, Suggestions, World};
+use super::suggestion::Suggestions;
+use super::world::{Ingredients, World};
 
 /// The source gets this many runs to match one of the target.
 const SOURCE_RUNS: usize = 3000;
@@ -39,7 +40,7 @@ pub struct Search {
 }
 
 /// How one run of the target compares under one reading.
-enum Comparison {
+pub enum Comparison {
     Matched,
     Open,
     Unmatched(&'static str),
@@ -59,7 +60,7 @@ pub fn search(pair: &Pair, search: &Search) -> Finding {
         let thorough = search.worlds_if_either.is_some() && !either;
         let (mut certain, mut possible, mut first_reason) = (!world.doubtful, false, None);
         Reading::for_each(|reading| {
-            match compare(&world, reading) {
+            match compare(&world, reading, |_, _| {}) {
                 Comparison::Matched => certain = false,
                 Comparison::Open => {
                     certain = false;
@@ -113,7 +114,12 @@ fn run_target(world: &World, reading: &Reading, tell: bool) -> Outcome {
     outcome
 }
 
-fn compare(world: &World, reading: &Reading) -> Comparison {
+/// `watch` is shown each run of the source, and that of the target.
+pub fn compare(
+    world: &World,
+    reading: &Reading,
+    mut watch: impl FnMut(&Outcome, &Outcome),
+) -> Comparison {
     let target = run_target(world, reading, false);
     if target.stop == Some(Stop::Impossible) {
         return Comparison::Matched;
@@ -122,6 +128,7 @@ fn compare(world: &World, reading: &Reading) -> Comparison {
     for _ in 0..SOURCE_RUNS {
         let chooser = Chooser::Source { path: &mut path, target: &target.chosen };
         let source = run(&world.ingredients.pair.source, world, reading, chooser, false);
+        watch(&source, &target);
         match source.stop {
             Some(Stop::Undefined(_)) => return Comparison::Matched,
             Some(Stop::Impossible) => {}
@@ -142,7 +149,7 @@ fn compare(world: &World, reading: &Reading) -> Comparison {
     Comparison::Open
 }
 
-fn witness(world: &World) -> String {
+pub fn witness(world: &World) -> String {
     let reading = Reading::default();
     let target = run_target(world, &reading, true);
     let chooser = Chooser::Source { path: &mut Path::default(), target: &target.chosen };

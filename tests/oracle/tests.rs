@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::attribute::{Attribute, Attributes, Captures, Effects, Rights};
 use super::campaign::{Campaign, WORLDS};
+use super::evolve::evolve;
 use super::generate::Generator;
 use super::print;
 use super::program::*;
@@ -68,6 +69,25 @@ fn a_function_refines_itself() {
     }
 }
 
+/// A world that could not exist, or a callee that tells more than it may, would show here.
+#[test]
+fn evolved_worlds_let_a_function_drop_its_promises() {
+    let mut generator = Generator::new(seed());
+    for _ in 0..50 * effort() {
+        let source = generator.pair().source;
+        let mut target = source.clone();
+        for list in target.signature.attributes.lists() {
+            list.retain(|attribute| *attribute == Attribute::ByVal);
+        }
+        let pair = Pair { source, target, changes: Vec::new() };
+        if let Finding::Differs { witness, .. } =
+            evolve(&pair, &Search { worlds: 1000, ..Search::default() })
+        {
+            panic!("{}{witness}", print::files(&[pair]).concat());
+        }
+    }
+}
+
 const P: Operand = Operand::Local(Type::Pointer, 0);
 const Q: Operand = Operand::Local(Type::Pointer, 1);
 const ONE: Operand = Operand::Int(I8, 1);
@@ -119,12 +139,22 @@ impl Module {
 
 /// `refines`, `either`, or the reason for the difference.
 fn finding(source: &Module, target: &Module) -> &'static str {
+    finding_by(search, WORLDS, source, target)
+}
+
+fn evolved_finding(source: &Module, target: &Module) -> &'static str {
+    finding_by(evolve, 40_000, source, target)
+}
+
+fn finding_by(
+    method: fn(&Pair, &Search) -> Finding,
+    worlds: usize,
+    source: &Module,
+    target: &Module,
+) -> &'static str {
     assert!(source.is_valid() && target.is_valid());
     let pair = Pair { source: source.clone(), target: target.clone(), changes: Vec::new() };
-    match search(
-        &pair,
-        &Search { worlds: WORLDS, worlds_if_either: Some(WORLDS), ..Search::default() },
-    ) {
+    match method(&pair, &Search { worlds, worlds_if_either: Some(WORLDS), ..Search::default() }) {
         Finding::Refines => "refines",
         Finding::Either => "either",
         Finding::Differs { reason, .. } => reason,
@@ -227,4 +257,54 @@ fn a_callee_tells_poison_from_undef() {
     let poisoned = with(&[alloca, poison(slot), effect(call(slot))]);
     assert_eq!(finding(&undef, &poisoned), "poison-in-callee");
     assert_eq!(finding(&poisoned, &undef), "refines");
+}
+
+#[test]
+fn tail_protects_the_callers_slots_and_not_an_earlier_calls_copy() {
+    let pointer = Operand::Local(Type::Pointer, 2);
+    let reads = Effects { arguments: Rights::READ, ..Effects::everywhere(Rights::NONE) };
+    let gains_tail = |first: Op| {
+        let with = |tail| {
+            let (arguments, attributes) = (vec![pointer], Attributes::none(1));
+            let second = Op::Call { callee: 1, arguments, attributes, tail };
+            let mut module = function(&[step(pointer, first.clone()), effect(second)], None)
+                .calling(Type::Pointer, Some(Type::Pointer), reads)
+                .calling(Type::Pointer, None, reads);
+            module.callees[0].signature.attributes.parameters[0].push(Attribute::ByVal);
+            module
+        };
+        evolved_finding(&with(false), &with(true))
+    };
+    assert_eq!(gains_tail(Op::Alloca { size: 4, align: 4 }), "tail");
+    assert_eq!(gains_tail(call(P)), "refines");
+}
+
+#[test]
+fn a_block_grows_to_fit_an_access() {
+    let far = Operand::Local(Type::Pointer, 2);
+    let offset = step(far, Op::Offset { inbounds: true, base: P, bytes: Operand::Int(I64, 256) });
+    let storing = |n| function(&[offset.clone(), store(Operand::Int(I8, n), far)], None);
+    assert_eq!(evolved_finding(&storing(1), &storing(2)), "contents");
+}
+
+#[test]
+fn a_callee_frees_what_its_earlier_call_allocated() {
+    let calls = [effect(call(ONE)), effect(call(ONE))];
+    let mut source = function(&calls, None).calling(I8, None, Effects::everywhere(Rights::ALL));
+    source.signature.attributes.function.push(Attribute::NoFree);
+    let mut target = source.clone();
+    target.callees[0].signature.attributes.function.push(Attribute::NoFree);
+    assert_eq!(evolved_finding(&source, &target), "nofree");
+}
+
+#[test]
+fn a_callee_may_see_that_sideeffect_has_run() {
+    let answer = Operand::Local(I8, 2);
+    let reads = Effects { inaccessible: Rights::READ, ..Effects::everywhere(Rights::NONE) };
+    let with = |steps: &[Step]| function(steps, Some(answer)).calling(I8, Some(I8), reads);
+    let (call, mark) = (step(answer, call(ONE)), effect(Op::SideEffect));
+    assert_eq!(
+        evolved_finding(&with(&[call.clone(), mark.clone()]), &with(&[mark, call])),
+        "either"
+    );
 }

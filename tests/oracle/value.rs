@@ -98,7 +98,7 @@ pub struct Block {
     pub storage: Storage,
     /// Where its contents are in `Memory::bytes`.
     pub start: usize,
-    pub size: u8,
+    pub size: u16,
     pub align: u8,
     /// That of a new block is chosen when it is first needed.
     pub address: Option<u64>,
@@ -126,9 +126,21 @@ impl Memory {
     pub fn add(&mut self, storage: Storage, size: u8, align: u8) -> usize {
         let start = self.bytes.len();
         self.bytes.resize(start + size as usize, Byte::Undef);
-        let (address, alive, contemporaries) = (None, false, 0);
+        let (size, address, alive, contemporaries) = (size.into(), None, false, 0);
         self.blocks.push(Block { storage, start, size, align, address, alive, contemporaries });
         self.blocks.len() - 1
+    }
+
+    /// Cuts the block short, or extends it with these bytes.
+    pub fn resize(&mut self, block: usize, size: u16, filler: impl Iterator<Item = Byte>) {
+        let Block { start, size: old_size, .. } = self.blocks[block];
+        let kept = old_size.min(size);
+        let end = start + kept as usize..start + old_size as usize;
+        self.bytes.splice(end, filler.take((size - kept).into()));
+        for later in &mut self.blocks[block + 1..] {
+            later.start = later.start + size as usize - old_size as usize;
+        }
+        self.blocks[block].size = size;
     }
 
     pub fn contents(&self, block: usize) -> &[Byte] {
@@ -140,7 +152,7 @@ impl Memory {
     }
 
     /// The pointer's block, if this many bytes from the pointer on lie within it.
-    pub fn block_holding(&self, pointer: Pointer, size: u8) -> Option<usize> {
+    pub fn block_holding(&self, pointer: Pointer, size: u16) -> Option<usize> {
         let block = pointer.block? as usize;
         let room = self.blocks[block].size as i64 - size as i64;
         (0..=room).contains(&pointer.offset).then_some(block)

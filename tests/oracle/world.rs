@@ -1,16 +1,21 @@
 //! All that a function is given from outside: arguments, memory, and the bodies of its callees.
 
 use std::fmt;
+use std::rc::Rc;
 
 use fastrand::Rng;
 
 use super::attribute::{Attribute, Effects};
-use super::callee::Scripts;
 use super::program::*;
+use super::script::Scripts;
+use super::suggestion::{SuggestedPointer, Suggestions};
+use super::table::Table;
 use super::value::*;
 
 const ERRNO_SIZE: u8 = 4;
-const ALL_BLOCKS: u64 = u64::MAX;
+pub const ALL_BLOCKS: u64 = u64::MAX;
+/// Where globals go that cannot have the same address in both modules.
+pub const MOVED_GLOBALS: u64 = 0x400;
 
 pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
@@ -20,20 +25,12 @@ pub fn one_in(rng: &mut Rng, times: u32) -> bool {
     rng.u32(..times) == 0
 }
 
-/// What a counterexample says of the inputs.
-#[derive(Default)]
-pub struct Suggestions {
-    pub numbers: Vec<u64>,
-    /// For a parameter that points into a block: a name for the block, and the address.
-    pub pointers: Vec<(Name, String, u64)>,
-}
-
 /// What the worlds of one pair are made of.
 pub struct Ingredients<'a> {
     pub pair: &'a Pair,
     /// The numbers worth trying: those in the pair, their neighbours, and any that were suggested.
     pub numbers: Vec<u64>,
-    suggested: &'a Suggestions,
+    pub suggested: &'a Suggestions,
     /// The small positive constants that the pair adds to pointers.
     offsets: Vec<u8>,
     loads_pointers: bool,
@@ -83,17 +80,24 @@ impl Ingredients<'_> {
     }
 }
 
+#[derive(Clone)]
 pub struct World<'a> {
     pub ingredients: &'a Ingredients<'a>,
     /// The globals are the first blocks.
     pub memory: Memory,
     /// The blocks that a pointer from outside may point to.
-    reachable: Vec<usize>,
+    pub reachable: Vec<usize>,
     pub errno: usize,
     pub arguments: Vec<Value>,
     /// Decides the callees' bodies and the target's choices.
     pub seed: u64,
     pub scripts: Scripts,
+    /// For each callee, a body that replaces the one which the seed gives.
+    pub tables: Vec<Option<Rc<Table>>>,
+    /// Where the caller puts the function's `byval` copy, if it fits there.
+    pub byval_address: Option<u64>,
+    /// Its runs note what they meet, for `vary`.
+    pub leaves_clues: bool,
     /// One thing in this many is odd: null, poison, misaligned, short, dead or read-only.
     oddness: u32,
     /// Pointers point this far into the large blocks, which leaves room for negative offsets.
@@ -112,6 +116,9 @@ impl<'a> World<'a> {
             arguments: Vec::new(),
             seed: rng.u64(..),
             scripts: Scripts::default(),
+            tables: vec![None; ingredients.pair.source.callees.len()],
+            byval_address: None,
+            leaves_clues: false,
             oddness: pick(rng, &[1000, 20, 8, 4]),
             margin: pick(rng, &[0, 0, 0, 8]),
             doubtful: false,
@@ -136,9 +143,9 @@ impl<'a> World<'a> {
     fn follow_suggestions(&mut self) {
         let suggested = &self.ingredients.suggested.pointers;
         let first_large = self.ingredients.pair.source.globals.len();
-        for (parameter, name, address) in suggested {
-            let leader = suggested.iter().position(|other| other.1 == *name).unwrap();
-            let distance = address.wrapping_sub(suggested[leader].2 & !7) as i64;
+        for SuggestedPointer { parameter, block, address } in suggested {
+            let leader = suggested.iter().position(|other| other.block == *block).unwrap();
+            let distance = address.wrapping_sub(suggested[leader].address & !7) as i64;
             let pointer = Pointer::to(first_large + leader % 2).plus(self.margin as i64);
             let start = self.memory.blocks[first_large + leader % 2].address.unwrap();
             let at_null = Pointer { offset: start.wrapping_neg() as i64, ..pointer };
@@ -221,7 +228,7 @@ impl<'a> World<'a> {
                 block.address = Some(rng.u8(1..=distance).into());
             } else if block.storage == Storage::Heap {
                 block.address = Some((distance as u64).wrapping_neg());
-                block.size = block.size.min(distance - 1);
+                block.size = block.size.min(distance as u16 - 1);
             }
         }
         // An empty allocation "may not be unique". Whether it may lie in another block is not said.
@@ -234,7 +241,7 @@ impl<'a> World<'a> {
         }
     }
 
-    fn fill(&mut self, block: usize, rng: &mut Rng) {
+    pub fn fill(&mut self, block: usize, rng: &mut Rng) {
         let size = self.memory.blocks[block].size as usize;
         let pointers = if self.ingredients.loads_pointers { 12 } else { 1 };
         // The words need not be aligned, since the pair may load one at any offset.
@@ -279,14 +286,14 @@ impl<'a> World<'a> {
             3 => Pointer::at(pick(rng, &[0x800, 0x801, 1, u64::MAX, address(block) as u64])),
             4 => {
                 let other = address(pick(rng, &self.reachable));
-                Pointer::to(block).plus(pick(rng, &[0, other]) - address(block))
+                Pointer::to(block).plus(pick(rng, &[0, other]).wrapping_sub(address(block)))
             }
             5 => Pointer::to(block).plus(size - pick(rng, &[0, 1, 2, 4])),
             _ => start.plus(pick(rng, &[1, 2, 3, 4, 4, 8, 8, -1, -4])),
         }
     }
 
-    fn argument(&self, ty: Type, attributes: &[Attribute], rng: &mut Rng) -> Value {
+    pub fn argument(&self, ty: Type, attributes: &[Attribute], rng: &mut Rng) -> Value {
         if !attributes.contains(&Attribute::NoUndef) && self.odd(rng) && rng.bool() {
             return match (one_in(rng, 3), ty) {
                 (false, _) => Value::Poison,
@@ -317,7 +324,7 @@ impl<'a> World<'a> {
             if !global.kind.may_be_defined_elsewhere()
                 && !address.is_multiple_of(global.align as u64)
             {
-                *address = 0x400 + 64 * block as u64;
+                *address = MOVED_GLOBALS + 64 * block as u64;
             }
         }
         memory

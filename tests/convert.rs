@@ -18,6 +18,26 @@ fn proofs_become_rules_with_free_widths() {
 }
 
 #[test]
+fn the_type_of_a_mask_does_not_fix_that_of_the_lanes() {
+    // After a shift by 24, only at 32 bits is nothing left above the low byte.
+    let function = |name, last| {
+        format!(
+            "define <2 x i32> @{name}(<2 x i32> %v) {{
+               %s = shufflevector <2 x i32> %v, <2 x i32> poison, <2 x i32> zeroinitializer
+               %top = lshr <2 x i32> %s, splat (i32 24)
+               %byte = and <2 x i32> %top, splat (i32 255)
+               ret <2 x i32> {last}
+             }}\n"
+        )
+    };
+    let pair = function("src", "%byte") + &function("tgt", "%top");
+    let rule = alive_with_input(&["convert", "-"], pair).expect_status(0).stdout;
+    let verdict = |widths| alive_with_input(&["verify", "-", widths, "--format=json"], &rule);
+    assert_eq!(verdict("--widths=32").column("verdict"), ["proved"]);
+    assert_eq!(verdict("--widths=33").column("verdict"), ["refuted"]);
+}
+
+#[test]
 fn what_has_no_rule_is_named() {
     let pair = "define i8 @src(i8 %x) {\n  br label %end\nend:\n  ret i8 %x\n}\n\
                 define i8 @tgt(i8 %x) {\n  ret i8 %x\n}\n";

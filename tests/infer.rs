@@ -68,3 +68,27 @@ fn a_source_that_is_never_defined_is_no_repair_of_a_store() {
                 store i8 0, ptr %p\n=>\nstore i8 1, ptr %p";
     assert_eq!(fields(&on_text("infer", rule).results()[0]["repairs"], "change"), [""; 0]);
 }
+
+#[test]
+fn a_precondition_on_unsigned_operations_has_unsigned_orders() {
+    let rule = "%low = trunc %x\n%is_low = icmp eq %low, C1\n%fits = icmp ult %x, C2\n\
+                %r = and %is_low, %fits\n=>\n%r = icmp eq %x, zext(C1)";
+    let expected = "add the precondition `zext(C1) u< C2 && C2 u<= 1 << width(%low)`";
+    assert_eq!(fields(&on_text("infer", rule).results()[0]["repairs"], "change")[0], expected);
+}
+
+#[test]
+fn a_pair_of_functions_is_repaired_as_its_rule() {
+    let pair = "define i8 @src(i8 %x, i8 %y) {\n%r = add i8 %x, %y\nret i8 %r\n}\n\
+                define i8 @tgt(i8 %x, i8 %y) {\n%r = add nuw i8 %y, %x\nret i8 %r\n}";
+    let results = on_text("infer", pair).expect_status(1).results();
+    assert_eq!(fields(&results[0]["repairs"], "change")[0], "drop `nuw` from %r in the target");
+}
+
+#[test]
+fn the_text_shows_only_the_lines_that_a_repair_changes() {
+    let rule = "%r = add %x, %y\n=>\n%r = add nuw %y, %x";
+    let text = alive_with_input(&["infer", "-", "--widths=1-8", "--timeout=300"], rule).stdout;
+    let (_, repairs) = text.split_once("repair").unwrap();
+    assert!(repairs.contains("%r = add %y, %x") && !repairs.contains("=>"), "{text}");
+}

@@ -6,6 +6,7 @@ mod convert;
 mod differential;
 mod execution;
 mod fuzz;
+mod generalize;
 mod infer;
 mod layers;
 mod ledger;

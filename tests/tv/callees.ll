@@ -270,7 +270,7 @@ define void @tgt_side_effect_dropped() {
   ret void
 }
 
-; expect: unsupported address
+; expect: unsupported alive together
 define void @src_callees_see_one_address() {
   %a = call ptr @malloc(i64 4)
   call void @note(ptr %a) memory(inaccessiblemem: readwrite) nofree

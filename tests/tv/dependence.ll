@@ -36,6 +36,14 @@ define float @tgt_fpmath_gained_by_twin(float %x, float %y) {
   ret float %b
 }
 
+; expect: proved
+define i8 @src_progress_without_calls(i8 %x) {
+  ret i8 %x
+}
+define i8 @tgt_progress_without_calls(i8 %x) mustprogress {
+  ret i8 %x
+}
+
 ; The callee may call back, and if it has `mustprogress` too, the cycle may not go on for ever.
 ; expect: unsupported mustprogress
 define void @src_progress_through_callee() {

@@ -181,7 +181,7 @@ define void @tgt_dead_slot_is_dereferenceable(ptr %p) {
   ret void
 }
 
-; expect: refuted
+; expect: unsupported dead slot
 define void @src_dead_slot_gains_readnone() {
   %a = alloca i64
   call void @llvm.lifetime.start.p0(ptr %a)

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use indexmap::IndexSet;
 
 use super::words::signed;
-use crate::ir::{IntOp, Type, TypeVar};
-use crate::rule::{ConstFunction, NodeId, NodeKind, Rule, TypeClass, Typing};
+use crate::ir::{CastOp, Comparison, Flags, IntOp, Op, PredicateTest, Type, TypeVar};
+use crate::rule::{ConstFunction, NodeId, NodeKind, Rule, Template, TypeClass, Typing};
 
 const MAX_CONSTANT_COLUMNS: usize = 8;
 const MAX_VALUE_COLUMNS: usize = 8;
@@ -51,6 +51,8 @@ pub struct Columns {
     /// The types whose width is free, each with the name of a value that has it.
     pub free_widths: Vec<(usize, String)>,
     pub typings: Vec<Typing>,
+    /// Whether some instruction reads a number as signed.
+    pub has_signs: bool,
     /// The pairs of types of which the first is narrower in all the typings.
     narrower: Vec<(Type, Type)>,
 }
@@ -100,7 +102,8 @@ impl Columns {
         let is_number = |&id: &NodeId| is_integer(rule, id) && *rule[id].ty.scalar() != Type::BOOL;
         let values = source_values(rule).into_iter().filter(is_number);
 
-        let mut all = Columns { typings: typings(rule, anchor), ..Columns::default() };
+        let has_signs = rule.nodes.iter().any(|node| reads_sign(&node.kind));
+        let mut all = Columns { typings: typings(rule, anchor), has_signs, ..Columns::default() };
         let constants = symbols.chain(expressions).take(MAX_CONSTANT_COLUMNS);
         for node in constants.chain(values.take(MAX_VALUE_COLUMNS)) {
             let (text, ty) = (name(node), all.position(rule[node].ty.scalar()));
@@ -143,6 +146,17 @@ impl Columns {
 
     pub fn is_narrower(&self, narrow: usize, wide: usize) -> bool {
         self.narrower.iter().any(|(a, b)| (a, b) == (&self.types[narrow], &self.types[wide]))
+    }
+}
+
+fn reads_sign(kind: &NodeKind) -> bool {
+    let NodeKind::Instruction(Template { op, flags, .. }) = kind else { return false };
+    match *op {
+        Op::ICmp(predicate) => Comparison::Int(predicate).passes(PredicateTest::IsSigned),
+        Op::Int(IntOp::SDiv | IntOp::SRem | IntOp::AShr) | Op::Cast(CastOp::SExt) => true,
+        // It only steers the choice of words, so a wrong yes costs little.
+        Op::Intrinsic(_) => true,
+        _ => flags.contains(Flags::NSW),
     }
 }
 

@@ -216,7 +216,9 @@ impl Learner {
         for _ in 0..count {
             let so_far = f64::from(size(&formula.good)).ln();
             match self.best_conjunction(&literals, &formula.good, depth) {
-                Some((worth, best)) if worth > so_far + PRICE => {
+                Some((worth, mut best)) if worth > so_far + PRICE => {
+                    // The features are in the order of their cost, and the short tests read first.
+                    best.literals.sort_by_key(|it| it.feature);
                     formula.good.iter_mut().zip(&best.good).for_each(|(all, more)| *all |= more);
                     formula.alternatives.push(best.literals);
                     formula.cost += best.cost;
@@ -242,9 +244,10 @@ impl Learner {
         let baseline = information(size(&start.good), size(&start.bad));
 
         let mut best: Option<(f64, Conjunction)> = None;
-        let mut beam = vec![start];
-        for _ in 0..depth {
+        let mut beam = vec![start.clone()];
+        for _ in 0..=depth {
             let mut open: Vec<(f64, &Conjunction, &Conjunction)> = Vec::new();
+            let to_beat = best.as_ref().map(|it| it.0);
             for (base, next) in
                 beam.iter().flat_map(|base| literals.iter().map(move |it| (base, it)))
             {
@@ -259,7 +262,7 @@ impl Learner {
                     if !self.banned.contains(&union) {
                         best = Some((worth(good, cost), whole));
                     }
-                } else if bad < size(&base.bad) {
+                } else if bad < size(&base.bad) && base.literals.len() + 1 < depth {
                     let gain = f64::from(good) * (information(good, bad) - baseline);
                     open.push((gain / (1.0 + 2.0 * PRICE * f64::from(cost)), base, next));
                 }
@@ -268,8 +271,26 @@ impl Learner {
                 open.select_nth_unstable_by(BEAM, |a, b| b.0.total_cmp(&a.0));
             }
             beam = open.iter().take(BEAM).map(|(_, base, next)| base.and(next)).collect();
+            // The greedy first choice need not be the best one beside the later ones.
+            let improved = best.iter().filter(|it| Some(it.0) > to_beat);
+            beam.extend(improved.flat_map(|(_, best)| self.shortened(best, &start)));
         }
         best
+    }
+
+    /// `whole` without each of its literals in turn, if it has several.
+    fn shortened(&self, whole: &Conjunction, empty: &Conjunction) -> Vec<Conjunction> {
+        let alone = |&literal: &Literal| Conjunction {
+            literals: vec![literal],
+            cost: self.language.cost(self.feature(&literal)),
+            good: self.good.set(literal),
+            bad: self.bad.set(literal),
+        };
+        let without = |left_out: &Literal| {
+            let others = whole.literals.iter().filter(|it| *it != left_out);
+            others.fold(empty.clone(), |all, it| all.and(&alone(it)))
+        };
+        whole.literals.iter().map(without).filter(|it| !it.literals.is_empty()).collect()
     }
 }
 

@@ -57,7 +57,9 @@ pub fn repair_rule(
     search.repair(example);
     let mut found = search.found;
     if found.len() > 1 {
-        let reach = |found: &Found| (Instant::now() < end).then(|| reach(&found.changed.rule));
+        let reach = |found: &Found| {
+            found.ranks_as.or_else(|| (Instant::now() < end).then(|| reach(&found.changed.rule)))
+        };
         found.sort_by_cached_key(|found| Reverse(reach(found)));
     }
     found.dedup_by(|a, b| a.edits == b.edits);
@@ -109,6 +111,8 @@ struct Found {
     edits: Vec<Edit>,
     changed: Written,
     coverage: Coverage,
+    /// The reach of a longer repair that this one is to come before.
+    ranks_as: Option<usize>,
 }
 
 enum Attempt {
@@ -206,7 +210,12 @@ impl<'a> Search<'a> {
             Outcome { verdict: Verdict::Proved, coverage: Some(coverage), .. }
                 if can_give_a_value(&changed.rule, &self.options_now()) =>
             {
-                Attempt::Proved(Box::new(Found { edits: edits.to_vec(), changed, coverage }))
+                Attempt::Proved(Box::new(Found {
+                    edits: edits.to_vec(),
+                    changed,
+                    coverage,
+                    ranks_as: None,
+                }))
             }
             Outcome { counterexample: Some(example), .. } => Attempt::Refuted(Box::new(example)),
             Outcome { verdict: Verdict::Unknown, .. } => {

@@ -2,7 +2,7 @@
 //! the counterexample.
 
 use super::edit::Edit;
-use super::{Attempt, Found, Search, Wanted, candidates};
+use super::{Attempt, Found, Search, candidates};
 use crate::verify::Counterexample;
 use crate::verify::learn::{self, Formula, Lesson, Shape, Vocabulary, needs_undefined_input};
 
@@ -28,12 +28,15 @@ impl<'a> Search<'a> {
         let mut lesson = self.prepare(Vocabulary::Constants, example)?;
         let (weakest, formula) = self.refine(&mut lesson, Shape::Any)?;
         let widest = reach(&weakest);
+        lesson.ban(&formula);
+        let simpler = self.refine(&mut lesson, Shape::OneTest(formula.cost - 1));
+        let simpler = simpler.map(|(found, _)| found).filter(|it| 2 * reach(it) >= widest);
+        // A reviewer would write the shorter one, if it loses little.
+        let is_preferred = |it: &Found| 3 * reach(it) >= 2 * widest;
+        self.found.extend(
+            simpler.map(|it| Found { ranks_as: is_preferred(&it).then_some(widest), ..it }),
+        );
         self.found.push(weakest);
-        if self.wanted == Wanted::Several {
-            lesson.ban(&formula);
-            let simpler = self.refine(&mut lesson, Shape::OneTest(formula.cost - 1));
-            self.found.extend(simpler.map(|(found, _)| found).filter(|it| 2 * reach(it) >= widest));
-        }
         Some(widest)
     }
 

@@ -267,10 +267,7 @@ fn attribute_cases() -> Vec<Case> {
                 role,
                 without: module(slot, &example, false),
                 with: module(slot, &example, true),
-                is_kept_for: match (kind, place) {
-                    (Attr::MustProgress, Place::Function) => &[Prover::Encoder],
-                    _ => &[],
-                },
+                is_kept_for: &[],
             }));
         }
     }

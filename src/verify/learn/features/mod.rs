@@ -231,6 +231,12 @@ impl Language {
             Feature::Widths(WidthTest::PowerOf2(_) | WidthTest::SumFits(..)) => 5,
             Feature::Widths(_) => 6,
             Feature::Compare(IntPredicate::Eq, a, b) => cost(a) + cost(b),
+            // Among unsigned operations a signed order is a surprise, unless it tests a sign.
+            Feature::Compare(IntPredicate::Slt | IntPredicate::Sgt, a, b)
+                if !self.expressions.columns.has_signs && self.expressions.all[b].columns != 0 =>
+            {
+                cost(a) + cost(b) + 3
+            }
             Feature::Compare(_, a, b) | Feature::Disjoint(a, b) => cost(a) + cost(b) + 1,
             Feature::Exact(_, a, b) | Feature::Analysis(_, a, b) if a == b => cost(a) + 2,
             Feature::Within(a, b) => 2 * cost(a) + cost(b),

@@ -104,6 +104,15 @@ fn a_saved_counterexample_differs_when_llvm_runs_it() {
     }
 }
 
+#[test]
+fn a_saved_counterexample_has_the_flags_that_it_needs() {
+    let rule = "%a = add %x, C1\n%r = add %a, C2\n=>\n%r = add nsw(%a, %r) %x, C1 + C2";
+    let module =
+        alive_with_input(&["convert", "-", "--counterexample"], rule).expect_status(0).stdout;
+    assert_eq!(module.matches("define i8 @src").count(), 1, "{module}");
+    alive_with_input(&["tv", "-"], &module).expect_status(1);
+}
+
 /// The comments of a converted file hold the rules, so they say what each pair must give.
 fn expected_verdicts(module: &str) -> Vec<&'static str> {
     let headers = module.split("@src").collect::<Vec<_>>();

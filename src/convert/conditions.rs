@@ -69,13 +69,15 @@ fn check_noundef(predicate: &Predicate, is_required: bool) -> Encoded<()> {
 
 impl<'a> Meaning<'a> {
     /// One for each choice of the flags that the precondition asks about or the target carries.
+    /// An example has made that choice.
     pub fn cases(
         rule: &'a Rule,
         typing: &Typing,
         example: Option<&'a Counterexample>,
     ) -> Encoded<Vec<Meaning<'a>>> {
         let plain = Setting::new(typing.clone(), DataLayout::default());
-        let settings = Setting::with_tested_flags(vec![plain], rule);
+        let mut settings = Setting::with_tested_flags(vec![plain], rule);
+        settings.retain(|setting| example.is_none_or(|it| it.has_flags_of(rule, setting)));
         if settings.len() > 1 << MAX_TESTED_FLAGS {
             let message = format!(
                 "a rule that tests or carries over {MAX_TESTED_FLAGS} flags is not converted"

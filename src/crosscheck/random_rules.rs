@@ -18,6 +18,7 @@ const POOLS: usize = 20;
 const NODES_PER_POOL: usize = 400;
 const RULES_PER_POOL: usize = 40;
 const MAX_INSTRUCTIONS: usize = 4;
+const AGREED: &str = "verdicts that the instances give too";
 
 /// The types by name, each with the width at which the two sides must agree.
 const TYPES: [(&str, u32); 3] = [("i1", 1), ("Ty", 2), ("Wide", 4)];
@@ -244,10 +245,82 @@ fn random_rules_that_carry_flags_get_the_right_verdict() {
     tally.finish(&CONFIRMED);
 }
 
+/// Each side is one entry of a `phi`, and the two list their labels in opposite orders.
+#[test]
+fn a_random_rule_is_as_right_on_an_edge_of_a_phi() {
+    let (mut tally, mut rng) = (Tally::new("rules over a phi"), Rng::with_seed(seed()));
+    for _ in 0..POOLS * effort() {
+        let pool = Pool::new(&mut rng);
+        let classes = pool.classes();
+        for _ in 0..RULES_PER_POOL / 4 {
+            let Some([source, target]) = pool.pair(&classes, &mut rng) else { continue };
+            let plain = pool.rule(source, target, None);
+            let Some((before, after)) = plain.split_once("=>\n") else { continue };
+            let [before, after] = [(before, "%old ="), (after, "%new =")]
+                .map(|(side, name)| side.replace("%r =", name));
+            let text = format!(
+                "{before}%r = phi [%old, %left], [%z, %right]\n=>\n\
+                 {after}%r = phi [%z, %right], [%new, %left]\n"
+            );
+            if let Some(verdict) = check(&text, &mut rng, &mut tally) {
+                compare_with_instances(&text, verdict, [plain], &mut tally);
+            }
+        }
+    }
+    tally.finish(&[CONFIRMED[0], CONFIRMED[1], AGREED]);
+}
+
+/// At two lanes there are 25 masks, and each is spelled out.
+#[test]
+fn a_random_rule_with_a_variable_mask_is_as_right_as_its_instances() {
+    let (mut tally, mut rng) = (Tally::new("rules with masks"), Rng::with_seed(seed()));
+    let lanes = vec![vec!["i32 0", "i32 1", "i32 2", "i32 3", "i32 poison"]; 2];
+    let masks = combinations(&lanes, usize::MAX).unwrap();
+    for _ in 0..POOLS * effort() {
+        let op = rng.choice(IntOp::iter()).unwrap();
+        let constant = rng.choice(["1", "-1", "<i2 1, i2 -1>"]).unwrap();
+        let [old, new] = rng.choice([["poison"; 2], ["%y", "%m"], ["poison", "%m"]]).unwrap();
+        let mapped = if new == "%m" {
+            format!("%m = {op} <2 x i2> %y, {constant}\n")
+        } else {
+            String::new()
+        };
+        let text = format!(
+            "%u = freeze <2 x i2> %y\n%a = shufflevector <2 x i2> %x, {old}, <2 x i32> %mask\n\
+             %r = {op} %a, {constant}\n=>\n%n = {op} %x, {constant}\n\
+             {mapped}%r = shufflevector %n, {new}, <2 x i32> %mask\n"
+        );
+        let verdict = verify_rule(&parse(&text).unwrap(), &options()).verdict;
+        let with = |mask: &Vec<&str>| text.replace("%mask", &format!("<{}>", mask.join(", ")));
+        compare_with_instances(&text, verdict, masks.iter().map(with), &mut tally);
+    }
+    tally.finish(&[AGREED]);
+}
+
+/// A rule is right if and only if all the rules that it stands for are.
+fn compare_with_instances(
+    text: &str,
+    verdict: Verdict,
+    instances: impl IntoIterator<Item = String>,
+    tally: &mut Tally,
+) {
+    let decide = |text: String| verify_rule(&parse(&text).unwrap(), &options()).verdict;
+    let alone: Vec<Verdict> = instances.into_iter().map(decide).collect();
+    match verdict {
+        Verdict::Proved if alone.contains(&Verdict::Refuted) => {
+            tally.fail(text, format!("is proved, but its instances are {alone:?}"));
+        }
+        Verdict::Refuted if alone.iter().all(|&it| it == Verdict::Proved) => {
+            tally.fail(text, "is refuted, but its instances are proved".to_string());
+        }
+        _ if alone.contains(&verdict) => tally.count(AGREED),
+        _ => {}
+    }
+}
+
 /// The instances are also spelled out here, by replacing text, so that the parser is checked too.
 #[test]
 fn a_random_rule_with_a_variable_is_as_right_as_its_instances() {
-    const AGREED: &str = "verdicts that the instances give too";
     let (mut tally, mut rng) = (Tally::new("rules with variables"), Rng::with_seed(seed()));
     for _ in 0..POOLS * effort() {
         let pool = Pool::new(&mut rng);
@@ -262,18 +335,7 @@ fn a_random_rule_with_a_variable_is_as_right_as_its_instances() {
             let items = [word, *rng.choice(family).unwrap()];
             let general = format!("For: op in {}\n{}", items.join(", "), with("op"));
             let Some(verdict) = check(&general, &mut rng, &mut tally) else { continue };
-            let alone =
-                items.map(|item| verify_rule(&parse(&with(item)).unwrap(), &options()).verdict);
-            match verdict {
-                Verdict::Proved if alone.contains(&Verdict::Refuted) => {
-                    tally.fail(&general, format!("is proved, but its instances are {alone:?}"));
-                }
-                Verdict::Refuted if alone == [Verdict::Proved; 2] => {
-                    tally.fail(&general, "is refuted, but its instances are proved".to_string());
-                }
-                _ if alone.contains(&verdict) => tally.count(AGREED),
-                _ => {}
-            }
+            compare_with_instances(&general, verdict, items.map(with), &mut tally);
         }
     }
     tally.finish(&[CONFIRMED[0], CONFIRMED[1], AGREED]);

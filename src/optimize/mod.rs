@@ -75,6 +75,6 @@ impl<'a> Optimizer<'a> {
 
     /// The rules that matched but did not fire for want of a proof, in order.
     pub fn unproved(&self) -> Vec<Unproved> {
-        self.proofs.failures()
+        self.proofs.failures(self.library)
     }
 }

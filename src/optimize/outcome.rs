@@ -57,6 +57,7 @@ pub enum Miss {
     Precondition(Span),
     UndefinedConstant(Span),
     SharedChoice(Span),
+    NoPlace(Span),
     Unwritable(Span),
     NoChange,
     Unproved,
@@ -80,6 +81,7 @@ impl Miss {
             Miss::SharedChoice(part) => {
                 format!("{} depends on a choice that other code can see", quote(part))
             }
+            Miss::NoPlace(part) => format!("there is no place for {} by the `phi`", quote(part)),
             Miss::Unwritable(part) => format!("{} cannot be written in this module", quote(part)),
             Miss::NoChange => "it would change nothing".into(),
             Miss::Unproved => "it is not proved at these types".into(),

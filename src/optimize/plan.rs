@@ -220,7 +220,7 @@ impl Planner<'_, '_> {
 
     fn place_for(&self, node: NodeId) -> Result<ValueId, Miss> {
         let matched = self.answers.matched;
-        matched.place_for(node).ok_or(Miss::Unwritable(matched.rule[node].span))
+        matched.place_for(node).ok_or(Miss::NoPlace(matched.rule[node].span))
     }
 
     fn phi(&mut self, node: NodeId, ty: Type) -> Result<Part, Miss> {

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{LoadedRule, RuleId};
-use crate::ir::{CastOp, DataLayout, Op, Type};
+use super::{Library, LoadedRule, RuleId};
+use crate::ir::{CastOp, DataLayout, Op, Type, TypeVar};
 use crate::ledger::Proof;
 use crate::rule::{NodeKind, Rule, Template, TypeClass, Typing};
 use crate::solve::{Coverage, Limit};
@@ -50,10 +50,13 @@ impl<'a> Proofs<'a> {
         self.on_demand.lock().expect("nothing panics under this lock")
     }
 
-    pub fn failures(&self) -> Vec<Unproved> {
+    pub fn failures(&self, library: &Library) -> Vec<Unproved> {
         let failure = |((rule, typing), verdict): (&(RuleId, Typing), &Arc<OnceLock<Verdict>>)| {
             let verdict = verdict.get().copied().filter(|&verdict| verdict != Verdict::Proved)?;
-            Some(Unproved { rule: *rule, types: typing.types.values().cloned().collect(), verdict })
+            let is_matched =
+                |(var, _): &(&TypeVar, _)| !library[*rule].rule.types.is_computed(**var);
+            let types = typing.types.iter().filter(is_matched).map(|(_, ty)| ty.clone());
+            Some(Unproved { rule: *rule, types: types.collect(), verdict })
         };
         let mut failures: Vec<Unproved> = self.entries().iter().filter_map(failure).collect();
         failures.sort_by_cached_key(|failure| {

@@ -58,6 +58,11 @@ impl Rule {
         for id in related.chain([&self.source.root, &self.target.root]) {
             sites[id.index()] = Sites::ROOT;
         }
+        // An instruction that is only context is matched above the root, wherever the target reads it.
+        let leads_to_root = self.reached_from([self.source.root]);
+        for id in self.source.statements.iter().filter(|id| !leads_to_root[id.index()]) {
+            sites[id.index()] = Sites::ROOT;
+        }
         for id in self.node_ids().rev() {
             let kind = &self[id].kind;
             if sites[id.index()].is_empty() && !self.is_constant(id) {

@@ -64,17 +64,27 @@ impl TypeSystem {
         (0..).map(TypeVar).zip(self.variables.iter().map(|variable| variable.class))
     }
 
-    pub(super) fn is_derived(&self, var: TypeVar) -> bool {
+    pub fn is_derived(&self, var: TypeVar) -> bool {
         self.derived.iter().any(|(derived, _)| *derived == var)
     }
 
-    /// Assigns the derived variables that are still open, and the [`TypeClass::Widest`] one.
-    pub fn complete(&self, typing: &mut Typing) {
+    /// Whether the variable follows from the others.
+    pub fn is_computed(&self, var: TypeVar) -> bool {
+        self.is_derived(var) || self.variables[var.0 as usize].class == TypeClass::Widest
+    }
+
+    /// Assigns each open derived variable whose formula has a value.
+    pub fn derive(&self, typing: &mut Typing) {
         for (var, formula) in &self.derived {
             if let Some(ty) = formula.integer_type(typing) {
                 typing.types.entry(*var).or_insert(ty);
             }
         }
+    }
+
+    /// Assigns the derived variables that are still open, and the [`TypeClass::Widest`] one.
+    pub fn complete(&self, typing: &mut Typing) {
+        self.derive(typing);
         if let Some((var, _)) = self.classes().find(|&(_, class)| class == TypeClass::Widest) {
             typing.types.insert(var, Type::Int(self.widest(typing)));
         }
@@ -92,7 +102,10 @@ impl TypeSystem {
     /// Whether `typing` assigns every variable, and the rule is about those types.
     pub fn admits(&self, typing: &Typing) -> bool {
         let in_class = |(var, class)| {
-            typing.types.get(&var).is_some_and(|ty| self.class_admits(class, ty, typing))
+            // `Widths:` does not bound a derived width.
+            let is_derived = |ty| self.is_derived(var) && matches!(ty, &Type::Int(_));
+            let admits = |ty| is_derived(ty) || self.class_admits(class, ty, typing);
+            typing.types.get(&var).is_some_and(admits)
         };
         let counted = |var| {
             matches!(
@@ -126,6 +139,14 @@ impl TypeSystem {
 }
 
 impl Constraint {
+    pub fn mentions(&self, is_meant: impl Fn(TypeVar) -> bool) -> bool {
+        let is_in = |ty: &Type| ty.contains(&|ty| matches!(*ty, Type::Var(var) if is_meant(var)));
+        match self {
+            Constraint::Narrower(a, b) | Constraint::SameSize(a, b) => is_in(a) || is_in(b),
+            Constraint::AtLeast(ty, _) | Constraint::MultipleOf(ty, _) => is_in(ty),
+        }
+    }
+
     /// False where `typing` leaves one of its variables unassigned.
     pub fn holds(&self, typing: &Typing) -> bool {
         let size = |ty| bit_size(&typing.resolve(ty));

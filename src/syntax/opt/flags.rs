@@ -82,6 +82,9 @@ impl<'a> RuleParser<'a> {
     fn source_instruction(&self, name: Token<'a>) -> Parsed<(NodeId, Flags)> {
         let node = self.source_value(name);
         match node.map(|node| (node, &self.nodes[node.index()].kind)) {
+            Some((node, NodeKind::Instruction(template))) if self.is_phi(template) => {
+                Ok((node, Flags::empty()))
+            }
             Some((node, NodeKind::Instruction(template))) => {
                 Ok((node, template.op.allowed_flags()))
             }

@@ -1,8 +1,8 @@
 //! `phi [%a, %left], [%b, %right]`, which becomes a `select` on the edge.
 
 use super::parser::{Part, RuleParser};
-use crate::ir::{Diagnostic, Type};
-use crate::rule::{NodeId, NodeKind, Written};
+use crate::ir::{Diagnostic, Flags, Type};
+use crate::rule::{NodeId, NodeKind, Template, Written};
 use crate::syntax::cursor::{Parsed, Token};
 use crate::syntax::lexer::TokenKind;
 
@@ -17,6 +17,9 @@ pub struct Edges<'a> {
 impl<'a> RuleParser<'a> {
     /// The selector and the entries in the rule's order of edges, and the written type.
     pub fn phi(&mut self, opcode: Token<'a>) -> Parsed<(Vec<NodeId>, Option<Type>)> {
+        if self.cursor.word().and_then(Flags::from_keyword).is_some() {
+            return Err(self.unsupported(opcode.span, "a `phi` with flags"));
+        }
         let ty = self.optional_type()?;
         let mut entries = vec![self.phi_entry()?];
         while self.another() {
@@ -38,6 +41,10 @@ impl<'a> RuleParser<'a> {
             [first, second] => Err(format!("each `phi` needs the labels `{first}` and `{second}`")),
         };
         operands.map(|operands| (operands, ty)).map_err(|why: String| Diagnostic::new(span, why))
+    }
+
+    pub fn is_phi(&self, template: &Template) -> bool {
+        self.edges.is_some_and(|edges| template.operands.first() == Some(&edges.selector))
     }
 
     fn phi_entry(&mut self) -> Parsed<(NodeId, &'a str)> {

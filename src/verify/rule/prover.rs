@@ -3,12 +3,13 @@
 //! A setting is first encoded once for all widths and vector lengths. Where an operation needs to
 //! know one of them, they are enumerated.
 
+use std::mem::replace;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::encode::Trace;
 use super::instances::common;
 use super::scripts::add_scripts;
-use super::setting::MAX_SETTINGS;
+use super::setting::{MAX_SETTINGS, classes};
 use super::stored::counterexample;
 use super::{Encoder, Setting};
 use crate::ir::{Diagnostic, WidthSet};
@@ -31,6 +32,9 @@ const WIDER_WIDTHS: &str = "1-129,256";
 
 /// The part of the remaining budget for finding inputs that the rule applies to.
 const APPLICABILITY_SHARE: f64 = 0.25;
+
+/// The part for a proof of all widths, where a list of widths needs a search of its own.
+const ALL_WIDTHS_SHARE: f64 = 0.3;
 
 /// How far a rule is known to apply to anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +85,8 @@ pub(super) fn prove(
     };
     let search = settings.iter().zip(1..).try_for_each(|(setting, count)| {
         // A hard setting leaves a little time, since a later one may have a counterexample.
-        prover.decide(setting, &budget.share(if count < settings.len() { 0.9 } else { 1.0 }))
+        let share = budget.share(if count < settings.len() { 0.9 } else { 1.0 });
+        prover.decide_with_derived_widths(setting, &share)
     });
     let outcome = prover.outcome(search);
     let Err(overrun) = budget.allowance().check() else { return outcome };
@@ -154,6 +159,32 @@ impl Prover<'_> {
             .get_or_insert((Verdict::Unknown, Diagnostic::new(self.rule.span, stop.to_string())));
     }
 
+    /// The solvers take a derived width for one more free one. That will do for a proof of all
+    /// widths, but a list must bound only the widths that it is derived from.
+    fn decide_with_derived_widths(&mut self, setting: &Setting, budget: &Budget) -> Search {
+        let (rule, mut terms) = (self.rule, Terms::default());
+        terms.limit(budget.allowance());
+        let listed = self
+            .options
+            .widths
+            .clone()
+            .or_else(|| rule.types.widths.clone().or_else(|| DEFAULT_WIDTHS.parse().ok()));
+        let space = setting.independent_width_space(rule, &mut terms, listed.as_ref());
+        if space.variables.is_empty() || !classes(rule).any(|(var, _)| rule.types.is_derived(var)) {
+            return self.decide(setting, budget);
+        }
+        let before = (replace(&mut self.coverage, Coverage::Fixed), self.undecided.take());
+        self.decide(setting, &budget.share(ALL_WIDTHS_SHARE))?;
+        let is_general = self.coverage == Coverage::All && self.undecided.is_none();
+        if space.assignments(&terms).next().is_none() || is_general {
+            self.cover(before.0);
+            self.undecided = before.1.or(self.undecided.take());
+            return Continue(());
+        }
+        (self.coverage, self.undecided) = before;
+        self.decide_each_width(setting, &space, &terms, budget)
+    }
+
     fn decide(&mut self, setting: &Setting, budget: &Budget) -> Search {
         if let Err(overrun) = budget.allowance().check() {
             self.stop(&overrun.into(), WidthSet::default());
@@ -161,7 +192,8 @@ impl Prover<'_> {
         }
         let mut terms = Terms::default();
         terms.limit(budget.allowance());
-        let mut options = self.options.clone();
+        let (mut options, mut setting) = (self.options.clone(), setting.clone());
+        self.rule.types.derive(&mut setting.typing);
         let mut space = setting.width_space(self.rule, &mut terms, options.widths.as_ref());
         if space.listed.is_none() {
             space.listed = DEFAULT_WIDTHS.parse().ok();
@@ -176,7 +208,6 @@ impl Prover<'_> {
             }
             return Continue(());
         }
-        let mut setting = setting.clone();
         if space.variables.is_empty() {
             self.rule.types.complete(&mut setting.typing);
         }

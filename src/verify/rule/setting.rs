@@ -119,6 +119,26 @@ impl Setting {
         terms: &mut Terms,
         listed: Option<&WidthSet>,
     ) -> WidthSpace {
+        self.space_without(|_| false, rule, terms, listed)
+    }
+
+    /// The same without the widths that follow from others, so that the list does not bound those.
+    pub fn independent_width_space(
+        &self,
+        rule: &Rule,
+        terms: &mut Terms,
+        listed: Option<&WidthSet>,
+    ) -> WidthSpace {
+        self.space_without(|var| rule.types.is_computed(var), rule, terms, listed)
+    }
+
+    fn space_without(
+        &self,
+        is_left_out: impl Fn(TypeVar) -> bool,
+        rule: &Rule,
+        terms: &mut Terms,
+        listed: Option<&WidthSet>,
+    ) -> WidthSpace {
         let mut space = WidthSpace {
             variables: Vec::new(),
             widest: None,
@@ -128,6 +148,7 @@ impl Setting {
         let mut conditions = Vec::new();
         for (var, class) in classes(rule).filter(|(var, _)| !self.typing.types.contains_key(var)) {
             match class {
+                _ if is_left_out(var) => {}
                 TypeClass::Sized => {}
                 TypeClass::Widest => space.widest = Some((var, rule.types.widest_fixed)),
                 _ => space.variables.push(var),
@@ -140,9 +161,8 @@ impl Setting {
             let is_listed = |width: &u32| listed.is_none_or(|listed| listed.contains(*width));
             space.listed = Some(allowed.iter().filter(is_listed).collect());
         }
-        conditions.extend(
-            rule.types.constraints.iter().map(|constraint| self.condition(terms, constraint)),
-        );
+        let constraints = rule.types.constraints.iter().filter(|it| !it.mentions(&is_left_out));
+        conditions.extend(constraints.map(|constraint| self.condition(terms, constraint)));
         space.admissible = terms.all(conditions);
         space
     }

@@ -3,8 +3,8 @@
 use super::encode::Trace;
 use super::setting::{classes, has_pointers};
 use super::{Encoder, Setting};
-use crate::ir::{AddressSpace, DataLayout, LaneVar, Lanes, MAX_WIDTH, Type};
-use crate::rule::{Rule, TypeClass, Typing};
+use crate::ir::{AddressSpace, DataLayout, Flags, LaneVar, Lanes, MAX_WIDTH, Type};
+use crate::rule::{NodeId, Rule, TypeClass, Typing};
 use crate::semantics::LaneModel;
 use crate::solve::{Budget, WidthAnswer};
 use crate::term::{Simplification, Term};
@@ -12,6 +12,7 @@ use crate::verify::function::explain_effects;
 use crate::verify::notation::parse_scalars;
 use crate::verify::{Clause, Concrete, Counterexample, Options, Refinement, Witness};
 
+const FLAGS_OF: &str = "flags of ";
 const VSCALE: &str = "vscale";
 const INDEX_WIDTH: &str = "index width";
 
@@ -24,11 +25,7 @@ pub(super) fn counterexample(
     let mut found = witness.counterexample((&trace.source, &trace.target), trace.results.as_ref());
     explain_effects(witness, &trace.differences, &mut found);
     found.setting.extend(rule.assignment.0.iter().cloned());
-    for &(node, flags) in &setting.flags {
-        let age = if rule.source.statements.contains(&node) { "" } else { "the new " };
-        let name = rule[node].name.as_deref().unwrap_or_default();
-        found.setting.push((format!("flags of {age}{name}"), flags.to_string()));
-    }
+    found.setting.extend(shown_flags(rule, setting));
     for (var, class) in classes(rule) {
         let ty = witness.fixed_type(&setting.typing.resolve(&Type::Var(var)));
         if !matches!(ty, Type::Var(_)) && !matches!(class, TypeClass::Widest | TypeClass::Pointer) {
@@ -62,6 +59,15 @@ pub(super) fn counterexample(
     found
 }
 
+fn shown_flags(rule: &Rule, setting: &Setting) -> Vec<(String, String)> {
+    let shown = |&(node, flags): &(NodeId, Flags)| {
+        let age = if rule.source.statements.contains(&node) { "" } else { "the new " };
+        let name = rule[node].name.as_deref().unwrap_or_default();
+        (format!("{FLAGS_OF}{age}{name}"), flags.to_string())
+    };
+    setting.flags.iter().map(shown).collect()
+}
+
 /// Whether the types and inputs of a stored counterexample still refute this instance.
 pub fn replay_rule(
     rule: &Rule,
@@ -90,6 +96,12 @@ pub fn replay_rule(
 }
 
 impl Counterexample {
+    /// Whether this was found with just the flags of `setting`.
+    pub(crate) fn has_flags_of(&self, rule: &Rule, setting: &Setting) -> bool {
+        let own = self.setting.iter().filter(|(name, _)| name.starts_with(FLAGS_OF));
+        own.eq(&shown_flags(rule, setting))
+    }
+
     /// The types at which this refutes `rule`. An element type is an array of its size.
     pub(crate) fn typing(&self, rule: &Rule) -> Option<Typing> {
         let mut typing = stored_setting(rule, &self.setting)?.typing;

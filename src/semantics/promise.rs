@@ -42,12 +42,16 @@ pub(super) enum Promise {
     Allocator,
     /// That the function's `memory` attribute allows for reading a `byval` parameter.
     OwnCopy,
+    /// That the callee leaves out the accesses to its `byval` copy that the call rules out.
+    UnusedCopy,
     /// That a pointer which is made from an integer is based on no parameter with a promise.
     Unbased,
     /// That a callee keeps its other promises if it stores these bytes back, as `writable` allows.
     StoredBack(u64),
-    /// That two accesses with the same `!alias.scope` and `!noalias` may overlap.
-    ScopesOverlap,
+    /// That an access with the first `!alias.scope` may overlap one with the second `!noalias`.
+    ScopesOverlap(u64, u64),
+    /// That an access of no bytes need not be so aligned.
+    EmptyAccess(u64),
     /// That a byte which `initializes` lists may be left as it is.
     Uninitialized,
     /// That the function's result is a new allocation.
@@ -81,9 +85,11 @@ impl fmt::Display for Promise {
             | UnobservedInFunction(_) => f.write_str("a read of what is only to be written"),
             OwnHeap { .. } | Allocator => f.write_str("the `memory` attribute of an allocator"),
             OwnCopy => f.write_str("the `memory` attribute beside `byval`"),
+            UnusedCopy => f.write_str("a limit on the accesses to a `byval` copy"),
             Unbased => f.write_str("which parameter an `inttoptr` is based on"),
             StoredBack(_) => f.write_str("the store that `writable` implies"),
-            ScopesOverlap => f.write_str("metadata about aliasing"),
+            ScopesOverlap(..) => f.write_str("metadata about aliasing"),
+            EmptyAccess(_) => f.write_str("the alignment of an access of no bytes"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),
             Invariant => f.write_str("a store to invariant memory"),

@@ -164,7 +164,7 @@ define void @tgt_convention_at_call() {
   ret void
 }
 
-; expect: unsupported fit
+; expect: unsupported @malloc
 define ptr @src_convention_at_library_call() {
   %p = call ptr @malloc(i64 1)
   ret ptr %p

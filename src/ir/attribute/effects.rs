@@ -97,7 +97,7 @@ impl Effects {
         Ok(effects)
     }
 
-    /// The writes of the memory that these effects read.
+    /// The writes of the memory that these effects read. The bit of each follows that of its read.
     pub fn writes_of_reads(self) -> Effects {
         Effects::from_bits_retain((self & Effects::READ).bits() << 1)
     }

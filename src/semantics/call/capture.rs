@@ -67,8 +67,8 @@ impl Handover<'_, '_> {
     pub fn check_captures(&mut self, argument: &Argument) {
         let [possible, allowed] = self.site.uses(argument.index);
         // A capture that the callee lacks the effects for is checked with those.
-        let stated = self.site.promised.uses[argument.index];
-        for way in (possible & stated & PointerUses::CAPTURE).iter() {
+        let promised = self.site.promised.uses[argument.index];
+        for way in (possible & promised & PointerUses::CAPTURE).iter() {
             let is_as_data = |it| self.site.returns_only_as_data(it, argument.index, way);
             if is_as_data(&self.site.promised) && !is_as_data(&self.site.declared) {
                 let happens = self.captures(argument, way);
@@ -79,7 +79,7 @@ impl Handover<'_, '_> {
                 self.caller.core.approximate_if(happens, reason);
             }
         }
-        for way in ((possible - stated) & PointerUses::CAPTURE).iter() {
+        for way in ((possible - promised) & PointerUses::CAPTURE).iter() {
             let happens = self.captures(argument, way);
             self.breaks_promise_if(happens);
             // It may have broken the source's own `captures` too, which only `lasts` would show.

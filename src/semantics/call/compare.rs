@@ -71,9 +71,9 @@ fn doubt_repeats(core: &mut Core, sources: &[Event], pure: &[PureCall]) {
     for call in pure.iter().filter(|it| it.side == Side::Source) {
         by_callee.entry(call.site.key).and_modify(|calls| calls.push((&call.site, None)));
     }
-    for calls in by_callee.values() {
+    for calls in by_callee.values().filter(|calls| calls.len() > 1) {
         for (index, &(site, event)) in calls.iter().enumerate() {
-            if can_count(site) || calls.len() == 1 {
+            if can_count(site) {
                 continue;
             }
             core.span = site.span;

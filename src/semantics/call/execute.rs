@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Caller;
 use super::callee::Declarations;
-use super::liberties::Liberties;
-use super::liberties::{initialized_ranges, require_modelled};
+use super::liberties::{Liberties, initialized_ranges, require_modelled};
 use super::library_names::is_library_function;
 use super::site::Site;
 use super::unknown::Lists;
@@ -41,6 +40,11 @@ impl Caller<'_> {
         let stated = declarations.stated(call);
         stated.iter().try_for_each(|list| require_modelled(self.core, list, Holder::on_call))?;
         let lists = Lists { stated: &stated, known: declarations.known() };
+        if lists.have(Holder::Function, Attr::NullPointerIsValid)
+            && !self.memory.contract(self.core.side).null_is_valid
+        {
+            return Err(self.core.unsupported("a callee for which alone null is valid"));
+        }
         let [mut declared, mut promised] =
             declarations.liberties(self.core, call, arguments.len())?;
         let mut impossible = Effects::empty();
@@ -64,7 +68,7 @@ impl Caller<'_> {
             arguments: self.constrain_arguments(arguments, &stated)?,
             declared,
             promised,
-            stated: stated
+            by_each_list: stated
                 .iter()
                 .map(|list| Liberties::all(arguments.len()).within(self.core, list))
                 .collect::<Encoded<_>>()?,
@@ -81,7 +85,10 @@ impl Caller<'_> {
         site.forget_unusable_writes();
         let arguments = site.arguments.clone();
         let is_defined = declarations.own.iter().any(|own| own.is_defined);
-        let library = name.as_deref().filter(|name| !is_defined && self.is_builtin(name, lists));
+        // In a module, a name without a declaration is an alias or the like.
+        let is_external =
+            !is_defined && (declarations.own.is_some() || self.calls.program.is_none());
+        let library = name.as_deref().filter(|name| is_external && self.is_builtin(name, lists));
         let modelled = match library {
             Some(name) if !site.is_fresh || name.ends_with("alloc") => {
                 self.library_call(name, operation, (&site, lists))?
@@ -215,6 +222,10 @@ impl Caller<'_> {
                 let ranges = initialized_ranges(core, list)?.into_iter();
                 site.initialized.extend(ranges.map(|(start, bytes)| (index, start, bytes)));
             }
+        }
+        let is_limited = site.copied.iter().any(|&index| site.limits_copy(index));
+        if is_limited {
+            core.promise_inexcusably(Term::TRUE, Promise::UnusedCopy);
         }
         Ok(())
     }

@@ -186,7 +186,7 @@ impl Caller<'_> {
             is_volatile: false,
             is_fresh: false,
             must_progress: false,
-            stated: Vec::new(),
+            by_each_list: Vec::new(),
         })
     }
 

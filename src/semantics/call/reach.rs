@@ -103,7 +103,7 @@ impl Handover<'_, '_> {
         }
         for effect in ruled_out.iter() {
             let happens = self.has(effect);
-            if self.site.stated.iter().all(|it| it.effects.tolerates_read(effect)) {
+            if self.site.by_each_list.iter().all(|it| it.effects.tolerates_read(effect)) {
                 self.reads_poison_if(happens, Promise::UnobservedReadOf(effect));
             } else {
                 self.breaks_promise_if(happens);
@@ -206,11 +206,17 @@ impl Handover<'_, '_> {
                     self.breaks_promise_if(uses_stack);
                 }
                 if !allowed.contains(usage) {
+                    let lists = &self.site.by_each_list;
+                    // `memory` does not rule out reading a constant, as `readnone` does.
+                    if mode == Mode::Read && lists.iter().all(|it| it.uses[index].contains(usage)) {
+                        let Caller { core, memory, .. } = self.caller;
+                        happens = memory.unless_constant(core, pointer.block, happens);
+                    }
                     let tolerates_read = |list: &Liberties| {
                         let uses = list.of_argument(index, &self.site.signature.result);
                         uses.intersects(PointerUses::READ | PointerUses::WRITE)
                     };
-                    if mode == Mode::Read && self.site.stated.iter().all(tolerates_read) {
+                    if mode == Mode::Read && lists.iter().all(tolerates_read) {
                         let promise = Promise::UnobservedReadThrough(label.clone());
                         self.reads_poison_if(happens, promise);
                         if is_audited && self.caller.core.side == Side::Target {

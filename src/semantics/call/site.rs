@@ -21,7 +21,7 @@ pub(super) struct Site {
     /// What the call's attributes leave of that. Anything more is undefined behaviour.
     pub promised: Liberties,
     /// What each list of attributes allows by itself.
-    pub stated: Vec<Liberties>,
+    pub by_each_list: Vec<Liberties>,
     /// The positions of the `byval` arguments.
     pub copied: Vec<usize>,
     /// The position of each argument with `initializes`, and the start and length of a range.
@@ -62,6 +62,14 @@ impl Site {
         PointerUses::RETURN.contains(way)
             && !is_kept_too
             && !self.signature.result.contains(&|ty| matches!(ty, Type::Ptr(_)))
+    }
+
+    /// Whether the call says that the callee leaves out an access to a `byval` copy that its
+    /// declaration allows.
+    pub fn limits_copy(&self, index: usize) -> bool {
+        let [declared, promised] = [&self.declared, &self.promised]
+            .map(|it| it.of_argument(index, &self.signature.result));
+        (declared - promised).intersects(PointerUses::READ | PointerUses::WRITE)
     }
 
     /// `argmem: write` is no effect if there is no pointer to write through.

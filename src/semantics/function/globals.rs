@@ -11,6 +11,7 @@ use super::Definition;
 use crate::ir::{Attr, Attributes, Constant, Function, Global, Span, Type, ValueRef};
 use crate::semantics::memory::{GlobalFacts, Grain, Storage};
 use crate::semantics::{Core, Encoded, Machine, Side};
+use crate::term::Term;
 
 /// The contents of a larger constant count as unknown.
 const MAX_INITIALIZER_BYTES: u64 = 1 << 14;
@@ -45,7 +46,9 @@ fn variable<'a>([source, target]: [Definition<'a>; 2], name: &str) -> Option<Var
     let global = source.module.globals.get(name).or(in_target)?;
     // A file that holds both sides is a sketch, which need not show all that writes its globals.
     let is_whole = !std::ptr::eq(source.module, target.module);
-    let never_changes = is_whole && source.module.is_only_loaded(name);
+    let never_changes = is_whole
+        && source.module.is_only_loaded(name)
+        && in_target.is_none_or(|it| it.constant || target.module.is_only_loaded(name));
     let contents =
         global.fixed_contents().or(global.initializer.as_ref().filter(|_| never_changes));
     Some(Variable { global, in_target, contents })
@@ -159,6 +162,16 @@ impl Machine {
             }
         }
         memory.set_grain(grain);
+        let has_own_global = |own: Definition, other: Definition| {
+            let is_own = |name: &Arc<str>| !other.module.globals.contains_key(name);
+            let globals = names.keys().filter(|name| is_own(name));
+            globals
+                .filter_map(|it| own.module.globals.get(it))
+                .any(|it| it.properties.has_local_linkage())
+        };
+        if has_own_global(pair[0], pair[1]) && has_own_global(pair[1], pair[0]) {
+            core.doubt(Term::TRUE, "a local global that may have been renamed is not modelled");
+        }
         // What an initializer leaves open, such as the spare bits of an `i1`, is not for the source
         // to choose: the target must work with any.
         (core.side, core.span) = (Side::Target, pair[1].function.span);

@@ -303,12 +303,16 @@ impl Memory {
             let overlap = old.overlaps(core, new);
             core.approximate_if(overlap, "metadata about aliasing is not modelled here");
         }
-        // An access that is in a scope and also apart from it excludes its own repetition.
-        let has = |kind| new.aliasing.iter().any(|it| it.0 == kind);
-        if has(Metadata::AliasScope) && has(Metadata::NoAlias) {
-            for old in self.rivals(core.side, new).filter(|old| old.aliasing == new.aliasing) {
-                let overlap = old.overlaps(core, new);
-                core.promise(overlap, Promise::ScopesOverlap, &[new.pointer.block]);
+        // Scopes promise something of two accesses, even if one of the source has both lists.
+        let list = |it: &Access, kind| it.aliasing.iter().find(|it| it.0 == kind).map(|it| it.1);
+        for old in self.rivals(core.side, new) {
+            for (inside, apart) in [(old, new), (new, old)] {
+                let lists = list(inside, Metadata::AliasScope).zip(list(apart, Metadata::NoAlias));
+                if let Some((scopes, excluded)) = lists {
+                    let overlap = old.overlaps(core, new);
+                    let promise = Promise::ScopesOverlap(scopes, excluded);
+                    core.promise(overlap, promise, &[new.pointer.block]);
+                }
             }
         }
     }
@@ -381,9 +385,10 @@ impl Memory {
         }
         let (is_listed, is_left) =
             (core.terms.ult(distance, length), core.terms.and_not(returned, is_stored));
-        let faults = [is_left, is_read_early].map(|fault| core.terms.and(is_listed, fault));
-        core.promise_without_doubt(faults[0], Promise::Uninitialized, &[start.tag]);
-        core.promise_inexcusably(faults[1], Promise::Uninitialized);
+        let faults @ [is_left, is_read_early] =
+            [is_left, is_read_early].map(|fault| core.terms.and(is_listed, fault));
+        core.promise_without_doubt(is_left, Promise::Uninitialized, &[start.tag]);
+        core.promise_inexcusably(is_read_early, Promise::Uninitialized);
         // The solver would pick a byte that is initialized.
         if core.side == Side::Source && faults != [Term::FALSE; 2] {
             core.doubt(Term::TRUE, "`initializes` is not modelled here");

@@ -29,9 +29,10 @@ pub struct Observer<'a> {
     pub readable: &'a Scope,
     /// The blocks that it needs to be alive.
     pub accessible: &'a Scope,
-    /// For a callee, the blocks that it can write.
+    /// The blocks that it can write. Absent if it is the caller, and not a callee.
     pub writable: Option<&'a Scope>,
-    /// Whether the function is still running, so that it matters which parameter a pointer is based on.
+    /// Whether it matters which parameter a pointer is based on: while the function runs, or if
+    /// the target calls its result `noalias`.
     pub sees_tags: bool,
 }
 

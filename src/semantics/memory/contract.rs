@@ -145,13 +145,7 @@ impl Memory {
         }
         let mut misuses = self.rules_out(core, pointer, uses);
         if !writes && (exceeds, misuses) != (Term::FALSE, Term::FALSE) {
-            let is_read_only = self.is_read_only(core, pointer.block);
-            let is_excused = core.terms.and(exceeds, is_read_only);
-            core.approximate_if(
-                is_excused,
-                "whether read-only memory is a constant is not modelled",
-            );
-            exceeds = core.terms.and_not(exceeds, is_read_only);
+            exceeds = self.unless_constant(core, pointer.block, exceeds);
             // What may be written may also be read, as long as nobody can tell.
             let is_doubtful = core.terms.or(exceeds, misuses);
             core.promise_inexcusably(is_doubtful, Promise::UnobservedRead);
@@ -166,6 +160,19 @@ impl Memory {
         core.undefined_if(exceeds, "the function's memory effects forbid this access");
         core.undefined_if(misuses, "the parameter's attributes forbid this access");
         core.terms.or(exceeds, misuses)
+    }
+
+    /// When a read that `exceeds` a `memory` attribute breaks it: constants may always be read.
+    pub(in crate::semantics) fn unless_constant(
+        &self,
+        core: &mut Core,
+        block: Term,
+        exceeds: Term,
+    ) -> Term {
+        let is_read_only = self.is_read_only(core, block);
+        let is_excused = core.terms.and(exceeds, is_read_only);
+        core.approximate_if(is_excused, "whether read-only memory is a constant is not modelled");
+        core.terms.and_not(exceeds, is_read_only)
     }
 
     /// The function itself does what may capture these parts of a pointer. Whether that is a capture

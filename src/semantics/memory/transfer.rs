@@ -6,6 +6,7 @@ use super::cell::{Cell, Part, access_size, any_poison};
 use super::log::{Change, Store};
 use super::look_up::{Place, Reader};
 use crate::ir::{PointerUses, Type};
+use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::Term;
 
@@ -23,6 +24,9 @@ impl Memory {
             let has_pointer = parts.iter().any(|part| matches!(part.element, Type::Ptr(_)));
             let size = Size::fixed(core, at.space, bytes);
             self.access(core, (at, size, alignment), modes[usize::from(has_pointer)], manner)?;
+        } else {
+            let is_misaligned = self.is_misaligned(core, at, alignment);
+            core.promise(is_misaligned, Promise::EmptyAccess(alignment), &[at.block, at.offset]);
         }
         Ok(parts)
     }

@@ -12,6 +12,7 @@ mod tests;
 use std::fmt::Display;
 
 use reach::Reach;
+pub(super) use reach::callee;
 
 use crate::ir::{Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Op, Role, Span};
 use crate::semantics::{Definition, Side};
@@ -132,7 +133,7 @@ fn own_attributes(source: &Function, target: Definition, admission: &mut Admissi
 
 fn may_be_convergent(side: Definition, instruction: &Instruction) -> bool {
     let Some(call) = &instruction.call else { return false };
-    let declared = reach::callee(side.module, instruction)
+    let declared = callee(side.module, instruction)
         .and_then(|name| side.module.functions.get(name))
         .map(|callee| &callee.attributes.function);
     // LLVM knows the attributes of an intrinsic even where the text leaves them out.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::ir::{Attr, Callee, Effect, Instruction, Mention, Module, Op, Span};
+use crate::ir::{
+    Attr, Attributes, CallSite, Callee, Effect, Function, Instruction, Mention, Module, Op, Span,
+};
 use crate::semantics::{Definition, Side};
 
 const STRICT: [Attr; 4] =
@@ -22,9 +24,30 @@ pub(super) struct Usage {
     pub is_reached_by_target: bool,
     /// A call of it requires an argument to be defined, or its memory to be there.
     pub has_strict_arguments: bool,
+    /// A call of it says `writable` of an argument, where the function itself does not.
+    pub has_writable_arguments: bool,
 }
 
 impl Usage {
+    /// What a call demands of its arguments, and nothing else.
+    fn demanded_by(call: &CallSite, callee: Option<&Function>) -> Usage {
+        let arguments = &call.attributes.parameters;
+        let is_writable = |(index, list): (usize, &Attributes)| {
+            list.has(Attr::Writable)
+                && !callee.is_some_and(|it| it.attributes.parameter(index).has(Attr::Writable))
+        };
+        Usage {
+            has_strict_arguments: arguments.iter().any(|it| it.has_any(&STRICT)),
+            has_writable_arguments: arguments.iter().enumerate().any(is_writable),
+            ..Usage::default()
+        }
+    }
+
+    fn add_demands(&mut self, other: Usage) {
+        self.has_strict_arguments |= other.has_strict_arguments;
+        self.has_writable_arguments |= other.has_writable_arguments;
+    }
+
     /// Whether it is nothing but the callee of `call` instructions.
     pub fn is_only_called(self) -> bool {
         !self.is_in_data && self.mentions == self.calls
@@ -46,6 +69,7 @@ impl<'a> Reach<'a> {
             let mut own = Reach::default();
             own.add_body(definition);
             own.add_data(definition.module);
+            own.add_demands(definition);
             for (name, usage) in own.0 {
                 let both = reach.usage(name);
                 both.mentions += usage.mentions;
@@ -53,7 +77,7 @@ impl<'a> Reach<'a> {
                 both.invokes += usage.invokes;
                 both.accesses += usage.accesses;
                 both.is_in_data |= usage.is_in_data;
-                both.has_strict_arguments |= usage.has_strict_arguments;
+                both.add_demands(usage);
                 both.is_reached_by_target |= side == Side::Target;
             }
         }
@@ -79,8 +103,6 @@ impl<'a> Reach<'a> {
                 Op::Opaque(_) => usage.invokes += 1,
                 _ => usage.calls += 1,
             }
-            let mut arguments = instruction.call.iter().flat_map(|it| &it.attributes.parameters);
-            usage.has_strict_arguments |= arguments.any(|it| it.has_any(&STRICT));
         }
         let is_address = |instruction: &Instruction, position| {
             matches!(instruction.op.effect(), Effect::Access { reads, writes }
@@ -91,6 +113,24 @@ impl<'a> Reach<'a> {
         for name in function.globals_used_only_as(is_address) {
             self.usage(name).accesses += 1;
         }
+    }
+
+    /// A call through a pointer or an alias may be one of any function whose address is taken.
+    fn add_demands(&mut self, Definition { module, function }: Definition<'a>) {
+        let mut indirect = Usage::default();
+        for instruction in &function.instructions {
+            let Some(call) = &instruction.call else { continue };
+            let named = callee(module, instruction).and_then(|name| module.functions.get(name));
+            match named {
+                Some(it) => self.usage(&it.name).add_demands(Usage::demanded_by(call, named)),
+                None if matches!(instruction.op, Op::Call(_) | Op::Opaque(_)) => {
+                    indirect.add_demands(Usage::demanded_by(call, None));
+                }
+                None => {}
+            }
+        }
+        let taken = self.0.values_mut().filter(|usage| usage.may_show_address());
+        taken.for_each(|usage| usage.add_demands(indirect));
     }
 
     /// The body of a callee is left to its own pair.
@@ -114,7 +154,7 @@ impl<'a> Reach<'a> {
 }
 
 /// What a `call` or an `invoke` calls by name.
-pub(super) fn callee<'a>(module: &'a Module, instruction: &'a Instruction) -> Option<&'a Arc<str>> {
+pub fn callee<'a>(module: &'a Module, instruction: &'a Instruction) -> Option<&'a Arc<str>> {
     match &instruction.op {
         Op::Call(Callee::Named(name)) => Some(name),
         Op::Opaque(_) if instruction.call.is_some() => {

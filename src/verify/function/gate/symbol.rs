@@ -37,7 +37,7 @@ pub(super) fn compare(
             Err(Denial::new(Side::Source, old.span, format!("`@{name}` is removed")))
         }
         ([None, Some(new)], _) if !new.properties.has_local_linkage() || new.is_replaceable() => {
-            symbol(new.span).deny("is new and is not local")
+            symbol(new.span).deny("is new and is not local data")
         }
         // No pair validates such a body, and a weak declaration may have none.
         (_, [None, Some(new)])
@@ -142,6 +142,8 @@ impl Symbol<'_> {
             let is_promise = change.role.may_be_dropped();
             let kind = change.attribute.kind;
             let escapes_check = match has_own_pair {
+                // `writable` is a store, which any size or limit on the accesses may meet.
+                true if self.usage.has_writable_arguments => holder != Holder::Result,
                 true => self.usage.has_strict_arguments && is_stricter_at_call(kind, holder, new),
                 false => kind == Attr::Speculatable,
             };
@@ -196,6 +198,10 @@ impl Symbol<'_> {
             // Padding would break up a table that is gathered in a section.
             Ordering::Greater if properties.has(Attr::Section) => {
                 return self.deny("has a section and is more aligned");
+            }
+            // The module flag `MaxTLSAlign` may set a limit.
+            Ordering::Greater if properties.has(Attr::ThreadLocal) => {
+                admission.bars_proof = Some(self.denial("is thread-local and is more aligned"));
             }
             _ => {}
         }

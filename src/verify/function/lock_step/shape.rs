@@ -8,6 +8,7 @@ use crate::ir::{
     Traps, Type, ValueRef,
 };
 use crate::semantics::Definition;
+use crate::verify::function::gate;
 
 /// What a function promises not to do, it promises of its calls too.
 const INHERITED: Effects = Effects::SYNCHRONISE.union(Effects::UNWIND).union(Effects::DIVERGE);
@@ -217,10 +218,7 @@ pub(super) fn new_promises(
     let [given, wanted] = [old, new].map(|it| it.call.as_ref()?.attributes.parameters.get(index));
     let (given, wanted) = (given?, wanted?);
     gained_of_bits(given, wanted).next()?;
-    let callee = match &old.op {
-        Op::Call(Callee::Named(name)) => module.functions.get(name),
-        _ => None,
-    };
+    let callee = gate::callee(module, old).and_then(|name| module.functions.get(name));
     let declared = callee.iter().flat_map(|it| &it.attributes.parameter(index).0);
     let declared = declared.filter(|it| it.kind.is_about_bits());
     Some(

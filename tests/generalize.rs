@@ -42,7 +42,7 @@ fn the_output_is_a_proved_rule_file_that_fires_on_its_examples() {
     let names = proofs.expect_status(0).column("name");
     let stats = alive_with_input(&["opt", EXAMPLES, "--rules=-", "--stats"], &rules);
     let stats = stats.expect_status(0).stderr;
-    assert_eq!(names.len(), 8);
+    assert_eq!(names.len(), 12);
     for name in names {
         assert!(stats.contains(&name), "{name} is not in\n{stats}");
     }
@@ -53,6 +53,21 @@ fn a_wrong_example_gets_its_counterexample_and_no_rule() {
     let run = on_pair("%r = sdiv i32 %x, 4", "%r = ashr i32 %x, 2", &[]).expect_status(1);
     assert!(run.stdout.contains("The source gives"), "{}", run.stdout);
     assert!(run.stdout.lines().all(|line| line.starts_with(';')), "{}", run.stdout);
+}
+
+#[test]
+fn a_rule_from_an_undecided_example_says_so() {
+    let source = "%old = atomicrmw add ptr null, i32 1 seq_cst\n%r = mul i32 %x, 8";
+    let target = "%old = atomicrmw sub ptr null, i32 1 seq_cst\n%r = shl i32 %x, 3";
+    let output = on_pair(source, target, &[]).stdout;
+    assert!(output.contains("the example as a whole is unsupported"), "{output}");
+}
+
+#[test]
+fn an_unchanged_function_gives_no_rule() {
+    let run = on_pair("%r = add i32 %x, 7", "%r = add i32 %x, 7", &[]).expect_status(0);
+    assert!(run.stdout.lines().all(|line| line.starts_with(';')), "{}", run.stdout);
+    assert!(run.stdout.contains("no instruction changes"), "{}", run.stdout);
 }
 
 #[test]

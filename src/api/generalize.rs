@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::pairs::{Input, Pair, Request, with_pairs};
 use super::{Host, Result};
-use crate::convert::{Firing, General, Judge, Strength, generalize, name_of_rule, rule_from_pair};
+use crate::convert::{
+    Firing, General, Judge, Strength, generalize, is_unchanged, name_of_rule, rule_from_pair,
+};
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Function};
 use crate::optimize::{Cause, Library, Optimizer};
@@ -25,23 +27,51 @@ pub fn run(
     host: Host,
 ) -> Result<Vec<Entry>> {
     with_pairs(request, host, |pairs| {
-        let tidy = pairs.first().and_then(|pair| as_rules_see(pair.sides[0].0));
+        let folded = pairs.first().and_then(|pair| as_rules_see(pair.sides[0].0));
         host.check_all(&pairs, Pair::subject, |pair, subject| {
-            let deadline = Instant::now() + timeout;
-            let options = Options { limit: Limit::Time(timeout / EXAMPLE_PART), ..options.clone() };
-            let example = pair.check(subject.clone(), &options, Unroll::default());
-            if matches!(example.outcome.verdict, Verdict::Refuted | Verdict::Error) {
-                return example;
-            }
-            match rule_for(pair, tidy.as_ref().unwrap_or(pair.sides[0].0), &subject, deadline) {
-                Ok((outcome, general)) => {
-                    Entry { general: Some(general), ..Entry::new(subject, outcome) }
-                }
-                Err(_) if example.outcome.verdict != Verdict::Proved => example,
-                Err(outcome) => Entry::new(subject, *outcome),
-            }
+            entry_for(pair, folded.as_ref().unwrap_or(pair.sides[0].0), subject, (options, timeout))
         })
     })
+}
+
+fn entry_for(
+    pair: &Pair,
+    folded: &Input,
+    subject: Subject,
+    (options, timeout): (&Options, Duration),
+) -> Entry {
+    let deadline = Instant::now() + timeout;
+    let check = |time| {
+        let options = Options { limit: Limit::Time(time), ..options.clone() };
+        pair.check(subject.clone(), &options, Unroll::default())
+    };
+    let at_source = |message: String| Diagnostic::new(subject.span, message);
+    let mut example = check(timeout / EXAMPLE_PART);
+    if matches!(example.outcome.verdict, Verdict::Refuted | Verdict::Error) {
+        return example;
+    }
+    if is_unchanged(pair.sides[0].1, pair.sides[1].1) {
+        example
+            .outcome
+            .warnings
+            .push(at_source("no instruction changes, so there is no rule".into()));
+        return example;
+    }
+    let found = rule_for(pair, folded, &subject, deadline);
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    if example.outcome.verdict == Verdict::Unknown && time_left > timeout / EXAMPLE_PART {
+        example = check(time_left);
+    }
+    match (found, example.outcome.verdict) {
+        (Err(outcome), Verdict::Proved) => Entry::new(subject, *outcome),
+        (Err(_), _) | (_, Verdict::Refuted) => example,
+        (Ok((mut outcome, general)), verdict) => {
+            // One fold of it may be right, and the rest wrong.
+            let doubt = format!("the rule is proved, but the example as a whole is {verdict}");
+            outcome.warnings.extend((verdict != Verdict::Proved).then(|| at_source(doubt)));
+            Entry { general: Some(general), ..Entry::new(subject, outcome) }
+        }
+    }
 }
 
 /// The module once the optimizer has done what needs no rule, such as to fold constants.
@@ -53,13 +83,13 @@ fn as_rules_see(input: &Input) -> Option<Input> {
 }
 
 /// What the optimizer does to `function` with this rule alone.
-fn firing(text: &str, input: &Input, function: &Function) -> Firing {
+fn firing(text: &str, input: &Input, function: &Function, deadline: Instant) -> Firing {
     let (mut library, file) = (Library::default(), Arc::new(SourceFile::new("", text)));
     let instances = parse_rules(text).pop().and_then(|parsed| parsed.instances.ok());
     if instances.is_none_or(|instances| library.add(&file, instances, None).is_err()) {
         return Firing::Never;
     }
-    let optimizer = Optimizer::new(&library, input.file.text(), &input.module);
+    let optimizer = Optimizer::new(&library, input.file.text(), &input.module).until(deadline);
     let optimized = optimizer.function(function);
     match optimized.changes.iter().any(|(_, cause)| matches!(cause, Cause::Rule(_))) {
         _ if !optimized.cycles.is_empty() => Firing::Never,
@@ -72,20 +102,24 @@ fn firing(text: &str, input: &Input, function: &Function) -> Firing {
 /// The best rule that fires on the source; or else one that does not, with a warning.
 fn rule_for(
     pair: &Pair,
-    tidy: &Input,
+    folded: &Input,
     subject: &Subject,
     deadline: Instant,
 ) -> std::result::Result<(Outcome, General), Box<Outcome>> {
     let [(input, source), (_, target)] = pair.sides;
     let name = name_of_rule(input.file.name(), &source.name);
-    let seen = tidy.module.functions.get(&source.name).unwrap_or(source);
-    let run = |text: &str| firing(text, tidy, seen);
+    let seen = folded.module.functions.get(&source.name).unwrap_or(source);
+    let run = |text: &str, deadline| firing(text, folded, seen, deadline);
     let judge = Judge { deadline, run: Some(&run) };
     let found = generalize(&name, [seen, target], judge)
         .or_else(|| generalize(&name, [source, target], Judge { run: None, ..judge }));
     let (outcome, general) = found.map_or_else(|| converted(&name, pair, judge), Ok)?;
     let at_source = |message| Diagnostic::new(subject.span, message);
-    let is_idle = run(&general.text) != Firing::Fires;
+    let is_idle = match run(&general.text, deadline) {
+        Firing::Never => true,
+        Firing::Unproved => !judge.is_out_of_time(),
+        Firing::Fires => false,
+    };
     let warnings = is_idle
         .then(|| at_source("the rule is proved, but `opt` does not apply it to this function"));
     Ok((Outcome { warnings: Vec::from_iter(warnings), ..outcome }, general))

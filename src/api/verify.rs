@@ -84,7 +84,9 @@ fn check(rule: &Selected, subject: Subject, settings: &Settings) -> Entry {
     };
     if let Some(example) = entry.outcome.counterexample.as_ref().filter(|_| wants_repair) {
         let time = match options.limit {
-            Limit::Time(time) => QUICK_REPAIR.min(time.saturating_sub(started.elapsed())),
+            Limit::Time(time) | Limit::StepsOrTime(_, time) => {
+                QUICK_REPAIR.min(time.saturating_sub(started.elapsed()))
+            }
             Limit::Steps(_) => QUICK_REPAIR,
         };
         let repairs = repair_rule(rule.text(), example, options, time, Wanted::One);

@@ -7,7 +7,7 @@ use crate::api::{Result, generalize};
 use crate::report::{self, Detail, Report, Status};
 
 #[derive(clap::Args)]
-#[command(mut_arg("emit_smt", |option| option.hide(true).conflicts_with("source")))]
+#[command(mut_arg("emit_smt", |option| option.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     pairs: PairArgs,
@@ -28,6 +28,9 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (prover, terminal) = (&args.prover, Terminal::default());
+    if prover.emit_smt.is_some() {
+        return Err("`generalize` has no `--emit-smt`; give its rule to `verify`".into());
+    }
     let entries = generalize::run(
         args.pairs.request()?,
         &prover.options(),

@@ -12,6 +12,6 @@ mod statement;
 mod to_proof;
 mod to_rule;
 
-pub use generalize::{Firing, General, Judge, Strength, generalize};
+pub use generalize::{Firing, General, Judge, Strength, generalize, is_unchanged};
 pub use proof_file::{Instance, ProofFile, is_excluded};
 pub use readings::{name_of_rule, rule_from_pair};

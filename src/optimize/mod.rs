@@ -50,6 +50,12 @@ impl<'a> Optimizer<'a> {
         Optimizer { library, source, module, spelling, proofs, watched: Vec::new() }
     }
 
+    /// After this, a rule that has no proof yet gets none.
+    pub fn until(mut self, deadline: std::time::Instant) -> Optimizer<'a> {
+        self.proofs.deadline = Some(deadline);
+        self
+    }
+
     pub fn function(&self, function: &Function) -> Optimized {
         let size = function.instructions.len();
         let mut optimized = Optimized { before: size, after: size, ..Optimized::default() };

@@ -1,6 +1,7 @@
 //! Whether a rule is proved at some types: by its recorded proof, or else by one made now.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -28,11 +29,12 @@ type Verdicts = FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>;
 pub struct Proofs<'a> {
     layout: &'a DataLayout,
     on_demand: Mutex<Verdicts>,
+    pub deadline: Option<Instant>,
 }
 
 impl<'a> Proofs<'a> {
     pub fn new(layout: &'a DataLayout) -> Proofs<'a> {
-        Proofs { layout, on_demand: Mutex::default() }
+        Proofs { layout, on_demand: Mutex::default(), deadline: None }
     }
 
     pub fn permit(&self, id: RuleId, loaded: &LoadedRule, typing: &Typing) -> bool {
@@ -41,7 +43,10 @@ impl<'a> Proofs<'a> {
             return true;
         }
         let verdict = self.entries().entry((id, typing.clone())).or_default().clone();
-        let options = Options { limit: Limit::Steps(STEPS), ..Options::default() };
+        let limit = self.deadline.map_or(Limit::Steps(STEPS), |deadline| {
+            Limit::StepsOrTime(STEPS, deadline.saturating_duration_since(Instant::now()))
+        });
+        let options = Options { limit, ..Options::default() };
         *verdict.get_or_init(|| verify_rule_at(rule, typing, self.layout, &options).verdict)
             == Verdict::Proved
     }

@@ -49,7 +49,7 @@ fn result(entry: &Entry) -> Value {
         "reason_file": entry.reason().map(|(file, _)| file.name()),
         "reason_line": entry.reason().map(|(file, reason)| file.line(reason.span)),
         "rule": entry.general.as_ref().map(|general| &general.text),
-        "weakest": strength.filter(|it| **it != Strength::NotLearned).map(|it| *it == Strength::Weakest),
+        "weakest": strength.and_then(Strength::is_weakest),
         "warnings": warnings.collect::<Vec<_>>(),
         "counterexample": outcome.counterexample.as_ref().map(|found| counterexample(entry, found)),
     }));

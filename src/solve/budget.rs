@@ -13,6 +13,8 @@ pub enum Limit {
     Time(Duration),
     /// The answer then does not depend on the speed of the machine. A step is about a microsecond.
     Steps(u64),
+    /// Whichever runs out first.
+    StepsOrTime(u64, Duration),
 }
 
 /// The solvers stop at the deadline. Other work has this much longer, so that what they found in
@@ -53,6 +55,7 @@ impl Budget {
                 let terms = steps.saturating_mul(TERMS_PER_STEP).saturating_add(TERMS_FOR_ENCODING);
                 (None, Some(steps), Allowance::of_work(terms))
             }
+            Limit::StepsOrTime(steps, time) => return Budget::new(Limit::Time(time)).capped(steps),
         };
         Budget { deadline, last_step, spent: Arc::default(), allowance }
     }

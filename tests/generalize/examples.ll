@@ -102,4 +102,47 @@ define double @tgt_any_float(double %x) {
   ret double %r
 }
 
+; has: Lanes: differ, poison
+; has: C1 + C2
+define <2 x i8> @src_lanes_differ(<2 x i8> %x) {
+  %a = add <2 x i8> %x, <i8 1, i8 20>
+  %r = add <2 x i8> %a, <i8 7, i8 9>
+  ret <2 x i8> %r
+}
+define <2 x i8> @tgt_lanes_differ(<2 x i8> %x) {
+  %r = add <2 x i8> %x, <i8 8, i8 29>
+  ret <2 x i8> %r
+}
+
+; has: isInRange(%y, 0, width(%y))
+define i16 @src_known_range(i16 %x, i16 range(i16 0, 16) %y) {
+  %r = call i16 @llvm.fshl.i16(i16 %x, i16 0, i16 %y)
+  ret i16 %r
+}
+define i16 @tgt_known_range(i16 %x, i16 range(i16 0, 16) %y) {
+  %r = shl i16 %x, %y
+  ret i16 %r
+}
+
+; has: MaskedValueIsZero(%x, ~C)
+define i8 @src_known_bits(i8 range(i8 0, 64) %x) {
+  %r = and i8 %x, 63
+  ret i8 %r
+}
+define i8 @tgt_known_bits(i8 range(i8 0, 64) %x) {
+  ret i8 %x
+}
+
+; lacks: /u
+define i1 @src_adjacent_cases(i8 %x) {
+  %above = icmp ugt i8 %x, 20
+  %at = icmp eq i8 %x, 20
+  %r = or i1 %above, %at
+  ret i1 %r
+}
+define i1 @tgt_adjacent_cases(i8 %x) {
+  %r = icmp ugt i8 %x, 19
+  ret i1 %r
+}
+
 declare void @use(i8)

@@ -6,13 +6,16 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Strength;
 use super::judge::{Judge, is_plausible};
 use super::readings::{Reading, Readings, is_symbol, is_unit};
 use super::sketch::{Id, Sketch};
 use crate::ir::Bits;
 use crate::rule::{NodeId, Rule};
-use crate::verify::learn::{Anchor, LearnedClause, Lesson, Shape, Vocabulary, express_unknowns};
-use crate::verify::{Counterexample, Verdict};
+use crate::verify::learn::{
+    Anchor, LearnedClause, Lesson, NAME_COST, Shape, Vocabulary, express_unknowns,
+};
+use crate::verify::{Counterexample, Outcome, Verdict};
 
 /// How many preconditions are tried for one target, and how many targets for one reading.
 const ROUNDS: usize = 10;
@@ -23,35 +26,51 @@ const SHORT_PRECONDITION: usize = 36;
 const EXCLUDED: usize = 3;
 /// The part of the remaining time that one reading may take.
 const READING_SHARE: f64 = 0.35;
+/// The part for trying each reading once. The rest is for those that ran out of time.
+const FIRST_PASS: f64 = 0.65;
 
 // In the units of the learner's costs, where `C1 & C2 == 0` is 5.
 /// What a constant that can vary is worth.
-const FREEDOM: i32 = 9;
+const FREE_SYMBOL: i32 = 9;
 /// The cost of a number that stays, other than 0, 1 and -1.
 const LITERAL: i32 = 24;
 /// The cost of a 2 that stays. It is often the point of a fold.
 const TWO: i32 = 8;
 /// The cost of a symbol that the precondition leaves few values.
-const RIDDLE: i32 = 6;
+const NARROW_SYMBOL: i32 = 6;
 
 /// A sketch that is right at narrow widths.
 pub struct Guess {
     pub sketch: Sketch,
-    /// Constants outside the precondition for which the rule is right too.
-    pub also_right: Option<String>,
+    pub strength: Strength,
     score: i32,
 }
 
+/// What trials say of a sketch.
+enum Trial {
+    SeemsRight,
+    Wrong(Box<Counterexample>),
+    /// It is vacuous or malformed, or there was no time.
+    Useless,
+}
+
 /// The guesses for a sketch whose types are free, the best first.
-pub fn guesses(sketch: &Sketch, judge: Judge) -> Vec<Guess> {
-    let readings = Readings::of(sketch);
+pub fn guesses(sketch: &Sketch, whole: Judge) -> Vec<Guess> {
+    let (readings, judge) = (Readings::of(sketch), whole.share(FIRST_PASS));
+    let mut interrupted = Vec::new();
     let mut found = IndexMap::<Reading, Option<Guess>>::new();
     let best = |found: &IndexMap<Reading, Option<Guess>>| {
         let scored = found.iter().filter_map(|(reading, it)| Some((reading, it.as_ref()?.score)));
         scored.min_by_key(|it| Reverse(it.1)).map(|it| it.0.clone())
     };
-    let attempt = |found: &mut IndexMap<_, _>, reading: Reading| {
-        let guess = || guess(sketch, &readings, &reading, judge.share(READING_SHARE));
+    let mut attempt = |found: &mut IndexMap<_, _>, reading: Reading| {
+        let guess = || {
+            let judge = judge.share(READING_SHARE);
+            let guess = guess(sketch, &readings, &reading, judge);
+            interrupted
+                .extend((guess.is_none() && judge.is_out_of_time()).then(|| reading.clone()));
+            guess
+        };
         found.entry(reading.clone()).or_insert_with(guess).as_ref().map(|it: &Guess| it.score)
     };
     let [plain, symbolic] = readings.first();
@@ -60,12 +79,15 @@ pub fn guesses(sketch: &Sketch, judge: Judge) -> Vec<Guess> {
         let has_symbol = reading.iter().any(|it| is_symbol(it));
         has_symbol && attempt(&mut found, reading).is_some_and(|score| score > 0)
     });
-    for at in 0..readings.numbers.len() {
+    for at in (0..readings.numbers.len()).take_while(|_| !judge.is_out_of_time()) {
         for reading in best(&found).iter().flat_map(|best| readings.freer(best, at)) {
             attempt(&mut found, reading);
         }
     }
     let mut guesses = Vec::from_iter(found.into_values().flatten());
+    if guesses.iter().all(|it| it.score < 0) {
+        guesses.extend(interrupted.iter().find_map(|it| guess(sketch, &readings, it, whole)));
+    }
     guesses.sort_by_key(|it| Reverse(it.score));
     guesses
 }
@@ -109,9 +131,9 @@ fn guess(example: &Sketch, readings: &Readings, reading: &Reading, judge: Judge)
 fn targets(sketch: &Sketch, values: &[(String, u64)], judge: Judge) -> Vec<(Sketch, i32)> {
     let numbers =
         Vec::from_iter(sketch.built().into_iter().filter(|&id| sketch[id].integer().is_some()));
-    let odd: i32 = numbers.iter().filter_map(|&id| sketch[id].integer()).map(cost_of).sum();
-    let literal = (sketch.clone(), odd);
-    if numbers.is_empty() || odd == 0 && values.is_empty() {
+    let literals: i32 = numbers.iter().filter_map(|&id| sketch[id].integer()).map(cost_of).sum();
+    let literal = (sketch.clone(), literals);
+    if numbers.is_empty() || literals == 0 && values.is_empty() {
         return vec![literal];
     }
     let names = Vec::from_iter(numbers.iter().map(|id| format!("%unknown.{id}")));
@@ -132,27 +154,32 @@ fn targets(sketch: &Sketch, values: &[(String, u64)], judge: Judge) -> Vec<(Sket
     };
     let rows = expressed().unwrap_or_default().into_iter().take(TARGETS);
     // A plain name or number is the least that a constant can cost.
-    let least = 2 * numbers.len() as i32;
+    let least = NAME_COST as i32 * numbers.len() as i32;
     let found = rows.map(|(texts, cost)| (with(&texts), cost as i32 - least));
     found.chain(values.is_empty().then_some(literal)).collect()
 }
 
-fn refutation(sketch: &Sketch, judge: Judge) -> Result<Option<Counterexample>, ()> {
+fn trial(sketch: &Sketch, judge: Judge) -> Trial {
     // A precondition that only fits narrow widths shows at the second look.
     for look in [Judge::try_narrow, Judge::glance] {
         match look(judge, sketch) {
-            outcome if outcome.verdict == Verdict::Refuted => return Ok(outcome.counterexample),
+            Outcome { counterexample: Some(found), .. } => return Trial::Wrong(Box::new(found)),
             outcome if is_plausible(&outcome) && !judge.is_out_of_time() => {}
-            _ => return Err(()),
+            _ => return Trial::Useless,
         }
     }
-    Ok(None)
+    Trial::SeemsRight
 }
 
 fn with_precondition(sketch: Sketch, values: &[(String, u64)], judge: Judge) -> Option<Guess> {
     let symbols = BTreeSet::from_iter(values.iter().map(|it| &it.0));
-    let Some(wrong) = refutation(&sketch, judge).ok()? else {
-        return Some(Guess { sketch, also_right: None, score: FREEDOM * symbols.len() as i32 });
+    let wrong = match trial(&sketch, judge) {
+        Trial::Wrong(wrong) => wrong,
+        Trial::Useless => return None,
+        Trial::SeemsRight => {
+            let score = FREE_SYMBOL * symbols.len() as i32;
+            return Some(Guess { sketch, strength: Strength::NotLearned, score });
+        }
     };
     let rule = sketch.rule()?;
     let anchor = Anchor { typing: sketch.own_typing(&rule)?, values: values.to_vec() };
@@ -169,30 +196,44 @@ fn with_precondition(sketch: Sketch, values: &[(String, u64)], judge: Judge) -> 
         let clauses = lesson.clauses(&formula);
         let guarded =
             sketch.edited(|it| it.clauses = clauses.iter().map(|it| it.text.clone()).collect());
-        match refutation(&guarded, judge) {
-            Ok(Some(wrong)) => lesson.reject(&formula, &wrong),
-            Err(()) => lesson.ban(&formula),
-            Ok(None) => {
-                let mut excluded = lesson.excluded(&formula).take(EXCLUDED);
-                let is_right = |clauses: &Vec<String>| {
-                    let fixed = sketch.edited(|it| it.clauses = clauses.clone());
-                    judge.try_narrow(&fixed).verdict == Verdict::Proved
-                };
-                let also_right = excluded.find(is_right).map(|it| it.join(" && "));
+        match trial(&guarded, judge) {
+            Trial::Wrong(wrong) => lesson.reject(&formula, &wrong),
+            Trial::Useless => lesson.ban(&formula),
+            Trial::SeemsRight => {
+                let strength = strength(&sketch, lesson.excluded(&formula), judge);
                 let (sketch, defined) = with_definitions(guarded, &clauses);
                 let varying = lesson.varying(&formula);
                 let worth = |symbol: &&String| match varying.contains(symbol) {
                     _ if defined.contains(*symbol) => 0,
-                    true => FREEDOM,
-                    false => -RIDDLE,
+                    true => FREE_SYMBOL,
+                    false => -NARROW_SYMBOL,
                 };
                 let score = symbols.iter().map(worth).sum::<i32>() - formula.cost as i32;
-                let also_right = also_right.filter(|it| !it.is_empty());
-                return Some(Guess { sketch, also_right, score });
+                return Some(Guess { sketch, strength, score });
             }
         }
     }
     None
+}
+
+/// `excluded` has the equations of each example that seems right, and is outside the precondition.
+fn strength(
+    sketch: &Sketch,
+    excluded: impl Iterator<Item = Vec<String>>,
+    judge: Judge,
+) -> Strength {
+    let mut strength = Strength::Weakest;
+    for (count, clauses) in excluded.enumerate() {
+        if count == EXCLUDED || clauses.is_empty() {
+            return Strength::Unknown;
+        }
+        match judge.try_narrow(&sketch.edited(|it| it.clauses = clauses.clone())).verdict {
+            Verdict::Proved => return Strength::Stronger(clauses.join(" && ")),
+            Verdict::Refuted => {}
+            _ => strength = Strength::Unknown,
+        }
+    }
+    strength
 }
 
 fn spelled(rule: &Rule, text: &str, id: NodeId) -> String {

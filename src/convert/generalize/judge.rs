@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::sketch::Sketch;
+use super::sketch::{Form, Sketch, Value};
 use crate::ir::WidthSet;
 use crate::solve::Limit;
 use crate::syntax::parse_rules;
@@ -10,7 +10,7 @@ use crate::verify::{Options, Outcome, Verdict, verify_written};
 
 // In steps, so that the rule does not depend on the machine while there is time.
 /// For the questions that choose among sketches.
-const GLANCE: u64 = 150_000;
+const TRIAL_STEPS: u64 = 150_000;
 /// The widths at which most wrong guesses show, and right ones are soon proved.
 const NARROW_WIDTHS: [u32; 7] = [1, 2, 3, 4, 5, 6, 8];
 
@@ -24,11 +24,14 @@ pub enum Firing {
     Fires,
 }
 
+/// Runs the rule with this text on the example, until a deadline.
+type Run<'a> = &'a dyn Fn(&str, Instant) -> Firing;
+
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub deadline: Instant,
-    /// Runs the rule with this text on the example. Absent if it need not fire.
-    pub run: Option<&'a dyn Fn(&str) -> Firing>,
+    /// Absent if the rule need not fire.
+    pub run: Option<Run<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -59,25 +62,37 @@ impl<'a> Judge<'a> {
         self.verify(sketch, Limit::Time(self.time_left()), None)
     }
 
+    fn trial_limit(self) -> Limit {
+        Limit::StepsOrTime(TRIAL_STEPS, self.time_left())
+    }
+
+    /// With few steps.
     pub(super) fn glance(self, sketch: &Sketch) -> Outcome {
-        self.verify(sketch, Limit::Steps(GLANCE), None)
+        self.verify(sketch, self.trial_limit(), None)
     }
 
     /// The same at narrow widths only, if the rule has any.
     pub(super) fn try_narrow(self, sketch: &Sketch) -> Outcome {
-        match self.verify(sketch, Limit::Steps(GLANCE), Some(NARROW_WIDTHS.into_iter().collect())) {
+        match self.verify(sketch, self.trial_limit(), Some(NARROW_WIDTHS.into_iter().collect())) {
             Outcome { verdict: Verdict::Vacuous, .. } => self.glance(sketch),
             outcome => outcome,
         }
     }
 
+    /// A source that is always poison or undefined may become anything, which is no fold.
+    pub(super) fn can_give_a_value(self, sketch: &Sketch) -> bool {
+        let poison = Value::new(Form::Literal, sketch[sketch.source].ty.clone(), "poison".into());
+        let spoiled = sketch.edited(|it| it.target = it.add(poison));
+        self.try_narrow(&spoiled).verdict != Verdict::Proved
+    }
+
     /// Whether the optimizer finds the rule and its precondition in the example.
     pub(super) fn is_seen_to_match(self, sketch: &Sketch) -> bool {
-        self.run.is_some_and(|run| run(&sketch.text()) != Firing::Never)
+        self.run.is_some_and(|run| run(&sketch.text(), self.deadline) != Firing::Never)
     }
 
     pub(super) fn fires(self, sketch: &Sketch) -> bool {
-        self.run.is_none_or(|run| run(&sketch.text()) == Firing::Fires)
+        self.run.is_none_or(|run| run(&sketch.text(), self.deadline) == Firing::Fires)
     }
 }
 

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 pub use judge::{Firing, Judge};
 use polish::Proved;
+pub use read::is_unchanged;
 use sketch::Sketch;
 use types::Freedom;
 
@@ -29,7 +30,9 @@ use crate::verify::{Outcome, Verdict};
 
 // Parts of the time that is left when each step begins.
 const TRIMMING: f64 = 0.3;
-const GUESSING: f64 = 0.45;
+const FIXED_PROOF: f64 = 0.3;
+const GUESSING: f64 = 0.65;
+const BY_ONE_LANE: f64 = 0.7;
 const ONE_PROOF: f64 = 0.55;
 /// A rule that is proved already is not worth a long wait for a better one.
 const POLISHING: Duration = Duration::from_millis(1500);
@@ -38,6 +41,7 @@ const POLISHING: Duration = Duration::from_millis(1500);
 #[derive(Clone, Debug)]
 pub struct General {
     pub text: String,
+    /// For the example's own operations, where the rule lists others too.
     pub strength: Strength,
 }
 
@@ -46,34 +50,55 @@ pub struct General {
 pub enum Strength {
     /// Nothing was learned about constants or widths.
     NotLearned,
-    /// Every excluded constant that was tried makes the rule wrong.
+    /// Every excluded constant that was tried makes the rule wrong, or its source undefined.
     Weakest,
+    /// Some excluded constants seem right, and none was proved to be.
+    Unknown,
     /// The rule is right under this condition too.
     Stronger(String),
 }
 
+impl Strength {
+    pub fn is_weakest(&self) -> Option<bool> {
+        match self {
+            Strength::NotLearned | Strength::Unknown => None,
+            Strength::Weakest => Some(true),
+            Strength::Stronger(_) => Some(false),
+        }
+    }
+}
+
 /// The most general rule that is proved in time and fires on the source.
-pub fn generalize(
-    name: &str,
-    [source, target]: [&Function; 2],
-    judge: Judge,
-) -> Option<(Outcome, General)> {
-    if source.instructions.len().max(target.instructions.len()) > MAX_INSTRUCTIONS {
+pub fn generalize(name: &str, sides: [&Function; 2], judge: Judge) -> Option<(Outcome, General)> {
+    if sides.iter().any(|side| side.instructions.len() > MAX_INSTRUCTIONS) {
         return None;
     }
-    let mut folds = read::folds(source, target);
+    // Only the optimizer can tell whether the rule of one lane covers the others.
+    let lane = read::telling_lane(sides).filter(|_| judge.run.is_some());
+    lane.and_then(|_| generalize_folds(name, (sides, lane), judge.share(BY_ONE_LANE)))
+        .or_else(|| generalize_folds(name, (sides, None), judge))
+}
+
+fn generalize_folds(
+    name: &str,
+    (sides, lane): ([&Function; 2], Option<usize>),
+    judge: Judge,
+) -> Option<(Outcome, General)> {
+    let mut folds = read::folds(sides, lane);
     folds.iter_mut().for_each(|fold| fold.name = name.to_string());
-    let (sketch, freedom) = trim::trim(folds, judge.share(TRIMMING))?;
+    let (mut sketch, freedom) = trim::trim(folds, judge.share(TRIMMING))?;
+    sketch.headers.extend(lane.map(|_| "Lanes: differ, poison".to_string()));
 
     // The example at its own types is proved first, so that there is something to show.
-    let fixed = prove(sketch.typed(Freedom { integers: false, ..freedom }), judge.share(TRIMMING));
+    let fixed =
+        prove(sketch.typed(Freedom { integers: false, ..freedom }), judge.share(FIXED_PROOF));
     let guesses = constants::guesses(&sketch.typed(freedom), judge.share(GUESSING));
     let general = guesses.into_iter().find_map(|mut guess| {
         let renamed = polish::number_symbols(&mut guess.sketch);
-        let strength = match guess.also_right {
+        let strength = match guess.strength {
             _ if guess.sketch.clauses.is_empty() => Strength::NotLearned,
-            Some(condition) => Strength::Stronger(renamed(&condition)),
-            None => Strength::Weakest,
+            Strength::Stronger(condition) => Strength::Stronger(renamed(&condition)),
+            other => other,
         };
         Some((prove(guess.sketch, judge.share(ONE_PROOF))?, strength))
     });

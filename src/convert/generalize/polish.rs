@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::judge::Judge;
 use super::readings::is_symbol;
-use super::sketch::{Id, Sketch};
+use super::sketch::{Argument, Id, Sketch};
 use super::write::replace_words;
 use crate::ir::{Flags, Type};
 use crate::rule::Test;
@@ -44,7 +44,9 @@ pub fn require_single_uses(sketch: &mut Sketch) {
             dying.push(id);
         }
     }
-    sketch.tests.extend(dying[1..].iter().rev().map(|&id| (Test::HasOneUse, vec![id])));
+    sketch
+        .tests
+        .extend(dying[1..].iter().rev().map(|&id| (Test::HasOneUse, vec![Argument::Value(id)])));
 }
 
 impl Proved {

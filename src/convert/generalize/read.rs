@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::readings::is_unit;
 use super::sketch::{Form, Id, Sketch, Value};
 use crate::convert::body::spelling;
 use crate::convert::statement::Names;
@@ -22,15 +23,53 @@ struct Reader {
     /// The instructions of the side that is being read.
     instructions: HashMap<InstId, Id>,
     in_source: bool,
+    /// The lane that stands for each vector constant, if they need not be splats.
+    lane: Option<usize>,
+}
+
+/// Whether the two have the same instructions.
+pub fn is_unchanged(source: &Function, target: &Function) -> bool {
+    let values = |it: &Instruction| Vec::from_iter(it.operands.iter().map(|it| it.value.clone()));
+    let is_same = |(old, new): (&Instruction, &Instruction)| {
+        (&old.op, old.flags, &old.ty, &old.blocks) == (&new.op, new.flags, &new.ty, &new.blocks)
+            && values(old) == values(new)
+    };
+    source.instructions.len() == target.instructions.len()
+        && source.instructions.iter().zip(&target.instructions).all(is_same)
+}
+
+/// If some constant is no splat, the lane that is the best example: it has a number in each
+/// constant, and as few as can be of them are 0, 1 or -1.
+pub fn telling_lane(sides: [&Function; 2]) -> Option<usize> {
+    let mut vectors = Vec::new();
+    for instruction in sides.iter().flat_map(|it| &it.instructions).filter(|it| is_plain(it)) {
+        for (at, Operand { ty, value, .. }) in instruction.operands.iter().enumerate() {
+            if let (Type::Vector(..), ValueRef::Constant(whole @ Constant::Aggregate(lanes))) =
+                (ty, value)
+                && !is_immediate(instruction, at)
+                && number(ty, whole).is_none()
+            {
+                vectors.push((ty.scalar(), lanes));
+            }
+        }
+    }
+    let units = |lane: usize| {
+        let numbers = vectors.iter().map(|(ty, lanes)| number(ty, lanes.get(lane)?));
+        let count = numbers.map(|it| Some(usize::from(is_unit(&it?)))).sum::<Option<usize>>()?;
+        Some((count, lane))
+    };
+    Some((0..vectors.first()?.1.len()).filter_map(units).min()?.1)
 }
 
 /// The ways to see the pair as one fold, the likeliest first. None if the effects differ.
-pub fn folds(source: &Function, target: &Function) -> Vec<Sketch> {
+pub fn folds([source, target]: [&Function; 2], lane: Option<usize>) -> Vec<Sketch> {
     let [old, new] = [source, target].map(effects);
     let shape = |function: &Function, id| {
         let Instruction { op, ty, operands, .. } = function.instruction(id);
+        // Passes raise the alignment of an access as they go.
+        let is_access = matches!(op, Op::Load(_) | Op::Store(_) | Op::Alloca { .. });
         (
-            std::mem::discriminant(op),
+            (std::mem::discriminant(op), (!is_access).then(|| op.clone())),
             ty.clone(),
             Vec::from_iter(operands.iter().map(|it| it.ty.clone())),
         )
@@ -38,7 +77,7 @@ pub fn folds(source: &Function, target: &Function) -> Vec<Sketch> {
     if old.iter().map(|&id| shape(source, id)).ne(new.iter().map(|&id| shape(target, id))) {
         return Vec::new();
     }
-    let mut reader = Reader::default();
+    let mut reader = Reader { lane, ..Reader::default() };
     let results = Vec::from_iter(old.iter().map(|&id| {
         let Instruction { name, ty, .. } = source.instruction(id);
         reader.input(name.as_deref().unwrap_or_default(), ty)
@@ -134,13 +173,25 @@ impl Reader {
         let name = match value {
             ValueRef::Instruction(id) => return self.instruction(function, *id),
             ValueRef::Parameter(position) => &*function.parameters[*position as usize].name,
-            ValueRef::Constant(constant) => match constant_value(ty, constant, is_immediate) {
+            ValueRef::Constant(constant) => match self.constant(ty, constant, is_immediate) {
                 Some(value) => return self.sketch.add(value),
                 None => "",
             },
         };
         let id = self.shared.get(value).copied().unwrap_or_else(|| self.input(name, ty));
         *self.shared.entry(value.clone()).or_insert(id)
+    }
+
+    fn constant(&self, ty: &Type, constant: &Constant, is_immediate: bool) -> Option<Value> {
+        let (Some(lane), Type::Vector(..), Constant::Aggregate(lanes), false) =
+            (self.lane, ty, constant, is_immediate)
+        else {
+            return constant_value(ty, constant, is_immediate);
+        };
+        let own = lanes.get(lane)?;
+        let differs_by_lane = lanes.iter().any(|it| !it.is_same(own) && *it != Constant::Poison);
+        let value = constant_value(ty, &Constant::Splat(own.clone().into()), false)?;
+        Some(Value { differs_by_lane, ..value })
     }
 
     fn instruction(&mut self, function: &Function, id: InstId) -> Id {

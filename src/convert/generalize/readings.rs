@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::sketch::{Id, Sketch};
 use super::types::variable_of;
 use crate::ir::{Bits, Type};
+use crate::rule::Rule;
 
 /// A number up to this is as likely to be the point of a fold as to be an example of a constant.
 const SMALL: u64 = 8;
@@ -14,6 +15,7 @@ pub type Reading = Vec<String>;
 
 pub struct Readings<'a> {
     sketch: &'a Sketch,
+    rule: Option<Rule>,
     pub numbers: Vec<(Id, &'a Bits)>,
 }
 
@@ -29,14 +31,22 @@ pub fn is_unit(bits: &Bits) -> bool {
 impl<'a> Readings<'a> {
     pub fn of(sketch: &'a Sketch) -> Readings<'a> {
         let number = |id: Id| Some((id, sketch[id].integer()?));
-        Readings { sketch, numbers: sketch.matched().into_iter().filter_map(number).collect() }
+        let numbers = sketch.matched().into_iter().filter_map(number).collect();
+        Readings { sketch, rule: sketch.rule(), numbers }
     }
 
     fn each(&self, text: impl Fn(usize, &Bits) -> Option<String>) -> Reading {
-        let numbers = self.numbers.iter().enumerate();
-        numbers
-            .map(|(at, &(id, bits))| text(at, bits).unwrap_or_else(|| self.sketch[id].text.clone()))
-            .collect()
+        let read = |(at, &(id, bits)): (usize, &(Id, &Bits))| {
+            let number = &self.sketch[id];
+            match text(at, bits) {
+                text if number.differs_by_lane => {
+                    text.filter(|it| is_symbol(it)).or_else(|| self.shared_symbol(bits))
+                }
+                text => text,
+            }
+            .unwrap_or_else(|| number.text.clone())
+        };
+        self.numbers.iter().enumerate().map(read).collect()
     }
 
     /// One symbol for the numbers that are equal.
@@ -47,13 +57,17 @@ impl<'a> Readings<'a> {
 
     /// The readings that have no symbol, and then those that have one for each other number.
     pub fn first(&self) -> [IndexSet<Reading>; 2] {
-        let by_width = |at: usize, bits: &Bits| (!is_unit(bits)).then(|| self.by_width(at))?;
+        let numbers = self.numbers.iter().enumerate();
+        let widths =
+            Vec::from_iter(numbers.map(|(at, it)| (!is_unit(it.1)).then(|| self.by_width(at))?));
+        let by_width = |at: usize, _: &Bits| widths[at].clone();
         let symbol = |bits: &Bits| (!is_unit(bits)).then(|| self.shared_symbol(bits))?;
         let is_small = |bits: &Bits| bits.to_u64().is_some_and(|it| it <= SMALL);
         let plain = [self.each(by_width), self.each(|_, _| None)];
         let symbolic = [
             self.each(|_, bits| symbol(bits)),
             self.each(|at, bits| by_width(at, bits).or_else(|| symbol(bits))),
+            self.each(|_, bits| self.shared_symbol(bits).filter(|_| !bits.is_zero())),
             self.each(|_, bits| self.shared_symbol(bits)),
             self.each(|_, bits| symbol(bits).filter(|_| !is_small(bits))),
         ];
@@ -81,14 +95,14 @@ impl<'a> Readings<'a> {
     /// The number in terms of a free width, where it is one of the usual such numbers.
     fn by_width(&self, at: usize) -> Option<String> {
         let (sketch, (id, bits)) = (self.sketch, self.numbers[at]);
-        let (own, rule, matched) = (bits.width(), sketch.rule()?, sketch.matched());
+        let (own, rule, matched) = (bits.width(), self.rule.as_ref()?, sketch.matched());
         // A width can be taken of any input, and of an instruction on an earlier line.
         let user = matched.iter().position(|&it| sketch[it].operands.contains(&id))?;
         let inputs = matched.iter().filter(|&&it| sketch[it].op().is_none());
         let mut widths = Vec::<(u32, String)>::new();
         for value in inputs.chain(&matched[..user]).map(|&it| &sketch[it]) {
             if let (&Type::Int(width @ 2..), Some(_)) =
-                (value.ty.scalar(), variable_of(&rule, &value.text))
+                (value.ty.scalar(), variable_of(rule, &value.text))
                 && widths.iter().all(|it| it.0 != width)
             {
                 widths.push((width, format!("width({})", value.text)));

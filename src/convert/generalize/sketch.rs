@@ -29,12 +29,33 @@ pub struct Value {
     pub is_original: bool,
     /// The example uses it outside the fold.
     pub has_other_uses: bool,
+    /// It is one lane of a constant whose lanes differ, so only a symbol can match it.
+    pub differs_by_lane: bool,
     /// The type to write beside it, if any.
     pub annotation: String,
     /// What is written in place of its opcode or its predicate.
     pub word: Option<String>,
     /// Flags that it takes from the source, as in `nuw(%a, %b)`.
     pub carried: Vec<String>,
+}
+
+/// What a test is given.
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    Value(Id),
+    /// Of a number.
+    Complement(Id),
+    Width(Id),
+    Zero,
+}
+
+impl Argument {
+    fn value(self) -> Option<Id> {
+        match self {
+            Argument::Value(id) | Argument::Complement(id) | Argument::Width(id) => Some(id),
+            Argument::Zero => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,12 +65,12 @@ pub struct Sketch {
     pub values: Vec<Value>,
     pub source: Id,
     pub target: Id,
-    /// `For:` and `Widths:` lines.
+    /// `Lanes:`, `For:` and `Widths:` lines.
     pub headers: Vec<String>,
     /// The clauses about constants and widths.
     pub clauses: Vec<String>,
     /// The clauses about other values, which follow them.
-    pub tests: Vec<(Test, Vec<Id>)>,
+    pub tests: Vec<(Test, Vec<Argument>)>,
 }
 
 impl Value {
@@ -62,6 +83,7 @@ impl Value {
             text,
             is_original: false,
             has_other_uses: false,
+            differs_by_lane: false,
             annotation: String::new(),
             word: None,
             carried: Vec::new(),
@@ -152,11 +174,11 @@ impl Sketch {
     /// Whether a match of the root gives all that the target and the tests need.
     pub fn is_closed(&self) -> bool {
         let (given, needed) = (self.below([self.source]), self.below([self.target]));
-        let mut tested = self.tests.iter().flat_map(|(_, values)| values);
+        let mut tested = self.tests.iter().flat_map(|it| &it.1).filter_map(|it| it.value());
         self[self.source].op().is_some()
             && !needed.contains(&self.source)
             && needed.iter().all(|id| self[*id].form != Form::Input || given.contains(id))
-            && tested.all(|id| given.contains(id))
+            && tested.all(|id| given.contains(&id))
     }
 
     pub fn are_same(&self, a: Id, b: Id) -> bool {

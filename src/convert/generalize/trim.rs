@@ -1,7 +1,7 @@
 //! Cuts an example down to the fold itself. Types and constants stay as they are.
 
 use super::judge::{Judge, is_plausible};
-use super::sketch::{Form, Id, Sketch, Value};
+use super::sketch::{Argument, Form, Id, Sketch, Value};
 use super::types::Freedom;
 use crate::ir::{Op, Type};
 use crate::rule::Test;
@@ -100,12 +100,18 @@ fn with_known_facts(sketch: &Sketch, judge: Judge) -> Sketch {
             _ => &[],
         };
         let all = [IsGuaranteedNotToBeUndef, IsGuaranteedNotToBePoison].iter().chain(of_type);
-        tests.extend(all.map(|&test| (test, vec![id])));
+        tests.extend(all.map(|&test| (test, vec![Argument::Value(id)])));
         let is_partner =
             |&&it: &&Id| id < it && sketch[it].ty == sketch[id].ty && of_type.contains(&IsPowerOf2);
         tests.extend(
-            values.iter().filter(is_partner).map(|&it| (HaveNoCommonBitsSet, vec![id, it])),
+            values
+                .iter()
+                .filter(is_partner)
+                .map(|&it| (HaveNoCommonBitsSet, vec![Argument::Value(id), Argument::Value(it)])),
         );
+        if of_type.contains(&IsPowerOf2) {
+            tests.extend(bounds(sketch, id));
+        }
     }
     let typed = sketch.typed(Freedom::default());
     tests.retain(|test| {
@@ -113,6 +119,19 @@ fn with_known_facts(sketch: &Sketch, judge: Judge) -> Sketch {
             && judge.is_seen_to_match(&typed.edited(|it| it.tests.push(test.clone())))
     });
     Sketch { tests, ..sketch.clone() }
+}
+
+/// The tests that bound an integer by its width, or by a number of the source.
+fn bounds(sketch: &Sketch, id: Id) -> Vec<(Test, Vec<Argument>)> {
+    let below = |bound| (Test::IsInRange, vec![Argument::Value(id), Argument::Zero, bound]);
+    let clear = |mask| (Test::MaskedValueIsZero, vec![Argument::Value(id), mask]);
+    let mut numbers = sketch.below([sketch.source]);
+    numbers.retain(|&it| sketch[it].integer().is_some() && sketch[it].ty == sketch[id].ty);
+    let by_number = numbers.into_iter().take(MAX_TESTED_VALUES).flat_map(|number| {
+        let own = Argument::Value(number);
+        [clear(own), clear(Argument::Complement(number)), below(own)]
+    });
+    by_number.chain([below(Argument::Width(id))]).collect()
 }
 
 /// With as few of the values that the target reads frozen as make it right.
@@ -125,11 +144,8 @@ fn with_freezes(sketch: &Sketch, is_right: impl Fn(&Sketch) -> bool) -> Option<S
     let freezing = |values: &[Id]| {
         let mut changed = sketch.clone();
         for &id in values {
-            let freeze = Value::new(
-                Form::Instruction(Op::Freeze),
-                sketch[id].ty.clone(),
-                format!("%v.{id}.0"),
-            );
+            let name = changed.provisional_name();
+            let freeze = Value::new(Form::Instruction(Op::Freeze), sketch[id].ty.clone(), name);
             let freeze = changed.add(Value { operands: vec![id], ..freeze });
             changed.redirect(&built, id, freeze);
         }
@@ -152,7 +168,8 @@ impl Trimmer<'_> {
         let is_adopted = changed.is_closed() && !self.judge.is_out_of_time() && {
             let typed = changed.typed(Freedom::default());
             let verdict = self.judge.glance(&typed).verdict;
-            (verdict == Verdict::Proved || self.is_hard && verdict == Verdict::Unknown)
+            let is_as_hard = self.is_hard && !self.judge.is_out_of_time();
+            (verdict == Verdict::Proved || is_as_hard && verdict == Verdict::Unknown)
                 && (changed.is_shrinking() || self.judge.is_seen_to_match(&typed))
         };
         if is_adopted {
@@ -184,7 +201,7 @@ impl Trimmer<'_> {
             let choices = if alike.len() > 1 { vec![vec![id], alike] } else { vec![alike] };
             choices.into_iter().any(|ids| {
                 let changed = sketch.edited(|it| {
-                    it[id] = Value::new(Form::Input, it[id].ty.clone(), format!("%v.{id}.1"));
+                    it[id] = Value::new(Form::Input, it[id].ty.clone(), it.provisional_name());
                     let users = it.all();
                     ids.iter().for_each(|&other| it.redirect(&users, other, id));
                 });

@@ -45,6 +45,7 @@ impl Sketch {
     /// Values that have the same type in the example have it in the rule.
     pub fn typed(&self, freedom: Freedom) -> Sketch {
         let (all, matched, mut typed) = (self.all(), self.matched(), self.clone());
+        // The values beside which a type can be written.
         let is_holder = |&id: &Id| {
             matches!(self[id].op(), None | Some(Op::Cast(_) | Op::Intrinsic(_)))
                 && (self[id].op().is_some() || id != self.target)
@@ -55,6 +56,7 @@ impl Sketch {
         // Inference tells which values are tied already, once each has a name.
         let mut probe = self.clone();
         probe.clauses.clear();
+        probe.tests.clear();
         for &id in &all {
             let is_free_constant = matches!(self[id].form, Form::Number(_))
                 || matches!(&*self[id].text, "undef" | "poison");

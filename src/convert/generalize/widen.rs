@@ -99,22 +99,23 @@ fn predicates(sketch: &Sketch, places: &[Id], old: Comparison) -> Family {
     let built = sketch.built();
     let ways = |new: Comparison| {
         let alone = Variant::from_iter(places.iter().map(|&id| (id, new.to_string())));
-        let following = built.iter().filter_map(|&id| {
-            let own = comparison(sketch, id);
-            let forms =
-                RELATIONS.iter().find(|forms| own.is_some() && related(old, forms) == own)?;
-            Some((id, related(new, forms)?.to_string()))
-        });
+        // `ult` follows from `ult` both as it is and as its unsigned form.
+        let following = |preferred: &&[PredicateForm]| {
+            Vec::from_iter(built.iter().filter_map(|&id| {
+                let own = comparison(sketch, id)?;
+                let mut all = [preferred].into_iter().chain(&RELATIONS);
+                let forms = all.find(|forms| related(old, forms) == Some(own))?;
+                Some((id, related(new, forms)?.to_string()))
+            }))
+        };
         let negated = built.iter().filter_map(|&id| match comparison(sketch, id) {
             Some(_) if old.form(PredicateForm::Inverse) != Some(new) => None,
             Some(own) => Some((id, own.form(PredicateForm::Inverse)?.to_string())),
             None => Some((id, negation(&sketch[id].text).filter(|_| id == sketch.target)?)),
         });
-        let changes = [Vec::from_iter(following), Vec::from_iter(negated)];
-        let mut ways =
-            Vec::from(changes.map(|it| Variant::from_iter(alone.clone().into_iter().chain(it))));
-        ways.dedup();
-        ways
+        let changes = RELATIONS.iter().map(following).chain([Vec::from_iter(negated)]);
+        let changes = IndexSet::<_>::from_iter(changes).into_iter();
+        changes.map(|it| Variant::from_iter(alone.clone().into_iter().chain(it))).collect()
     };
     // Against a number, `ule` is only another way to write a strict comparison.
     let is_number = |&id: &Id| sketch[id].is_constant() && !is_symbol(&sketch[id].text);
@@ -266,13 +267,23 @@ fn with_variable(sketch: &Sketch, variants: &[Variant]) -> Sketch {
     widened
 }
 
-/// The variants of a family that are right. `For:` can stand for a word anywhere, so each is tried
-/// as a variable with one item.
+/// The variants of a family that are right and worth listing.
 fn right_variants(sketch: &Sketch, family: &Family, judge: Judge) -> Vec<Variant> {
     let is_right = |variant: &&Variant| {
-        judge.try_narrow(&with_words(sketch, variant)).verdict == Verdict::Proved
+        let changed = with_words(sketch, variant);
+        judge.try_narrow(&changed).verdict == Verdict::Proved && judge.can_give_a_value(&changed)
     };
-    family.iter().filter_map(|ways| ways.iter().find(is_right)).cloned().collect()
+    let mut right =
+        Vec::from_iter(family.iter().filter_map(|ways| ways.iter().find(is_right)).cloned());
+    // `fcmp true` and `fcmp false` fold by themselves, and only serve to complete a family.
+    let matched = sketch.matched();
+    let is_trivial = |(id, word): (&Id, &String)| {
+        matched.contains(id) && comparison(sketch, *id).is_some() && negation(word).is_some()
+    };
+    if right.len() < family.len() {
+        right.retain(|variant| !variant.iter().any(is_trivial));
+    }
+    right
 }
 
 impl Proved {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::sketch::{Form, Id, Sketch};
+use super::sketch::{Argument, Form, Id, Sketch};
 use crate::convert::statement::{Names, Statement};
 use crate::ir::Op;
 use crate::rule::Rule;
@@ -35,9 +35,9 @@ impl Sketch {
     pub fn text(&self) -> String {
         let mut lines = vec![format!("Name: {}", self.name)];
         lines.extend(self.headers.iter().cloned());
-        let tests = self.tests.iter().map(|(test, values)| {
-            let names = Vec::from_iter(values.iter().map(|&id| &*self[id].text));
-            format!("{test}({})", names.join(", "))
+        let tests = self.tests.iter().map(|(test, arguments)| {
+            let texts = Vec::from_iter(arguments.iter().map(|&it| self.argument(it)));
+            format!("{test}({})", texts.join(", "))
         });
         let clauses = Vec::from_iter(self.clauses.iter().cloned().chain(tests));
         lines.extend((!clauses.is_empty()).then(|| format!("Pre: {}", clauses.join(" && "))));
@@ -54,6 +54,18 @@ impl Sketch {
         }
         lines.extend(built.is_empty().then(|| format!("{root} = {}", self[self.target].text)));
         lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    fn argument(&self, argument: Argument) -> String {
+        match argument {
+            Argument::Value(id) => self[id].text.clone(),
+            Argument::Complement(id) if self[id].text.contains(' ') => {
+                format!("~({})", self[id].text)
+            }
+            Argument::Complement(id) => format!("~{}", self[id].text),
+            Argument::Width(id) => format!("width({})", self[id].text),
+            Argument::Zero => "0".into(),
+        }
     }
 
     /// Absent if the text is not one rule without variables.
@@ -87,6 +99,12 @@ impl Sketch {
         let carried: String = value.carried.iter().map(|flag| format!(" {flag}")).collect();
         text.insert_str(text.find(' ').unwrap_or(0), &carried);
         text
+    }
+
+    /// A name that no value has, and that [`Sketch::rename`] replaces.
+    pub fn provisional_name(&self) -> String {
+        let mut names = (0..).map(|number| format!("%v.{number}.0"));
+        names.find(|name| self.values.iter().all(|it| it.text != *name)).unwrap_or_default()
     }
 
     /// Gives a short name to each value that had only a number, or that has become an input.

@@ -44,6 +44,12 @@ pub struct Column {
     pub ty: usize,
 }
 
+impl Column {
+    pub fn is_symbol(&self) -> bool {
+        self.is_constant && self.size == 0
+    }
+}
+
 #[derive(Default)]
 pub struct Columns {
     pub columns: Vec<Column>,
@@ -53,6 +59,8 @@ pub struct Columns {
     pub typings: Vec<Typing>,
     /// Whether some instruction reads a number as signed.
     pub has_signs: bool,
+    /// Whether some instruction multiplies or divides, or shifts as if it did.
+    pub scales: bool,
     /// The pairs of types of which the first is narrower in all the typings.
     narrower: Vec<(Type, Type)>,
 }
@@ -103,7 +111,9 @@ impl Columns {
         let values = source_values(rule).into_iter().filter(is_number);
 
         let has_signs = rule.nodes.iter().any(|node| reads_sign(&node.kind));
-        let mut all = Columns { typings: typings(rule, anchor), has_signs, ..Columns::default() };
+        let scales = rule.nodes.iter().any(|node| is_scaling(&node.kind));
+        let mut all =
+            Columns { typings: typings(rule, anchor), has_signs, scales, ..Columns::default() };
         let constants = symbols.chain(expressions).take(MAX_CONSTANT_COLUMNS);
         for node in constants.chain(values.take(MAX_VALUE_COLUMNS)) {
             let (text, ty) = (name(node), all.position(rule[node].ty.scalar()));
@@ -262,4 +272,16 @@ pub fn width_witnesses(rule: &Rule) -> Vec<NodeId> {
         }
     }
     witnesses
+}
+
+fn is_scaling(kind: &NodeKind) -> bool {
+    use IntOp::*;
+    match kind {
+        NodeKind::Instruction(Template { op: Op::Int(op), .. })
+        | NodeKind::Function(ConstFunction::Binary(op), _) => {
+            !matches!(op, Add | Sub | And | Or | Xor)
+        }
+        NodeKind::Instruction(Template { op, .. }) => matches!(op, Op::Intrinsic(_) | Op::Gep(_)),
+        _ => false,
+    }
 }

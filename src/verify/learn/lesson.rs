@@ -72,8 +72,7 @@ impl<'a> Lesson<'a> {
     pub fn clauses(&self, formula: &Formula) -> Vec<Clause> {
         let language = &self.learner.language;
         let pool = &language.expressions;
-        let is_symbol =
-            |id: usize| matches!(pool.all[id].form, Form::Column(_)) && pool.all[id].cost == 2;
+        let is_symbol = |id: usize| matches!(pool.all[id].form, Form::Column(at) if pool.columns.columns[at].is_symbol());
         let clause = |literal| {
             let feature = self.learner.feature(literal);
             let sides = match feature {
@@ -122,7 +121,7 @@ impl<'a> Lesson<'a> {
             })
         };
         let columns = self.columns().columns.iter().enumerate();
-        let symbols = columns.filter(|(at, it)| it.is_constant && it.size == 0 && varies(*at));
+        let symbols = columns.filter(|(at, it)| it.is_symbol() && varies(*at));
         symbols.map(|(_, column)| column.text.clone()).collect()
     }
 
@@ -133,7 +132,7 @@ impl<'a> Lesson<'a> {
             let width =
                 |(ty, name): &(usize, String)| format!("width({name}) == {}", point.widths[*ty]);
             let symbols = columns.columns.iter().zip(&point.values);
-            let symbols = symbols.filter(|(it, _)| it.is_constant && it.size == 0);
+            let symbols = symbols.filter(|(it, _)| it.is_symbol());
             let values = symbols.map(|(it, &value)| {
                 format!("{} == {}", it.text, signed(value, point.widths[it.ty]))
             });

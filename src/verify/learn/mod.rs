@@ -16,6 +16,7 @@ mod words;
 
 pub use columns::{Anchor, source_values, target_reads, type_class, width_witnesses};
 pub use examples::reach;
+pub use expressions::NAME_COST;
 pub use features::Vocabulary;
 pub use formula::{Formula, Shape};
 pub use lesson::{Clause as LearnedClause, Lesson, needs_undefined_input};

@@ -17,6 +17,8 @@ use crate::rule::ConstFunction;
 /// Expressions that agree at this many drawn points are taken to be the same.
 const PROBES: usize = 24;
 const MAX_COST: u32 = 16;
+/// Of a symbolic constant or a value by itself.
+pub const NAME_COST: u32 = 2;
 /// An operand that costs no more is a constant or a width, at most a little changed.
 const ATOM_COST: u32 = 4;
 
@@ -157,7 +159,7 @@ impl Expressions {
         self.add(Expression {
             form: Form::Column(position),
             ty: column.ty,
-            cost: 2 + 2 * column.size,
+            cost: NAME_COST * (1 + column.size),
             columns: 1 << position,
             kind: column.kind,
             is_typed: column.size == 0 || !column.text.contains('('),
@@ -249,7 +251,7 @@ impl Expressions {
             Trunc => (operand.ty != ty && narrower(ty, operand.ty), operand.kind),
             ZExtOrTrunc => {
                 let is_ordered = || narrower(operand.ty, ty) || narrower(ty, operand.ty);
-                (operand.ty != ty && operand.cost == 2 && !is_ordered(), operand.kind)
+                (operand.ty != ty && operand.cost == NAME_COST && !is_ordered(), operand.kind)
             }
             _ => (operand.kind != Kind::Count && operand.cost <= ATOM_COST + 1, Kind::Count),
         };
@@ -277,6 +279,9 @@ impl Expressions {
         let has = |number| self.is_number(a, number) || self.is_number(b, number);
         let kind = match op {
             _ if has(0) => return None,
+            // These would only serve as a test in disguise, which gives 0 or 1.
+            Binary(LShr | AShr) if self.is_number(a, 1) => return None,
+            Binary(UDiv | SDiv | URem | SRem) if !self.columns.scales => return None,
             Binary(Shl | LShr | AShr) if left.columns & right.columns != 0 => return None,
             Binary(Shl | LShr | AShr) if left.kind != Count && right.kind != Pattern => Pattern,
             Binary(Shl | LShr | AShr) => return None,

@@ -42,7 +42,7 @@ fn the_output_is_a_proved_rule_file_that_fires_on_its_examples() {
     let names = proofs.expect_status(0).column("name");
     let stats = alive_with_input(&["opt", EXAMPLES, "--rules=-", "--stats"], &rules);
     let stats = stats.expect_status(0).stderr;
-    assert_eq!(names.len(), 12);
+    assert_eq!(names.len(), 13);
     for name in names {
         assert!(stats.contains(&name), "{name} is not in\n{stats}");
     }
@@ -67,7 +67,7 @@ fn a_rule_from_an_undecided_example_says_so() {
 fn an_unchanged_function_gives_no_rule() {
     let run = on_pair("%r = add i32 %x, 7", "%r = add i32 %x, 7", &[]).expect_status(0);
     assert!(run.stdout.lines().all(|line| line.starts_with(';')), "{}", run.stdout);
-    assert!(run.stdout.contains("no instruction changes"), "{}", run.stdout);
+    assert!(run.stdout.contains("there is no rule"), "{}", run.stdout);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn entry_for(
         example
             .outcome
             .warnings
-            .push(at_source("no instruction changes, so there is no rule".into()));
+            .push(at_source("no operation or operand changes, so there is no rule".into()));
         return example;
     }
     let found = rule_for(pair, folded, &subject, deadline);
@@ -115,13 +115,12 @@ fn rule_for(
         .or_else(|| generalize(&name, [source, target], Judge { run: None, ..judge }));
     let (outcome, general) = found.map_or_else(|| converted(&name, pair, judge), Ok)?;
     let at_source = |message| Diagnostic::new(subject.span, message);
-    let is_idle = match run(&general.text, deadline) {
-        Firing::Never => true,
-        Firing::Unproved => !judge.is_out_of_time(),
-        Firing::Fires => false,
+    let doubt = match run(&general.text, deadline) {
+        Firing::Fires => None,
+        Firing::Unproved if judge.is_out_of_time() => Some("time ran out before `opt` applied it"),
+        _ => Some("`opt` does not apply it to this function"),
     };
-    let warnings = is_idle
-        .then(|| at_source("the rule is proved, but `opt` does not apply it to this function"));
+    let warnings = doubt.map(|doubt| at_source(format!("the rule is proved, but {doubt}")));
     Ok((Outcome { warnings: Vec::from_iter(warnings), ..outcome }, general))
 }
 

@@ -91,10 +91,14 @@ pub(super) fn derive(rule: &Rule) -> Vec<(TypeVar, WidthFormula)> {
         for (unknown, formula) in [(&a, &b), (&b, &a)] {
             let is_known =
                 |var| matched.contains(&var) || derived.iter().any(|(earlier, _)| *earlier == var);
+            // The width of a pointer is the module's to say.
+            let has_width = |var: TypeVar| {
+                is_known(var) && rule.types.variables[var.0 as usize].class != TypeClass::Pointer
+            };
             if let WidthFormula::Of(Type::Var(var)) = *unknown
                 && rule.types.variables[var.0 as usize].class == TypeClass::Integer
                 && !is_known(var)
-                && formula.needs_only(&is_known)
+                && formula.needs_only(&has_width)
             {
                 derived.push((var, formula.clone()));
             }

@@ -145,4 +145,18 @@ define i1 @tgt_adjacent_cases(i8 %x) {
   ret i1 %r
 }
 
+; has: mul nuw
+; lacks: 20
+define i64 @src_flag_that_only_the_rule_needs(i16 %x) {
+  %a = zext i16 %x to i32
+  %m = mul nuw i32 %a, 20
+  %r = zext i32 %m to i64
+  ret i64 %r
+}
+define i64 @tgt_flag_that_only_the_rule_needs(i16 %x) {
+  %a = zext i16 %x to i64
+  %r = mul i64 %a, 20
+  ret i64 %r
+}
+
 declare void @use(i8)

@@ -28,6 +28,7 @@ const EXCLUDED: usize = 3;
 const READING_SHARE: f64 = 0.35;
 /// The part for trying each reading once. The rest is for those that ran out of time.
 const FIRST_PASS: f64 = 0.65;
+const WITHOUT_FLAGS: f64 = 0.7;
 
 // In the units of the learner's costs, where `C1 & C2 == 0` is 5.
 /// What a constant that can vary is worth.
@@ -38,6 +39,8 @@ const LITERAL: i32 = 24;
 const TWO: i32 = 8;
 /// The cost of a symbol that the precondition leaves few values.
 const NARROW_SYMBOL: i32 = 6;
+/// The cost of flags that the example does not need.
+const FLAGS: i32 = 4;
 
 /// A sketch that is right at narrow widths.
 pub struct Guess {
@@ -54,8 +57,29 @@ enum Trial {
     Useless,
 }
 
-/// The guesses for a sketch whose types are free, the best first.
-pub fn guesses(sketch: &Sketch, whole: Judge) -> Vec<Guess> {
+impl Guess {
+    /// Whether the numbers that it keeps and its precondition outweigh the constants that it frees.
+    fn is_poor(&self) -> bool {
+        self.score < 0
+    }
+}
+
+/// The guesses for a sketch whose types are free, the best first. `flagged` is the same sketch with
+/// flags that may take the place of a number or a precondition.
+pub fn guesses(sketch: &Sketch, flagged: Option<&Sketch>, judge: Judge) -> Vec<Guess> {
+    let share = if flagged.is_some() { WITHOUT_FLAGS } else { 1.0 };
+    let mut guesses = guesses_by_reading(sketch, judge.share(share));
+    let is_plain = |it: &Guess| !it.is_poor() && it.sketch.clauses.is_empty();
+    let best = guesses.iter().min_by_key(|it| Reverse(it.score));
+    if let Some(flagged) = flagged.filter(|_| !best.is_some_and(is_plain)) {
+        let others = guesses_by_reading(flagged, judge).into_iter();
+        guesses.extend(others.map(|it| Guess { score: it.score - FLAGS, ..it }));
+    }
+    guesses.sort_by_key(|it| Reverse(it.score));
+    guesses
+}
+
+fn guesses_by_reading(sketch: &Sketch, whole: Judge) -> Vec<Guess> {
     let (readings, judge) = (Readings::of(sketch), whole.share(FIRST_PASS));
     let mut interrupted = Vec::new();
     let mut found = IndexMap::<Reading, Option<Guess>>::new();
@@ -85,10 +109,9 @@ pub fn guesses(sketch: &Sketch, whole: Judge) -> Vec<Guess> {
         }
     }
     let mut guesses = Vec::from_iter(found.into_values().flatten());
-    if guesses.iter().all(|it| it.score < 0) {
+    if guesses.iter().all(Guess::is_poor) {
         guesses.extend(interrupted.iter().find_map(|it| guess(sketch, &readings, it, whole)));
     }
-    guesses.sort_by_key(|it| Reverse(it.score));
     guesses
 }
 

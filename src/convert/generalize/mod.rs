@@ -21,6 +21,7 @@ pub use judge::{Firing, Judge};
 use polish::Proved;
 pub use read::is_unchanged;
 use sketch::Sketch;
+use trim::Trimmed;
 use types::Freedom;
 
 use super::readings::MAX_INSTRUCTIONS;
@@ -86,13 +87,17 @@ fn generalize_folds(
 ) -> Option<(Outcome, General)> {
     let mut folds = read::folds(sides, lane);
     folds.iter_mut().for_each(|fold| fold.name = name.to_string());
-    let (mut sketch, freedom) = trim::trim(folds, judge.share(TRIMMING))?;
-    sketch.headers.extend(lane.map(|_| "Lanes: differ, poison".to_string()));
+    let Trimmed { mut sketch, mut flagged, freedom } = trim::trim(folds, judge.share(TRIMMING))?;
+    for each in [&mut sketch].into_iter().chain(&mut flagged).filter(|_| lane.is_some()) {
+        each.headers.push("Lanes: differ, poison".into());
+    }
 
     // The example at its own types is proved first, so that there is something to show.
     let fixed =
         prove(sketch.typed(Freedom { integers: false, ..freedom }), judge.share(FIXED_PROOF));
-    let guesses = constants::guesses(&sketch.typed(freedom), judge.share(GUESSING));
+    let flagged = flagged.map(|it| it.typed(freedom));
+    let guesses =
+        constants::guesses(&sketch.typed(freedom), flagged.as_ref(), judge.share(GUESSING));
     let general = guesses.into_iter().find_map(|mut guess| {
         let renamed = polish::number_symbols(&mut guess.sketch);
         let strength = match guess.strength {
@@ -108,6 +113,7 @@ fn generalize_folds(
     })?;
 
     let judge = judge.share((POLISHING.div_duration_f64(judge.time_left())).min(1.0));
+    proved.drop_flags(judge.share(0.3));
     proved.untie_types(judge.share(0.3));
     proved.widen(judge.share(0.6));
     proved.keep_flags(judge);

@@ -67,6 +67,18 @@ impl Proved {
         is_adopted
     }
 
+    /// Takes from the source each flag that the rule does not need.
+    pub fn drop_flags(&mut self, judge: Judge) {
+        for id in self.sketch.matched() {
+            for flag in self.sketch[id].flags.iter() {
+                let fewer = self.sketch.edited(|it| it[id].flags -= flag);
+                if judge.try_narrow(&fewer).verdict == Verdict::Proved {
+                    self.adopt(fewer, judge.share(0.5));
+                }
+            }
+        }
+    }
+
     /// Lets the types that the example has alike differ, where the rule allows.
     pub fn untie_types(&mut self, judge: Judge) {
         let tied = self.sketch.values.iter().map(|it| it.annotation.clone());

@@ -17,18 +17,28 @@ struct Trimmer<'a> {
     is_hard: bool,
 }
 
+pub struct Trimmed {
+    pub sketch: Sketch,
+    /// The same with the flags that the example can do without. Other constants may need them.
+    pub flagged: Option<Sketch>,
+    pub freedom: Freedom,
+}
+
 /// The least part of one of the folds that is right as a rule, with the types that can be free.
-pub fn trim(folds: Vec<Sketch>, judge: Judge) -> Option<(Sketch, Freedom)> {
+pub fn trim(folds: Vec<Sketch>, judge: Judge) -> Option<Trimmed> {
     let (mut sketch, trimmer) = folds.into_iter().find_map(|fold| core(fold, judge))?;
     trimmer.drop_tests(&mut sketch);
     trimmer.cut(&mut sketch);
-    if trimmer.drop_flags(&mut sketch) {
+    let mut flagged = Some(sketch.clone()).filter(|_| trimmer.drop_flags(&mut sketch));
+    if flagged.is_some() {
         let shared = sketch.edited(|it| it.share(|old, new| old == new));
         trimmer.adopt(&mut sketch, shared);
         trimmer.cut(&mut sketch);
     }
-    sketch.scalarize();
-    sketch.rename();
+    for each in [&mut sketch].into_iter().chain(&mut flagged) {
+        each.scalarize();
+        each.rename();
+    }
     let can_be = |freedom| {
         let freed = sketch.typed(freedom);
         freed.text() == sketch.typed(Freedom::default()).text()
@@ -36,7 +46,7 @@ pub fn trim(folds: Vec<Sketch>, judge: Judge) -> Option<(Sketch, Freedom)> {
     };
     let booleans = can_be(Freedom { booleans: true, ..Freedom::default() });
     let floats = can_be(Freedom { floats: true, ..Freedom::default() });
-    Some((sketch, Freedom { integers: true, booleans, floats }))
+    Some(Trimmed { sketch, flagged, freedom: Freedom { integers: true, booleans, floats } })
 }
 
 /// The innermost pair of values that is right, within what both sides do alike.

@@ -43,7 +43,7 @@ impl Caller<'_> {
         if lists.have(Holder::Function, Attr::NullPointerIsValid)
             && !self.memory.contract(self.core.side).null_is_valid
         {
-            return Err(self.core.unsupported("a callee for which alone null is valid"));
+            return Err(self.core.unsupported("`null_pointer_is_valid` on the callee alone"));
         }
         let [mut declared, mut promised] =
             declarations.liberties(self.core, call, arguments.len())?;
@@ -83,6 +83,13 @@ impl Caller<'_> {
         };
         self.pass_in_memory(&mut site, lists)?;
         site.forget_unusable_writes();
+        let is_unreturnable = |(index, uses): (usize, &PointerUses)| {
+            lists.have(Holder::Parameter(index), Attr::Returned)
+                && !uses.contains(PointerUses::RETURN)
+        };
+        if site.promised.uses.iter().enumerate().any(is_unreturnable) {
+            self.core.approximate_if(Term::TRUE, "`returned` beside `captures` is not modelled");
+        }
         let arguments = site.arguments.clone();
         let is_defined = declarations.own.iter().any(|own| own.is_defined);
         // In a module, a name without a declaration is an alias or the like.

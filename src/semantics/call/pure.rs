@@ -150,20 +150,32 @@ impl Caller<'_> {
         Ok(result)
     }
 
-    /// A callee that reads nothing cannot find a parameter that an earlier one has kept.
+    /// A callee that reads nothing cannot find a parameter or an allocation that an earlier one has kept.
     fn doubt_origin(&mut self, site: &Site, result: &Value) -> Encoded<()> {
         let core = &mut *self.core;
-        if !site.returns_pointer() || site.promised.effects.intersects(Effects::READ) {
+        if !site.returns_pointer() {
+            return Ok(());
+        }
+        let (mut given, mut reads) = (Vec::new(), site.promised.effects & Effects::READ);
+        for argument in &site.arguments {
+            given.extend(core.pointers_in(argument)?.into_iter().map(|(pointer, _)| pointer));
+        }
+        if given.is_empty() {
+            reads -= Effects::READ_ARGUMENTS;
+        }
+        if !reads.is_empty() {
             return Ok(());
         }
         for (pointer, _) in core.pointers_in(result)? {
-            let mut is_found = core.terms.ne_int(pointer.tag, 0);
-            for argument in &site.arguments {
-                for (given, _) in core.pointers_in(argument)? {
-                    let is_given = core.terms.eq(given.tag, pointer.tag);
-                    is_found = core.terms.and_not(is_found, is_given);
-                }
+            let (mut is_parameter, mut is_local) =
+                (core.terms.ne_int(pointer.tag, 0), core.is_local(pointer.block));
+            for given in &given {
+                let has_tag = core.terms.eq(given.tag, pointer.tag);
+                is_parameter = core.terms.and_not(is_parameter, has_tag);
+                let has_block = core.is_same_block(given.block, pointer.block);
+                is_local = core.terms.and_not(is_local, has_block);
             }
+            let is_found = core.terms.or(is_parameter, is_local);
             core.approximate_if(is_found, "where this callee finds its result is not modelled");
         }
         Ok(())

@@ -77,7 +77,7 @@ impl Handover<'_, '_> {
     /// Whether the callee has an effect that a promise rules out.
     fn has(&mut self, effect: Effects) -> Term {
         let happens = self.response.has(self.caller.core, effect);
-        if effect == Effects::FREE && !self.site.declared.effects.contains(Effects::WRITE_OTHER) {
+        if effect == Effects::FREE && !self.site.promised.effects.contains(Effects::WRITE_OTHER) {
             self.caller.core.approximate_if(happens, "what this callee can free is not modelled");
         }
         let own = self.caller.memory.contract(Side::Source).effects;

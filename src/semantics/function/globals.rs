@@ -135,6 +135,20 @@ pub(super) fn used_globals(pair: [Definition; 2]) -> Names {
     found
 }
 
+/// Whether a local global may have another name in the target: each side uses one that the other
+/// lacks, or those that have only a number may have moved up.
+fn may_be_renamed(pair: [Definition; 2], names: &Names) -> bool {
+    let [source, target] = pair.map(|it| &it.module.globals);
+    let has_own = [(source, target), (target, source)].map(|(own, other)| {
+        let mut globals =
+            names.keys().filter(|it| !other.contains_key(*it)).filter_map(|it| own.get(it));
+        globals.any(|it| it.properties.has_local_linkage())
+    });
+    let is_number = |name: &&Arc<str>| name.parse::<u32>().is_ok();
+    let [old, new] = [source, target].map(|it| it.keys().filter(is_number).count());
+    has_own == [true; 2] || old != new && names.keys().any(|name| is_number(&name))
+}
+
 impl Machine {
     /// Gives each name its block, and fixes the grain of memory, which constants may refine.
     pub(super) fn declare_globals(
@@ -162,14 +176,7 @@ impl Machine {
             }
         }
         memory.set_grain(grain);
-        let has_own_global = |own: Definition, other: Definition| {
-            let is_own = |name: &Arc<str>| !other.module.globals.contains_key(name);
-            let globals = names.keys().filter(|name| is_own(name));
-            globals
-                .filter_map(|it| own.module.globals.get(it))
-                .any(|it| it.properties.has_local_linkage())
-        };
-        if has_own_global(pair[0], pair[1]) && has_own_global(pair[1], pair[0]) {
+        if may_be_renamed(pair, names) {
             core.doubt(Term::TRUE, "a local global that may have been renamed is not modelled");
         }
         // What an initializer leaves open, such as the spare bits of an `i1`, is not for the source

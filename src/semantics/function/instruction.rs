@@ -161,8 +161,12 @@ impl Machine {
                     let (kind, fingerprint) = (attachment.kind, attachment.fingerprint);
                     let promise =
                         Promise::Metadata { kind, fingerprint, op: op.clone(), ty: ty.clone() };
-                    // What a store promises depends on whether it is overwritten.
-                    if kind == Metadata::FpMath || matches!(op, Op::Store(_)) {
+                    // What a store promises depends on whether it is overwritten. `!nofree` depends
+                    // on what follows, and `!invariant.group` on the name of the pointer.
+                    use Metadata::{FpMath, InvariantGroup, NoFree};
+                    if matches!(kind, FpMath | NoFree | InvariantGroup)
+                        || matches!(op, Op::Store(_))
+                    {
                         self.promise_inexcusably(Term::TRUE, promise);
                     } else {
                         self.promise(Term::TRUE, promise, &subject);

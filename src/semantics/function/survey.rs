@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::globals::used_globals;
 use super::{Definition, Flow};
 use crate::ir::{
-    Attr, BlockId, Callee, CastOp, Effects, Function, InstId, IntPredicate, Intrinsic, Op, Type,
-    ValueRef,
+    Attr, BlockId, Callee, CastOp, Constant, Effects, Function, InstId, IntPredicate, Intrinsic,
+    Op, Type, ValueRef,
 };
 use crate::semantics::call::{effects_of, uses_of};
 use crate::semantics::memory::{Allocation, Grain, ParameterRules, Storage};
@@ -35,7 +35,7 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
         if let Op::Alloca { .. } = instruction.op {
             found.insert(
                 id,
-                Allocation { key: 0, storage: Storage::Stack, escapes: false, is_ordered: false },
+                Allocation { key: 0, storage: Storage::Stack, escapes: false, is_pinned: false },
             );
             roots.insert(id, id);
         }
@@ -47,8 +47,15 @@ fn allocations(function: &Function, flow: &Flow) -> FxHashMap<InstId, Allocation
                 (Op::Gep(_) | Op::Cast(CastOp::Bitcast), 0) => _ = roots.insert(id, root),
                 (Op::Intrinsic(LifetimeStart), _) => allocation.storage = Storage::Scoped,
                 (Op::ICmp(predicate), _) => {
-                    allocation.is_ordered |=
-                        !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
+                    let is_fixed = match &instruction.operands[1 - index].value {
+                        ValueRef::Constant(constant) => !matches!(constant, Constant::Global(_)),
+                        ValueRef::Instruction(other) => {
+                            roots.get(other).is_some_and(|&it| it != root)
+                        }
+                        ValueRef::Parameter(_) => false,
+                    };
+                    allocation.is_pinned |=
+                        is_fixed || !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
                 }
                 (Op::Intrinsic(Memcpy | Memmove), 1) => allocation.escapes = true,
                 (Op::Intrinsic(LifetimeEnd | Memcpy | Memmove | Memset) | Op::Load(_), _)

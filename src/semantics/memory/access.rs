@@ -47,8 +47,12 @@ pub struct Manner<'a> {
 }
 
 impl Manner<'_> {
-    /// Whether the metadata says that the place never changes: `!invariant.load`, or a `!tbaa` tag
-    /// that ends with the flag for constant memory.
+    pub(super) fn has_invariant_load(self) -> bool {
+        self.metadata.iter().any(|attachment| attachment.kind == Metadata::InvariantLoad)
+    }
+
+    /// Whether the metadata may say that the place never changes: `!invariant.load`, or a `!tbaa` tag
+    /// that ends with 1. That is the flag for constant memory, or in the newer format a size.
     pub(super) fn is_invariant(self) -> bool {
         self.metadata.iter().any(|attachment| match (attachment.kind, &attachment.constants[..]) {
             (Metadata::Tbaa, [_offset, (_, Constant::Bits(flag))]) => flag.to_u64() == Some(1),
@@ -108,6 +112,8 @@ pub(super) struct Access {
     pub mode: Mode,
     /// The kind and the fingerprint of each piece of metadata about aliasing.
     aliasing: Vec<(Metadata, u64)>,
+    /// See [`Memory::alias_generation`].
+    generation: Term,
     is_invariant: bool,
 }
 
@@ -209,8 +215,8 @@ impl Memory {
         Ok(())
     }
 
-    /// Holds an access that is possible against every promise, and notes it. Returns when it breaks
-    /// one by itself.
+    /// Holds an access that is possible against every promise, and notes it. Returns when it may
+    /// break one by itself.
     pub(in crate::semantics) fn admit(
         &mut self,
         core: &mut Core,
@@ -231,6 +237,7 @@ impl Memory {
             bytes,
             mode,
             aliasing,
+            generation: self.alias_generation(core),
             is_invariant: manner.is_invariant(),
         };
         self.check_noalias(core, &access);
@@ -292,7 +299,7 @@ impl Memory {
         for &(kind, fingerprint) in &new.aliasing {
             let mut subject = vec![new.pointer.block, new.pointer.offset, new.bytes];
             if matches!(kind, Metadata::AliasScope | Metadata::NoAlias) {
-                subject.push(self.alias_generation(core));
+                subject.push(new.generation);
             }
             let promise = Promise::Aliasing { kind, fingerprint, writes: new.mode.writes() };
             core.promise_without_doubt(Term::TRUE, promise, &subject);
@@ -311,7 +318,11 @@ impl Memory {
                 if let Some((scopes, excluded)) = lists {
                     let overlap = old.overlaps(core, new);
                     let promise = Promise::ScopesOverlap(scopes, excluded);
-                    core.promise(overlap, promise, &[new.pointer.block]);
+                    core.promise(
+                        overlap,
+                        promise,
+                        &[new.pointer.block, old.generation, new.generation],
+                    );
                 }
             }
         }
@@ -369,6 +380,7 @@ impl Memory {
             bytes,
             mode: Mode::Read,
             aliasing: Vec::new(),
+            generation: self.alias_generation(core),
             is_invariant: false,
         };
         let (mut is_stored, mut is_read_early) = (Term::FALSE, Term::FALSE);
@@ -385,12 +397,12 @@ impl Memory {
         }
         let (is_listed, is_left) =
             (core.terms.ult(distance, length), core.terms.and_not(returned, is_stored));
-        let faults @ [is_left, is_read_early] =
+        let [is_left, is_read_early] =
             [is_left, is_read_early].map(|fault| core.terms.and(is_listed, fault));
         core.promise_without_doubt(is_left, Promise::Uninitialized, &[start.tag]);
         core.promise_inexcusably(is_read_early, Promise::Uninitialized);
         // The solver would pick a byte that is initialized.
-        if core.side == Side::Source && faults != [Term::FALSE; 2] {
+        if core.side == Side::Source && [is_left, is_read_early] != [Term::FALSE; 2] {
             core.doubt(Term::TRUE, "`initializes` is not modelled here");
         }
     }

@@ -1,7 +1,5 @@
 //! Addresses. What is known of where a block lies is stated only once its address is used.
 
-use indexmap::{IndexMap, IndexSet};
-
 use super::Memory;
 use super::block::{Object, Storage, away_from_zero};
 use crate::ir::{AddressSpace, PointerUses, Type};
@@ -13,7 +11,6 @@ use crate::term::{Arithmetic, Sort, Term};
 
 /// Every two placed blocks cost a fact; further blocks are allowed to overlap.
 const MAX_PLACEMENTS: usize = 24;
-const MEANING_BITS: u32 = 20;
 
 /// A block whose address has been looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,51 +19,6 @@ pub(super) struct Placement {
     pub block: Term,
     pub start: Term,
     pub end: Term,
-}
-
-/// The addresses that `inttoptr` has been applied to.
-///
-/// One address may stand for two blocks: the end of one and the start of the next, or a block and
-/// one that is allocated after it is freed. So an address that is computed anew may have another
-/// *meaning*, which is a number, 0 for the usual one.
-#[derive(Debug, Default)]
-pub(super) struct Conversions {
-    /// The source's addresses, each with its meaning.
-    known: IndexMap<Term, Term>,
-    /// The target's addresses.
-    seen: IndexSet<Term>,
-}
-
-impl Conversions {
-    fn meaning(&mut self, core: &mut Core, address: Term) -> Term {
-        let usual = core.number(MEANING_BITS, 0);
-        let is_same = |core: &mut Core, other: Term| match core.terms.sort(other) {
-            sort if sort == core.terms.sort(address) => core.terms.eq(address, other),
-            _ => Term::FALSE,
-        };
-        let position = match core.side {
-            Side::Source => self.known.len(),
-            Side::Target => self.seen.insert_full(address).0,
-        };
-        if let Some(&meaning) = self.known.get(&address) {
-            return meaning;
-        }
-        if core.side == Side::Target {
-            let Some((&twin, &meaning)) = self.known.get_index(position) else { return usual };
-            let is_twin = is_same(core, twin);
-            return core.terms.ite(is_twin, meaning, usual);
-        }
-        let mut repeats = Term::TRUE;
-        if position <= MAX_PLACEMENTS {
-            let same = Vec::from_iter(self.known.keys().map(|&other| is_same(core, other)));
-            repeats = core.terms.any(same);
-        }
-        let may_differ = core.switch("address-of-two-blocks");
-        let differs = core.terms.and(may_differ, repeats);
-        core.doubt(differs, "an address that stands for two blocks is not modelled");
-        let own = core.number(MEANING_BITS, position as u64);
-        *self.known.entry(address).or_insert(core.terms.ite(differs, own, usual))
-    }
 }
 
 fn unknown_base(core: &mut Core, pointer: Pointer) -> Term {
@@ -217,7 +169,7 @@ impl Memory {
         if core.side == Side::Target {
             return Term::FALSE;
         }
-        let unobserved = self.locals.iter().filter(|(it, _)| !it.escapes && !it.is_ordered);
+        let unobserved = self.locals.iter().filter(|(it, _)| !it.escapes && !it.is_pinned);
         let unobserved: Vec<u32> = unobserved.map(|(_, object)| object.number).collect();
         let cases = [(a, b), (b, a)].map(|(own, other)| {
             let is_unobserved =
@@ -259,6 +211,8 @@ impl Memory {
         if is_zero == Term::TRUE {
             return core.pack(null);
         }
+        let may_be_a_block = self.may_lie_at_zero(core, space);
+        let is_zero = core.terms.and_not(is_zero, may_be_a_block);
         self.addresses_matter = true;
         let key = [address, self.conversions.meaning(core, address)];
         let [any, any_tag] = [("block", BLOCK_BITS), ("tag", TAG_BITS)].map(|(name, width)| {

@@ -159,8 +159,8 @@ impl Memory {
             ];
             let is_invalid = core.terms.any(faults);
             core.undefined_if(is_invalid, "the pointer is not to a live block from `malloc`");
-            // To ask for the address of an allocation would be to look at it. So of a block that
-            // may be one, we only ask whether it is: any other may be misaligned.
+            // To ask for the address of an allocation would be to look at it. So a block that
+            // may be one is doubted whenever it is not.
             let is_doubtful = match core.is_local(pointer.block) {
                 Term::FALSE => self.is_misaligned(core, pointer, USUAL_HEAP_ALIGNMENT),
                 is_local => core.terms.not(is_local),

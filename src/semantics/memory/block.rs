@@ -63,14 +63,14 @@ pub struct Allocation {
     pub storage: Storage,
     /// Whether its address or its contents may reach other code.
     pub escapes: bool,
-    /// Whether a comparison may put its address in order with another.
-    pub is_ordered: bool,
+    /// Whether a comparison may tie its address down: by order, or to a constant or another slot.
+    pub is_pinned: bool,
 }
 
 impl Allocation {
     /// Such allocations correspond in the order in which they are made.
     pub fn in_order(storage: Storage) -> Allocation {
-        Allocation { key: 0, storage, escapes: true, is_ordered: true }
+        Allocation { key: 0, storage, escapes: true, is_pinned: true }
     }
 }
 

@@ -451,15 +451,22 @@ impl Memory {
         // Uninitialized memory matches only itself. As a choice of the source it could match two
         // different memories of the target, and so make them seem alike.
         let bits = core.terms.var("uninitialized", Sort::bits(self.grain.cell_bits()));
-        let blank = Piece { bits, poison: self.grain.whole_cell(Term::FALSE), form: Form::Data };
-        let [old, new] = moments.map(|(side, moment)| {
-            core.as_side(side, |core| {
-                let mut reader = Reader::new(&core.terms, Term::TRUE);
-                reader.blank = Some((blank.clone(), Vec::new()));
-                self.look_up(core, &mut reader, moment, place, Form::Data)
-            })
-        });
-        let (old, new) = (old?, new?);
+        let mut cells_with = |core: &mut Core, bits| {
+            let blank =
+                Piece { bits, poison: self.grain.whole_cell(Term::FALSE), form: Form::Data };
+            let [old, new] = moments.map(|(side, moment)| {
+                core.as_side(side, |core| {
+                    let mut reader = Reader::new(&core.terms, Term::TRUE);
+                    reader.blank = Some((blank.clone(), Vec::new()));
+                    self.look_up(core, &mut reader, moment, place, Form::Data)
+                })
+            });
+            Encoded::Ok((old?, new?))
+        };
+        let (old, new) = cells_with(core, bits)?;
+        // A value that the source chooses can match these bits, but not their opposite too.
+        let opposite = core.terms.not(bits);
+        let (other_old, other_new) = cells_with(core, opposite)?;
         let is_lost = loses_provenance(
             core,
             std::slice::from_ref(&old),
@@ -471,6 +478,7 @@ impl Memory {
             core.doubt(hidden, HIDDEN_CONTENTS);
         }
         let mut same = vec![core.terms.eq(old.bits, new.bits), core.terms.not(is_lost)];
+        same.push(core.terms.eq(other_old.bits, other_new.bits));
         same.extend(new.poison.iter().map(|&poison| core.terms.not(poison)));
         let (same, is_poison) = (core.terms.all(same), core.terms.all(old.poison.iter().copied()));
         let refines = if old == new { Term::TRUE } else { core.terms.or(is_poison, same) };

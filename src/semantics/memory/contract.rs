@@ -144,11 +144,13 @@ impl Memory {
             exceeds = core.terms.and_not(exceeds, is_exempt);
         }
         let mut misuses = self.rules_out(core, pointer, uses);
-        if !writes && (exceeds, misuses) != (Term::FALSE, Term::FALSE) {
+        if !writes {
             exceeds = self.unless_constant(core, pointer.block, exceeds);
+        }
+        let may_break = core.terms.or(exceeds, misuses);
+        if !writes && may_break != Term::FALSE {
             // What may be written may also be read, as long as nobody can tell.
-            let is_doubtful = core.terms.or(exceeds, misuses);
-            core.promise_inexcusably(is_doubtful, Promise::UnobservedRead);
+            core.promise_inexcusably(may_break, Promise::UnobservedRead);
             let is_unwritable = self.lacks_effects(core, pointer, Effects::WRITE);
             exceeds = core.terms.and(exceeds, is_unwritable);
             let is_unwritable = self.rules_out(core, pointer, PointerUses::WRITE);
@@ -159,7 +161,7 @@ impl Memory {
         }
         core.undefined_if(exceeds, "the function's memory effects forbid this access");
         core.undefined_if(misuses, "the parameter's attributes forbid this access");
-        core.terms.or(exceeds, misuses)
+        may_break
     }
 
     /// When a read that `exceeds` a `memory` attribute breaks it: constants may always be read.
@@ -169,6 +171,9 @@ impl Memory {
         block: Term,
         exceeds: Term,
     ) -> Term {
+        if exceeds == Term::FALSE {
+            return exceeds;
+        }
         let is_read_only = self.is_read_only(core, block);
         let is_excused = core.terms.and(exceeds, is_read_only);
         core.approximate_if(is_excused, "whether read-only memory is a constant is not modelled");

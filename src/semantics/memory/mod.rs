@@ -14,6 +14,7 @@ mod log;
 mod block;
 
 mod contract;
+mod conversions;
 
 mod escape;
 
@@ -89,7 +90,7 @@ pub struct Memory {
     space: Option<AddressSpace>,
     frames: [Frame; 2],
     placements: Vec<address::Placement>,
-    conversions: address::Conversions,
+    conversions: conversions::Conversions,
     /// The bases that are known not to be null and not to wrap.
     valid_bases: FxHashSet<Term>,
     /// Whether the source has put its unobserved allocations where no other pointer points.

@@ -1,7 +1,8 @@
 //! `phi [%a, %left], [%b, %right]`, which becomes a `select` on the edge.
 
+use super::flags::flags_named;
 use super::parser::{Part, RuleParser};
-use crate::ir::{Diagnostic, Flags, Type};
+use crate::ir::{Diagnostic, Type};
 use crate::rule::{NodeId, NodeKind, Template, Written};
 use crate::syntax::cursor::{Parsed, Token};
 use crate::syntax::lexer::TokenKind;
@@ -17,7 +18,8 @@ pub struct Edges<'a> {
 impl<'a> RuleParser<'a> {
     /// The selector and the entries in the rule's order of edges, and the written type.
     pub fn phi(&mut self, opcode: Token<'a>) -> Parsed<(Vec<NodeId>, Option<Type>)> {
-        if self.cursor.word().and_then(Flags::from_keyword).is_some() {
+        let is_flag = |word| word == "flags" || flags_named(&self.resolve(word)).is_some();
+        if self.cursor.word().is_some_and(is_flag) {
             return Err(self.unsupported(opcode.span, "a `phi` with flags"));
         }
         let ty = self.optional_type()?;

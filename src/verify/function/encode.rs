@@ -161,7 +161,7 @@ impl Pair<'_> {
                 .doubt(Term::TRUE, "`mustprogress` on a function that may recurse is not modelled");
             obligations.forbid(Mismatch::Effects, Term::TRUE);
         }
-        // The gate lets layouts differ in nothing else.
+        // The gate lets layouts differ only in the alignment of functions.
         let [old, new] = self.sides.map(|side| &side.module.layout);
         if old != new {
             machine.doubt(Term::TRUE, "a change in the alignment of functions is not modelled");

@@ -96,6 +96,19 @@ pub(super) fn prove(
     Outcome { coverage, ..Outcome::because(Verdict::Unknown, reason) }
 }
 
+/// Gives a list to a space that has none. Returns whether it needs the wider one.
+fn list_widths(space: &mut WidthSpace, terms: &Terms) -> bool {
+    if space.listed.is_some() {
+        return false;
+    }
+    space.listed = DEFAULT_WIDTHS.parse().ok();
+    let needs_wider = space.assignments(terms).next().is_none();
+    if needs_wider {
+        space.listed = WIDER_WIDTHS.parse().ok();
+    }
+    needs_wider
+}
+
 fn greatest(space: &WidthSpace, widths: &WidthAssignment) -> u32 {
     space.variables.iter().filter_map(|var| widths.get(var)).copied().max().unwrap_or(0)
 }
@@ -164,24 +177,21 @@ impl Prover<'_> {
     fn decide_with_derived_widths(&mut self, setting: &Setting, budget: &Budget) -> Search {
         let (rule, mut terms) = (self.rule, Terms::default());
         terms.limit(budget.allowance());
-        let listed = self
-            .options
-            .widths
-            .clone()
-            .or_else(|| rule.types.widths.clone().or_else(|| DEFAULT_WIDTHS.parse().ok()));
-        let space = setting.independent_width_space(rule, &mut terms, listed.as_ref());
+        let mut space =
+            setting.independent_width_space(rule, &mut terms, self.options.widths.as_ref());
         if space.variables.is_empty() || !classes(rule).any(|(var, _)| rule.types.is_derived(var)) {
             return self.decide(setting, budget);
         }
-        let before = (replace(&mut self.coverage, Coverage::Fixed), self.undecided.take());
+        let (coverage, undecided) =
+            (replace(&mut self.coverage, Coverage::Fixed), self.undecided.take());
         self.decide(setting, &budget.share(ALL_WIDTHS_SHARE))?;
         let is_general = self.coverage == Coverage::All && self.undecided.is_none();
-        if space.assignments(&terms).next().is_none() || is_general {
-            self.cover(before.0);
-            self.undecided = before.1.or(self.undecided.take());
+        (self.coverage, self.undecided) = (coverage, undecided);
+        if is_general {
+            self.cover(Coverage::All);
             return Continue(());
         }
-        (self.coverage, self.undecided) = before;
+        list_widths(&mut space, &terms);
         self.decide_each_width(setting, &space, &terms, budget)
     }
 
@@ -195,12 +205,8 @@ impl Prover<'_> {
         let (mut options, mut setting) = (self.options.clone(), setting.clone());
         self.rule.types.derive(&mut setting.typing);
         let mut space = setting.width_space(self.rule, &mut terms, options.widths.as_ref());
-        if space.listed.is_none() {
-            space.listed = DEFAULT_WIDTHS.parse().ok();
-            if space.assignments(&terms).next().is_none() {
-                space.listed = WIDER_WIDTHS.parse().ok();
-                options.widths = space.listed.clone();
-            }
+        if list_widths(&mut space, &terms) {
+            options.widths = space.listed.clone();
         }
         if space.assignments(&terms).next().is_none() {
             if !space.variables.is_empty() {
@@ -354,16 +360,21 @@ fn applicability(refinement: &mut Refinement, budget: &Budget) -> Applicability 
     let (undef, poison) = refinement.exotic_inputs();
     let plain = [undef, poison].concat();
     let (assumed, source_defined) = (refinement.assumed, refinement.source_defined);
-    let mut is_possible = |condition: Term| {
-        let condition = refinement.with_plain_inputs(condition, &plain);
-        condition == Term::TRUE
-            || !matches!(refinement.ask(condition, budget), WidthAnswer::Unsat(..))
+    // Absent if the search gave up.
+    let mut is_possible = |condition: Term| match refinement.with_plain_inputs(condition, &plain) {
+        Term::TRUE => Some(true),
+        condition => match refinement.ask(condition, budget) {
+            WidthAnswer::Sat(..) => Some(true),
+            WidthAnswer::Unsat(..) => Some(false),
+            WidthAnswer::Unknown(..) => None,
+        },
     };
-    if is_possible(source_defined) {
-        Applicability::Applies
-    } else if is_possible(assumed) {
-        Applicability::SourceNeverDefined
-    } else {
-        Applicability::NoConstants
+    if is_possible(source_defined) != Some(false) {
+        return Applicability::Applies;
+    }
+    match is_possible(assumed) {
+        Some(true) => Applicability::SourceNeverDefined,
+        Some(false) => Applicability::NoConstants,
+        None => Applicability::Applies,
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Usage {
     pub is_reached_by_target: bool,
     /// A call of it requires an argument to be defined, or its memory to be there.
     pub has_strict_arguments: bool,
-    /// A call of it says `writable` of an argument, where the function itself does not.
+    /// A call of it makes more bytes `writable` than the function itself does.
     pub has_writable_arguments: bool,
 }
 
@@ -33,8 +33,11 @@ impl Usage {
     fn demanded_by(call: &CallSite, callee: Option<&Function>) -> Usage {
         let arguments = &call.attributes.parameters;
         let is_writable = |(index, list): (usize, &Attributes)| {
-            list.has(Attr::Writable)
-                && !callee.is_some_and(|it| it.attributes.parameter(index).has(Attr::Writable))
+            let size = |list: &Attributes| list.number(Attr::Dereferenceable);
+            match callee.map(|it| it.attributes.parameter(index)) {
+                Some(own) if own.has(Attr::Writable) => size(list) > size(own),
+                _ => list.has(Attr::Writable),
+            }
         };
         Usage {
             has_strict_arguments: arguments.iter().any(|it| it.has_any(&STRICT)),
@@ -69,7 +72,7 @@ impl<'a> Reach<'a> {
             let mut own = Reach::default();
             own.add_body(definition);
             own.add_data(definition.module);
-            own.add_demands(definition);
+            own.add_calls(definition);
             for (name, usage) in own.0 {
                 let both = reach.usage(name);
                 both.mentions += usage.mentions;
@@ -115,8 +118,9 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// A call through a pointer or an alias may be one of any function whose address is taken.
-    fn add_demands(&mut self, Definition { module, function }: Definition<'a>) {
+    /// Notes what each call demands. One through a pointer or an alias counts for each function
+    /// whose address the pair reaches.
+    fn add_calls(&mut self, Definition { module, function }: Definition<'a>) {
         let mut indirect = Usage::default();
         for instruction in &function.instructions {
             let Some(call) = &instruction.call else { continue };

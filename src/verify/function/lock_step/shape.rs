@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{
     Access, Attr, Attribute, AttributeArgument, Attributes, BlockId, Callee, CastOp, Constant,
-    Effects, Flags, Function, Holder, Instruction, Intrinsic, Module, Op, Operand, Place, Role,
-    Traps, Type, ValueRef,
+    Effects, Flags, Function, Holder, Instruction, Intrinsic, Metadata, Module, Op, Operand, Place,
+    Role, Traps, Type, ValueRef,
 };
 use crate::semantics::Definition;
 use crate::verify::function::gate;
@@ -15,7 +15,17 @@ const INHERITED: Effects = Effects::SYNCHRONISE.union(Effects::UNWIND).union(Eff
 
 /// Whether the instruction only computes a value from its operands. It may have undefined behaviour.
 pub fn is_pure(instruction: &Instruction) -> bool {
-    instruction.op.is_pure() && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
+    instruction.op.is_pure()
+        && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
+        && !speaks_of_memory(instruction)
+}
+
+/// Whether it promises what holds only until a block is freed.
+fn speaks_of_memory(instruction: &Instruction) -> bool {
+    let mut lists = instruction.call.iter().flat_map(|call| call.attributes.lists());
+    let kinds = [Metadata::Dereferenceable, Metadata::DereferenceableOrNull, Metadata::NoFree];
+    lists.any(|(_, list)| list.has_any(&[Attr::Dereferenceable, Attr::DereferenceableOrNull]))
+        || instruction.metadata.iter().any(|it| kinds.contains(&it.kind))
 }
 
 /// Whether a pure instruction can have undefined behaviour.

@@ -279,7 +279,7 @@ impl Expressions {
         let has = |number| self.is_number(a, number) || self.is_number(b, number);
         let kind = match op {
             _ if has(0) => return None,
-            // These would only serve as a test in disguise, which gives 0 or 1.
+            // These would only be a comparison in disguise, as `1 u>> C` is for `C == 0`.
             Binary(LShr | AShr) if self.is_number(a, 1) => return None,
             Binary(UDiv | SDiv | URem | SRem) if !self.columns.scales => return None,
             Binary(Shl | LShr | AShr) if left.columns & right.columns != 0 => return None,

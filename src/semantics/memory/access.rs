@@ -47,12 +47,8 @@ pub struct Manner<'a> {
 }
 
 impl Manner<'_> {
-    pub(super) fn has_invariant_load(self) -> bool {
-        self.metadata.iter().any(|attachment| attachment.kind == Metadata::InvariantLoad)
-    }
-
-    /// Whether the metadata may say that the place never changes: `!invariant.load`, or a `!tbaa` tag
-    /// that ends with 1. That is the flag for constant memory, or in the newer format a size.
+    /// Whether the metadata says that the place never changes: `!invariant.load`, or a `!tbaa` tag
+    /// that ends with the flag for constant memory.
     pub(super) fn is_invariant(self) -> bool {
         self.metadata.iter().any(|attachment| match (attachment.kind, &attachment.constants[..]) {
             (Metadata::Tbaa, [_offset, (_, Constant::Bits(flag))]) => flag.to_u64() == Some(1),

@@ -44,10 +44,7 @@ impl Memory {
         let place = Place { start, alignment, distance: 0 };
         let mut stored = self.value_at(core, self.moment(core.side), place, (ty, &parts))?;
         if core.side == Side::Source && manner.is_invariant() {
-            core.approximate_if(Term::TRUE, "memory that is invariant is not modelled here");
-            if manner.has_invariant_load() {
-                self.assume_unchanged(core, place, &parts, &stored)?;
-            }
+            self.assume_unchanged(core, place, &parts, &stored)?;
         }
         for scalar in &mut stored.scalars {
             scalar.poison = core.terms.or(scalar.poison, is_expired);
@@ -89,6 +86,7 @@ impl Memory {
         parts: &[Part],
         now: &Value,
     ) -> Encoded<()> {
+        core.approximate_if(Term::TRUE, "memory that is invariant is not modelled here");
         let is_data = parts.iter().all(|part| !matches!(part.element, Type::Ptr(_)));
         if !is_data || !now.reads.is_empty() || core.is_local(place.start.block) != Term::FALSE {
             return Ok(());

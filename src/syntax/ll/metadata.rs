@@ -52,8 +52,12 @@ impl ModuleParser<'_> {
             let start = self.cursor.advance().span.start;
             let name = self.cursor.expect_kind(TokenKind::Metadata, "metadata")?.name();
             let kind = name.parse().unwrap_or(Metadata::Unknown);
-            let constants =
+            let mut constants =
                 if kind == Metadata::Debug { Vec::new() } else { self.node_constants()? };
+            if kind == Metadata::Tbaa && constants.len() > 1 && !self.is_plain_tag() {
+                // The size, which stands where a plain tag has its flag for constant memory.
+                constants.remove(1);
+            }
             let node = self.cursor.offset();
             self.skip_metadata()?;
             let node = self.cursor.span_from(node);
@@ -71,6 +75,23 @@ impl ModuleParser<'_> {
             attachments.push(attachment);
         }
         Ok(attachments)
+    }
+
+    /// Whether the `!tbaa` tag that comes next has the Language Reference's format, in which a type
+    /// begins with its name. In the newer one it begins with its parent. The cursor stays.
+    fn is_plain_tag(&mut self) -> bool {
+        let first_member = |parser: &mut Self| {
+            let named = parser.index.nodes.get(parser.cursor.peek().text).copied();
+            let start = named.unwrap_or(parser.cursor.offset());
+            parser.at(start, |parser| {
+                parser.cursor.eat_word("distinct");
+                parser.cursor.expect('!')?;
+                parser.cursor.expect('{').map(|_| parser.cursor.offset())
+            })
+        };
+        let name = first_member(self).and_then(|base_type| self.at(base_type, first_member));
+        let is_string = |parser: &mut Self| Ok(parser.cursor.eat('!') && !parser.cursor.at('{'));
+        name.and_then(|name| self.at(name, is_string)).unwrap_or(false)
     }
 
     /// The members of the node that comes next that are constants. The cursor stays.

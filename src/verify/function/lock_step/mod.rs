@@ -164,6 +164,7 @@ impl<'a> LockStep<'a> {
                 traps.extend(shape::may_trap(new).then_some(target));
                 continue;
             }
+            let since_anchor = self.traps.len();
             loop {
                 let Some(source) = sources.next().filter(|_| self.budget.check().is_ok()) else {
                     return false;
@@ -187,7 +188,10 @@ impl<'a> LockStep<'a> {
                 }
                 surplus -= 1;
             }
-            if !std::mem::take(&mut traps).into_iter().all(|trap| self.is_defined(block, trap)) {
+            if !std::mem::take(&mut traps)
+                .into_iter()
+                .all(|trap| self.is_defined(block, trap, since_anchor))
+            {
                 return false;
             }
         }
@@ -252,13 +256,16 @@ impl<'a> LockStep<'a> {
     }
 
     /// Whether a pure instruction of the target is defined wherever the source has been so far.
-    fn is_defined(&mut self, block: BlockId, trap: InstId) -> bool {
+    fn is_defined(&mut self, block: BlockId, trap: InstId, since_anchor: usize) -> bool {
         if self.budget.check().is_err() {
             return false;
         }
         let has_run = |id: &&InstId| self.dominators.dominates(self.homes[0][id], block);
-        let earlier: Vec<InstId> = self.traps.iter().rev().filter(has_run).copied().collect();
         let new = self.instruction(Side::Target, trap);
+        // What was true of memory before the last anchor may be so no longer.
+        let first = if shape::speaks_of_memory(new) { since_anchor } else { 0 };
+        let earlier: Vec<InstId> =
+            self.traps[first..].iter().rev().filter(has_run).copied().collect();
         let is_twin = |&source: &InstId| {
             let old = self.instruction(Side::Source, source);
             shape::is_like(old, new)

@@ -15,13 +15,11 @@ const INHERITED: Effects = Effects::SYNCHRONISE.union(Effects::UNWIND).union(Eff
 
 /// Whether the instruction only computes a value from its operands. It may have undefined behaviour.
 pub fn is_pure(instruction: &Instruction) -> bool {
-    instruction.op.is_pure()
-        && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
-        && !speaks_of_memory(instruction)
+    instruction.op.is_pure() && instruction.call.as_ref().is_none_or(|call| call.bundles.is_empty())
 }
 
 /// Whether it promises what holds only until a block is freed.
-fn speaks_of_memory(instruction: &Instruction) -> bool {
+pub(super) fn speaks_of_memory(instruction: &Instruction) -> bool {
     let mut lists = instruction.call.iter().flat_map(|call| call.attributes.lists());
     let kinds = [Metadata::Dereferenceable, Metadata::DereferenceableOrNull, Metadata::NoFree];
     lists.any(|(_, list)| list.has_any(&[Attr::Dereferenceable, Attr::DereferenceableOrNull]))

@@ -257,7 +257,10 @@ impl Caller<'_> {
         let events = all.traces.iter().flat_map(|trace| &trace.events);
         let idle =
             events.filter(|it| !it.site.promised.effects.intersects(reads.writes_of_reads()));
-        let has_idle = core.terms.any(idle.map(|event| event.guard));
+        // Nor can that memory decide whether a callee reads it, where a call says that it does not.
+        let is_limited = calls.iter().any(|it| !it.site.promised.effects.contains(reads));
+        let is_limited = core.terms.bool(is_limited);
+        let has_idle = core.terms.any(idle.map(|event| event.guard).chain([is_limited]));
         let counts = calls.iter().map(|it| core.terms.ne(it.events_before, calls[0].events_before));
         let counts = Vec::from_iter(counts);
         let are_apart = core.terms.any(counts);

@@ -385,6 +385,12 @@ impl Handover<'_, '_> {
             let (to, zero) =
                 (core.advance(argument.pointer, start as u64), core.zero(&Type::Int(8))?);
             let size = core.terms.int_like(to.offset, bytes.into());
+            // The callee must write there before it returns.
+            let ends = [to, core.advance(to, bytes - 1)];
+            let ends = ends.map(|byte| memory.is_accessible(core, byte, Mode::Write));
+            let can_write = core.terms.all(ends);
+            let cannot_write = core.terms.not(can_write);
+            core.approximate_if(cannot_write, "`initializes` is not modelled here");
             core.only_if(is_dead, |core| memory.overwrite(core, (to, size), &zero))?;
         }
         Ok(())

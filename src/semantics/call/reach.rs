@@ -388,8 +388,10 @@ impl Handover<'_, '_> {
             // The callee must write there before it returns.
             let ends = [to, core.advance(to, bytes - 1)];
             let ends = ends.map(|byte| memory.is_accessible(core, byte, Mode::Write));
-            let can_write = core.terms.all(ends);
-            let cannot_write = core.terms.not(can_write);
+            let can_write = core.terms.all(ends.into_iter().chain([argument.is_usable]));
+            let mut faults = core.split_undef(&self.site.arguments[index]).1;
+            faults.push(core.terms.not(can_write));
+            let cannot_write = core.terms.any(faults);
             core.approximate_if(cannot_write, "`initializes` is not modelled here");
             core.only_if(is_dead, |core| memory.overwrite(core, (to, size), &zero))?;
         }

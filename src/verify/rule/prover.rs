@@ -373,8 +373,7 @@ fn applicability(refinement: &mut Refinement, budget: &Budget) -> Applicability 
         return Applicability::Applies;
     }
     match is_possible(assumed) {
-        Some(true) => Applicability::SourceNeverDefined,
+        Some(true) | None => Applicability::SourceNeverDefined,
         Some(false) => Applicability::NoConstants,
-        None => Applicability::Applies,
     }
 }

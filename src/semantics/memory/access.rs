@@ -292,6 +292,9 @@ impl Memory {
 
     /// In the source, such metadata can only be wrong where accesses with different metadata overlap.
     fn check_aliasing_metadata(&self, core: &mut Core, new: &Access) {
+        if new.aliasing.is_empty() {
+            return;
+        }
         for &(kind, fingerprint) in &new.aliasing {
             let mut subject = vec![new.pointer.block, new.pointer.offset, new.bytes];
             if matches!(kind, Metadata::AliasScope | Metadata::NoAlias) {
@@ -301,8 +304,7 @@ impl Memory {
             core.promise_without_doubt(Term::TRUE, promise, &subject);
         }
         let differs = |old: &&Access| !old.aliasing.is_empty() && old.aliasing != new.aliasing;
-        for old in self.rivals(core.side, new).filter(|_| !new.aliasing.is_empty()).filter(differs)
-        {
+        for old in self.rivals(core.side, new).filter(differs) {
             let overlap = old.overlaps(core, new);
             core.approximate_if(overlap, "metadata about aliasing is not modelled here");
         }

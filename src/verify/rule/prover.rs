@@ -175,11 +175,15 @@ impl Prover<'_> {
     /// The solvers take a derived width for one more free one. That will do for a proof of all
     /// widths, but a list must bound only the widths that it is derived from.
     fn decide_with_derived_widths(&mut self, setting: &Setting, budget: &Budget) -> Search {
-        let (rule, mut terms) = (self.rule, Terms::default());
+        let rule = self.rule;
+        if !classes(rule).any(|(var, _)| rule.types.is_derived(var)) {
+            return self.decide(setting, budget);
+        }
+        let mut terms = Terms::default();
         terms.limit(budget.allowance());
         let mut space =
             setting.independent_width_space(rule, &mut terms, self.options.widths.as_ref());
-        if space.variables.is_empty() || !classes(rule).any(|(var, _)| rule.types.is_derived(var)) {
+        if space.variables.is_empty() {
             return self.decide(setting, budget);
         }
         let (coverage, undecided) =
@@ -360,20 +364,16 @@ fn applicability(refinement: &mut Refinement, budget: &Budget) -> Applicability 
     let (undef, poison) = refinement.exotic_inputs();
     let plain = [undef, poison].concat();
     let (assumed, source_defined) = (refinement.assumed, refinement.source_defined);
-    // Absent if the search gave up.
-    let mut is_possible = |condition: Term| match refinement.with_plain_inputs(condition, &plain) {
-        Term::TRUE => Some(true),
-        condition => match refinement.ask(condition, budget) {
-            WidthAnswer::Sat(..) => Some(true),
-            WidthAnswer::Unsat(..) => Some(false),
-            WidthAnswer::Unknown(..) => None,
-        },
+    let mut is_possible = |condition: Term| {
+        let condition = refinement.with_plain_inputs(condition, &plain);
+        condition == Term::TRUE
+            || !matches!(refinement.ask(condition, budget), WidthAnswer::Unsat(..))
     };
-    if is_possible(source_defined) != Some(false) {
-        return Applicability::Applies;
-    }
-    match is_possible(assumed) {
-        Some(true) | None => Applicability::SourceNeverDefined,
-        Some(false) => Applicability::NoConstants,
+    if is_possible(source_defined) {
+        Applicability::Applies
+    } else if is_possible(assumed) {
+        Applicability::SourceNeverDefined
+    } else {
+        Applicability::NoConstants
     }
 }

@@ -28,11 +28,16 @@ fn embedded_files(root: &Path) -> String {
         }
         let place = path.strip_prefix(&rewrites).expect("it was found there");
         let name = format!("rewrites/{}", place.display()).replace('\\', "/");
-        let page = root.join("proofs").join(place).with_extension("json");
-        let page = if page.is_file() { format!("include_bytes!({page:?})") } else { "&[]".into() };
-        array += &format!("({name:?}, include_bytes!({path:?}), {page}),\n");
+        let page = Path::new("proofs").join(place).with_extension("json");
+        let page = if root.join(&page).is_file() { included(&page) } else { "&[]".into() };
+        array += &format!("({name:?}, {}, {page}),\n", included(Path::new(&name)));
     }
     array + "]"
+}
+
+/// Cargo reuses this script's output for a copy of the crate, so it names no folder of this one.
+fn included(path: &Path) -> String {
+    format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))")
 }
 
 /// The binary must also find, when it runs, a library that is not in the system's folders.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::constant::normal_form;
+use super::journal::{Change, Checkpoint, Journal};
 use crate::ir::{
     Attr, Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic,
     Module, Op, Operand, Span, Type, ValueRef,
@@ -46,7 +47,7 @@ pub struct Value {
     /// Not kept for constants.
     pub users: SmallVec<[Use; 1]>,
     /// For each operand, where this use is among that operand's users.
-    use_indices: SmallVec<[u32; 3]>,
+    pub(super) use_indices: SmallVec<[u32; 3]>,
     pub block: BlockId,
     /// The instruction of the text that this is, or directly before which it stands.
     pub origin: InstId,
@@ -59,7 +60,7 @@ pub struct Value {
     /// It has attributes or metadata, other than a debug location.
     pub annotated: bool,
     pub erased: bool,
-    replacement: Option<ValueId>,
+    pub(super) replacement: Option<ValueId>,
     /// For a `getelementptr` with constant indices, the same step as a constant number of bytes.
     pub(super) byte_offset: Option<ValueId>,
     /// When the current sweep came to it.
@@ -111,11 +112,14 @@ pub struct Graph<'a> {
     pub blocks: Vec<Vec<ValueId>>,
     /// How many instructions of the text are gone.
     pub originals_erased: usize,
+    /// How many instructions there are.
+    pub size: usize,
     values: Vec<Value>,
     constants: FxHashMap<(Type, Constant), ValueId>,
     clock: u32,
     /// New instructions that are in no block's list yet.
-    unlisted: Vec<ValueId>,
+    pub(super) unlisted: Vec<ValueId>,
+    pub(super) journal: Journal,
 }
 
 impl Index<ValueId> for Graph<'_> {
@@ -145,6 +149,8 @@ impl<'a> Graph<'a> {
             originals_erased: 0,
             clock: 0,
             unlisted: Vec::new(),
+            size: function.instructions.len(),
+            journal: Journal::default(),
         };
         for (block, number) in function.blocks.iter().zip(0..) {
             for &origin in &block.instructions {
@@ -171,7 +177,7 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    fn at(&mut self, id: ValueId) -> &mut Value {
+    pub(super) fn at(&mut self, id: ValueId) -> &mut Value {
         &mut self.values[id.0 as usize]
     }
 
@@ -246,26 +252,39 @@ impl<'a> Graph<'a> {
         self.function.instructions.get(id.0 as usize)
     }
 
-    fn add_operand(&mut self, user: ValueId, operand: ValueId) {
-        let (position, index) =
-            (self[user].operands.len() as u32, self[operand].users.len() as u32);
+    /// Makes `operand` the value of a use, which no other value may list.
+    pub(super) fn attach(&mut self, used: Use, operand: ValueId) {
+        let index = self[operand].users.len() as u32;
         if self[operand].constant().is_none() {
-            self.at(operand).users.push(Use { user, position });
+            self.at(operand).users.push(used);
         }
-        self.at(user).operands.push(operand);
-        self.at(user).use_indices.push(index);
+        let user = self.at(used.user);
+        user.operands[used.position as usize] = operand;
+        user.use_indices[used.position as usize] = index;
     }
 
-    fn take_operands(&mut self, user: ValueId) -> SmallVec<[ValueId; 3]> {
-        for position in 0..self[user].operands.len() {
-            let (operand, index) =
-                (self[user].operands[position], self[user].use_indices[position]);
-            if self[operand].constant().is_none() {
-                self.at(operand).users.swap_remove(index as usize);
-                if let Some(&moved) = self[operand].users.get(index as usize) {
-                    self.at(moved.user).use_indices[moved.position as usize] = index;
-                }
+    /// Takes a use off the list of its value.
+    pub(super) fn detach(&mut self, Use { user, position }: Use) {
+        let (operand, index) =
+            (self[user].operands[position as usize], self[user].use_indices[position as usize]);
+        if self[operand].constant().is_none() {
+            self.at(operand).users.swap_remove(index as usize);
+            if let Some(&moved) = self[operand].users.get(index as usize) {
+                self.at(moved.user).use_indices[moved.position as usize] = index;
             }
+        }
+    }
+
+    pub(super) fn add_operand(&mut self, user: ValueId, operand: ValueId) {
+        let position = self[user].operands.len() as u32;
+        self.at(user).operands.push(operand);
+        self.at(user).use_indices.push(0);
+        self.attach(Use { user, position }, operand);
+    }
+
+    pub(super) fn take_operands(&mut self, user: ValueId) -> SmallVec<[ValueId; 3]> {
+        for position in 0..self[user].operands.len() as u32 {
+            self.detach(Use { user, position });
         }
         self.at(user).use_indices.clear();
         std::mem::take(&mut self.at(user).operands)
@@ -290,12 +309,19 @@ impl<'a> Graph<'a> {
         let (pure, new) = (op != Op::Phi, Value::new(Kind::Instruction(op), ty));
         let id = self.push(Value { flags: flags.with_implied(), block, origin, pure, ..new });
         operands.iter().for_each(|&operand| self.add_operand(id, operand));
+        self.size += 1;
+        self.journal.note(|| Change::Added(id));
         id
     }
 
     /// For an instruction away from the one that a sweep is at, since the sweep holds that list.
     pub fn list_later(&mut self, id: ValueId) {
         self.unlisted.push(id);
+    }
+
+    /// Takes back what [`Self::list_later`] was given since the checkpoint.
+    pub fn take_unlisted(&mut self, since: &Checkpoint) -> Vec<ValueId> {
+        self.unlisted.split_off(since.unlisted)
     }
 
     /// Puts those in their blocks, each after its operands and otherwise as early as its origin allows.
@@ -314,18 +340,32 @@ impl<'a> Graph<'a> {
 
     /// Exchanges the first two operands, for `op` to give the same result.
     pub fn swap_operands(&mut self, id: ValueId, op: Op) {
-        let mut operands = self.take_operands(id);
-        operands.swap(0, 1);
-        operands.into_iter().for_each(|operand| self.add_operand(id, operand));
+        self.note_head(id);
+        self.journal.note(|| Change::Swapped(id));
+        self.exchange_operands(id);
         self.at(id).kind = Kind::Instruction(op);
     }
 
+    pub(super) fn exchange_operands(&mut self, id: ValueId) {
+        let mut operands = self.take_operands(id);
+        operands.swap(0, 1);
+        operands.into_iter().for_each(|operand| self.add_operand(id, operand));
+    }
+
+    fn note_head(&mut self, id: ValueId) {
+        let Value { kind, flags, annotated, .. } = &self.values[id.0 as usize];
+        let (flags, annotated) = (*flags, *annotated);
+        self.journal.note(|| Change::Head { id, kind: kind.clone(), flags, annotated });
+    }
+
     pub fn add_flags(&mut self, id: ValueId, flags: Flags) {
+        self.note_head(id);
         self.at(id).flags |= flags.with_implied();
     }
 
     /// Takes away every attribute, all metadata but the debug location, and every other flag.
     pub fn keep_only(&mut self, id: ValueId, flags: Flags) {
+        self.note_head(id);
         let value = self.at(id);
         value.flags &= flags.with_implied();
         value.annotated = false;
@@ -333,16 +373,9 @@ impl<'a> Graph<'a> {
 
     /// Gives the users of `old` to `new`, and erases what is then unused.
     pub fn replace(&mut self, old: ValueId, new: ValueId) {
-        let counted = self[new].constant().is_none();
-        for used in std::mem::take(&mut self.at(old).users) {
-            let index = self[new].users.len() as u32;
-            if counted {
-                self.at(new).users.push(used);
-            }
-            let user = self.at(used.user);
-            user.operands[used.position as usize] = new;
-            user.use_indices[used.position as usize] = index;
-        }
+        let uses = std::mem::take(&mut self.at(old).users);
+        uses.iter().for_each(|&used| self.attach(used, new));
+        self.journal.note(|| Change::Replaced(old, uses));
         self.at(old).replacement = Some(new);
         self.erase_if_unused(old);
     }
@@ -359,7 +392,10 @@ impl<'a> Graph<'a> {
             if !self[id].erased && (id == first || self.is_unused(id)) {
                 self.at(id).erased = true;
                 self.originals_erased += usize::from(self.original(id).is_some());
-                pending.extend(self.take_operands(id));
+                self.size -= 1;
+                let operands = self.take_operands(id);
+                pending.extend(&operands);
+                self.journal.note(|| Change::Erased(id, operands));
             }
         }
     }
@@ -388,6 +424,16 @@ impl<'a> Graph<'a> {
         let offset = self.constant_step(id);
         self.at(id).byte_offset =
             offset.map(|bits| self.constant(&Type::Int(bits.width()), &Constant::Bits(bits)));
+    }
+
+    /// Whether a new instruction stands at the end of its block.
+    pub fn is_at_terminator(&self, id: ValueId) -> bool {
+        self.function.block(self[id].block).instructions.last() == Some(&self[id].origin)
+    }
+
+    /// For an instruction that was visited out of turn.
+    pub fn forget_visit(&mut self, id: ValueId) {
+        self.at(id).visited = u32::MAX;
     }
 
     /// Whether `above` is computed before `below` on every path. `below` has been visited.

@@ -9,6 +9,7 @@ mod disjoint;
 mod float;
 mod graph;
 mod integer;
+mod journal;
 mod query;
 mod relation;
 mod scope;

@@ -89,12 +89,13 @@ fn firing(text: &str, input: &Input, function: &Function, deadline: Instant) -> 
     if instances.is_none_or(|instances| library.add(&file, instances, None).is_err()) {
         return Firing::Never;
     }
-    let optimizer = Optimizer::new(&library, input.file.text(), &input.module).until(deadline);
+    let mut optimizer = Optimizer::new(&library, input.file.text(), &input.module);
+    optimizer.deadline = Some(deadline);
     let optimized = optimizer.function(function);
     match optimized.changes.iter().any(|(_, cause)| matches!(cause, Cause::Rule(_))) {
         _ if !optimized.cycles.is_empty() => Firing::Never,
         true => Firing::Fires,
-        false if optimizer.unproved().is_empty() => Firing::Never,
+        false if library.unproved().is_empty() => Firing::Never,
         false => Firing::Unproved,
     }
 }

@@ -1,31 +1,34 @@
 //! `alive-rs opt`: applies proved rules to LLVM IR.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::options::seconds;
 use super::output::{self, Terminal};
-use crate::api::opt::{self, Output, Settings};
+use crate::api::opt::{self, Job, Output, Settings};
 use crate::api::{Host, Result, input};
-use crate::files::SourceFile;
+use crate::files::{SourceFile, describe};
 use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
 use crate::verify::{Options, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Textual LLVM IR, or - for standard input
+    /// Textual LLVM IR, a folder of .ll files, or - for standard input
     #[arg(value_name = "IN.ll")]
     input: PathBuf,
-    /// Where to write the result, which may be the input [default: standard output]
+    /// Where to write the result, which may be the input [default: standard output; for a folder, nowhere]
     #[arg(long, short, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Write nothing, and tell which rules fire
+    #[arg(long, conflicts_with = "output")]
+    dry_run: bool,
     /// Use the rules in this file or folder, and not the built-in ones; may be repeated
     #[arg(long, value_name = "PATH")]
     rules: Vec<PathBuf>,
-    /// Count how often each rule fired
+    /// Count how often each rule fired, and list those of --rules that never did
     #[arg(long)]
     stats: bool,
     /// Tell which rule changed which line; with a name, tell where that rule fired and why not
@@ -43,25 +46,72 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let file = Arc::new(input::read_named(&args.input)?);
+    let is_folder = args.input.is_dir();
+    let writes = !args.dry_run && (args.output.is_some() || !is_folder);
     let explain = args.explain.as_ref().map(Option::as_deref);
-    let settings = Settings { rules: &args.rules, explain, statistics: args.stats };
+    let statistics = args.stats || !writes && explain.is_none();
+    let settings = Settings { rules: &args.rules, explain, statistics };
     let host = Host { jobs: args.jobs, listener: &Terminal::default() };
-    let optimized = opt::run(&file, &settings, host)?;
-    output::eprint(&optimized.remarks);
-    if args.validate {
-        return write_unless_refuted(args, &file, &optimized, host);
+    let mut job = Job::new(&settings, host)?;
+    let status = if is_folder {
+        folder(args, &mut job, host)?
+    } else {
+        let destination = args.output.as_deref().unwrap_or(Path::new("-"));
+        module(args, &args.input, writes.then_some(destination), &mut job, host)?
+    };
+    output::eprint(&job.finish());
+    Ok(status)
+}
+
+/// A module that fails hides no other.
+fn folder(args: &Args, job: &mut Job, host: Host) -> Result<Status> {
+    if args.output.as_deref() == Some(Path::new("-")) {
+        return Err("the results for a folder need a folder to go to, not standard output".into());
     }
-    output::write(args.output.as_deref(), &optimized.text)?;
-    Ok(Status::Passed)
+    let mut one = |path: &Path| {
+        let place = path.strip_prefix(&args.input).unwrap_or(path);
+        let destination = args.output.as_ref().map(|folder| folder.join(place));
+        if let Some(folder) = destination.as_deref().and_then(Path::parent) {
+            std::fs::create_dir_all(folder)
+                .map_err(|why| format!("cannot make {}: {}", folder.display(), describe(&why)))?;
+        }
+        module(args, path, destination.as_deref(), job, host)
+    };
+    let statuses = opt::modules_below(&args.input)?
+        .into_iter()
+        .map(|path| one(&path).inspect_err(output::failure).unwrap_or(Status::Error));
+    Ok(statuses.max().unwrap_or(Status::Passed))
+}
+
+fn module(
+    args: &Args,
+    path: &Path,
+    destination: Option<&Path>,
+    job: &mut Job,
+    host: Host,
+) -> Result<Status> {
+    let file = Arc::new(input::read_named(path)?);
+    write_unless_refuted(args, &file, &job.optimize(&file)?, destination, host)
 }
 
 fn write_unless_refuted(
     args: &Args,
     file: &Arc<SourceFile>,
     optimized: &Output,
+    destination: Option<&Path>,
     host: Host,
 ) -> Result<Status> {
+    let status =
+        if args.validate { validate(args, file, optimized, host)? } else { Status::Passed };
+    if status >= Status::Failed {
+        output::error("validation failed, so nothing was written; please report this");
+    } else if destination.is_some() {
+        output::write(destination, &optimized.text)?;
+    }
+    Ok(status)
+}
+
+fn validate(args: &Args, file: &Arc<SourceFile>, optimized: &Output, host: Host) -> Result<Status> {
     let options = Options { limit: Limit::Time(args.timeout), ..Options::default() };
     let entries = optimized.validate(file, &options, host)?;
     let status = entries.iter().map(Entry::status).max().unwrap_or(Status::Passed);
@@ -78,11 +128,6 @@ fn write_unless_refuted(
         output::eprint(&report::render(report, Format::Text, Detail::default()));
     }
     output::eprint(&summary);
-    if failed.is_empty() {
-        output::write(args.output.as_deref(), &optimized.text)?;
-    } else {
-        output::error("validation failed, so nothing was written; please report this");
-    }
     Ok(status)
 }
 
@@ -112,14 +157,15 @@ mod tests {
     fn only_a_refinement_is_written() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out.ll");
-        let args = Command::parse_from(["opt", "-", "-o", path.to_str().unwrap()]).args;
+        let args = Command::parse_from(["opt", "-", "--validate"]).args;
         let text =
             |operation| format!("define i8 @f(i8 %x) {{ %r = {operation} i8 %x, 1  ret i8 %r }}");
         let file = Arc::new(SourceFile::new("in.ll", text("add nsw")));
         let write = |operation| {
-            let mut optimized = opt::run(&file, &Settings::default(), Host::QUIET).unwrap();
+            let settings = Settings::default();
+            let mut optimized = Job::new(&settings, Host::QUIET).unwrap().optimize(&file).unwrap();
             optimized.text = text(operation);
-            write_unless_refuted(&args, &file, &optimized, Host::QUIET).ok()
+            write_unless_refuted(&args, &file, &optimized, Some(&path), Host::QUIET).ok()
         };
         assert_eq!(write("add nuw"), Some(Status::Failed));
         assert!(write("nonsense").is_none() && !path.exists());

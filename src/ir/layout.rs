@@ -11,13 +11,13 @@ use super::{AddressSpace, Lanes, Type};
 /// The widest pointer that a layout may describe.
 const MAX_POINTER_WIDTH: u32 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Alignment {
     abi: u64,
     preferred: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct PointerLayout {
     width: u32,
     index_width: u32,
@@ -26,7 +26,7 @@ struct PointerLayout {
     non_integral: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DataLayout {
     pub big_endian: bool,
     /// Where `alloca` allocates.

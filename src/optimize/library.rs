@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::index::RuleIndex;
 use super::pattern::Pattern;
+use super::proofs::OnDemand;
 use crate::files::SourceFile;
 use crate::ir::Diagnostic;
 use crate::ledger::{Proof, builtin_rules};
@@ -36,6 +37,7 @@ impl LoadedRule {
 pub struct Library {
     rules: Vec<LoadedRule>,
     pub(super) index: RuleIndex,
+    pub(super) on_demand: OnDemand,
 }
 
 impl Library {

@@ -21,15 +21,15 @@ mod print;
 mod proofs;
 mod sweep;
 mod target;
+mod trial;
 
-pub use library::{Library, LoadedRule, RuleId};
+pub use library::{Library, RuleId};
 pub use outcome::{Cause, Optimized};
 pub use proofs::Unproved;
 
 use crate::analysis::Graph;
 use crate::ir::{Attr, Dominators, Function, Module};
 use crate::syntax::ll::spelling::Spelling;
-use proofs::Proofs;
 use sweep::Sweeper;
 
 /// Optimizes the functions of one module, which may be done in parallel.
@@ -38,7 +38,8 @@ pub struct Optimizer<'a> {
     source: &'a str,
     module: &'a Module,
     spelling: Spelling,
-    proofs: Proofs<'a>,
+    /// After this, a rule that has no proof yet gets none.
+    pub deadline: Option<std::time::Instant>,
     /// The rules whose failures to fire are recorded.
     pub watched: Vec<RuleId>,
 }
@@ -46,14 +47,8 @@ pub struct Optimizer<'a> {
 impl<'a> Optimizer<'a> {
     /// `module` was parsed from `source`.
     pub fn new(library: &'a Library, source: &'a str, module: &'a Module) -> Optimizer<'a> {
-        let (spelling, proofs) = (Spelling::of(module), Proofs::new(&module.layout));
-        Optimizer { library, source, module, spelling, proofs, watched: Vec::new() }
-    }
-
-    /// After this, a rule that has no proof yet gets none.
-    pub fn until(mut self, deadline: std::time::Instant) -> Optimizer<'a> {
-        self.proofs.deadline = Some(deadline);
-        self
+        let spelling = Spelling::of(module);
+        Optimizer { library, source, module, spelling, deadline: None, watched: Vec::new() }
     }
 
     pub fn function(&self, function: &Function) -> Optimized {
@@ -77,10 +72,5 @@ impl<'a> Optimizer<'a> {
     /// The module's text, given the result for each of its functions in order.
     pub fn print(&self, results: &[Optimized]) -> String {
         print::module(self.source, self.module, results)
-    }
-
-    /// The rules that matched but did not fire for want of a proof, in order.
-    pub fn unproved(&self) -> Vec<Unproved> {
-        self.proofs.failures(self.library)
     }
 }

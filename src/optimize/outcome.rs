@@ -61,6 +61,7 @@ pub enum Miss {
     Unwritable(Span),
     NoChange,
     Unproved,
+    NotSmaller,
 }
 
 impl Miss {
@@ -85,6 +86,7 @@ impl Miss {
             Miss::Unwritable(part) => format!("{} cannot be written in this module", quote(part)),
             Miss::NoChange => "it would change nothing".into(),
             Miss::Unproved => "it is not proved at these types".into(),
+            Miss::NotSmaller => "the code would get no smaller".into(),
         }
     }
 }

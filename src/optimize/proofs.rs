@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use super::{Library, LoadedRule, RuleId};
+use super::{Library, Optimizer, RuleId};
 use crate::ir::{CastOp, DataLayout, Op, Type, TypeVar};
 use crate::ledger::Proof;
 use crate::rule::{NodeKind, Rule, Template, TypeClass, Typing};
@@ -24,46 +24,47 @@ pub struct Unproved {
 }
 
 /// Whichever thread asks first makes a proof, and the others wait for that one alone.
-type Verdicts = FxHashMap<(RuleId, Typing), Arc<OnceLock<Verdict>>>;
+type Verdicts = FxHashMap<(RuleId, Typing, DataLayout), Arc<OnceLock<Verdict>>>;
 
-pub struct Proofs<'a> {
-    layout: &'a DataLayout,
-    on_demand: Mutex<Verdicts>,
-    pub deadline: Option<Instant>,
+/// The proofs that were made while a library was in use.
+#[derive(Default)]
+pub struct OnDemand(Mutex<Verdicts>);
+
+impl OnDemand {
+    fn entries(&self) -> MutexGuard<'_, Verdicts> {
+        self.0.lock().expect("nothing panics under this lock")
+    }
 }
 
-impl<'a> Proofs<'a> {
-    pub fn new(layout: &'a DataLayout) -> Proofs<'a> {
-        Proofs { layout, on_demand: Mutex::default(), deadline: None }
-    }
-
-    pub fn permit(&self, id: RuleId, loaded: &LoadedRule, typing: &Typing) -> bool {
+impl Optimizer<'_> {
+    pub(super) fn is_proved(&self, id: RuleId, typing: &Typing) -> bool {
+        let (loaded, layout) = (&self.library[id], &self.module.layout);
         let rule = &loaded.rule;
-        if loaded.proof.as_ref().is_some_and(|proof| covers(proof, rule, typing, self.layout)) {
+        if loaded.proof.as_ref().is_some_and(|proof| covers(proof, rule, typing, layout)) {
             return true;
         }
-        let verdict = self.entries().entry((id, typing.clone())).or_default().clone();
+        let key = (id, typing.clone(), layout.clone());
+        let verdict = self.library.on_demand.entries().entry(key).or_default().clone();
         let limit = self.deadline.map_or(Limit::Steps(STEPS), |deadline| {
             Limit::StepsOrTime(STEPS, deadline.saturating_duration_since(Instant::now()))
         });
         let options = Options { limit, ..Options::default() };
-        *verdict.get_or_init(|| verify_rule_at(rule, typing, self.layout, &options).verdict)
+        *verdict.get_or_init(|| verify_rule_at(rule, typing, layout, &options).verdict)
             == Verdict::Proved
     }
+}
 
-    fn entries(&self) -> MutexGuard<'_, Verdicts> {
-        self.on_demand.lock().expect("nothing panics under this lock")
-    }
-
-    pub fn failures(&self, library: &Library) -> Vec<Unproved> {
-        let failure = |((rule, typing), verdict): (&(RuleId, Typing), &Arc<OnceLock<Verdict>>)| {
+impl Library {
+    /// The rules that matched but did not fire for want of a proof, in order.
+    pub fn unproved(&self) -> Vec<Unproved> {
+        let entries = self.on_demand.entries();
+        let failures = entries.iter().filter_map(|((rule, typing, _), verdict)| {
             let verdict = verdict.get().copied().filter(|&verdict| verdict != Verdict::Proved)?;
-            let is_matched =
-                |(var, _): &(&TypeVar, _)| !library[*rule].rule.types.is_computed(**var);
+            let is_matched = |(var, _): &(&TypeVar, _)| !self[*rule].rule.types.is_computed(**var);
             let types = typing.types.iter().filter(is_matched).map(|(_, ty)| ty.clone());
             Some(Unproved { rule: *rule, types: types.collect(), verdict })
-        };
-        let mut failures: Vec<Unproved> = self.entries().iter().filter_map(failure).collect();
+        });
+        let mut failures: Vec<Unproved> = failures.collect();
         failures.sort_by_cached_key(|failure| {
             (failure.rule, failure.types.clone(), failure.verdict.to_string())
         });

@@ -7,6 +7,7 @@ use super::merge::{Available, only_entry};
 use super::outcome::{Cause, Cycle, Miss, Optimized};
 use super::plan::Plan;
 use super::target::Target;
+use super::trial::Trials;
 use super::{Optimizer, RuleId, print};
 use crate::analysis::{Analysis, Graph, Scopes, ValueId};
 use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
@@ -24,17 +25,26 @@ const CHANGES_PER_INSTRUCTION: usize = 32;
 /// The constants that preconditions have computed are forgotten when there are this many.
 const MAX_TERMS: usize = 1 << 14;
 
+#[derive(Default)]
+pub struct Worklist {
+    /// The next one last.
+    pub pending: Vec<ValueId>,
+    /// What stays, in order.
+    pub settled: Vec<ValueId>,
+}
+
 pub struct Sweeper<'a> {
     optimizer: &'a Optimizer<'a>,
-    graph: Graph<'a>,
+    pub(super) graph: Graph<'a>,
     target: Target<'a>,
     dropped: Vec<RuleId>,
     /// For a block with one way in: the conditional branch, and which way it went.
     branches: Vec<Option<(InstId, bool)>>,
-    scopes: Scopes,
+    pub(super) scopes: Scopes,
+    pub(super) trials: Trials,
     available: Available,
     terms: Terms,
-    changes: Vec<(InstId, Cause)>,
+    pub(super) changes: Vec<(InstId, Cause)>,
     misses: Vec<(InstId, RuleId, Miss)>,
 }
 
@@ -47,6 +57,7 @@ impl<'a> Sweeper<'a> {
             branches: sole_branches(graph.function),
             graph,
             scopes: Scopes::default(),
+            trials: Trials::default(),
             available: Available::default(),
             terms: Terms::default(),
             changes: Vec::new(),
@@ -110,24 +121,20 @@ impl<'a> Sweeper<'a> {
         (self.scopes, self.available) = Default::default();
         let budget = CHANGES_PER_INSTRUCTION
             * (self.graph.function.instructions.len() + MAX_STALLED_FIRINGS);
-        let mut pending = Vec::new();
+        let mut work = Worklist::default();
         for &block in self.graph.dominators.preorder() {
             if let Some((branch, taken)) = self.branches[block.0 as usize] {
                 let condition = self.graph[branch.into()].operands[0];
                 self.scopes.learn(&self.graph, block, condition, taken);
             }
             let listed = std::mem::take(&mut self.graph.blocks[block.0 as usize]);
-            let mut settled = Vec::with_capacity(listed.len());
+            work.settled.reserve(listed.len());
             for first in listed {
                 let (mut stalled, mut stalled_from) = (0, self.changes.len());
-                pending.push(first);
-                while let Some(id) = pending.pop() {
+                work.pending.push(first);
+                while let Some(id) = work.pending.pop() {
                     let erased = self.graph.originals_erased;
-                    let Some(cause) = self.visit(id, &mut pending) else {
-                        settled.extend(Some(id).filter(|&id| !self.graph[id].erased));
-                        continue;
-                    };
-                    self.changes.push((self.graph[id].origin, cause));
+                    let Some(cause) = self.step(id, &mut work) else { continue };
                     stalled += usize::from(matches!(cause, Cause::Rule(_)));
                     if self.graph.originals_erased > erased {
                         (stalled, stalled_from) = (0, self.changes.len());
@@ -138,19 +145,28 @@ impl<'a> Sweeper<'a> {
                     }
                 }
             }
-            self.graph.blocks[block.0 as usize] = settled;
+            self.graph.blocks[block.0 as usize] = std::mem::take(&mut work.settled);
             self.graph.list_the_rest();
         }
         Ok(())
     }
 
-    fn analysis(&self, id: ValueId) -> Analysis<'_> {
+    pub(super) fn analysis(&self, id: ValueId) -> Analysis<'_> {
         Analysis { graph: &self.graph, scopes: &self.scopes, block: self.graph[id].block }
     }
 
-    /// Makes at most one change to an instruction. What is to be visited in its place, which may
-    /// be the instruction again, goes on `pending`.
-    fn visit(&mut self, id: ValueId, pending: &mut Vec<ValueId>) -> Option<Cause> {
+    /// Makes at most one change to an instruction, or else settles it. What is to be visited in its
+    /// place, which may be the instruction again, becomes pending.
+    pub(super) fn step(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
+        let cause = self.visit(id, work);
+        match cause {
+            Some(cause) => self.changes.push((self.graph[id].origin, cause)),
+            None => work.settled.extend(Some(id).filter(|&id| !self.graph[id].erased)),
+        }
+        cause
+    }
+
+    fn visit(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
         if self.graph[id].erased {
             return None;
         }
@@ -168,7 +184,7 @@ impl<'a> Sweeper<'a> {
             }
             _ if !self.graph[id].pure || self.is_pointee_change(id) => return None,
             _ if self.target.ieee_floats || !self.has_floats(id) => {
-                if let Some(cause) = self.simplify(id, pending) {
+                if let Some(cause) = self.simplify(id, &mut work.pending) {
                     return Some(cause);
                 }
             }
@@ -181,16 +197,35 @@ impl<'a> Sweeper<'a> {
             return Some(Cause::Merged);
         }
         if self.graph[id].pure || self.graph[id].op() == Some(&Op::Phi) {
-            for rule in self.optimizer.library.index.candidates(&self.graph, id) {
-                if let Ok(plan) = self.try_rule(rule, id) {
-                    pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
-                    return Some(Cause::Rule(rule));
-                }
+            if let Some(cause) = self.rewrite(id, work) {
+                return Some(cause);
             }
             self.record_misses(id);
         }
-        self.available.insert(&self.graph, id);
+        if !self.trials.is_away {
+            self.available.insert(&self.graph, id);
+        }
         None
+    }
+
+    /// Fires the first rule that fits. Those that must be tried out come after all others.
+    fn rewrite(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
+        let library = self.optimizer.library;
+        let candidates = library.index.candidates(&self.graph, id);
+        let is_trial = |rule: &RuleId| library[*rule].rule.only_if_smaller;
+        for rule in candidates.iter().copied().filter(|rule| !is_trial(rule)) {
+            if let Ok(plan) = self.try_rule(rule, id) {
+                let made = plan.apply(&mut self.graph, &self.scopes, id);
+                work.pending.extend(made.into_iter().rev());
+                return Some(Cause::Rule(rule));
+            }
+        }
+        let mut trials = candidates.into_iter().filter(is_trial);
+        let kept = trials.find(|&rule| {
+            self.may_start_trial(id)
+                && self.try_rule(rule, id).is_ok_and(|plan| self.try_out(plan, id, work))
+        });
+        kept.map(Cause::Rule)
     }
 
     /// With typed pointers, a cast to a pointer says what it points to, which types here do not.
@@ -266,22 +301,18 @@ impl<'a> Sweeper<'a> {
                 Answers { matched, instance, analysis, target, terms, lane: 0, tested_flags };
             answers.check()?;
             let plan = Plan::new(&mut answers, optimizer.spelling)?;
-            optimizer
-                .proofs
-                .permit(id, loaded, &instance.typing)
-                .then_some(plan)
-                .ok_or(Miss::Unproved)
+            optimizer.is_proved(id, &instance.typing).then_some(plan).ok_or(Miss::Unproved)
         })
     }
 
     /// Notes why each watched rule whose root is of this kind did not fire.
     fn record_misses(&mut self, id: ValueId) {
         let (library, first) = (self.optimizer.library, self.misses.len());
-        for &rule in &self.optimizer.watched {
+        let watched = if self.trials.is_open() { &[] } else { &self.optimizer.watched[..] };
+        for &rule in watched {
             let loaded = &library[rule];
-            if self.graph[id].op().is_some_and(|op| loaded.pattern.may_start_at(&loaded.rule, op))
-                && let Err(miss) = self.try_rule(rule, id)
-            {
+            if self.graph[id].op().is_some_and(|op| loaded.pattern.may_start_at(&loaded.rule, op)) {
+                let miss = self.try_rule(rule, id).err().unwrap_or(Miss::NotSmaller);
                 // Of a written rule, only the instance that came closest is of interest.
                 let new = (self.graph[id].origin, rule, miss);
                 match self.misses[first..].last_mut() {

@@ -25,11 +25,11 @@ impl FromStr for LaneFreedom {
 
     fn from_str(text: &str) -> Result<LaneFreedom, Self::Err> {
         let mut freedom = LaneFreedom::default();
-        for word in text.split(',') {
+        for word in text.split(',').filter(|_| text != "splat") {
             match word.trim() {
                 "differ" => freedom.differ = true,
                 "poison" => freedom.poison = true,
-                _ => return Err("`Lanes:` is `differ`, `poison` or `differ, poison`"),
+                _ => return Err("`Lanes:` is `splat`, `differ`, `poison` or `differ, poison`"),
             }
         }
         Ok(freedom)

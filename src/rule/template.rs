@@ -103,6 +103,8 @@ pub struct Rule {
     pub assignment: Assignment,
     pub requires: Option<Requirement>,
     pub lanes: LaneFreedom,
+    /// `When: smaller`. It gives the prover nothing.
+    pub only_if_smaller: bool,
     pub precondition: Option<Predicate>,
     /// Operands precede their users. The target may use any source node.
     pub nodes: Vec<Node>,

@@ -2,18 +2,20 @@
 
 mod remarks;
 mod validate;
+mod warnings;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::rules::RuleSet;
 use super::{Failure, Host, Result, parallel};
-use crate::files::SourceFile;
+use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Diagnostic, Function, Module};
-use crate::optimize::{Library, Optimizer};
+use crate::optimize::{Library, Optimizer, RuleId};
 use crate::rule::RuleError;
 use crate::syntax::parse_module;
-use remarks::Run;
+use remarks::{Explanation, Run, Statistics};
 
 #[derive(Default)]
 pub struct Settings<'a> {
@@ -27,38 +29,75 @@ pub struct Settings<'a> {
 
 pub struct Output {
     pub text: String,
-    /// The explanation and the statistics, if they were asked for.
-    pub remarks: String,
     /// The input, parsed.
     before: Module,
 }
 
-pub fn run(file: &Arc<SourceFile>, settings: &Settings, host: Host) -> Result<Output> {
-    let library = load(settings.rules, host)?;
-    let module = parse_module(file.text()).map_err(|error| Failure::at(file, error))?;
-    let mut optimizer = Optimizer::new(&library, file.text(), &module);
-    if let Some(Some(name)) = settings.explain {
-        optimizer.watched = library.ids().filter(|&id| library[id].name() == name).collect();
-        if optimizer.watched.is_empty() {
-            return Err(format!("no rule that the optimizer runs is named `{name}`").into());
+/// Optimizes modules one after another. They share the rules, the proofs and the remarks.
+pub struct Job<'a> {
+    settings: &'a Settings<'a>,
+    host: Host<'a>,
+    library: Library,
+    watched: Vec<RuleId>,
+    cycles: BTreeSet<Vec<RuleId>>,
+    explanation: Explanation,
+    statistics: Statistics,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
+        let (library, mut watched) = (load(settings.rules, host)?, Vec::new());
+        if let Some(Some(name)) = settings.explain {
+            watched = library.ids().filter(|&id| library[id].name() == name).collect();
+            if watched.is_empty() {
+                return Err(format!("no rule that the optimizer runs is named `{name}`").into());
+            }
         }
+        let (cycles, explanation, statistics) = Default::default();
+        Ok(Job { settings, host, library, watched, cycles, explanation, statistics })
     }
 
-    let functions: Vec<&Function> = module.functions.values().collect();
-    let results = parallel::map(&functions, host.jobs, |function| optimizer.function(function));
-    let run =
-        Run { file, library: &library, functions: functions.into_iter().zip(&results).collect() };
-    run.warn_of_cycles(host);
-    run.warn_of_missing_proofs(&optimizer, host);
-    let mut remarks = String::new();
-    if settings.explain.is_some() {
-        remarks += &run.explanation(&optimizer.watched);
+    pub fn optimize(&mut self, file: &Arc<SourceFile>) -> Result<Output> {
+        let module = parse_module(file.text()).map_err(|error| Failure::at(file, error))?;
+        let mut optimizer = Optimizer::new(&self.library, file.text(), &module);
+        optimizer.watched.clone_from(&self.watched);
+        let functions: Vec<&Function> = module.functions.values().collect();
+        let results = parallel::map(&functions, self.host.jobs, |it| optimizer.function(it));
+        let functions = functions.into_iter().zip(&results).collect();
+        let run = Run { file, library: &self.library, functions };
+        warnings::of_cycles(&run, &mut self.cycles, self.host);
+        if self.settings.explain.is_some() {
+            self.explanation.add(&run, &self.watched);
+        }
+        if self.settings.statistics {
+            self.statistics.add(&run);
+        }
+        Ok(Output { text: optimizer.print(&results), before: module })
     }
-    if settings.statistics {
-        remarks += &run.statistics();
+
+    /// The explanation and the statistics, if they were asked for.
+    pub fn finish(self) -> String {
+        warnings::of_missing_proofs(&self.library, self.host);
+        let mut remarks = String::new();
+        if self.settings.explain.is_some() {
+            remarks += &self.explanation.text(&self.library, &self.watched);
+        }
+        if self.settings.statistics {
+            remarks += &self.statistics.text(&self.library, !self.settings.rules.is_empty());
+        }
+        remarks
     }
-    let text = optimizer.print(&results);
-    Ok(Output { text, remarks, before: module })
+}
+
+/// The modules in a folder and below it, in order.
+pub fn modules_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let name = folder.display();
+    let mut files =
+        files_below(folder).map_err(|error| format!("cannot read {name}: {}", describe(&error)))?;
+    files.retain(|file| {
+        file.is_file() && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll"))
+    });
+    if files.is_empty() { Err(format!("no .ll file found in {name}").into()) } else { Ok(files) }
 }
 
 fn load(paths: &[PathBuf], host: Host) -> Result<Library> {

@@ -1,14 +1,18 @@
-//! What the optimizer has to say of a run: warnings, an explanation and statistics.
+//! What the optimizer has to say of its runs: an explanation and statistics.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::api::Host;
-use crate::files::SourceFile;
-use crate::ir::{Diagnostic, Function, InstId, Span};
-use crate::optimize::{Cause, Library, Optimized, Optimizer, RuleId, Unproved};
+use indexmap::IndexMap;
 
-/// A finished run, to report on.
+use crate::files::SourceFile;
+use crate::ir::{Function, InstId, Span};
+use crate::optimize::{Cause, Library, Optimized, RuleId};
+
+/// How many further places are named for one reason.
+const MAX_PLACES: usize = 5;
+
+/// A finished run on one module.
 pub struct Run<'a> {
     pub file: &'a SourceFile,
     pub library: &'a Library,
@@ -16,112 +20,169 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn name(&self, cause: Cause) -> String {
-        match cause {
-            Cause::Rule(rule) => self.library[rule].name(),
-            Cause::Folded => "(constant folded)".into(),
-            Cause::Merged => "(merged with an equal value)".into(),
-            Cause::Reordered => "(constant moved to the right)".into(),
-            Cause::Unused => "(unused)".into(),
-        }
+    fn place(&self, function: &Function, id: InstId) -> String {
+        format!("{}:{}", self.file.name(), self.file.line(function.instruction(id).span))
     }
+}
 
-    /// Each set of rules once, at the first place where it did not settle.
-    pub fn warn_of_cycles(&self, host: Host) {
-        let mut seen = BTreeSet::new();
-        for (function, result) in &self.functions {
-            for cycle in result.cycles.iter().filter(|cycle| seen.insert(&cycle.rules)) {
-                let mut names: Vec<String> =
-                    cycle.rules.iter().map(|&rule| self.library[rule].name()).collect();
-                names.dedup();
-                let dropped = &self.library[cycle.dropped];
-                let message = format!(
-                    "a cycle of rules does not settle here: `{}`; where that happens, `{}` is left out",
-                    names.join("`, `"),
-                    dropped.name(),
-                );
-                let message = dropped.rule.assignment.qualify(&message);
-                host.warning_at(
-                    self.file,
-                    &Diagnostic::new(function.instruction(cycle.place).span, message),
-                );
-            }
-        }
+fn name(library: &Library, cause: Cause) -> String {
+    match cause {
+        Cause::Rule(rule) => library[rule].name(),
+        Cause::Folded => "(constant folded)".into(),
+        Cause::Merged => "(merged with an equal value)".into(),
+        Cause::Reordered => "(constant moved to the right)".into(),
+        Cause::Unused => "(unused)".into(),
     }
+}
 
-    pub fn warn_of_missing_proofs(&self, optimizer: &Optimizer, host: Host) {
-        for failures in optimizer.unproved().chunk_by(|a, b| a.rule == b.rule) {
-            let case = |failure: &Unproved| {
-                let types: Vec<String> = failure.types.iter().map(ToString::to_string).collect();
-                let at = if types.is_empty() { "" } else { " at " };
-                format!("{}{at}{}", failure.verdict, types.join(", "))
-            };
-            let mut cases: Vec<String> = failures.iter().map(case).collect();
-            cases.dedup();
-            let (loaded, cases) = (&self.library[failures[0].rule], cases.join("; "));
-            let message = format!("`{}` matched but did not fire: it is {cases}", loaded.name());
-            host.warning(&loaded.rule.assignment.qualify(&message));
-        }
-    }
+/// Each change is a line of its own. Places at which a rule failed for one reason share a line.
+#[derive(PartialEq, Eq, Hash)]
+enum Topic {
+    Change(usize),
+    Miss(String),
+}
 
-    pub fn explanation(&self, watched: &[RuleId]) -> String {
-        let mut text = String::new();
-        for (function, result) in &self.functions {
+struct Remark {
+    first: String,
+    /// The next few places.
+    others: Vec<String>,
+    other_count: usize,
+}
+
+#[derive(Default)]
+pub struct Explanation(IndexMap<Topic, Remark>);
+
+impl Explanation {
+    /// With no rule watched, every change is of interest.
+    pub fn add(&mut self, run: &Run, watched: &[RuleId]) {
+        for (function, result) in &run.functions {
             let wanted = |cause: &Cause| {
                 watched.is_empty() || matches!(cause, Cause::Rule(rule) if watched.contains(rule))
             };
             let changes = result.changes.iter().filter(|(_, cause)| wanted(cause));
-            let mut lines: Vec<(InstId, String)> =
-                changes.map(|&(place, cause)| (place, self.name(cause))).collect();
-            for &(place, rule, miss) in &result.misses {
-                let loaded = &self.library[rule];
+            let changes = changes.map(|&(id, cause)| (id, name(run.library, cause), false));
+            let misses = result.misses.iter().map(|&(id, rule, miss)| {
+                let loaded = &run.library[rule];
                 let reason = miss.describe(|span| format!("`{}`", first_line(&loaded.file, span)));
                 let reason = loaded.rule.assignment.qualify(&reason);
-                lines.push((place, format!("{} did not fire, as {reason}", loaded.name())));
-            }
-            lines.sort_by_key(|(place, _)| *place);
-            for (place, what) in lines {
-                let span = function.instruction(place).span;
-                let (name, line) = (self.file.name(), self.file.line(span));
-                let _ = writeln!(text, "{name}:{line}: {what}: {}", first_line(self.file, span));
+                (id, format!("{} did not fire, as {reason}", loaded.name()), true)
+            });
+            let mut lines: Vec<(InstId, String, bool)> = changes.chain(misses).collect();
+            lines.sort_by_key(|&(id, ..)| id);
+            for (id, what, is_miss) in lines {
+                let code = first_line(run.file, function.instruction(id).span);
+                let topic =
+                    if is_miss { Topic::Miss(what.clone()) } else { Topic::Change(self.0.len()) };
+                self.note(topic, run.place(function, id), &format!("{what}: {code}"));
             }
         }
-        if let (true, Some(&rule)) = (text.is_empty(), watched.first()) {
-            let loaded = &self.library[rule];
+    }
+
+    fn note(&mut self, topic: Topic, place: String, text: &str) {
+        if let Some(remark) = self.0.get_mut(&topic) {
+            remark.other_count += 1;
+            remark.others.extend((remark.other_count <= MAX_PLACES).then_some(place));
+        } else {
+            let first = format!("{place}: {text}");
+            self.0.insert(topic, Remark { first, others: Vec::new(), other_count: 0 });
+        }
+    }
+
+    pub fn text(&self, library: &Library, watched: &[RuleId]) -> String {
+        if let (true, Some(&rule)) = (self.0.is_empty(), watched.first()) {
+            let loaded = &library[rule];
             let root = first_line(&loaded.file, loaded.rule[loaded.rule.source.root].span);
             return format!(
                 "{} did not fire, as no instruction that may change is like `{root}`\n",
                 loaded.name()
             );
         }
+        let mut text = String::new();
+        for Remark { first, others, other_count } in self.0.values() {
+            let _ = writeln!(text, "{first}");
+            if *other_count > 0 {
+                let rest = if *other_count > others.len() { ", ..." } else { "" };
+                let _ =
+                    writeln!(text, "    and at {other_count} more: {}{rest}", others.join(", "));
+            }
+        }
         text
     }
+}
 
-    pub fn statistics(&self) -> String {
-        let results = || self.functions.iter().map(|(_, result)| result);
-        let mut counts: BTreeMap<Cause, usize> = BTreeMap::new();
-        for (_, cause) in results().flat_map(|result| &result.changes) {
-            let cause = match *cause {
-                Cause::Rule(rule) => Cause::Rule(self.library[rule].written),
-                other => other,
-            };
-            *counts.entry(cause).or_default() += 1;
+#[derive(Default)]
+struct Tally {
+    firings: usize,
+    functions: usize,
+    files: usize,
+    first_place: String,
+}
+
+#[derive(Default)]
+pub struct Statistics {
+    tallies: BTreeMap<Cause, Tally>,
+    files: usize,
+    functions: usize,
+    changed: usize,
+    before: usize,
+    after: usize,
+}
+
+impl Statistics {
+    pub fn add(&mut self, run: &Run) {
+        // For each cause, the last function in which it was seen.
+        let mut seen = BTreeMap::new();
+        for (number, (function, result)) in run.functions.iter().enumerate() {
+            for &(id, cause) in &result.changes {
+                let cause = match cause {
+                    Cause::Rule(rule) => Cause::Rule(run.library[rule].written),
+                    other => other,
+                };
+                let tally = self.tallies.entry(cause).or_insert_with(|| Tally {
+                    first_place: run.place(function, id),
+                    ..Tally::default()
+                });
+                let last = seen.insert(cause, number);
+                tally.firings += 1;
+                tally.functions += usize::from(last != Some(number));
+                tally.files += usize::from(last.is_none());
+            }
+            self.functions += usize::from(!function.is_declaration());
+            self.changed += usize::from(result.is_changed());
+            self.before += result.before;
+            self.after += result.after;
         }
-        let mut counts: Vec<(Cause, usize)> = counts.into_iter().collect();
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        self.files += 1;
+    }
+
+    /// Of several files, it also tells where each rule fired.
+    pub fn text(&self, library: &Library, lists_idle_rules: bool) -> String {
+        let mut tallies: Vec<_> = self.tallies.iter().collect();
+        tallies.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.firings));
         let mut text = String::new();
-        for (cause, count) in counts {
-            let _ = writeln!(text, "{count:>7} {}", self.name(cause));
+        for (&cause, Tally { firings, functions, files, first_place }) in tallies {
+            let _ = write!(text, "{firings:>7} {}", name(library, cause));
+            if self.files > 1 {
+                let (functions, files) = (counted(*functions, "function"), counted(*files, "file"));
+                let _ = write!(text, "  in {functions} of {files}, first at {first_place}");
+            }
+            text.push('\n');
         }
-        let defined =
-            self.functions.iter().filter(|(function, _)| !function.is_declaration()).count();
-        let changed = results().filter(|result| result.is_changed()).count();
-        let before: usize = results().map(|result| result.before).sum();
-        let after: usize = results().map(|result| result.after).sum();
+        let is_idle = |&id: &RuleId| {
+            library[id].written == id && !self.tallies.contains_key(&Cause::Rule(id))
+        };
+        for id in library.ids().filter(|_| lists_idle_rules).filter(is_idle) {
+            let _ = writeln!(text, "never fired: {}", library[id].name());
+        }
+        let Statistics { changed, functions, before, after, .. } = self;
         text + &format!(
-            "{changed} of {defined} functions changed; instructions: {before} before, {after} after\n"
+            "{changed} of {functions} functions changed; instructions: {before} before, {after} after\n"
         )
     }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn first_line(file: &SourceFile, span: Span) -> &str {

@@ -12,6 +12,9 @@ pub enum Header {
     Requires,
     Widths,
     Lanes,
+    /// Stands alone, and is the `Lanes:` of the rules after it that can have one and do not.
+    DefaultLanes,
+    When,
     For,
     /// Alive-NJ's `Assume:` is a precondition too.
     #[strum(to_string = "Pre", serialize = "Assume")]
@@ -41,6 +44,8 @@ pub struct Line {
 pub struct Outline {
     pub span: Span,
     pub lines: Vec<Line>,
+    /// The last `DefaultLanes:` before it.
+    pub default_lanes: Option<Line>,
 }
 
 impl Outline {
@@ -68,7 +73,22 @@ pub fn split(original: &str) -> (String, Vec<Outline>) {
             after_blank |= physical.trim().is_empty();
         }
     }
-    (text, group(lines))
+    let defaults = take_defaults(&mut lines);
+    let mut outlines = group(lines);
+    for outline in &mut outlines {
+        let before = defaults.partition_point(|line| line.span.start < outline.span.end);
+        outline.default_lanes = defaults[..before].last().copied();
+    }
+    (text, outlines)
+}
+
+/// Takes out the lines that belong to no single rule. Each separates as a blank line does.
+fn take_defaults(lines: &mut Vec<Line>) -> Vec<Line> {
+    let is_default = |line: &Line| line.kind == LineKind::Header(Header::DefaultLanes);
+    for position in 1..lines.len() {
+        lines[position].after_blank |= is_default(&lines[position - 1]);
+    }
+    lines.extract_if(.., |line| is_default(line)).collect()
 }
 
 /// Appends a line without its comment, and says whether the next one continues it.
@@ -166,7 +186,8 @@ fn group(lines: Vec<Line>) -> Vec<Outline> {
     starts.push(lines.len());
     let outline = |bounds: &[usize]| {
         let lines = &lines[bounds[0]..bounds[1]];
-        Some(Outline { span: lines.first()?.span.to(lines.last()?.span), lines: lines.to_vec() })
+        let span = lines.first()?.span.to(lines.last()?.span);
+        Some(Outline { span, lines: lines.to_vec(), default_lanes: None })
     };
     starts.windows(2).filter_map(outline).collect()
 }

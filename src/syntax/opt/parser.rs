@@ -152,7 +152,14 @@ impl<'a> RuleParser<'a> {
             lane_names: parser.lane_names.into_iter().collect(),
         };
         let malformed = |why| RuleError::Malformed(why).in_instance(&assignment(&parser.bindings));
-        draft.finish().map(Some).map_err(malformed)
+        let mut rule = draft.finish().map_err(malformed)?;
+        if let Some(line) = &outline.default_lanes {
+            let lanes = lane_freedom(line, text).map_err(RuleError::Malformed)?;
+            if rule.is_lane_wise() && outline.header_text(Header::Lanes, text).is_none() {
+                rule.lanes = lanes;
+            }
+        }
+        Ok(Some(rule))
     }
 
     /// An instance that is outside the rule need not be well formed, so its precondition is read
@@ -210,6 +217,7 @@ impl<'a> RuleParser<'a> {
             assignment: assignment(&self.bindings),
             requires: None,
             lanes: LaneFreedom::default(),
+            only_if_smaller: false,
             precondition: None,
             nodes: Vec::new(),
             source,
@@ -237,8 +245,12 @@ impl<'a> RuleParser<'a> {
                 let widths = body.parse().map_err(|text: String| Diagnostic::new(line.span, text));
                 rule.types.widths = Some(widths?);
             }
-            LineKind::Header(Header::Lanes) => {
-                rule.lanes = body.parse().map_err(|why: &str| Diagnostic::new(line.span, why))?;
+            LineKind::Header(Header::Lanes) => rule.lanes = lane_freedom(line, self.text)?,
+            LineKind::Header(Header::When) => {
+                if body != "smaller" {
+                    return Err(Diagnostic::new(line.span, "`When:` can only be `smaller`"));
+                }
+                rule.only_if_smaller = true;
             }
             LineKind::Header(Header::Requires) => {
                 rule.requires = Some(self.whole_line(line, Self::requirement)?);
@@ -452,6 +464,10 @@ fn spelling(token: Token<'_>) -> String {
     format!("{sigil}{}", token.name())
 }
 
+fn lane_freedom(line: &Line, text: &str) -> Parsed<LaneFreedom> {
+    text[line.body.range()].parse().map_err(|why: &str| Diagnostic::new(line.span, why))
+}
+
 fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
     for (position, line) in headers.iter().enumerate() {
         let repeated = headers[..position].iter().any(|earlier| earlier.kind == line.kind);
@@ -460,7 +476,7 @@ fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
             LineKind::Header(header) if repeated => format!("this rule has a second `{header}:`"),
             LineKind::Header(_) => continue,
             _ => format!(
-                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:`, `Lanes:`, `For:` and `Pre:`",
+                "`{}:` is not one of `Name:`, `Origin:`, `Expect:`, `Requires:`, `Widths:`, `Lanes:`, `When:`, `For:` and `Pre:`",
                 text[line.span.range()].split(':').next().unwrap_or_default()
             ),
         };

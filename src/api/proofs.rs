@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Host;
 use super::rules::{RuleFile, RuleSet, Selected};
-use crate::ledger::{Fault, Ledger, Page, Record, RuleDigest, read_page};
+use crate::ledger::{Fault, Ledger, Page, Proof, Record, RuleDigest, read_page};
 use crate::report::{Entry, Problem, Status};
 use crate::verify::{Options, Outcome, Verdict};
 
@@ -114,6 +114,12 @@ impl<'a> Proofs<'a> {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// A recorded proof that the optimizer may rely on.
+    pub fn proof(&self, rule: &Selected) -> Option<Proof> {
+        let (pages, digest) = (self.known.get(&*rule.file.place)?, digest(rule));
+        pages.iter().find_map(|page| page.record(&digest)?.proof(self.options))
     }
 
     pub fn reuse(&self, rule: &Selected) -> Option<Outcome> {

@@ -28,6 +28,9 @@ pub struct Args {
     /// Use the rules in this file or folder, and not the built-in ones; may be repeated
     #[arg(long, value_name = "PATH")]
     rules: Vec<PathBuf>,
+    /// Trust the proofs of those rules that `verify --proofs DIR` recorded
+    #[arg(long, value_name = "DIR", requires = "rules")]
+    proofs: Option<PathBuf>,
     /// Count how often each rule fired, and list those of --rules that never did
     #[arg(long)]
     stats: bool,
@@ -50,7 +53,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let writes = !args.dry_run && (args.output.is_some() || !is_folder);
     let explain = args.explain.as_ref().map(Option::as_deref);
     let statistics = args.stats || !writes && explain.is_none();
-    let settings = Settings { rules: &args.rules, explain, statistics };
+    let settings =
+        Settings { rules: &args.rules, proofs: args.proofs.as_deref(), explain, statistics };
     let host = Host { jobs: args.jobs, listener: &Terminal::default() };
     let mut job = Job::new(&settings, host)?;
     let status = if is_folder {

@@ -1,5 +1,6 @@
 //! Applies proved rules to LLVM IR.
 
+mod load;
 mod remarks;
 mod validate;
 mod warnings;
@@ -8,12 +9,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::rules::RuleSet;
 use super::{Failure, Host, Result, parallel};
 use crate::files::{SourceFile, describe, files_below};
-use crate::ir::{Diagnostic, Function, Module};
+use crate::ir::{Function, Module};
 use crate::optimize::{Library, Optimizer, RuleId};
-use crate::rule::RuleError;
 use crate::syntax::parse_module;
 use remarks::{Explanation, Run, Statistics};
 
@@ -21,6 +20,8 @@ use remarks::{Explanation, Run, Statistics};
 pub struct Settings<'a> {
     /// Files and folders of rules. With none, the built-in rules apply.
     pub rules: &'a [PathBuf],
+    /// A ledger with proofs of those rules, which then need not be made again.
+    pub proofs: Option<&'a Path>,
     /// Tell which rule changed which line; with a name, where that rule fired and why not.
     pub explain: Option<Option<&'a str>>,
     /// Count how often each rule fired.
@@ -46,7 +47,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
-        let (library, mut watched) = (load(settings.rules, host)?, Vec::new());
+        let (library, mut watched) = (load::library(settings, host)?, Vec::new());
         if let Some(Some(name)) = settings.explain {
             watched = library.ids().filter(|&id| library[id].name() == name).collect();
             if watched.is_empty() {
@@ -98,35 +99,4 @@ pub fn modules_below(folder: &Path) -> Result<Vec<PathBuf>> {
         file.is_file() && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll"))
     });
     if files.is_empty() { Err(format!("no .ll file found in {name}").into()) } else { Ok(files) }
-}
-
-fn load(paths: &[PathBuf], host: Host) -> Result<Library> {
-    if paths.is_empty() {
-        return Ok(Library::builtin());
-    }
-    let set = RuleSet::read(paths);
-    if let Some(problem) = set.problems.first() {
-        return Err(problem.message.clone().into());
-    }
-    if set.files.iter().all(|file| file.rules.is_empty()) {
-        return Err("no rule found in the paths of --rules".into());
-    }
-    let (mut library, mut malformed) = (Library::default(), Vec::new());
-    for file in set.files {
-        for parsed in file.rules.into_iter().filter(|parsed| !parsed.expects_refutation) {
-            let skipped = match parsed.instances {
-                Ok(instances) => library.add(&file.source, instances, None).err(),
-                Err(RuleError::Unsupported(reason)) => Some(reason),
-                Err(RuleError::Malformed(error)) => {
-                    malformed.push((file.source.clone(), error));
-                    None
-                }
-            };
-            if let Some(Diagnostic { span, message }) = skipped {
-                let warning = Diagnostic::new(span, format!("this rule is not run: {message}"));
-                host.warning_at(&file.source, &warning);
-            }
-        }
-    }
-    if malformed.is_empty() { Ok(library) } else { Err(Failure::Malformed(malformed)) }
 }

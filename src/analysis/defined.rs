@@ -11,6 +11,8 @@ use crate::ir::{
 
 /// How many values one query may look at.
 const MAX_VALUES: usize = 32;
+/// How far poison is followed back from each of two values.
+const MAX_POISON_DEPTH: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Defect {
@@ -30,6 +32,43 @@ impl Analysis<'_> {
 
     pub fn is_well_defined(&self, id: ValueId) -> bool {
         self.is_never_undef(id) && self.is_never_poison(id)
+    }
+
+    /// Whether `second` may be poison, in each lane in which `first` may be.
+    pub fn implies_poison(&self, first: ValueId, second: ValueId) -> bool {
+        self.poison_reaches(first, second, MAX_POISON_DEPTH)
+    }
+
+    fn poison_reaches(&self, first: ValueId, second: ValueId, depth: u32) -> bool {
+        let value = &self.graph[first];
+        let passes_on = |op: &Op| {
+            self.is_lane_wise(first)
+                && !self.creates_poison(first, op)
+                && value.operands.iter().all(|&it| self.poison_reaches(it, second, depth - 1))
+        };
+        self.is_poisoned_by(second, first, MAX_POISON_DEPTH)
+            || self.is_never_poison(first)
+            || depth > 0 && value.op().is_some_and(passes_on)
+    }
+
+    fn is_poisoned_by(&self, id: ValueId, cause: ValueId, depth: u32) -> bool {
+        let value = &self.graph[id];
+        let operands = match value.op().filter(|_| depth > 0 && self.is_lane_wise(id)) {
+            Some(Op::Select) => &value.operands[..1],
+            Some(op) if op.propagates_poison() => &value.operands[..],
+            _ => &[],
+        };
+        id == cause || operands.iter().any(|&operand| self.is_poisoned_by(operand, cause, depth - 1))
+    }
+
+    /// Whether each lane depends on that lane of each operand alone.
+    fn is_lane_wise(&self, id: ValueId) -> bool {
+        let (graph, value) = (self.graph, &self.graph[id]);
+        let is_alike = |&operand: &ValueId| {
+            let ty = &graph[operand].ty;
+            graph[operand].bits().is_some() || ty.lanes() == value.ty.lanes() && ty.scalar().member(0).is_none()
+        };
+        value.pure && value.op().is_some_and(|op| op.behaviour().lane_wise) && value.operands.iter().all(is_alike)
     }
 
     /// A defect must start somewhere, so a value is free of it if nothing that it is made from

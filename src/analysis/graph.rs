@@ -338,6 +338,14 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Also erases what is then unused. No checkpoint may be open.
+    pub fn set_operand(&mut self, user: ValueId, position: usize, new: ValueId) {
+        let (used, old) = (Use { user, position: position as u32 }, self[user].operands[position]);
+        self.detach(used);
+        self.attach(used, new);
+        self.erase_if_unused(old);
+    }
+
     /// Exchanges the first two operands, for `op` to give the same result.
     pub fn swap_operands(&mut self, id: ValueId, op: Op) {
         self.note_head(id);

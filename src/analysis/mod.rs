@@ -3,8 +3,10 @@
 //! A fact about a value holds at every read of it, in every lane, unless that lane is poison. Facts
 //! are never cached: a rewrite may turn poison into a value that breaks them.
 
+mod bits;
 mod constant;
 mod defined;
+mod demand;
 mod disjoint;
 mod float;
 mod graph;
@@ -18,6 +20,8 @@ mod tests;
 mod transfer;
 mod view;
 
+pub use bits::KnownBits;
+pub use demand::{Demand, Simpler};
 pub use float::Classes;
 pub use graph::{Graph, Kind, ValueId};
 pub use integer::IntFacts;

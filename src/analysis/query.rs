@@ -68,14 +68,15 @@ impl Analysis<'_> {
         let (graph, value) = (self.graph, &self.graph[id]);
         if *op == Op::Phi {
             let unknown = Facts::unknown(&value.ty);
-            let entries = self.live_entries(id).take(MAX_BREADTH + 1);
+            let is_value = |&entry: &ValueId| graph[entry].constant() != Some(&Constant::Poison);
+            let entries = self.live_entries(id).filter(is_value).take(MAX_BREADTH + 1);
             let mut all: Option<Facts> = None;
             for (count, entry) in entries.enumerate() {
-                if count == MAX_BREADTH || all == Some(unknown) {
+                if count == MAX_BREADTH || all.as_ref() == Some(&unknown) {
                     return unknown;
                 }
                 let facts = self.walk(entry, Walk { scoped: false, ..walk }, steps);
-                all = Some(all.map_or(facts, |all| all.join(facts)));
+                all = all.into_iter().chain([facts]).reduce(Facts::join);
             }
             return all.filter(|_| value.flags.is_empty()).unwrap_or(unknown);
         }
@@ -97,7 +98,7 @@ impl Analysis<'_> {
         let unknown = Facts::unknown(&value.ty);
         let Some(op) = value.op() else { return unknown };
         let address_width = layout.index_width(Default::default());
-        match (op, unknown) {
+        match (op, unknown.int()) {
             (Op::Freeze, _) if self.is_never_poison(value.operands[0]) => operand(0),
             (Op::Gep(_), _) if self.null_is_invalid(&value.ty) => {
                 let keeps = flags.intersects(Flags::INBOUNDS | Flags::NUW);
@@ -107,7 +108,7 @@ impl Analysis<'_> {
                 Some(a) if a.is_nonzero() && a.width <= address_width => Facts::NonNull,
                 _ => unknown,
             },
-            (Op::Cast(CastOp::PtrToInt), Facts::Int(any))
+            (Op::Cast(CastOp::PtrToInt), Some(any))
                 if any.width >= address_width && operand(0) == Facts::NonNull =>
             {
                 Facts::Int(any.within(false, (1, i128::MAX)).tightened())
@@ -176,9 +177,9 @@ impl Analysis<'_> {
             return Facts::NonNull;
         }
         for attachment in &instruction.metadata {
-            match (attachment.kind, facts) {
+            match (attachment.kind, facts.int()) {
                 (Metadata::NonNull, _) if instruction.ty == Type::PTR => return Facts::NonNull,
-                (Metadata::Range, Facts::Int(own)) => {
+                (Metadata::Range, Some(own)) => {
                     let ranges = attachment.constants.chunks(2).map(|pair| match pair {
                         [(_, Constant::Bits(low)), (_, Constant::Bits(high))]
                             if low.width() == own.width && high.width() == own.width =>
@@ -199,14 +200,14 @@ impl Analysis<'_> {
     fn stated<'a>(&self, ty: &Type, sets: impl Iterator<Item = &'a Attributes>) -> Facts {
         let mut facts = Facts::unknown(ty);
         for attribute in sets.flat_map(|set| &set.0) {
-            facts = match (attribute.kind, &attribute.argument, facts) {
+            facts = match (attribute.kind, &attribute.argument, facts.int()) {
                 (Attr::NonNull, AttributeArgument::None, _) if *ty == Type::PTR => Facts::NonNull,
                 (Attr::Dereferenceable, AttributeArgument::Integers(bytes), _)
                     if bytes.first() > Some(&0) && self.null_is_invalid(ty) =>
                 {
                     Facts::NonNull
                 }
-                (_, AttributeArgument::Range(low, high), Facts::Int(own))
+                (_, AttributeArgument::Range(low, high), Some(own))
                     if low.width() == own.width =>
                 {
                     Facts::Int(IntFacts::in_range(low, high).map_or(own, |range| own.meet(&range)))

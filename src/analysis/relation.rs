@@ -3,6 +3,8 @@
 //! Both are read apart, so a value that they share counts only if it is never undef. Flags are not
 //! looked at, since a rule may drop them.
 
+use smallvec::SmallVec;
+
 use super::graph::ValueId;
 use super::integer::IntFacts;
 use super::query::{Analysis, MAX_BREADTH};
@@ -23,7 +25,7 @@ fn answer(predicate: IntPredicate, width: u32, a: u64, b: u64) -> Option<bool> {
 
 impl Analysis<'_> {
     pub fn are_different(&self, a: ValueId, b: ValueId) -> bool {
-        self.is_offset_of(a, b) || self.is_offset_of(b, a) || self.were_found_different(a, b)
+        self.is_offset_of(a, b) || self.is_offset_of(b, a) || self.decide(IntPredicate::Ne, a, b) == Some(true)
     }
 
     fn is_offset_of(&self, value: ValueId, base: ValueId) -> bool {
@@ -34,18 +36,31 @@ impl Analysis<'_> {
             && self.is_never_undef(base)
     }
 
-    /// By a dominating branch or assumption.
-    fn were_found_different(&self, a: ValueId, b: ValueId) -> bool {
-        let users = [a, b].map(|value| self.graph[value].users.iter().take(MAX_BREADTH));
-        users.into_iter().flatten().any(|used| {
+    /// The answer of an `icmp` of two values, if branches or assumptions on those two decide it.
+    pub fn known_comparison(&self, id: ValueId) -> Option<bool> {
+        let (predicate, a, b) = self.comparison(id)?;
+        self.decide(predicate, a, b)
+    }
+
+    /// What a branch or an assumption found holds at every read, so undef does not matter here.
+    pub fn decide(&self, wanted: IntPredicate, a: ValueId, b: ValueId) -> Option<bool> {
+        let mut orders: SmallVec<[(i64, i64); 5]> = ORDERS.into();
+        let gives = |predicate, &(x, y): &(i64, i64)| answer(predicate, 8, x as u64, y as u64);
+        let fewer = [a, b].into_iter().filter(|&id| self.graph[id].constant().is_none());
+        let fewer = fewer.min_by_key(|&id| self.graph[id].users.len())?;
+        for used in self.graph[fewer].users.iter().take(MAX_BREADTH) {
+            let predicate = match self.comparison(used.user) {
+                Some((predicate, x, y)) if (x, y) == (a, b) => predicate,
+                Some((predicate, x, y)) if (x, y) == (b, a) => predicate.swapped(),
+                _ => continue,
+            };
             let known = self.scopes.get(self.graph, used.user, self.block);
-            match (self.comparison(used.user), known.and_then(|facts| facts.int()?.value())) {
-                (Some((predicate, x, y)), Some(truth)) if (x, y) == (a, b) || (x, y) == (b, a) => {
-                    answer(predicate, 1, 0, 0) == Some(truth == 0)
-                }
-                _ => false,
+            if let Some(truth) = known.and_then(|facts| facts.int()?.value()) {
+                orders.retain(|order| gives(predicate, order) == Some(truth == 1));
             }
-        })
+        }
+        let first = gives(wanted, orders.first()?);
+        first.filter(|_| orders.iter().all(|order| gives(wanted, order) == first))
     }
 
     fn comparison(&self, id: ValueId) -> Option<(IntPredicate, ValueId, ValueId)> {
@@ -76,7 +91,7 @@ impl Analysis<'_> {
     }
 
     /// Two claims, and whether both follow from this one, or only one or the other.
-    fn parts(&self, (id, truth): Claim) -> Option<([Claim; 2], bool)> {
+    pub(super) fn parts(&self, (id, truth): Claim) -> Option<([Claim; 2], bool)> {
         let (graph, value) = (self.graph, &self.graph[id]);
         let is = |id, wanted: bool| graph.number(id).is_some_and(|bits| bits.is_ones() == wanted);
         let (first, second, is_and) = match (value.op()?, &value.operands[..]) {

@@ -1,13 +1,16 @@
 //! What is known of an operation's result, given what is known of its operands.
 
+use super::bits::{self, KnownBits};
 use super::float::Classes;
 use super::integer::{IntFacts, low_bits};
-use crate::ir::{CastOp, Constant, Flags, FloatKind, FloatOp, IntOp, Intrinsic, Op, Type};
+use crate::ir::{Bits, CastOp, Constant, Flags, FloatKind, FloatOp, IntOp, Intrinsic, Op, Type};
 
 /// Of a scalar, or of each lane of a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Facts {
     Int(IntFacts),
+    /// Of an integer that is too wide for bounds.
+    Wide(KnownBits),
     Float(Classes),
     NonNull,
     Unknown,
@@ -19,6 +22,7 @@ impl Facts {
             Type::Int(width) if width <= IntFacts::MAX_WIDTH => {
                 Facts::Int(IntFacts::unknown(width))
             }
+            Type::Int(width) if width <= KnownBits::MAX_WIDTH => Facts::Wide(KnownBits::unknown(width)),
             Type::Float(_) => Facts::Float(Classes::all()),
             _ => Facts::Unknown,
         }
@@ -31,18 +35,42 @@ impl Facts {
             (Constant::Bits(bits), _) if bits.width() <= IntFacts::MAX_WIDTH => {
                 Facts::Int(IntFacts::exactly(bits.width(), bits.to_u64().unwrap_or_default()))
             }
+            (Constant::Bits(bits), _) if bits.width() <= KnownBits::MAX_WIDTH => {
+                Facts::Wide(KnownBits::exactly(bits))
+            }
             _ => Facts::unknown(ty),
         }
     }
 
-    pub fn int(self) -> Option<IntFacts> {
-        if let Facts::Int(facts) = self { Some(facts) } else { None }
+    fn of_bits(known: KnownBits) -> Facts {
+        match (known.width(), known.zero.to_u64().zip(known.one.to_u64())) {
+            (width @ ..=IntFacts::MAX_WIDTH, Some((zero, one))) => {
+                Facts::Int(IntFacts::unknown(width).with_bits(zero, one).tightened())
+            }
+            _ => Facts::Wide(known),
+        }
+    }
+
+    pub fn int(&self) -> Option<IntFacts> {
+        if let Facts::Int(facts) = self { Some(*facts) } else { None }
+    }
+
+    /// Of an integer of any width.
+    pub fn bits(&self) -> Option<KnownBits> {
+        match self {
+            &Facts::Int(IntFacts { width, zero, one, .. }) => {
+                Some(KnownBits { zero: Bits::new(width, zero), one: Bits::new(width, one) })
+            }
+            Facts::Wide(known) => Some(known.clone()),
+            _ => None,
+        }
     }
 
     /// What holds of a value that is one or the other.
     pub fn join(self, other: Facts) -> Facts {
         match (self, other) {
             (Facts::Int(a), Facts::Int(b)) => Facts::Int(a.join(&b)),
+            (Facts::Wide(a), Facts::Wide(b)) => Facts::Wide(a.join(&b)),
             (Facts::Float(a), Facts::Float(b)) => Facts::Float(a | b),
             (Facts::NonNull, Facts::NonNull) => Facts::NonNull,
             _ => Facts::Unknown,
@@ -78,10 +106,8 @@ pub fn transfer(
     match (chosen, Facts::unknown(ty), ty.scalar()) {
         (Some(Facts::Float(classes)), ..) => Facts::Float(classes.under(flags)),
         (Some(facts), ..) => facts,
-        (_, Facts::Int(any), _) => {
-            let facts = integer(op, flags, any, &mut |position| operand(position).int());
-            Facts::Int(facts.map_or(any, IntFacts::tightened))
-        }
+        (_, Facts::Int(any), _) => integer(op, flags, any, operand).unwrap_or(Facts::Int(any)),
+        (_, Facts::Wide(any), _) => by_bits(op, any.width(), operand).unwrap_or(Facts::Wide(any)),
         (_, _, Type::Float(kind)) => {
             Facts::Float(float(op, *kind, operand).unwrap_or(Classes::all()).under(flags))
         }
@@ -89,23 +115,37 @@ pub fn transfer(
     }
 }
 
+fn by_bits(op: &Op, width: u32, operand: &mut dyn FnMut(usize) -> Facts) -> Option<Facts> {
+    bits::transfer(op, width, &mut |position| operand(position).bits()).map(Facts::of_bits)
+}
+
 fn integer(
     op: &Op,
     flags: Flags,
     any: IntFacts,
-    operand: &mut dyn FnMut(usize) -> Option<IntFacts>,
-) -> Option<IntFacts> {
-    Some(match op {
-        Op::Int(op) => binary(*op, flags, &operand(0)?, &operand(1)?),
+    operand: &mut dyn FnMut(usize) -> Facts,
+) -> Option<Facts> {
+    use Intrinsic::{Bswap, BitReverse, Fshl, Fshr};
+    let facts = match op {
+        Op::Int(op) => binary(*op, flags, &operand(0).int()?, &operand(1).int()?),
         Op::ICmp(predicate) => {
-            IntFacts::exactly(1, operand(0)?.compare(*predicate, &operand(1)?)?.into())
+            let answer = match (operand(0), operand(1)) {
+                (Facts::Wide(a), Facts::Wide(b)) => a.compare(*predicate, &b),
+                (a, b) => a.int()?.compare(*predicate, &b.int()?),
+            };
+            IntFacts::exactly(1, answer?.into())
         }
-        Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) => {
-            resize(*cast, flags, any, operand(0)?)
+        Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)) => match operand(0) {
+            Facts::Int(a) => resize(*cast, flags, any, a),
+            wide => return by_bits(op, any.width, &mut |_| wide.clone()),
+        },
+        Op::Intrinsic(Bswap | BitReverse | Fshl | Fshr) => return by_bits(op, any.width, operand),
+        Op::Intrinsic(intrinsic) => {
+            integer_intrinsic(*intrinsic, any, &mut |position| operand(position).int())?
         }
-        Op::Intrinsic(intrinsic) => integer_intrinsic(*intrinsic, any, operand)?,
         _ => return None,
-    })
+    };
+    Some(Facts::Int(facts.tightened()))
 }
 
 fn resize(cast: CastOp, flags: Flags, any: IntFacts, mut a: IntFacts) -> IntFacts {
@@ -142,8 +182,12 @@ fn binary(op: IntOp, flags: Flags, a: &IntFacts, b: &IntFacts) -> IntFacts {
         IntOp::Add => sum(a, b.zero, b.one, 0),
         IntOp::Sub => sum(a, b.one, b.zero, 1),
         IntOp::Mul => {
-            let zeros = a.zero.trailing_ones() + b.zero.trailing_ones();
-            any.with_bits(low_bits(zeros), a.one & b.one & 1)
+            // Past its zeros, the product has as many known low bits as both factors have.
+            let zeros = [a, b].map(|factor| factor.zero.trailing_ones());
+            let known = [a, b].map(|factor| (factor.zero | factor.one).trailing_ones());
+            let low = low_bits(zeros[0] + zeros[1] + (known[0] - zeros[0]).min(known[1] - zeros[1]));
+            let product = a.one.wrapping_mul(b.one);
+            any.with_bits(!product & low, product & low)
         }
         IntOp::Shl if least == most => {
             any.with_bits(a.zero << least | low_bits(least), a.one << least)
@@ -178,7 +222,17 @@ fn binary(op: IntOp, flags: Flags, a: &IntFacts, b: &IntFacts) -> IntFacts {
             }
         }
     }
-    if flags.contains(Flags::EXACT) && a.is_nonzero() {
+    if matches!(op, IntOp::URem | IntOp::SRem) {
+        // A multiple of the divisor has its low zeros.
+        let low = low_bits(b.zero.trailing_ones());
+        result = result.with_bits(a.zero & low, a.one & low);
+    }
+    let is_lossless = match op {
+        IntOp::Shl => flags.intersects(Flags::NUW | Flags::NSW),
+        IntOp::Mul => flags.intersects(Flags::NUW | Flags::NSW) && b.is_nonzero(),
+        _ => flags.contains(Flags::EXACT),
+    };
+    if is_lossless && a.is_nonzero() {
         result = result.within(false, (1, i128::MAX));
     }
     result.single_bit |= match op {
@@ -228,11 +282,19 @@ fn integer_intrinsic(
         }
         Ctpop => {
             let a = operand(0)?;
-            any.within(false, (a.is_nonzero().into(), width - i128::from(a.zero.count_ones())))
+            let least = a.one.count_ones().max(a.is_nonzero().into());
+            let most = if a.single_bit { 1 } else { width - i128::from(a.zero.count_ones()) };
+            any.within(false, (least.into(), most))
         }
         Ctlz | Cttz => {
-            let never_all = operand(0)?.is_nonzero() || operand(1)?.is_nonzero();
-            any.within(false, (0, width - i128::from(never_all)))
+            let a = operand(0)?;
+            let never_all = a.is_nonzero() || operand(1)?.is_nonzero();
+            let leading = |value: u64| value.leading_zeros() - (64 - any.width);
+            let (least, most) = match intrinsic {
+                Ctlz => (leading(a.unsigned.1), leading(a.unsigned.0)),
+                _ => (a.zero.trailing_ones(), a.one.trailing_zeros()),
+            };
+            any.within(false, (least.into(), (width - i128::from(never_all)).min(most.into())))
         }
         SCmp | UCmp => any.within(true, (-1, 1)),
         _ => return None,

@@ -31,6 +31,9 @@ pub struct Args {
     /// Trust the proofs of those rules that `verify --proofs DIR` recorded
     #[arg(long, value_name = "DIR", requires = "rules")]
     proofs: Option<PathBuf>,
+    /// Also run the general mechanisms, such as demanded bits, as the built-in rules do
+    #[arg(long, requires = "rules")]
+    mechanisms: bool,
     /// Count how often each rule fired, and list those of --rules that never did
     #[arg(long)]
     stats: bool,
@@ -54,7 +57,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let explain = args.explain.as_ref().map(Option::as_deref);
     let statistics = args.stats || !writes && explain.is_none();
     let settings =
-        Settings { rules: &args.rules, proofs: args.proofs.as_deref(), explain, statistics };
+        Settings { rules: &args.rules, proofs: args.proofs.as_deref(), mechanisms: args.mechanisms, explain, statistics };
     let host = Host { jobs: args.jobs, listener: &Terminal::default() };
     let mut job = Job::new(&settings, host)?;
     let status = if is_folder {

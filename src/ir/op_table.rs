@@ -6,7 +6,7 @@ use super::History::{Always, RulesOnly, Since};
 use super::Poison::{ByLaneIndex, ByMask, ByShiftAmount, Sometimes};
 use super::row::FAST_MATH;
 use super::{
-    Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Op, Row, Traps, Version,
+    Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Intrinsic, Op, Row, Traps, Version,
 };
 
 const TOTAL: Behaviour = Behaviour::TOTAL;
@@ -155,6 +155,14 @@ impl Op {
     /// Whether two executions with these flags, on the same operands, may differ.
     pub fn chooses(&self, flags: Flags) -> bool {
         self.behaviour().chooses || flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
+    }
+
+    /// Whether each lane of the result is poison if that lane of any operand is. False is safe.
+    pub fn propagates_poison(&self) -> bool {
+        let behaviour = self.behaviour();
+        let picks = matches!(self, Op::Select | Op::Freeze | Op::InsertValue(_) | Op::ExtractValue(_))
+            || matches!(self, Op::Intrinsic(Intrinsic::Expect));
+        behaviour.effect == Effect::None && behaviour.lane_wise && !picks
     }
 
     /// The operation that gives the same result with the first two operands exchanged.

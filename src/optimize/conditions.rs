@@ -136,6 +136,8 @@ impl<'a> Answers<'a> {
         let constant = first.constant.is_some() || a.is_some_and(|a| graph[a].constant().is_some());
         let one = |holds: fn(IntFacts) -> bool| self.argument_facts(first).int().is_some_and(holds);
         let two = || self.argument_facts(first).int().zip(self.argument_facts(last).int());
+        let bits = |argument| self.argument_facts(argument).bits();
+        let has_sign = |negative| bits(first).is_some_and(|a| if negative { a.one } else { a.zero }.is_negative());
         let fits = |op, signed| two().is_some_and(|(a, b)| a.never_overflows(op, signed, &b));
         let never = |classes| matches!(self.argument_facts(first), Facts::Float(may_be) if !may_be.intersects(classes));
         let number = |argument: &Argument| self.terms.as_bits(argument.constant?)?.to_u64();
@@ -165,18 +167,22 @@ impl<'a> Answers<'a> {
             IsPowerOf2OrZero => one(|a| a.single_bit),
             IsKnownNonZero => match self.argument_facts(first) {
                 Facts::Int(a) => a.is_nonzero(),
+                Facts::Wide(a) => !a.one.is_zero(),
                 facts => facts == Facts::NonNull,
             },
-            IsKnownNonNegative => one(|a| a.bounds(true).0 >= 0),
-            IsKnownNegative => one(|a| a.bounds(true).1 < 0),
+            IsKnownNonNegative => has_sign(false),
+            IsKnownNegative => has_sign(true),
             MaskedValueIsZero | HaveNoCommonBitsSet => {
-                two().is_some_and(|(a, b)| (a.zero | b.zero).count_ones() == a.width)
+                bits(first).zip(bits(last)).is_some_and(|(a, b)| a.zero.or(&b.zero).is_ones())
                     || a.zip(b).is_some_and(|(a, b)| analysis.are_complementary(a, b))
             }
             NoSignedAddOverflow => fits(IntOp::Add, true),
             NoUnsignedAddOverflow => fits(IntOp::Add, false),
             NoSignedSubOverflow => fits(IntOp::Sub, true),
-            NoUnsignedSubOverflow => fits(IntOp::Sub, false),
+            NoUnsignedSubOverflow => {
+                let found = a.zip(b).and_then(|(a, b)| analysis.decide(IntPredicate::Uge, a, b));
+                fits(IntOp::Sub, false) || found == Some(true)
+            }
             NoSignedMulOverflow => fits(IntOp::Mul, true),
             NoUnsignedMulOverflow => fits(IntOp::Mul, false),
             NoSignedShlOverflow => fits(IntOp::Shl, true),
@@ -184,10 +190,18 @@ impl<'a> Answers<'a> {
             IsGuaranteedNotToBeUndef => analysis.is_never_undef(a?),
             IsGuaranteedNotToBePoison => analysis.is_never_poison(a?),
             IsGuaranteedNotToBeUndefOrPoison => analysis.is_well_defined(a?),
+            ImpliesPoison => {
+                // An instruction of the template may lose the flags that make it poison.
+                let is_input = |argument: &Argument| {
+                    let rule = self.matched.rule;
+                    matches!(rule[unaliased(rule, argument.node)].kind, NodeKind::Input)
+                };
+                first.constant.is_some() || is_input(first) && is_input(last) && analysis.implies_poison(a?, b?)
+            }
             CannotBeNegativeZero => never(Classes::NEGATIVE_ZERO),
             IsKnownNeverNan => never(Classes::NAN),
             IsKnownNeverInfinity => never(Classes::INFINITY),
-            SignBitMustBeZero => never(Classes::SIGN_SET) || one(|a| a.bounds(true).0 >= 0),
+            SignBitMustBeZero => never(Classes::SIGN_SET) || has_sign(false),
             // No analysis finds these of a value that is not constant.
             IsSignBit | IsShiftedMask | IsMask | FpSame | FpIdentical | FpInteger => false,
             HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz | IsDisjoint | HasNneg
@@ -296,19 +310,34 @@ impl Bindings for Answers<'_> {
             let lanes = ty.lanes().and_then(|lanes| self.target.max_lanes(lanes));
             return Ok(lanes.map(|lanes| self.terms.constant(Bits::new(64, lanes))));
         }
-        let answer = match (function, self.facts(argument, 0).int()) {
-            (ConstFunction::ComputeKnownZeroBits, Some(facts)) => facts.zero,
-            (ConstFunction::ComputeKnownOneBits, Some(facts)) => facts.one,
-            (ConstFunction::ComputeUnsignedMin, Some(facts)) => facts.bounds(false).0 as u64,
-            (ConstFunction::ComputeUnsignedMax, Some(facts)) => facts.bounds(false).1 as u64,
-            (ConstFunction::ComputeSignedMin, Some(facts)) => facts.bounds(true).0 as u64,
-            (ConstFunction::ComputeSignedMax, Some(facts)) => facts.bounds(true).1 as u64,
-            (ConstFunction::ComputeNumSignBits, Some(facts)) => facts.sign_bits().into(),
-            _ if function.bound().is_some() => return Ok(None),
-            // Of a constant the answer must be exact.
-            _ if self.matched.rule.is_constant(argument) => return Ok(None),
-            _ => (function == ConstFunction::ComputeNumSignBits).into(),
+        // Of a constant the answer must be exact, for the lane at hand.
+        let answer = if self.matched.rule.is_constant(argument) {
+            let number = self.number(argument).ok().map(Constant::Bits);
+            let facts = number.map(|number| Facts::of(&ty, &number));
+            facts.filter(|it| it.bits().is_some()).and_then(|it| measured(function, &it))
+        } else {
+            measured(function, &self.facts(argument, 0))
         };
-        Ok(Some(self.terms.constant(Bits::new(64, answer))))
+        Ok(answer.map(|bits| self.terms.constant(bits)))
+    }
+}
+
+/// At any width that holds the answer.
+fn measured(function: ConstFunction, facts: &Facts) -> Option<Bits> {
+    use ConstFunction::*;
+    let bound = |signed, end: fn((i128, i128)) -> i128| {
+        facts.int().map(|facts| Bits::from_i128(64, end(facts.bounds(signed))))
+    };
+    match (function, facts.bits()) {
+        (ComputeKnownZeroBits, Some(known)) => Some(known.zero),
+        (ComputeKnownOneBits, Some(known)) => Some(known.one),
+        (ComputeUnsignedMin, known) => bound(false, |it| it.0).or(Some(known?.one)),
+        (ComputeUnsignedMax, known) => bound(false, |it| it.1).or(Some(known?.zero.not())),
+        (ComputeSignedMin, _) => bound(true, |it| it.0),
+        (ComputeSignedMax, _) => bound(true, |it| it.1),
+        (ComputeNumSignBits, Some(known)) => {
+            Some(Bits::new(64, facts.int().map_or(known.sign_bits(), |it| it.sign_bits()).into()))
+        }
+        _ => Some(Bits::new(64, (function == ComputeNumSignBits).into())),
     }
 }

@@ -36,6 +36,8 @@ impl LoadedRule {
 #[derive(Default)]
 pub struct Library {
     rules: Vec<LoadedRule>,
+    /// Whether the general mechanisms run beside the rules.
+    pub has_mechanisms: bool,
     pub(super) index: RuleIndex,
     pub(super) on_demand: OnDemand,
 }
@@ -44,6 +46,7 @@ impl Library {
     /// The built-in rules, but for those that are only there to be proved.
     pub fn builtin() -> Library {
         let mut library = Library::default();
+        library.has_mechanisms = true;
         for builtin in builtin_rules() {
             let _ = library.add(&builtin.file, builtin.instances, builtin.proof);
         }

@@ -12,6 +12,7 @@ mod inversion;
 mod lanes;
 mod library;
 mod matcher;
+mod mechanism;
 mod merge;
 mod outcome;
 mod pattern;

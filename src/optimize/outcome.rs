@@ -1,6 +1,7 @@
 //! What the optimizer did to a function, and why a rule did not fire.
 
 use super::RuleId;
+use super::mechanism::Mechanism;
 use super::print::Rewritten;
 use crate::ir::{InstId, Span};
 
@@ -27,6 +28,7 @@ impl Optimized {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     Rule(RuleId),
+    Mechanism(Mechanism),
     Folded,
     Merged,
     Reordered,

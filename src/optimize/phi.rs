@@ -19,10 +19,7 @@ pub struct Join {
 
 /// A `phi` that a rule may match, with the rule's edges in the order that `reading` gives.
 fn join_at(graph: &Graph, phi: ValueId, reading: Reading) -> Option<Join> {
-    let value = &graph[phi];
-    let is_plain = value.op() == Some(&Op::Phi) && value.flags.is_empty() && !value.annotated;
-    // The text of a `blockaddress` cannot be copied, as it changes with the numbers of blocks.
-    (is_plain && graph.module.text.block_addresses.is_empty()).then_some(())?;
+    is_plain_phi(graph, phi).then_some(())?;
     let &[a, b] = graph.entry_blocks(phi) else { return None };
     let edges = if reading == Reading::Swapped { [b, a] } else { [a, b] };
     let are_taken = edges.iter().all(|&block| graph.dominators.is_reachable(block));
@@ -33,36 +30,57 @@ fn terminator(graph: &Graph, block: BlockId) -> Option<ValueId> {
     graph.function.block(block).instructions.last().map(|&last| last.into())
 }
 
+pub fn is_plain_phi(graph: &Graph, id: ValueId) -> bool {
+    let value = &graph[id];
+    // The text of a `blockaddress` cannot be copied, as it changes with the numbers of blocks.
+    value.op() == Some(&Op::Phi)
+        && value.flags.is_empty()
+        && !value.annotated
+        && graph.module.text.block_addresses.is_empty()
+}
+
+/// Whether the value is there, and the same, on every way into the block and from then on.
+pub fn is_settled(graph: &Graph, id: ValueId, block: BlockId) -> bool {
+    let value = &graph[id];
+    value.op().is_none()
+        || value.block != block
+            && graph.dominators.dominates(value.block, block)
+            // The result of an `invoke` is there on one of its edges only.
+            && terminator(graph, value.block) != Some(id)
+}
+
+fn is_opaque(graph: &Graph, id: ValueId, wanted: &str) -> bool {
+    matches!(graph[id].op(), Some(Op::Opaque(opcode)) if **opcode == *wanted)
+}
+
+/// The terminator, if code may stand before it.
+pub fn end_of_block(graph: &Graph, block: BlockId) -> Option<ValueId> {
+    terminator(graph, block)
+        .filter(|&id| matches!(graph[id].op(), Some(Op::Br | Op::Switch)) || is_opaque(graph, id, "invoke"))
+}
+
+/// The first instruction of the text that code may stand before, unless the block is of a kind
+/// that is not known.
+pub fn start_of_code(graph: &Graph, block: BlockId) -> Option<ValueId> {
+    let mut listed = graph.function.block(block).instructions.iter().map(|&id| ValueId::from(id));
+    let first = listed.find(|&id| graph[id].op() != Some(&Op::Phi) && !is_opaque(graph, id, "landingpad"))?;
+    let is_known = !matches!(graph[first].op(), Some(Op::Opaque(_)));
+    (is_known || ["invoke", "resume"].iter().any(|opcode| is_opaque(graph, first, opcode))).then_some(first)
+}
+
 impl Join {
     /// The entries of a new `phi`, in the order of the one that it will stand before.
     pub fn in_written_order<T>(&self, graph: &Graph, [first, second]: [T; 2]) -> [T; 2] {
         if graph.entry_blocks(self.phi) == self.edges { [first, second] } else { [second, first] }
     }
 
-    /// Whether the value is there, and the same, on both edges and at the root.
-    fn is_settled(&self, graph: &Graph, id: ValueId) -> bool {
-        let (value, block) = (&graph[id], graph[self.phi].block);
-        value.op().is_none()
-            || value.block != block
-                && graph.dominators.dominates(value.block, block)
-                // The result of an `invoke` is there on one of its edges only.
-                && terminator(graph, value.block) != Some(id)
-    }
-
-    /// The branch before which code for an edge goes. Code on a back edge would be met by the same
-    /// rule again, and go round the loop for ever.
+    /// The instruction before which code for an edge goes. Code on a back edge would be met by the
+    /// same rule again, and go round the loop for ever.
     fn end_of_edge(&self, graph: &Graph, edge: usize) -> Option<ValueId> {
-        let last = terminator(graph, self.edges[edge])?;
         let is_back_edge = graph.dominators.dominates(graph[self.phi].block, self.edges[edge]);
-        (matches!(graph[last].op(), Some(Op::Br | Op::Switch)) && !is_back_edge).then_some(last)
-    }
-
-    /// The first instruction of the text after the `phi`s, unless it may have to stay the first.
-    fn start_of_code(&self, graph: &Graph) -> Option<ValueId> {
-        let listed = graph.function.block(graph[self.phi].block).instructions.iter();
-        let first =
-            listed.map(|&id| ValueId::from(id)).find(|&id| graph[id].op() != Some(&Op::Phi))?;
-        (!matches!(graph[first].op(), Some(Op::Opaque(_)))).then_some(first)
+        let last = end_of_block(graph, self.edges[edge]).filter(|_| !is_back_edge)?;
+        // The entry may be the result of an `invoke`.
+        (!matches!(graph[last].op(), Some(Op::Opaque(_)))).then_some(last)
     }
 }
 
@@ -87,7 +105,7 @@ impl Match<'_> {
     pub fn check_sites(&self) -> Result<(), Miss> {
         let Some(join) = self.join() else { return Ok(()) };
         let moves = |&(node, value): &(NodeId, ValueId)| {
-            self.pattern.sites[node.index()].are_several() && !join.is_settled(self.graph, value)
+            self.pattern.sites[node.index()].are_several() && !is_settled(self.graph, value, self.graph[join.phi].block)
         };
         self.pairs()
             .find(moves)
@@ -102,7 +120,7 @@ impl Match<'_> {
             sites if sites.are_several() => None,
             sites => match sites.edge() {
                 Some(edge) => join.end_of_edge(self.graph, edge),
-                None if self.root == join.phi => join.start_of_code(self.graph),
+                None if self.root == join.phi => start_of_code(self.graph, self.graph[join.phi].block),
                 None => Some(self.root),
             },
         }

@@ -3,12 +3,13 @@
 use super::conditions::Answers;
 use super::fold::fold;
 use super::matcher::Match;
+use super::mechanism::Mechanism;
 use super::merge::{Available, only_entry};
 use super::outcome::{Cause, Cycle, Miss, Optimized};
 use super::plan::Plan;
 use super::target::Target;
 use super::trial::Trials;
-use super::{Optimizer, RuleId, print};
+use super::{Optimizer, RuleId, mechanism, print};
 use crate::analysis::{Analysis, Graph, Scopes, ValueId};
 use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
 use crate::term::Terms;
@@ -116,6 +117,10 @@ impl<'a> Sweeper<'a> {
     }
 
     fn sweep(&mut self) -> Result<(), Cycle> {
+        if self.optimizer.library.has_mechanisms {
+            let places = mechanism::remove_unreachable(&mut self.graph).into_iter();
+            self.changes.extend(places.map(|at| (at, Cause::Mechanism(Mechanism::Unreachable))));
+        }
         self.graph.start_sweep();
         self.misses.clear();
         (self.scopes, self.available) = Default::default();
@@ -135,7 +140,7 @@ impl<'a> Sweeper<'a> {
                 while let Some(id) = work.pending.pop() {
                     let erased = self.graph.originals_erased;
                     let Some(cause) = self.step(id, &mut work) else { continue };
-                    stalled += usize::from(matches!(cause, Cause::Rule(_)));
+                    stalled += usize::from(matches!(cause, Cause::Rule(_) | Cause::Mechanism(_)));
                     if self.graph.originals_erased > erased {
                         (stalled, stalled_from) = (0, self.changes.len());
                     } else if stalled > MAX_STALLED_FIRINGS {
@@ -176,6 +181,10 @@ impl<'a> Sweeper<'a> {
         self.graph.visit(id);
         match self.graph[id].op()? {
             Op::Intrinsic(Intrinsic::Assume) => return self.assume(id),
+            Op::Alloca { .. } if self.optimizer.library.has_mechanisms => {
+                let is_gone = mechanism::remove_unread(&mut self.graph, id);
+                return is_gone.then_some(Cause::Mechanism(Mechanism::Unread));
+            }
             Op::Phi => {
                 if let Some(only) = only_entry(&self.analysis(id), id) {
                     self.graph.replace(id, only);
@@ -208,7 +217,7 @@ impl<'a> Sweeper<'a> {
         None
     }
 
-    /// Fires the first rule that fits. Those that must be tried out come after all others.
+    /// Fires the first rule that fits, or else a mechanism, or else a rule that must be tried out.
     fn rewrite(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
         let library = self.optimizer.library;
         let candidates = library.index.candidates(&self.graph, id);
@@ -220,12 +229,26 @@ impl<'a> Sweeper<'a> {
                 return Some(Cause::Rule(rule));
             }
         }
-        let mut trials = candidates.into_iter().filter(is_trial);
-        let kept = trials.find(|&rule| {
+        if library.has_mechanisms
+            && let Some((mechanism, made)) = mechanism::apply(&mut self.graph, &self.scopes, id)
+        {
+            work.pending.extend(made.into_iter().rev());
+            return Some(Cause::Mechanism(mechanism));
+        }
+        let kept = candidates.into_iter().filter(is_trial).find(|&rule| {
             self.may_start_trial(id)
-                && self.try_rule(rule, id).is_ok_and(|plan| self.try_out(plan, id, work))
+                && self.try_rule(rule, id).is_ok_and(|plan| {
+                    self.try_out(id, work, |graph, scopes| Some(plan.apply(graph, scopes, id)))
+                })
         });
-        kept.map(Cause::Rule)
+        kept.map(Cause::Rule).or_else(|| {
+            (library.has_mechanisms && self.graph[id].pure).then_some(())?;
+            let kept = mechanism::trials(&self.graph, id).into_iter().find(|trial| {
+                self.may_start_trial(id)
+                    && self.try_out(id, work, |graph, scopes| trial.apply(graph, scopes, id))
+            });
+            kept.map(|trial| Cause::Mechanism(trial.mechanism))
+        })
     }
 
     /// With typed pointers, a cast to a pointer says what it points to, which types here do not.

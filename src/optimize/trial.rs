@@ -1,13 +1,12 @@
-//! Runs a rule with `When: smaller`: it fires, the other rules go to work on what it made, and all
-//! of that is undone unless the function has lost an instruction.
+//! Tries out a rule with `When: smaller`, or a mechanism: the rules go to work on what it made, and
+//! all of that is undone unless the function has lost an instruction.
 //!
 //! This is how a negation sinks, an expression narrows and an operation enters the arms of a
-//! `select`, to any depth. Every step is a proved rule, so only the undoing is trusted.
+//! `select`, to any depth. Each step is right by itself, so only the undoing is trusted.
 
 use super::merge::only_entry;
-use super::plan::Plan;
 use super::sweep::{Sweeper, Worklist};
-use crate::analysis::{Reading, ValueId, View};
+use crate::analysis::{Graph, Reading, Scopes, ValueId, View};
 use crate::ir::{Op, Type};
 
 /// How many trials may be open, each on code that the one before made.
@@ -42,14 +41,24 @@ impl Sweeper<'_> {
         (self.graph.view(id, Reading::AsWritten), self.graph[id].ty.clone())
     }
 
-    /// Tells if the plan was kept. Its code is then settled.
-    pub(super) fn try_out(&mut self, plan: Plan, root: ValueId, work: &mut Worklist) -> bool {
+    /// `change` replaces the root, and gives what is new before it. Tells if that was kept, and
+    /// the new code is then settled.
+    pub(super) fn try_out(
+        &mut self,
+        root: ValueId,
+        work: &mut Worklist,
+        change: impl FnOnce(&mut Graph, &Scopes) -> Option<Vec<ValueId>>,
+    ) -> bool {
         if !self.trials.is_open() {
             self.trials.visits = 0;
         }
-        self.trials.roots.push(self.shape(root));
+        let shape = self.shape(root);
         let (start, changes) = (self.graph.checkpoint(), self.changes.len());
-        let made = plan.apply(&mut self.graph, &self.scopes, root);
+        let Some(made) = change(&mut self.graph, &self.scopes) else {
+            self.graph.roll_back(start);
+            return false;
+        };
+        self.trials.roots.push(shape);
         let elsewhere = self.graph.take_unlisted(&start);
         self.settle_elsewhere(elsewhere);
         let settled = self.settle(made);

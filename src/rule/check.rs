@@ -24,6 +24,14 @@ impl Rule {
             _ => None,
         }
     }
+
+    /// Whether the node is a symbolic constant, or an expression of constants.
+    pub(super) fn is_computed_number(&self, id: NodeId) -> bool {
+        match &self[id].kind {
+            NodeKind::Copy(inner) => self.is_computed_number(*inner),
+            kind => matches!(kind, NodeKind::Symbol | NodeKind::Function(..)),
+        }
+    }
 }
 
 pub fn before_typing(rule: &Rule) -> Checked {
@@ -129,7 +137,8 @@ fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
                 numbers(rule, &arguments[1..], atom.span)?;
             }
             let is_mask = |mask| mask <= Immediate::ALL_FLOAT_CLASSES;
-            if *test == IsKnownFpClass && !rule.small_literal(arguments[1]).is_some_and(is_mask) {
+            let are_classes = |id| rule.is_computed_number(id) || rule.small_literal(id).is_some_and(is_mask);
+            if *test == IsKnownFpClass && !are_classes(arguments[1]) {
                 return error(
                     atom.span,
                     format!("`{test}` needs classes, such as `fcNan | fcInf`"),

@@ -147,6 +147,8 @@ pub enum Test {
     IsGuaranteedNotToBeUndef,
     IsGuaranteedNotToBePoison,
     IsGuaranteedNotToBeUndefOrPoison,
+    /// Where the first is poison, so is the second.
+    ImpliesPoison,
 
     /// The same bits, or both NaN.
     #[strum(to_string = "fpsame")]
@@ -217,6 +219,7 @@ impl Test {
             NoUnsignedAddOverflow | NoUnsignedSubOverflow | NoUnsignedMulOverflow => 2,
             NoSignedShlOverflow | NoUnsignedShlOverflow => 2,
             IsKnownNonEqual | Implies | NeverBoth | AlwaysEither | IsKnownFpClass => 2,
+            ImpliesPoison => 2,
             IsInRange => 3,
             _ => 1,
         }

@@ -23,6 +23,8 @@ const WIDE: [u32; 3] = [65, 128, 256];
 const BOUNDS: [u32; 4] = [8, 16, 32, DEFAULT_BOUND];
 /// With at most this many assignments, a query for each is quicker than a masked one.
 const FEW_ASSIGNMENTS: usize = 16;
+/// With at most this many, they are quicker than a proof for every width too.
+const VERY_FEW_ASSIGNMENTS: usize = 4;
 /// How many assignments are looked at to find admissible ones for a search that may be given up.
 const MAX_SCANNED: usize = 4_096;
 
@@ -103,6 +105,14 @@ impl Search<'_> {
         scanned.filter(|widths| self.covers(terms, widths)).take(count).collect()
     }
 
+    /// Whether a proof for every width would cost more than it can save.
+    fn lists_very_few(&self, terms: &Terms) -> bool {
+        let is_short = |list: &WidthSet| list.iter().nth(VERY_FEW_ASSIGNMENTS).is_none();
+        self.space.listed.as_ref().is_some_and(is_short)
+            && self.some_assignments(terms, self.required.iter().collect(), VERY_FEW_ASSIGNMENTS + 1).len()
+                <= VERY_FEW_ASSIGNMENTS
+    }
+
     /// Assigns the widths that a model leaves open, as it does those that its formula lacks.
     fn filled_in(&self, widths: &WidthAssignment) -> WidthAssignment {
         let least = self.required.iter().next().unwrap_or(1);
@@ -119,6 +129,9 @@ impl Search<'_> {
             self.sample(terms, formula, sampled, passes::FIRST_WIDTH_SAMPLES, budget)?
         {
             return Ok((Some(model), Method::Sampling));
+        }
+        if self.lists_very_few(terms) {
+            return self.bounded(terms, formula, &[Case::new(formula)], budget);
         }
         let constrained = self.space.constrain(terms, formula);
         let progress = general::prove(terms, constrained, budget)?;

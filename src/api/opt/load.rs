@@ -15,7 +15,9 @@ pub fn library(settings: &Settings, host: Host) -> Result<Library> {
     if settings.rules.is_empty() {
         return Ok(Library::builtin());
     }
-    given(&RuleSet::read(settings.rules), settings.proofs, host)
+    let mut library = given(&RuleSet::read(settings.rules), settings.proofs, host)?;
+    library.has_mechanisms = settings.mechanisms;
+    Ok(library)
 }
 
 pub fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Library> {

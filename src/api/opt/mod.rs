@@ -22,6 +22,8 @@ pub struct Settings<'a> {
     pub rules: &'a [PathBuf],
     /// A ledger with proofs of those rules, which then need not be made again.
     pub proofs: Option<&'a Path>,
+    /// Run the general mechanisms beside those rules, as beside the built-in ones.
+    pub mechanisms: bool,
     /// Tell which rule changed which line; with a name, where that rule fired and why not.
     pub explain: Option<Option<&'a str>>,
     /// Count how often each rule fired.

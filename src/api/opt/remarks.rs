@@ -28,6 +28,7 @@ impl Run<'_> {
 fn name(library: &Library, cause: Cause) -> String {
     match cause {
         Cause::Rule(rule) => library[rule].name(),
+        Cause::Mechanism(mechanism) => format!("({mechanism})"),
         Cause::Folded => "(constant folded)".into(),
         Cause::Merged => "(merged with an equal value)".into(),
         Cause::Reordered => "(constant moved to the right)".into(),

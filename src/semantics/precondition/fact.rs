@@ -65,9 +65,10 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
             float_fact(Floats { terms, kind }, test, a, b)
         }
         // A constant is neither; for other values these are about reads, not bits.
-        IsGuaranteedNotToBeUndef | IsGuaranteedNotToBePoison | IsGuaranteedNotToBeUndefOrPoison => {
-            Term::TRUE
-        }
+        IsGuaranteedNotToBeUndef
+        | IsGuaranteedNotToBePoison
+        | IsGuaranteedNotToBeUndefOrPoison
+        | ImpliesPoison => Term::TRUE,
         HasNsw | HasNuw | IsExact | HasNoNan | HasNoInf | HasNsz | IsDisjoint | HasNneg
         | HasSameSign | IsInBounds | HasNusw | HasReassoc | HasArcp | HasContract | HasAfn => {
             return None;

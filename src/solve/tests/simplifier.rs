@@ -75,12 +75,30 @@ fn float_term(
         (Div, 2),
         (Fma, 3),
         (Sqrt, 1),
+        (Rem, 2),
+        (RoundToIntegral(crate::term::Rounding::Up), 1),
+        (RoundToIntegral(crate::term::Rounding::NearestEven), 1),
     ];
-    match ops.get(rng.usize(..ops.len() + 4)) {
+    match ops.get(rng.usize(..ops.len() + 8)) {
         Some(&(op, count)) => terms.float(op, kind, &args[..count]),
-        None if rng.u8(..4) == 0 => {
-            let wide = terms.float(Convert(FloatKind::Float), kind, &args[..1]);
-            terms.float(Convert(kind), FloatKind::Float, &[wide])
+        // In another kind and back, with or without an operation there.
+        None if rng.bool() => {
+            let others = FloatKind::ALL.into_iter().filter(|&other| other != kind);
+            let other = rng.choice(Vec::from_iter(others)).unwrap();
+            let mut there = args.map(|arg| terms.float(Convert(other), kind, &[arg]));
+            if rng.u8(..4) == 0 {
+                there[1] = terms.float(rng.choice([Neg, Abs]).unwrap(), other, &there[1..2]);
+            }
+            let result = match ops.get(rng.usize(..ops.len() + 4)) {
+                Some(&(op, count)) => terms.float(op, other, &there[..count]),
+                None if rng.bool() => there[0],
+                None => {
+                    let (op, count) = [(Less, 2), (Equal, 2), (IsNan, 1)][rng.usize(..3)];
+                    let condition = terms.float(op, other, &there[..count]);
+                    terms.ite(condition, there[1], there[2])
+                }
+            };
+            terms.float(Convert(kind), other, &[result])
         }
         None => {
             let (op, count) = [(Less, 2), (Equal, 2), (IsNan, 1)][rng.usize(..3)];
@@ -92,7 +110,7 @@ fn float_term(
 
 #[test]
 fn float_identities_keep_every_bit() {
-    for seed in seeds(4_000) {
+    for seed in seeds(12_000) {
         let kind = FloatKind::ALL[(seed % 4) as usize];
         let width = Width::Fixed(kind.width());
         let [(plain, original), (simple, simplified)] =

@@ -35,7 +35,7 @@ impl Terms {
         plain
     }
 
-    fn float_constant(&mut self, kind: FloatKind, value: f64) -> Term {
+    pub(super) fn float_constant(&mut self, kind: FloatKind, value: f64) -> Term {
         self.constant(Bits::new(kind.width(), float_encoding(kind, value)))
     }
 
@@ -75,6 +75,17 @@ impl Terms {
         Some(self.float(NanAs, kind, &[exact, nan]))
     }
 
+    /// Where the product or the sum is exact, one rounding is all there is.
+    fn simplify_fused(&mut self, kind: FloatKind, [a, b, c]: [Term; 3]) -> Option<Term> {
+        use FloatTermOp::{Add, Mul, Neg};
+        let [one, minus_one, minus_zero] = [1.0, -1.0, -0.0].map(|it| self.float_constant(kind, it));
+        if c == minus_zero {
+            return Some(self.float(Mul, kind, &[a, b]));
+        }
+        let product = if b == minus_one { self.float(Neg, kind, &[a]) } else { a };
+        (b == one || b == minus_one).then(|| self.float(Add, kind, &[product, c]))
+    }
+
     pub(super) fn simplify_float(
         &mut self,
         op: FloatTermOp,
@@ -95,7 +106,13 @@ impl Terms {
         if plain[..] != *args {
             return Some(self.make(TermOp::Float(op, kind), &plain, sort));
         }
+        if let Some(narrow) = self.simplify_widened(op, kind, args) {
+            return Some(narrow);
+        }
         let a = args[0];
+        if let (Fma, &[a, b, c]) = (op, args) {
+            return self.simplify_fused(kind, [a, b, c]);
+        }
         if let (Add | Mul | Div, Some(constant)) =
             (op, args.get(1).and_then(|&b| self.as_bits(b)?.to_u64()))
         {
@@ -107,7 +124,8 @@ impl Terms {
         };
         match (op, inner) {
             (Neg, Some((Neg, x))) => Some(x),
-            (Abs | IsNan, Some((Neg | Abs, x))) => Some(self.float(op, kind, &[x])),
+            (RoundToIntegral(_), Some((RoundToIntegral(_) | FromInt(_), _))) => Some(a),
+            (Abs | IsNan, Some((Neg | Abs, x))) | (IsNan, Some((RoundToIntegral(_), x))) => Some(self.float(op, kind, &[x])),
             (IsNan, Some((FromInt(_), _))) => Some(Term::FALSE),
             (NanAs, _) => (self.float(IsNan, kind, &[a]) == Term::FALSE).then_some(a),
             (Less, _) if a == args[1] => Some(Term::FALSE),

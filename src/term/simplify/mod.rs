@@ -8,6 +8,7 @@ mod compare;
 mod float;
 mod logic;
 mod slice;
+mod widened;
 
 use smallvec::SmallVec;
 

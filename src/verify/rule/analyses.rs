@@ -150,6 +150,10 @@ impl Bindings for Encoder<'_> {
                 let both = [self.is_never_undef(node)?, self.is_never_poison(node)?];
                 self.machine.terms.all(both)
             }
+            Test::ImpliesPoison => {
+                let reads = [self.probe(node)?, self.probe(arguments[1].node)?];
+                self.everywhere(&reads, |core, _, lane| core.terms.implies(lane[0].poison, lane[1].poison))?
+            }
             _ => self.bit_fact(test, arguments)?,
         };
         Ok(Truth { holds, ..EITHER })

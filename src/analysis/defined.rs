@@ -58,7 +58,8 @@ impl Analysis<'_> {
             Some(op) if op.propagates_poison() => &value.operands[..],
             _ => &[],
         };
-        id == cause || operands.iter().any(|&operand| self.is_poisoned_by(operand, cause, depth - 1))
+        id == cause
+            || operands.iter().any(|&operand| self.is_poisoned_by(operand, cause, depth - 1))
     }
 
     /// Whether each lane depends on that lane of each operand alone.
@@ -66,9 +67,12 @@ impl Analysis<'_> {
         let (graph, value) = (self.graph, &self.graph[id]);
         let is_alike = |&operand: &ValueId| {
             let ty = &graph[operand].ty;
-            graph[operand].bits().is_some() || ty.lanes() == value.ty.lanes() && ty.scalar().member(0).is_none()
+            graph[operand].bits().is_some()
+                || ty.lanes() == value.ty.lanes() && ty.scalar().member(0).is_none()
         };
-        value.pure && value.op().is_some_and(|op| op.behaviour().lane_wise) && value.operands.iter().all(is_alike)
+        value.pure
+            && value.op().is_some_and(|op| op.behaviour().lane_wise)
+            && value.operands.iter().all(is_alike)
     }
 
     /// A defect must start somewhere, so a value is free of it if nothing that it is made from

@@ -143,9 +143,9 @@ impl Demand<'_> {
             (Op::Int(IntOp::AShr), [_, by]) => {
                 (unwanted >= by.shift_amount()?).then_some(Op::Int(IntOp::LShr))
             }
-            (Op::Cast(CastOp::SExt), [narrow]) => (unwanted + narrow.width()
-                >= self.wanted.width())
-            .then_some(Op::Cast(CastOp::ZExt)),
+            (Op::Cast(CastOp::SExt), [narrow]) => {
+                (unwanted + narrow.width() >= self.wanted.width()).then_some(Op::Cast(CastOp::ZExt))
+            }
             _ => None,
         }
     }

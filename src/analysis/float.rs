@@ -31,10 +31,16 @@ impl Classes {
         magnitude & if bits.is_negative() { Classes::SIGN_SET } else { Classes::SIGN_CLEAR }
     }
 
-    /// Whether a mask of `llvm.is.fpclass` lists all that the value may be.
-    pub fn are_within(self, mask: u64) -> bool {
+    /// Those that may remain if the classes of a mask of `llvm.is.fpclass` are excluded.
+    pub(super) fn without(self, mask: u64) -> Classes {
         const MASKS: [u64; 8] = [0x040, 0x180, 0x200, 0x003, 0x020, 0x018, 0x004, 0x003];
-        MASKS.iter().enumerate().all(|(bit, own)| self.bits() >> bit & 1 == 0 || own & !mask == 0)
+        let remaining = (0..8).filter(|&bit| MASKS[bit] & !mask != 0);
+        self & remaining.map(|bit| Classes::from_bits_retain(1 << bit)).collect()
+    }
+
+    /// Whether such a mask lists all that the value may be.
+    pub fn are_within(self, mask: u64) -> bool {
+        self.without(mask).is_empty()
     }
 
     pub(super) fn negated(self) -> Classes {
@@ -43,6 +49,12 @@ impl Classes {
 
     pub(super) fn with_either_sign(self) -> Classes {
         self | self.negated()
+    }
+
+    /// A number may also become one of these, and keeps its sign.
+    pub(super) fn with_numbers_as(self, others: Classes) -> Classes {
+        let halves = [Classes::SIGN_CLEAR, Classes::SIGN_SET].into_iter();
+        self | others & halves.filter(|&half| self.intersects(half & Classes::NUMBER)).collect()
     }
 
     /// An operation may give a NaN of either sign.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::constant::normal_form;
 use super::journal::{Change, Checkpoint, Journal};
+use super::stale::Staleness;
 use crate::ir::{
     Attr, Bits, BlockId, Constant, Dominators, Flags, Function, InstId, Instruction, Intrinsic,
     Module, Op, Operand, Span, Type, ValueRef,
@@ -65,6 +66,7 @@ pub struct Value {
     pub(super) byte_offset: Option<ValueId>,
     /// When the current sweep came to it.
     visited: u32,
+    pub(super) staleness: Staleness,
 }
 
 impl Value {
@@ -86,6 +88,7 @@ impl Value {
             replacement: None,
             byte_offset: None,
             visited: u32::MAX,
+            staleness: Staleness::NEW,
         }
     }
 
@@ -120,6 +123,8 @@ pub struct Graph<'a> {
     /// New instructions that are in no block's list yet.
     pub(super) unlisted: Vec<ValueId>,
     pub(super) journal: Journal,
+    /// The values near which something changed, and that do not know it yet.
+    pub(super) touched: Vec<ValueId>,
 }
 
 impl Index<ValueId> for Graph<'_> {
@@ -151,6 +156,7 @@ impl<'a> Graph<'a> {
             unlisted: Vec::new(),
             size: function.instructions.len(),
             journal: Journal::default(),
+            touched: Vec::new(),
         };
         for (block, number) in function.blocks.iter().zip(0..) {
             for &origin in &block.instructions {
@@ -295,7 +301,7 @@ impl<'a> Graph<'a> {
         &self.function.instruction(self[phi].origin).blocks
     }
 
-    /// A new pure instruction or phi at the place of `root`. The caller puts it in
+    /// A new instruction at the place of `root`. The caller puts it in
     /// [`Self::blocks`], or calls [`Self::list_later`].
     pub fn add(
         &mut self,
@@ -306,7 +312,7 @@ impl<'a> Graph<'a> {
         operands: &[ValueId],
     ) -> ValueId {
         let (block, origin) = (self[root].block, self[root].origin);
-        let (pure, new) = (op != Op::Phi, Value::new(Kind::Instruction(op), ty));
+        let (pure, new) = (op.is_pure(), Value::new(Kind::Instruction(op), ty));
         let id = self.push(Value { flags: flags.with_implied(), block, origin, pure, ..new });
         operands.iter().for_each(|&operand| self.add_operand(id, operand));
         self.size += 1;
@@ -343,12 +349,14 @@ impl<'a> Graph<'a> {
         let (used, old) = (Use { user, position: position as u32 }, self[user].operands[position]);
         self.detach(used);
         self.attach(used, new);
+        self.touched.extend([user, old]);
         self.erase_if_unused(old);
     }
 
     /// Exchanges the first two operands, for `op` to give the same result.
     pub fn swap_operands(&mut self, id: ValueId, op: Op) {
         self.note_head(id);
+        self.touched.push(id);
         self.journal.note(|| Change::Swapped(id));
         self.exchange_operands(id);
         self.at(id).kind = Kind::Instruction(op);
@@ -367,6 +375,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add_flags(&mut self, id: ValueId, flags: Flags) {
+        self.touched.push(id);
         self.note_head(id);
         self.at(id).flags |= flags.with_implied();
     }
@@ -383,6 +392,7 @@ impl<'a> Graph<'a> {
     pub fn replace(&mut self, old: ValueId, new: ValueId) {
         let uses = std::mem::take(&mut self.at(old).users);
         uses.iter().for_each(|&used| self.attach(used, new));
+        self.touched.extend(uses.iter().map(|used| used.user));
         self.journal.note(|| Change::Replaced(old, uses));
         self.at(old).replacement = Some(new);
         self.erase_if_unused(old);
@@ -391,6 +401,13 @@ impl<'a> Graph<'a> {
     /// Erases an instruction if nothing needs it. Tells if it did.
     pub fn erase_if_unused(&mut self, id: ValueId) -> bool {
         self.is_unused(id).then(|| self.erase(id)).is_some()
+    }
+
+    /// Erases an instruction, whatever its effect, if it has no users.
+    pub fn erase_unless_used(&mut self, id: ValueId) {
+        if self[id].users.is_empty() {
+            self.erase(id);
+        }
     }
 
     /// Erases an instruction without users, and then whatever only it needed.
@@ -403,6 +420,9 @@ impl<'a> Graph<'a> {
                 self.size -= 1;
                 let operands = self.take_operands(id);
                 pending.extend(&operands);
+                // Rules ask whether a value has one use, or none beside those that they match.
+                let has_few_uses = |id: &&ValueId| self.values[id.0 as usize].users.len() <= 2;
+                self.touched.extend(operands.iter().filter(has_few_uses));
                 self.journal.note(|| Change::Erased(id, operands));
             }
         }

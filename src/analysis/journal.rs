@@ -29,6 +29,10 @@ pub struct Journal {
 }
 
 impl Journal {
+    pub fn is_open(&self) -> bool {
+        self.open > 0
+    }
+
     pub fn note(&mut self, change: impl FnOnce() -> Change) {
         if self.open > 0 {
             self.changes.push(change());
@@ -41,6 +45,7 @@ impl Journal {
 pub struct Checkpoint {
     changes: usize,
     pub(super) unlisted: usize,
+    touched: usize,
     originals_erased: usize,
     pub size: usize,
 }
@@ -51,6 +56,7 @@ impl Graph<'_> {
         Checkpoint {
             changes: self.journal.changes.len(),
             unlisted: self.unlisted.len(),
+            touched: self.touched.len(),
             originals_erased: self.originals_erased,
             size: self.size,
         }
@@ -71,6 +77,7 @@ impl Graph<'_> {
         }
         self.journal.open -= 1;
         self.unlisted.truncate(to.unlisted);
+        self.touched.truncate(to.touched);
         (self.originals_erased, self.size) = (to.originals_erased, to.size);
     }
 

@@ -9,12 +9,14 @@ mod defined;
 mod demand;
 mod disjoint;
 mod float;
+mod footprint;
 mod graph;
 mod integer;
 mod journal;
 mod query;
 mod relation;
 mod scope;
+mod stale;
 #[cfg(test)]
 mod tests;
 mod transfer;

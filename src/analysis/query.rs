@@ -12,6 +12,8 @@ use crate::ir::{
     Metadata, Op, Type,
 };
 
+use crate::semantics::float_classes;
+
 const MAX_DEPTH: u32 = 6;
 /// How many instructions one query may look at.
 const MAX_STEPS: u32 = 48;
@@ -207,10 +209,14 @@ impl Analysis<'_> {
                 {
                     Facts::NonNull
                 }
-                (_, AttributeArgument::Range(low, high), Some(own))
-                    if low.width() == own.width =>
-                {
+                (_, AttributeArgument::Range(low, high), Some(own)) if low.width() == own.width => {
                     Facts::Int(IntFacts::in_range(low, high).map_or(own, |range| own.meet(&range)))
+                }
+                (Attr::NoFpClass, AttributeArgument::Text(text), _) => {
+                    match (facts, float_classes(text)) {
+                        (Facts::Float(classes), Some(mask)) => Facts::Float(classes.without(mask)),
+                        (facts, _) => facts,
+                    }
                 }
                 _ => facts,
             };

@@ -25,7 +25,9 @@ fn answer(predicate: IntPredicate, width: u32, a: u64, b: u64) -> Option<bool> {
 
 impl Analysis<'_> {
     pub fn are_different(&self, a: ValueId, b: ValueId) -> bool {
-        self.is_offset_of(a, b) || self.is_offset_of(b, a) || self.decide(IntPredicate::Ne, a, b) == Some(true)
+        self.is_offset_of(a, b)
+            || self.is_offset_of(b, a)
+            || self.decide(IntPredicate::Ne, a, b) == Some(true)
     }
 
     fn is_offset_of(&self, value: ValueId, base: ValueId) -> bool {

@@ -82,10 +82,12 @@ impl Scopes {
 
     /// What is known of `x & C` says the same of those bits of `x`.
     fn learn_masked(&mut self, graph: &Graph, block: BlockId, masked: ValueId, facts: &Facts) {
-        if let (Some(Op::Int(IntOp::And)), &[value, mask]) = (graph[masked].op(), &graph[masked].operands[..])
+        if let (Some(Op::Int(IntOp::And)), &[value, mask]) =
+            (graph[masked].op(), &graph[masked].operands[..])
             && let Some((known, mask)) = facts.int().zip(graph[mask].bits().and_then(Bits::to_u64))
         {
-            let one = if mask.is_power_of_two() && known.is_nonzero() { mask } else { known.one & mask };
+            let one =
+                if mask.is_power_of_two() && known.is_nonzero() { mask } else { known.one & mask };
             let bits = IntFacts::unknown(known.width).with_bits(known.zero & mask, one);
             self.add(graph, value, block, Facts::Int(bits.tightened()));
         }

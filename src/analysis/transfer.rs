@@ -22,7 +22,9 @@ impl Facts {
             Type::Int(width) if width <= IntFacts::MAX_WIDTH => {
                 Facts::Int(IntFacts::unknown(width))
             }
-            Type::Int(width) if width <= KnownBits::MAX_WIDTH => Facts::Wide(KnownBits::unknown(width)),
+            Type::Int(width) if width <= KnownBits::MAX_WIDTH => {
+                Facts::Wide(KnownBits::unknown(width))
+            }
             Type::Float(_) => Facts::Float(Classes::all()),
             _ => Facts::Unknown,
         }
@@ -125,7 +127,7 @@ fn integer(
     any: IntFacts,
     operand: &mut dyn FnMut(usize) -> Facts,
 ) -> Option<Facts> {
-    use Intrinsic::{Bswap, BitReverse, Fshl, Fshr};
+    use Intrinsic::{BitReverse, Bswap, Fshl, Fshr};
     let facts = match op {
         Op::Int(op) => binary(*op, flags, &operand(0).int()?, &operand(1).int()?),
         Op::ICmp(predicate) => {
@@ -185,7 +187,8 @@ fn binary(op: IntOp, flags: Flags, a: &IntFacts, b: &IntFacts) -> IntFacts {
             // Past its zeros, the product has as many known low bits as both factors have.
             let zeros = [a, b].map(|factor| factor.zero.trailing_ones());
             let known = [a, b].map(|factor| (factor.zero | factor.one).trailing_ones());
-            let low = low_bits(zeros[0] + zeros[1] + (known[0] - zeros[0]).min(known[1] - zeros[1]));
+            let low =
+                low_bits(zeros[0] + zeros[1] + (known[0] - zeros[0]).min(known[1] - zeros[1]));
             let product = a.one.wrapping_mul(b.one);
             any.with_bits(!product & low, product & low)
         }
@@ -278,6 +281,7 @@ fn integer_intrinsic(
             let (low, high) = a.bounds(true);
             // The second operand says that the least value gives poison.
             let low = low.max(any.bounds(true).0 + i128::from(operand(1)?.one));
+            let any = any.with_bits(low_bits(a.zero.trailing_ones()), 0);
             any.within(false, (a.is_nonzero().into(), low.abs().max(high.abs())))
         }
         Ctpop => {
@@ -330,8 +334,34 @@ fn float(op: &Op, kind: FloatKind, operand: &mut dyn FnMut(usize) -> Facts) -> O
         // A sum is a negative zero only if both terms are.
         Op::Float(op @ (FloatOp::FAdd | FloatOp::FSub)) => {
             let b = if *op == FloatOp::FSub { classes(1)?.negated() } else { classes(1)? };
-            Classes::all() - (Classes::NEGATIVE_ZERO - (classes(0)? & b))
+            let a = classes(0)?;
+            (Classes::all() - (Classes::NEGATIVE_ZERO - (a & b))) & sign_of_all(a | b)
+        }
+        Op::Float(FloatOp::FMul | FloatOp::FDiv) => sign_of_all(classes(0)? | classes(1)?),
+        Op::Intrinsic(Intrinsic::Sqrt) => {
+            let a = classes(0)?;
+            let is_invalid = a.intersects(Classes::SIGN_SET - Classes::ZERO);
+            (a & (Classes::SIGN_CLEAR | Classes::ZERO)).with_any_nan()
+                | if is_invalid { Classes::NAN } else { Classes::empty() }
+        }
+        Op::Intrinsic(
+            Intrinsic::Floor
+            | Intrinsic::Ceil
+            | Intrinsic::Trunc
+            | Intrinsic::Round
+            | Intrinsic::RoundEven
+            | Intrinsic::Rint
+            | Intrinsic::NearbyInt,
+        ) => classes(0)?.with_numbers_as(Classes::ZERO).with_any_nan(),
+        Op::Cast(CastOp::FpTrunc) => {
+            classes(0)?.with_numbers_as(Classes::ZERO | Classes::INFINITY).with_any_nan()
         }
         _ => return None,
     })
+}
+
+/// What a sum, a product or a quotient of such operands may be: nothing negative, if they are not.
+fn sign_of_all(operands: Classes) -> Classes {
+    let may_be_negative = operands.intersects(Classes::SIGN_SET - Classes::NAN);
+    if may_be_negative { Classes::all() } else { Classes::SIGN_CLEAR | Classes::NAN }
 }

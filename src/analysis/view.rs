@@ -23,7 +23,11 @@ pub struct View {
 impl Graph<'_> {
     pub fn view(&self, id: ValueId, reading: Reading) -> Option<View> {
         let value = &self[id];
-        let op = value.op().filter(|_| value.pure)?;
+        let is_plain = |op: &&Op| match op {
+            Op::Load(access) | Op::Store(access) => !access.volatile && !access.atomic,
+            other => value.pure || other.touches_memory() && !matches!(other, Op::Opaque(_)),
+        };
+        let op = value.op().filter(is_plain)?;
         Some(match reading {
             Reading::AsWritten => View { op: op.clone(), operands: value.operands[..].into() },
             Reading::Swapped => {
@@ -32,7 +36,8 @@ impl Graph<'_> {
                 view
             }
             Reading::Bytes => {
-                let operands = smallvec![value.operands[0], value.byte_offset?];
+                let operands =
+                    value.byte_offset.map(|offset| smallvec![value.operands[0], offset])?;
                 View { op: Op::Gep(Type::Int(8)), operands }
             }
         })

@@ -8,6 +8,7 @@ pub mod generalize;
 mod host;
 pub mod infer;
 pub mod input;
+pub mod lint;
 pub mod opt;
 pub mod pairs;
 mod parallel;

@@ -3,6 +3,7 @@
 mod convert;
 mod generalize;
 mod infer;
+mod lint;
 mod opt;
 mod options;
 mod output;
@@ -47,6 +48,8 @@ enum Command {
     Convert(convert::Args),
     /// Make a proved general rule of each pair of functions
     Generalize(generalize::Args),
+    /// Find rules that another subsumes, that never fire, or that form a cycle
+    Lint(lint::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -80,6 +83,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Infer(args) => infer::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Generalize(args) => generalize::run(&args),
+        Command::Lint(args) => lint::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "alive-rs", &mut script);

@@ -56,8 +56,13 @@ pub fn run(args: &Args) -> Result<Status> {
     let writes = !args.dry_run && (args.output.is_some() || !is_folder);
     let explain = args.explain.as_ref().map(Option::as_deref);
     let statistics = args.stats || !writes && explain.is_none();
-    let settings =
-        Settings { rules: &args.rules, proofs: args.proofs.as_deref(), mechanisms: args.mechanisms, explain, statistics };
+    let settings = Settings {
+        rules: &args.rules,
+        proofs: args.proofs.as_deref(),
+        mechanisms: args.mechanisms,
+        explain,
+        statistics,
+    };
     let host = Host { jobs: args.jobs, listener: &Terminal::default() };
     let mut job = Job::new(&settings, host)?;
     let status = if is_folder {

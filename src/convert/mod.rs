@@ -4,6 +4,7 @@ mod agreement;
 mod body;
 mod clauses;
 mod conditions;
+mod example;
 mod generalize;
 mod lower;
 mod proof_file;
@@ -12,6 +13,7 @@ mod statement;
 mod to_proof;
 mod to_rule;
 
+pub use example::{Example, Knowledge};
 pub use generalize::{Firing, General, Judge, Strength, generalize, is_unchanged};
 pub use proof_file::{Instance, ProofFile, is_excluded};
 pub use readings::{name_of_rule, rule_from_pair};

@@ -6,7 +6,8 @@ use super::History::{Always, RulesOnly, Since};
 use super::Poison::{ByLaneIndex, ByMask, ByShiftAmount, Sometimes};
 use super::row::FAST_MATH;
 use super::{
-    Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Intrinsic, Op, Row, Traps, Version,
+    Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Intrinsic, Op, Row, Traps,
+    Version,
 };
 
 const TOTAL: Behaviour = Behaviour::TOTAL;
@@ -160,8 +161,9 @@ impl Op {
     /// Whether each lane of the result is poison if that lane of any operand is. False is safe.
     pub fn propagates_poison(&self) -> bool {
         let behaviour = self.behaviour();
-        let picks = matches!(self, Op::Select | Op::Freeze | Op::InsertValue(_) | Op::ExtractValue(_))
-            || matches!(self, Op::Intrinsic(Intrinsic::Expect));
+        let picks =
+            matches!(self, Op::Select | Op::Freeze | Op::InsertValue(_) | Op::ExtractValue(_))
+                || matches!(self, Op::Intrinsic(Intrinsic::Expect));
         behaviour.effect == Effect::None && behaviour.lane_wise && !picks
     }
 

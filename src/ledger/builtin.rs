@@ -1,41 +1,57 @@
 //! The rules of `rewrites/` and their proofs, as they were when the program was built.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Page, Proof, RuleDigest};
 use crate::files::SourceFile;
+use crate::ir::Span;
 use crate::rule::Rule;
-use crate::syntax::parse_rules;
+use crate::syntax::RuleTexts;
 use crate::verify::Options;
 
 /// The name, the text and the ledger page of each rule file; a missing page is empty.
 static FILES: &[(&str, &[u8], &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
-#[derive(Clone, Debug)]
-pub struct BuiltinRule {
-    /// The file that the rule's spans point into.
-    pub file: Arc<SourceFile>,
-    pub instances: Vec<Rule>,
-    /// Absent unless the ledger has a fresh proof, made with undef and poison inputs on.
-    pub proof: Option<Proof>,
+/// Each part is read when it is first needed.
+pub struct BuiltinFile {
+    name: &'static str,
+    text: &'static [u8],
+    page: &'static [u8],
+    rules: OnceLock<Option<(Arc<SourceFile>, RuleTexts)>>,
+    records: OnceLock<Page>,
 }
 
-/// The well-formed rules in file order, without those marked `Expect: refuted`. Nothing is proved
-/// here: the cost is that of parsing.
-pub fn builtin_rules() -> Vec<BuiltinRule> {
-    FILES.iter().flat_map(|&(name, text, page)| rules_of(name, text, page)).collect()
-}
+impl BuiltinFile {
+    fn new(&(name, text, page): &(&'static str, &'static [u8], &'static [u8])) -> BuiltinFile {
+        BuiltinFile { name, text, page, rules: OnceLock::new(), records: OnceLock::new() }
+    }
 
-fn rules_of(name: &str, text: &[u8], page: &[u8]) -> Vec<BuiltinRule> {
-    let Ok(file) = SourceFile::decode(name, text).map(Arc::new) else { return Vec::new() };
-    let page = Page::parse(page).unwrap_or_default();
-    let rules = parse_rules(file.text()).into_iter().filter_map(|parsed| {
-        let instances = parsed.instances.ok().filter(|_| !parsed.expects_refutation)?;
-        let record = page.record(&RuleDigest::of(file.slice(parsed.span)));
-        let proof = record.and_then(|record| record.proof(&Options::default()));
-        Some(BuiltinRule { file: file.clone(), instances, proof })
-    });
-    rules.collect()
+    /// In the order of their paths.
+    pub fn all() -> Vec<BuiltinFile> {
+        FILES.iter().map(BuiltinFile::new).collect()
+    }
+
+    fn rules(&self) -> Option<&(Arc<SourceFile>, RuleTexts)> {
+        let read = || {
+            let file = SourceFile::decode(self.name, self.text).ok()?;
+            let rules = RuleTexts::new(file.text());
+            Some((Arc::new(file), rules))
+        };
+        self.rules.get_or_init(read).as_ref()
+    }
+
+    /// One instance of one rule, by their positions, and the file that its spans point into.
+    pub fn instance(&self, rule: usize, instance: usize) -> Option<(Arc<SourceFile>, Rule)> {
+        let (file, rules) = self.rules()?;
+        Some((file.clone(), rules.instance(rule, instance)?))
+    }
+
+    /// Absent unless the ledger has a fresh proof of the rule that stands there, made with undef
+    /// and poison inputs on.
+    pub fn proof(&self, rule: Span) -> Option<Proof> {
+        let page = self.records.get_or_init(|| Page::parse(self.page).unwrap_or_default());
+        page.record(&RuleDigest::of(self.rules()?.0.slice(rule)))?.proof(&Options::default())
+    }
 }
 
 #[cfg(test)]
@@ -53,7 +69,9 @@ mod tests {
     }
 
     fn has_proof(rule: &str, page: &str) -> bool {
-        rules_of("a.opt", rule.as_bytes(), page.as_bytes())[0].proof.is_some()
+        let [text, page] = [rule, page].map(|text| &*text.as_bytes().to_vec().leak());
+        let file = BuiltinFile::new(&("a.opt", text, page));
+        file.proof(file.instance(0, 0).unwrap().1.span).is_some()
     }
 
     #[test]

@@ -137,7 +137,9 @@ impl<'a> Answers<'a> {
         let one = |holds: fn(IntFacts) -> bool| self.argument_facts(first).int().is_some_and(holds);
         let two = || self.argument_facts(first).int().zip(self.argument_facts(last).int());
         let bits = |argument| self.argument_facts(argument).bits();
-        let has_sign = |negative| bits(first).is_some_and(|a| if negative { a.one } else { a.zero }.is_negative());
+        let has_sign = |negative| {
+            bits(first).is_some_and(|a| if negative { a.one } else { a.zero }.is_negative())
+        };
         let fits = |op, signed| two().is_some_and(|(a, b)| a.never_overflows(op, signed, &b));
         let never = |classes| matches!(self.argument_facts(first), Facts::Float(may_be) if !may_be.intersects(classes));
         let number = |argument: &Argument| self.terms.as_bits(argument.constant?)?.to_u64();
@@ -196,7 +198,8 @@ impl<'a> Answers<'a> {
                     let rule = self.matched.rule;
                     matches!(rule[unaliased(rule, argument.node)].kind, NodeKind::Input)
                 };
-                first.constant.is_some() || is_input(first) && is_input(last) && analysis.implies_poison(a?, b?)
+                first.constant.is_some()
+                    || is_input(first) && is_input(last) && analysis.implies_poison(a?, b?)
             }
             CannotBeNegativeZero => never(Classes::NEGATIVE_ZERO),
             IsKnownNeverNan => never(Classes::NAN),

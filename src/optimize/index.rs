@@ -1,30 +1,20 @@
-//! A trie of the rules' sources in preorder. A look-up walks only the branches that the code has,
-//! so rules that cannot match cost nothing.
+//! A trie of the rules' keys. A look-up walks only the branches that the code has, so rules that
+//! cannot match cost nothing.
 
-use num_traits::ToPrimitive;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::RuleId;
-use super::lanes::is_number;
-use super::pattern::{Pattern, Place};
+use super::key::Key;
+use super::lanes::uneven_lanes;
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{CastOp, Op, Type};
-use crate::rule::{NodeKind, Rule};
-
-/// How many instructions of a source the trie tells apart. Each may double the paths of a look-up.
-const MAX_INSTRUCTIONS: usize = 6;
+use crate::ir::{Op, Type};
 
 #[derive(Default)]
 struct State {
-    /// The rules whose source ends here.
-    rules: Vec<RuleId>,
-    anything: Option<usize>,
-    number: Option<usize>,
-    /// By the low bits of the literal, which are the same at every type that is wide enough.
-    literals: FxHashMap<u8, usize>,
-    /// By the operation and its number of operands.
-    operations: FxHashMap<(Op, usize), usize>,
+    /// The rules whose keys end here.
+    rules: SmallVec<[RuleId; 2]>,
+    /// In the order of the keys.
+    next: SmallVec<[(Key, u32); 2]>,
 }
 
 pub struct RuleIndex {
@@ -37,110 +27,103 @@ impl Default for RuleIndex {
     }
 }
 
-fn key(op: &Op, operands: usize) -> (Op, usize) {
-    (if matches!(op, Op::Gep(_)) { Op::Gep(Type::Void) } else { op.clone() }, operands)
+pub type Candidates = SmallVec<[RuleId; 32]>;
+
+struct Walk<'a> {
+    states: &'a [State],
+    graph: &'a Graph<'a>,
+    /// The values still to be read, the next one last.
+    pending: SmallVec<[ValueId; 16]>,
+    read: SmallVec<[ValueId; 16]>,
+    found: Candidates,
 }
 
 impl RuleIndex {
-    pub fn insert(&mut self, id: RuleId, rule: &Rule, pattern: &Pattern) {
-        // For each step, whether the trie looks at its operands.
-        let mut entered = vec![false; pattern.steps.len()];
-        let (mut state, mut instructions) = (0, 0);
-        for (position, step) in pattern.steps.iter().enumerate() {
-            match step.place {
-                Place::Root => {}
-                Place::Operand { step, .. } if entered[step] => {}
-                _ => continue,
-            }
+    pub fn insert(&mut self, id: RuleId, keys: impl IntoIterator<Item = Key>) {
+        let mut state = 0;
+        for key in keys {
             let fresh = self.states.len();
-            let from = &mut self.states[state];
-            state = *match &rule[step.node].kind {
-                kind if rule.lanes.is_any() && is_number(kind)
-                    || rule.entries(step.node).is_some() =>
-                {
-                    from.anything.get_or_insert(fresh)
+            let next = &mut self.states[state].next;
+            state = match next.binary_search_by_key(&key, |&(key, _)| key) {
+                Ok(position) => next[position].1 as usize,
+                Err(position) => {
+                    next.insert(position, (key, fresh as u32));
+                    self.states.push(State::default());
+                    fresh
                 }
-                NodeKind::Instruction(template)
-                    if pattern.step_of(step.node) == Some(position)
-                        && instructions < MAX_INSTRUCTIONS
-                        && !matches!(
-                            template.op,
-                            Op::Cast(CastOp::ZExtOrTrunc | CastOp::SExtOrTrunc)
-                        ) =>
-                {
-                    (entered[position], instructions) = (true, instructions + 1);
-                    from.operations
-                        .entry(key(&template.op, template.operands.len()))
-                        .or_insert(fresh)
-                }
-                NodeKind::Integer { value, .. } => match value.to_i128() {
-                    Some(value) => from.literals.entry(value as u8).or_insert(fresh),
-                    None => from.number.get_or_insert(fresh),
-                },
-                NodeKind::Symbol | NodeKind::Float(_) | NodeKind::Function(..) => {
-                    from.number.get_or_insert(fresh)
-                }
-                _ => from.anything.get_or_insert(fresh),
             };
-            if state == fresh {
-                self.states.push(State::default());
-            }
         }
         self.states[state].rules.push(id);
     }
 
     /// The rules that may match at `root`, in order.
-    pub fn candidates(&self, graph: &Graph, root: ValueId) -> SmallVec<[RuleId; 16]> {
-        let mut found = SmallVec::new();
-        self.walk(graph, 0, &mut SmallVec::from_slice(&[root]), &mut found);
-        found.sort_unstable();
-        found.dedup();
-        found
+    pub fn candidates(&self, graph: &Graph, root: ValueId) -> Candidates {
+        let (pending, read, found) =
+            (SmallVec::from_slice(&[root]), SmallVec::new(), SmallVec::new());
+        let mut walk = Walk { states: &self.states, graph, pending, read, found };
+        walk.from(0);
+        walk.found.sort_unstable();
+        walk.found.dedup();
+        walk.found
     }
+}
 
-    /// `pending` holds the values still to be read, the next one last, and is left as it was.
-    fn walk(
-        &self,
-        graph: &Graph,
-        state: usize,
-        pending: &mut SmallVec<[ValueId; 16]>,
-        found: &mut SmallVec<[RuleId; 16]>,
-    ) {
-        let state = &self.states[state];
-        let Some(value) = pending.pop() else {
-            found.extend_from_slice(&state.rules);
+impl Walk<'_> {
+    /// Leaves `pending` and `read` as they were.
+    fn from(&mut self, state: u32) {
+        let state = &self.states[state as usize];
+        let Some(value) = self.pending.pop() else {
+            self.found.extend_from_slice(&state.rules);
             return;
         };
-        if let Some(next) = state.anything {
-            self.walk(graph, next, pending, found);
-        }
-        if let Some(bits) = graph.number(value) {
-            if let Some(next) = state.number {
-                self.walk(graph, next, pending, found);
-            }
-            if bits.width() >= 8 && matches!(graph[value].ty.scalar(), Type::Int(_)) {
-                let low = bits.resize(8).to_u64().unwrap_or_default() as u8;
-                state
-                    .literals
-                    .get(&low)
-                    .into_iter()
-                    .for_each(|&next| self.walk(graph, next, pending, found));
-            } else {
-                state.literals.values().for_each(|&next| self.walk(graph, next, pending, found));
+        self.read.push(value);
+        let (leaves, operations) =
+            state.next.split_at(state.next.partition_point(|&(key, _)| key < Key::FIRST_OPERATION));
+        for &(key, next) in leaves {
+            if self.is_leaf(value, key) {
+                self.from(next);
             }
         }
-        if !state.operations.is_empty() {
-            for view in
-                graph.readings(value).iter().filter_map(|&reading| graph.view(value, reading))
-            {
-                if let Some(&next) = state.operations.get(&key(&view.op, view.operands.len())) {
-                    let rest = pending.len();
-                    pending.extend(view.operands.into_iter().rev());
-                    self.walk(graph, next, pending, found);
-                    pending.truncate(rest);
-                }
+        if !operations.is_empty() && self.graph[value].op().is_some() {
+            self.enter(value, operations);
+        }
+        self.read.pop();
+        self.pending.push(value);
+    }
+
+    fn is_leaf(&self, value: ValueId, key: Key) -> bool {
+        if key == Key::ANYTHING {
+            return true;
+        }
+        if key >= Key::FIRST_REPEAT {
+            return self.read[key.detail() as usize] == value;
+        }
+        match (self.graph.number(value), self.graph[value].ty.scalar()) {
+            (Some(bits), &Type::Int(width)) if key != Key::NUMBER => {
+                let compared = 0xff >> (8 - width.min(8));
+                bits.resize(8).to_u64() == Some((key.detail() & compared).into())
+            }
+            (number, _) => number.is_some() || uneven_lanes(self.graph, value).is_some(),
+        }
+    }
+
+    fn enter(&mut self, value: ValueId, operations: &[(Key, u32)]) {
+        let find = |op: &Op, operands| {
+            let found =
+                operations.binary_search_by_key(&Key::operation(op, operands), |&(key, _)| key);
+            found.ok().map(|position| operations[position].1)
+        };
+        if self.graph[value].op() == Some(&Op::Phi) {
+            return find(&Op::Phi, 0).into_iter().for_each(|next| self.from(next));
+        }
+        for reading in self.graph.readings(value) {
+            let Some(view) = self.graph.view(value, reading) else { continue };
+            if let Some(next) = find(&view.op, view.operands.len()) {
+                let rest = self.pending.len();
+                self.pending.extend(view.operands.into_iter().rev());
+                self.from(next);
+                self.pending.truncate(rest);
             }
         }
-        pending.push(value);
     }
 }

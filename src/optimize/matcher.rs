@@ -3,6 +3,7 @@
 use num_traits::ToPrimitive;
 use smallvec::{SmallVec, smallvec};
 
+use super::effects::RecentEffects;
 use super::lanes::{has_poison_lane, is_number, uneven_lanes};
 use super::outcome::Miss;
 use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};
@@ -28,6 +29,7 @@ pub struct Match<'a> {
     pub rule: &'a Rule,
     pub pattern: &'a Pattern,
     pub root: ValueId,
+    pub recent: &'a RecentEffects,
     /// One for each step so far.
     bound: SmallVec<[Bound; 8]>,
     pairings: u32,
@@ -44,14 +46,14 @@ pub struct Instance {
 impl<'a> Match<'a> {
     /// The first result of `accept` for a complete match, or else how close any match came.
     pub fn find<T>(
-        graph: &'a Graph<'a>,
+        (graph, recent): (&'a Graph<'a>, &'a RecentEffects),
         rule: &'a Rule,
         pattern: &'a Pattern,
         root: ValueId,
         accept: &mut dyn FnMut(&Match) -> Result<T, Miss>,
     ) -> Result<T, Miss> {
         let (bound, miss) = (SmallVec::new(), Miss::Shape(0, rule[rule.source.root].span));
-        let mut search = Match { graph, rule, pattern, root, bound, pairings: 0, miss };
+        let mut search = Match { graph, rule, pattern, root, recent, bound, pairings: 0, miss };
         search.extend(accept).ok_or(search.miss)
     }
 
@@ -78,6 +80,7 @@ impl<'a> Match<'a> {
             Place::Root => smallvec![self.root],
             Place::Operand { step, position } => smallvec![self.bound[*step].operands[*position]],
             Place::Context { anchor, path } => self.contexts(self.bound[*anchor].value, path),
+            Place::Earlier => self.recent.oldest_first(self.graph).rev().collect(),
         };
         for value in candidates {
             for reading in self.graph.readings(value) {
@@ -208,7 +211,10 @@ impl<'a> Match<'a> {
         {
             let Some(id) = self.value(node) else { continue };
             let mut operands = matched_operands(&rule[node].kind).iter();
-            chosen[node.index()] = graph[id].op().is_some_and(|op| op.chooses(graph[id].flags))
+            // An effect is either kept as it is or gone.
+            chosen[node.index()] = graph[id]
+                .op()
+                .is_some_and(|op| !op.touches_memory() && op.chooses(graph[id].flags))
                 || operands.any(|&operand| chosen[unaliased(rule, operand).index()]);
             if !chosen[node.index()] || node == rule.source.root {
                 continue;

@@ -70,6 +70,7 @@ fn key(graph: &Graph, id: ValueId) -> Option<Key> {
             let view = View { op: Op::Phi, operands: value.operands.clone() };
             (view, [graph.entry_blocks(id), &[value.block]].concat())
         }
+        _ if !value.pure => return None,
         _ => {
             let reading = match graph.readings(id)[1] {
                 Reading::Swapped if value.operands.first() <= value.operands.get(1) => {

@@ -6,9 +6,11 @@
 //! into edits of the text.
 
 mod conditions;
+mod effects;
 mod fold;
 mod index;
 mod inversion;
+mod key;
 mod lanes;
 mod library;
 mod matcher;
@@ -20,6 +22,7 @@ mod phi;
 mod plan;
 mod print;
 mod proofs;
+mod sequence;
 mod sweep;
 mod target;
 mod trial;
@@ -28,9 +31,10 @@ pub use library::{Library, RuleId};
 pub use outcome::{Cause, Optimized};
 pub use proofs::Unproved;
 
-use crate::analysis::Graph;
+use crate::analysis::{Graph, ValueId};
 use crate::ir::{Attr, Dominators, Function, Module};
 use crate::syntax::ll::spelling::Spelling;
+use index::Candidates;
 use sweep::Sweeper;
 
 /// Optimizes the functions of one module, which may be done in parallel.
@@ -43,13 +47,23 @@ pub struct Optimizer<'a> {
     pub deadline: Option<std::time::Instant>,
     /// The rules whose failures to fire are recorded.
     pub watched: Vec<RuleId>,
+    /// The one written rule to run, with no mechanism beside it.
+    pub only: Option<RuleId>,
 }
 
 impl<'a> Optimizer<'a> {
     /// `module` was parsed from `source`.
     pub fn new(library: &'a Library, source: &'a str, module: &'a Module) -> Optimizer<'a> {
         let spelling = Spelling::of(module);
-        Optimizer { library, source, module, spelling, deadline: None, watched: Vec::new() }
+        Optimizer {
+            library,
+            source,
+            module,
+            spelling,
+            deadline: None,
+            watched: Vec::new(),
+            only: None,
+        }
     }
 
     pub fn function(&self, function: &Function) -> Optimized {
@@ -68,6 +82,28 @@ impl<'a> Optimizer<'a> {
                 Err(cycle) => optimized.cycles.push(cycle),
             }
         }
+    }
+
+    /// The rules that the index finds for any instruction of the function, as it is.
+    pub fn candidates(&self, function: &Function) -> Vec<RuleId> {
+        if function.is_declaration() {
+            return Vec::new();
+        }
+        let dominators = Dominators::new(function);
+        let graph = Graph::new(self.source, self.module, function, &dominators);
+        graph.blocks.iter().flatten().flat_map(|&id| self.candidates_at(&graph, id)).collect()
+    }
+
+    fn candidates_at(&self, graph: &Graph, root: ValueId) -> Candidates {
+        let mut candidates = self.library.index.candidates(graph, root);
+        if let Some(only) = self.only {
+            candidates.retain(|&mut rule| self.library.written(rule) == only);
+        }
+        candidates
+    }
+
+    fn has_mechanisms(&self) -> bool {
+        self.library.has_mechanisms && self.only.is_none()
     }
 
     /// The module's text, given the result for each of its functions in order.

@@ -54,6 +54,7 @@ pub enum Miss {
     Shape(usize, Span),
     Types,
     Unsettled(Span),
+    Effect(Span),
     FloatMode,
     NullIsValid,
     Precondition(Span),
@@ -77,6 +78,12 @@ impl Miss {
             Miss::Types => "the types are outside the rule".into(),
             Miss::Unsettled(part) => {
                 format!("{} is not computed before the block of the `phi`", quote(part))
+            }
+            Miss::Effect(part) => {
+                format!(
+                    "{} is not quite as the rule has it, or another effect is in the way",
+                    quote(part)
+                )
             }
             Miss::FloatMode => "the function is `strictfp` or flushes denormals".into(),
             Miss::Precondition(clause) => format!("{} is not known to hold", quote(clause)),

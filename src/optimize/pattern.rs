@@ -1,6 +1,7 @@
 //! A rule's source as a list of steps, each of which pairs one node with one value.
 
-use crate::ir::{CallSite, CastOp, Diagnostic, Op};
+use super::sequence::{Sequence, is_nothing};
+use crate::ir::{CallSite, CastOp, Diagnostic, Effect, Op};
 use crate::rule::{NodeId, NodeKind, Rule, Sites};
 
 /// The most nodes of a rule that is run. It bounds every recursion over a rule.
@@ -20,6 +21,8 @@ pub enum Place {
         anchor: usize,
         path: Vec<NodeId>,
     },
+    /// A memory access or a call that the root does not use. It is sought among the latest ones.
+    Earlier,
 }
 
 #[derive(Debug)]
@@ -43,6 +46,7 @@ pub struct Pattern {
     pub liftable: bool,
     /// For each node of a rule with a `phi`, where it is read.
     pub sites: Vec<Sites>,
+    pub sequence: Sequence,
 }
 
 impl Pattern {
@@ -58,8 +62,14 @@ impl Pattern {
             first: vec![None; rule.nodes.len()],
             liftable: rule.is_lane_wise(),
             sites: if rule.edge.is_some() { rule.sites() } else { Vec::new() },
+            sequence: Sequence::new(rule)?,
         };
         pattern.add(rule, rule.source.root, Place::Root, false);
+        for node in pattern.sequence.source.clone().into_iter().rev() {
+            if pattern.step_of(node).is_none() {
+                pattern.add(rule, node, Place::Earlier, false);
+            }
+        }
 
         let is_context = |&node: &NodeId| is_code(&rule[node].kind) && !rule.is_constant(node);
         let contexts: Vec<NodeId> =
@@ -170,10 +180,13 @@ pub fn is_immediate(user: &NodeKind, position: usize) -> bool {
         if intrinsic.immediate(position, template.operands.len()).is_some())
 }
 
-/// Whether a real operation is the template's, apart from the type that `getelementptr` steps over.
+/// Whether a real operation is the template's, apart from the type that `getelementptr` steps
+/// over and the alignment of an access.
 pub fn same_operation(template: &Op, real: &Op) -> bool {
     match (template, real) {
         (Op::Gep(_), Op::Gep(_))
+        | (Op::Load(_), Op::Load(_))
+        | (Op::Store(_), Op::Store(_))
         | (Op::Cast(CastOp::ZExtOrTrunc), Op::Cast(CastOp::ZExt | CastOp::Trunc))
         | (Op::Cast(CastOp::SExtOrTrunc), Op::Cast(CastOp::SExt | CastOp::Trunc)) => true,
         _ => template == real,
@@ -185,10 +198,14 @@ fn unrunnable_part(rule: &Rule) -> Option<Diagnostic> {
         let kind = &rule[unaliased(rule, member)].kind;
         !matches!(kind, NodeKind::Input | NodeKind::Instruction(_) | NodeKind::Splat(_))
     };
-    rule.nodes.iter().find_map(|node| {
+    rule.node_ids().find_map(|id| {
+        let node = &rule[id];
         let message = match &node.kind {
-            NodeKind::Instruction(template) if !template.op.is_pure() => {
-                "the optimizer does not match or make memory accesses, calls or assumptions"
+            NodeKind::Instruction(template)
+                if template.op.effect() == Effect::Assumption
+                    && !(is_nothing(rule, id) && rule.target.statements.contains(&id)) =>
+            {
+                "the optimizer does not match or make assumptions"
             }
             NodeKind::Instruction(template)
                 if template.call.as_deref().is_some_and(has_attributes) =>

@@ -55,17 +55,20 @@ fn is_opaque(graph: &Graph, id: ValueId, wanted: &str) -> bool {
 
 /// The terminator, if code may stand before it.
 pub fn end_of_block(graph: &Graph, block: BlockId) -> Option<ValueId> {
-    terminator(graph, block)
-        .filter(|&id| matches!(graph[id].op(), Some(Op::Br | Op::Switch)) || is_opaque(graph, id, "invoke"))
+    terminator(graph, block).filter(|&id| {
+        matches!(graph[id].op(), Some(Op::Br | Op::Switch)) || is_opaque(graph, id, "invoke")
+    })
 }
 
 /// The first instruction of the text that code may stand before, unless the block is of a kind
 /// that is not known.
 pub fn start_of_code(graph: &Graph, block: BlockId) -> Option<ValueId> {
     let mut listed = graph.function.block(block).instructions.iter().map(|&id| ValueId::from(id));
-    let first = listed.find(|&id| graph[id].op() != Some(&Op::Phi) && !is_opaque(graph, id, "landingpad"))?;
+    let first = listed
+        .find(|&id| graph[id].op() != Some(&Op::Phi) && !is_opaque(graph, id, "landingpad"))?;
     let is_known = !matches!(graph[first].op(), Some(Op::Opaque(_)));
-    (is_known || ["invoke", "resume"].iter().any(|opcode| is_opaque(graph, first, opcode))).then_some(first)
+    (is_known || ["invoke", "resume"].iter().any(|opcode| is_opaque(graph, first, opcode)))
+        .then_some(first)
 }
 
 impl Join {
@@ -105,7 +108,8 @@ impl Match<'_> {
     pub fn check_sites(&self) -> Result<(), Miss> {
         let Some(join) = self.join() else { return Ok(()) };
         let moves = |&(node, value): &(NodeId, ValueId)| {
-            self.pattern.sites[node.index()].are_several() && !is_settled(self.graph, value, self.graph[join.phi].block)
+            self.pattern.sites[node.index()].are_several()
+                && !is_settled(self.graph, value, self.graph[join.phi].block)
         };
         self.pairs()
             .find(moves)
@@ -120,7 +124,9 @@ impl Match<'_> {
             sites if sites.are_several() => None,
             sites => match sites.edge() {
                 Some(edge) => join.end_of_edge(self.graph, edge),
-                None if self.root == join.phi => start_of_code(self.graph, self.graph[join.phi].block),
+                None if self.root == join.phi => {
+                    start_of_code(self.graph, self.graph[join.phi].block)
+                }
                 None => Some(self.root),
             },
         }

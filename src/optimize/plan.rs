@@ -36,12 +36,19 @@ enum Effect {
     Replace(Vec<NewInstruction>, Part),
     /// The target is the root with further flags.
     AddFlags(Flags),
+    /// The root gives no value. It goes, unless the target has it too.
+    Effects {
+        new: Vec<NewInstruction>,
+        keeps_root: bool,
+    },
 }
 
 pub struct Plan {
     effect: Effect,
     /// The matched instructions that the target reuses, and the flags that each may keep.
     reused: Vec<(ValueId, Flags)>,
+    /// The matched memory accesses and calls that the target does without.
+    dropped: SmallVec<[ValueId; 2]>,
 }
 
 struct Planner<'a, 'b> {
@@ -59,27 +66,48 @@ impl Plan {
         let (parts, reused) = (vec![None; count], vec![false; count]);
         let mut planner = Planner { answers, spelling, instructions: Vec::new(), parts, reused };
         planner.check_constants()?;
+        let (root, sequence) = (&matched.graph[matched.root], &matched.pattern.sequence);
+        for &node in &sequence.new {
+            planner.part(node, false)?;
+        }
+        let dropped = sequence.dropped().iter().filter_map(|&node| matched.value(node)).collect();
+        if root.ty == Type::Void {
+            if sequence.dropped().is_empty() && sequence.new.is_empty() {
+                return Err(Miss::NoChange);
+            }
+            let reused = planner.reused_instructions();
+            let effect =
+                Effect::Effects { new: planner.instructions, keeps_root: sequence.keeps_root };
+            return Ok(Plan { effect, reused, dropped });
+        }
         let result = planner.part(rule.target.root, false)?;
-        let root = &matched.graph[matched.root];
         if root.named_type || planner.type_of(&result) != root.ty {
             return Err(Miss::Unwritable(rule[rule.target.root].span));
         }
         let reused = planner.reused_instructions();
         matched.check_choices(&planner.reused)?;
-        let effect = match planner.flags_beyond(&result, matched.root) {
+        let effect = match planner
+            .flags_beyond(&result, matched.root)
+            .filter(|_| sequence.source.is_empty())
+        {
             Some(flags) if flags.is_empty() => return Err(Miss::NoChange),
             // The proof shows that these flags give poison only where the source does.
             Some(flags) if !flags.intersects(Flags::FAST) => Effect::AddFlags(flags),
             _ => Effect::Replace(planner.instructions, result),
         };
-        Ok(Plan { effect, reused })
+        Ok(Plan { effect, reused, dropped })
     }
 
     /// Changes the function. Gives the instructions to visit next, in order, in place of the root.
     pub fn apply(self, graph: &mut Graph, scopes: &Scopes, root: ValueId) -> Vec<ValueId> {
         self.reused.iter().for_each(|&(value, flags)| graph.keep_only(value, flags));
         let (instructions, result) = match self.effect {
-            Effect::Replace(instructions, result) => (instructions, result),
+            Effect::Replace(instructions, result) => (instructions, Some(result)),
+            Effect::Effects { keeps_root: true, .. } => {
+                self.dropped.iter().for_each(|&id| graph.erase_unless_used(id));
+                return vec![root];
+            }
+            Effect::Effects { new, .. } => (new, None),
             Effect::AddFlags(flags) => {
                 graph.add_flags(root, flags);
                 return vec![root];
@@ -106,8 +134,11 @@ impl Plan {
                 values.push(id);
             }
         }
-        let result = value_of(graph, &values, &result);
-        graph.replace(root, result);
+        if let Some(result) = result {
+            let result = value_of(graph, &values, &result);
+            graph.replace(root, result);
+        }
+        self.dropped.iter().rev().for_each(|&id| graph.erase_unless_used(id));
         added
     }
 }
@@ -270,7 +301,7 @@ impl Planner<'_, '_> {
         let operands: SmallVec<[Operand; 3]> = new.operands.iter().map(operand).collect();
         let layout = &self.answers.matched.graph.module.layout;
         if !self.spelling.has(&new.op)
-            || !is_well_typed(&new.op, new.flags, &operands, &new.ty)
+            || new.op.is_pure() && !is_well_typed(&new.op, new.flags, &operands, &new.ty)
             || !fits_layout(&new, &operands, layout)
         {
             return Err(Miss::Unwritable(self.answers.matched.rule[node].span));
@@ -306,7 +337,9 @@ impl Planner<'_, '_> {
             for &operand in matched_operands(&rule[node].kind) {
                 self.reused[unaliased(rule, operand).index()] = true;
             }
-            if let NodeKind::Instruction(template) = &rule[node].kind {
+            if let NodeKind::Instruction(template) = &rule[node].kind
+                && !template.op.touches_memory()
+            {
                 let tested = self.answers.tested_flags.iter().filter(|(tested, _)| *tested == node);
                 instructions
                     .push((value, tested.fold(template.flags, |all, (_, flag)| all | *flag)));

@@ -40,7 +40,8 @@ impl Optimizer<'_> {
     pub(super) fn is_proved(&self, id: RuleId, typing: &Typing) -> bool {
         let (loaded, layout) = (&self.library[id], &self.module.layout);
         let rule = &loaded.rule;
-        if loaded.proof.as_ref().is_some_and(|proof| covers(proof, rule, typing, layout)) {
+        if self.library.recorded_proof(id).is_some_and(|proof| covers(proof, rule, typing, layout))
+        {
             return true;
         }
         let key = (id, typing.clone(), layout.clone());
@@ -107,6 +108,9 @@ fn covers(proof: &Proof, rule: &Rule, typing: &Typing, layout: &DataLayout) -> b
             NodeKind::Instruction(Template { op: Op::Cast(CastOp::Bitcast), .. }) => {
                 !layout.big_endian
             }
+            NodeKind::Instruction(Template {
+                op: Op::Load(access) | Op::Store(access), ..
+            }) => !layout.big_endian && access.align.is_some(),
             _ => true,
         };
         independent && !typing.resolve(&node.ty).contains(&unusual_pointer)

@@ -1,6 +1,7 @@
 //! Visits a function's instructions, each after those that dominate it, until nothing changes.
 
 use super::conditions::Answers;
+use super::effects::RecentEffects;
 use super::fold::fold;
 use super::matcher::Match;
 use super::mechanism::Mechanism;
@@ -44,6 +45,7 @@ pub struct Sweeper<'a> {
     pub(super) scopes: Scopes,
     pub(super) trials: Trials,
     available: Available,
+    recent: RecentEffects,
     terms: Terms,
     pub(super) changes: Vec<(InstId, Cause)>,
     misses: Vec<(InstId, RuleId, Miss)>,
@@ -60,6 +62,7 @@ impl<'a> Sweeper<'a> {
             scopes: Scopes::default(),
             trials: Trials::default(),
             available: Available::default(),
+            recent: RecentEffects::default(),
             terms: Terms::default(),
             changes: Vec::new(),
             misses: Vec::new(),
@@ -117,7 +120,7 @@ impl<'a> Sweeper<'a> {
     }
 
     fn sweep(&mut self) -> Result<(), Cycle> {
-        if self.optimizer.library.has_mechanisms {
+        if self.optimizer.has_mechanisms() {
             let places = mechanism::remove_unreachable(&mut self.graph).into_iter();
             self.changes.extend(places.map(|at| (at, Cause::Mechanism(Mechanism::Unreachable))));
         }
@@ -134,6 +137,7 @@ impl<'a> Sweeper<'a> {
             }
             let listed = std::mem::take(&mut self.graph.blocks[block.0 as usize]);
             work.settled.reserve(listed.len());
+            self.recent = RecentEffects::default();
             for first in listed {
                 let (mut stalled, mut stalled_from) = (0, self.changes.len());
                 work.pending.push(first);
@@ -179,57 +183,80 @@ impl<'a> Sweeper<'a> {
             return Some(Cause::Unused);
         }
         self.graph.visit(id);
+        let (is_stale, is_pure) = (self.graph.refresh(id), self.graph[id].pure);
         match self.graph[id].op()? {
             Op::Intrinsic(Intrinsic::Assume) => return self.assume(id),
-            Op::Alloca { .. } if self.optimizer.library.has_mechanisms => {
-                let is_gone = mechanism::remove_unread(&mut self.graph, id);
-                return is_gone.then_some(Cause::Mechanism(Mechanism::Unread));
-            }
             Op::Phi => {
                 if let Some(only) = only_entry(&self.analysis(id), id) {
                     self.graph.replace(id, only);
                     return Some(Cause::Merged);
                 }
             }
-            _ if !self.graph[id].pure || self.is_pointee_change(id) => return None,
-            _ if self.target.ieee_floats || !self.has_floats(id) => {
+            _ if !is_pure => return self.visit_effect(id, work),
+            _ if self.is_pointee_change(id) => return None,
+            _ if !self.target.ieee_floats && self.has_floats(id) => {
+                self.record_misses(id);
+                return None;
+            }
+            _ if is_stale => {
                 if let Some(cause) = self.simplify(id, &mut work.pending) {
                     return Some(cause);
                 }
             }
-            _ => {
-                self.record_misses(id);
-                return None;
-            }
+            _ => {}
         }
         if self.available.merge(&mut self.graph, id) {
             return Some(Cause::Merged);
         }
-        if self.graph[id].pure || self.graph[id].op() == Some(&Op::Phi) {
-            if let Some(cause) = self.rewrite(id, work) {
-                return Some(cause);
-            }
-            self.record_misses(id);
+        if is_stale && let Some(cause) = self.rewrite(id, work) {
+            return Some(cause);
         }
+        self.record_misses(id);
         if !self.trials.is_away {
             self.available.insert(&self.graph, id);
         }
         None
     }
 
+    fn visit_effect(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
+        if self.optimizer.has_mechanisms()
+            && matches!(self.graph[id].op(), Some(Op::Alloca { .. }))
+            && mechanism::remove_unread(&mut self.graph, id)
+        {
+            return Some(Cause::Mechanism(Mechanism::Unread));
+        }
+        let fired = self.fire(self.optimizer.candidates_at(&self.graph, id), id, work);
+        if fired.is_none() {
+            self.record_misses(id);
+            self.recent.note(&self.graph, id);
+        }
+        fired
+    }
+
+    /// Fires the first of these rules that fits.
+    fn fire(
+        &mut self,
+        rules: impl IntoIterator<Item = RuleId>,
+        id: ValueId,
+        work: &mut Worklist,
+    ) -> Option<Cause> {
+        let (rule, plan) =
+            rules.into_iter().find_map(|rule| Some((rule, self.try_rule(rule, id).ok()?)))?;
+        work.pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
+        Some(Cause::Rule(rule))
+    }
+
     /// Fires the first rule that fits, or else a mechanism, or else a rule that must be tried out.
     fn rewrite(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
         let library = self.optimizer.library;
-        let candidates = library.index.candidates(&self.graph, id);
+        let candidates = self.optimizer.candidates_at(&self.graph, id);
         let is_trial = |rule: &RuleId| library[*rule].rule.only_if_smaller;
-        for rule in candidates.iter().copied().filter(|rule| !is_trial(rule)) {
-            if let Ok(plan) = self.try_rule(rule, id) {
-                let made = plan.apply(&mut self.graph, &self.scopes, id);
-                work.pending.extend(made.into_iter().rev());
-                return Some(Cause::Rule(rule));
-            }
+        if let Some(cause) =
+            self.fire(candidates.iter().copied().filter(|rule| !is_trial(rule)), id, work)
+        {
+            return Some(cause);
         }
-        if library.has_mechanisms
+        if self.optimizer.has_mechanisms()
             && let Some((mechanism, made)) = mechanism::apply(&mut self.graph, &self.scopes, id)
         {
             work.pending.extend(made.into_iter().rev());
@@ -242,7 +269,7 @@ impl<'a> Sweeper<'a> {
                 })
         });
         kept.map(Cause::Rule).or_else(|| {
-            (library.has_mechanisms && self.graph[id].pure).then_some(())?;
+            (self.optimizer.has_mechanisms() && self.graph[id].pure).then_some(())?;
             let kept = mechanism::trials(&self.graph, id).into_iter().find(|trial| {
                 self.may_start_trial(id)
                     && self.try_out(id, work, |graph, scopes| trial.apply(graph, scopes, id))
@@ -303,29 +330,41 @@ impl<'a> Sweeper<'a> {
         if loaded.rule.requires.as_ref().is_some_and(|requirement| !target.meets(requirement)) {
             return Err(Miss::Requirement);
         }
+        // What a trial makes cannot be placed among the effects.
+        if self.trials.is_open() && !loaded.pattern.sequence.source.is_empty() {
+            return Err(Miss::NotSmaller);
+        }
         if terms.node_count() > MAX_TERMS {
             *terms = Terms::default();
         }
         // An entry of a `phi` may be the value of an earlier iteration, of which scopes say nothing.
         let scopes = if loaded.rule.edge.is_some() { &Scopes::default() } else { &self.scopes };
         let analysis = Analysis { graph: &self.graph, scopes, block: self.graph[root].block };
-        Match::find(&self.graph, &loaded.rule, &loaded.pattern, root, &mut |matched| {
-            let instance = &matched.instance().ok_or(Miss::Types)?;
-            matched.check_sites()?;
-            let types = || loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
-            if !target.ieee_floats && types().any(|ty| has_floats(&ty)) {
-                return Err(Miss::FloatMode);
-            }
-            if target.null_is_valid && types().any(|ty| matches!(ty.scalar(), Type::Ptr(_))) {
-                return Err(Miss::NullIsValid);
-            }
-            let tested_flags = Default::default();
-            let mut answers =
-                Answers { matched, instance, analysis, target, terms, lane: 0, tested_flags };
-            answers.check()?;
-            let plan = Plan::new(&mut answers, optimizer.spelling)?;
-            optimizer.is_proved(id, &instance.typing).then_some(plan).ok_or(Miss::Unproved)
-        })
+        Match::find(
+            (&self.graph, &self.recent),
+            &loaded.rule,
+            &loaded.pattern,
+            root,
+            &mut |matched| {
+                let instance = &matched.instance().ok_or(Miss::Types)?;
+                matched.check_sites()?;
+                matched.check_effects()?;
+                let types =
+                    || loaded.rule.nodes.iter().map(|node| instance.typing.resolve(&node.ty));
+                if !target.ieee_floats && types().any(|ty| has_floats(&ty)) {
+                    return Err(Miss::FloatMode);
+                }
+                if target.null_is_valid && types().any(|ty| matches!(ty.scalar(), Type::Ptr(_))) {
+                    return Err(Miss::NullIsValid);
+                }
+                let tested_flags = Default::default();
+                let mut answers =
+                    Answers { matched, instance, analysis, target, terms, lane: 0, tested_flags };
+                answers.check()?;
+                let plan = Plan::new(&mut answers, optimizer.spelling)?;
+                optimizer.is_proved(id, &instance.typing).then_some(plan).ok_or(Miss::Unproved)
+            },
+        )
     }
 
     /// Notes why each watched rule whose root is of this kind did not fire.
@@ -339,7 +378,7 @@ impl<'a> Sweeper<'a> {
                 // Of a written rule, only the instance that came closest is of interest.
                 let new = (self.graph[id].origin, rule, miss);
                 match self.misses[first..].last_mut() {
-                    Some(known) if library[known.1].written != loaded.written => {
+                    Some(known) if library.written(known.1) != library.written(rule) => {
                         self.misses.push(new);
                     }
                     Some(known) if known.2 < miss => *known = new,

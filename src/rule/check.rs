@@ -137,7 +137,8 @@ fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
                 numbers(rule, &arguments[1..], atom.span)?;
             }
             let is_mask = |mask| mask <= Immediate::ALL_FLOAT_CLASSES;
-            let are_classes = |id| rule.is_computed_number(id) || rule.small_literal(id).is_some_and(is_mask);
+            let are_classes =
+                |id| rule.is_computed_number(id) || rule.small_literal(id).is_some_and(is_mask);
             if *test == IsKnownFpClass && !are_classes(arguments[1]) {
                 return error(
                     atom.span,

@@ -49,9 +49,8 @@ impl Rule {
         })
     }
 
-    /// For each node, whether it counts as it is in the program, and not as any refinement of it:
-    /// the target reuses it, or an analysis looks at it.
-    pub fn taken_as_they_are(&self) -> Vec<bool> {
+    /// The nodes of whose values a test or a function asks.
+    pub fn analysed(&self) -> impl Iterator<Item = NodeId> {
         let atoms = self.precondition.iter().flat_map(Predicate::atoms);
         let tested = atoms.flat_map(|atom| match &atom.kind {
             PredicateKind::Test(test, arguments) if test.is_about_values() => &arguments[..],
@@ -61,7 +60,13 @@ impl Rule {
             NodeKind::Function(function, arguments) if function.analyses_value() => &arguments[..],
             _ => &[],
         });
-        let roots = tested.chain(measured).copied().chain(self.target.values());
+        tested.chain(measured).copied()
+    }
+
+    /// For each node, whether it counts as it is in the program, and not as any refinement of it:
+    /// the target reuses it, or an analysis looks at it.
+    pub fn taken_as_they_are(&self) -> Vec<bool> {
+        let roots = self.analysed().chain(self.target.values());
         self.reached_through(roots, |kind| !matches!(kind, NodeKind::Function(..)))
     }
 

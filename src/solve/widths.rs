@@ -109,7 +109,9 @@ impl Search<'_> {
     fn lists_very_few(&self, terms: &Terms) -> bool {
         let is_short = |list: &WidthSet| list.iter().nth(VERY_FEW_ASSIGNMENTS).is_none();
         self.space.listed.as_ref().is_some_and(is_short)
-            && self.some_assignments(terms, self.required.iter().collect(), VERY_FEW_ASSIGNMENTS + 1).len()
+            && self
+                .some_assignments(terms, self.required.iter().collect(), VERY_FEW_ASSIGNMENTS + 1)
+                .len()
                 <= VERY_FEW_ASSIGNMENTS
     }
 

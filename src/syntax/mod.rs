@@ -9,4 +9,4 @@ mod opt;
 
 pub use lexer::with_plain_spaces;
 pub use ll::{parse_module, parse_module_recovering};
-pub use opt::{ParsedRule, outline, parse_rules};
+pub use opt::{ParsedRule, RuleTexts, outline, parse_rules};

@@ -19,5 +19,7 @@ pub use obligations::Obligations;
 pub use outcome::*;
 pub use refinement::{Decision, Refinement};
 pub use repair::*;
-pub use rule::{Encoder, Setting, replay_rule, verify_rule, verify_rule_at, verify_written};
+pub use rule::{
+    Encoder, Setting, replay_rule, sample, verify_rule, verify_rule_at, verify_written,
+};
 pub use witness::{Executed, Witness};

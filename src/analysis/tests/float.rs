@@ -15,6 +15,9 @@ const HALF: &Type = &Type::Float(FloatKind::Half);
 fn edges(ty: &Type) -> Vec<Bits> {
     let (width, magnitudes): (u32, &[u64]) = match *ty {
         Type::Int(width) => (width, &[0, 1, 0x7fff, 0x8000, 0x8001, 0xfff0, u64::MAX >> 1]),
+        Type::Float(FloatKind::Float) => {
+            (32, &[0, 1, 0x3f80_0000, 0x7f7f_ffff, 0x7f80_0000, 0x7f80_0001])
+        }
         _ => (16, &[0, 1, 0x3c00, 0x7bff, 0x7c00, 0x7c01, 0x7e00]),
     };
     let both =
@@ -35,6 +38,10 @@ fn cases(flags: Flags) -> Vec<Case> {
         add(Op::Intrinsic(intrinsic), &[HALF, HALF], HALF);
     }
     [Op::FNeg, Op::Intrinsic(FAbs)].into_iter().for_each(|op| add(op, &[HALF], HALF));
+    for unary in [Sqrt, Floor, Ceil, Trunc, Round, RoundEven, Rint, NearbyInt] {
+        add(Op::Intrinsic(unary), &[HALF], HALF);
+    }
+    add(Op::Cast(CastOp::FpTrunc), &[&Type::Float(FloatKind::Float)], HALF);
     add(Op::Select, &[&Type::BOOL, HALF, HALF], HALF);
     add(Op::Cast(CastOp::FpExt), &[HALF], &Type::Float(FloatKind::Float));
     for (width, kind) in

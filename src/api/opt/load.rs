@@ -20,7 +20,7 @@ pub fn library(settings: &Settings, host: Host) -> Result<Library> {
     Ok(library)
 }
 
-pub fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Library> {
+fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Library> {
     if let Some(problem) = set.problems.first() {
         return Err(problem.message.clone().into());
     }

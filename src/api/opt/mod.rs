@@ -14,6 +14,7 @@ use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Function, Module};
 use crate::optimize::{Library, Optimizer, RuleId};
 use crate::syntax::parse_module;
+pub(super) use load::library;
 use remarks::{Explanation, Run, Statistics};
 
 #[derive(Default)]
@@ -49,7 +50,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
-        let (library, mut watched) = (load::library(settings, host)?, Vec::new());
+        let (library, mut watched) = (library(settings, host)?, Vec::new());
         if let Some(Some(name)) = settings.explain {
             watched = library.ids().filter(|&id| library[id].name() == name).collect();
             if watched.is_empty() {

@@ -136,7 +136,7 @@ impl Statistics {
         for (number, (function, result)) in run.functions.iter().enumerate() {
             for &(id, cause) in &result.changes {
                 let cause = match cause {
-                    Cause::Rule(rule) => Cause::Rule(run.library[rule].written),
+                    Cause::Rule(rule) => Cause::Rule(run.library.written(rule)),
                     other => other,
                 };
                 let tally = self.tallies.entry(cause).or_insert_with(|| Tally {
@@ -170,7 +170,7 @@ impl Statistics {
             text.push('\n');
         }
         let is_idle = |&id: &RuleId| {
-            library[id].written == id && !self.tallies.contains_key(&Cause::Rule(id))
+            library.written(id) == id && !self.tallies.contains_key(&Cause::Rule(id))
         };
         for id in library.ids().filter(|_| lists_idle_rules).filter(is_idle) {
             let _ = writeln!(text, "never fired: {}", library[id].name());

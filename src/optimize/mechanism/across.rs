@@ -20,9 +20,7 @@ pub(super) fn lane_wise(graph: &Graph, id: ValueId) -> Option<Op> {
     let is_spelled = |ty: &Type| !(graph.module.text.typed_pointers && has_pointers(ty));
     // A scalar beside vectors is a condition or an immediate, but never what a cast converts.
     let may_be_scalar = matches!(op, Op::Select | Op::Intrinsic(_));
-    let fits = |ty: &Type| {
-        is_spelled(ty) && ty.lanes().map_or(may_be_scalar, |own| own == lanes)
-    };
+    let fits = |ty: &Type| is_spelled(ty) && ty.lanes().map_or(may_be_scalar, |own| own == lanes);
     (is_spelled(&value.ty) && operands.all(fits)).then(|| op.clone())
 }
 
@@ -40,8 +38,10 @@ impl Builder<'_, '_> {
         let &[vector, at] = &self.graph[self.root].operands[..] else { return None };
         let op = lane_wise(self.graph, vector)?;
         // An index out of range gives poison, and one that is undef may differ at each read.
-        let is_exact = lane_count(self.graph, vector).and_then(|count| index(self.graph, at, count));
-        (is_exact.is_some() || never_traps(&op) && self.analysis().is_never_undef(at)).then_some(())?;
+        let is_exact =
+            lane_count(self.graph, vector).and_then(|count| index(self.graph, at, count));
+        (is_exact.is_some() || never_traps(&op) && self.analysis().is_never_undef(at))
+            .then_some(())?;
         let flags = self.graph[vector].flags;
         (!op.chooses(flags) || self.is_private(vector)).then_some(())?;
         let operands = self.change_vectors(vector, |builder, operand| {
@@ -58,7 +58,9 @@ impl Builder<'_, '_> {
         mut change: impl FnMut(&mut Self, ValueId) -> Option<ValueId>,
     ) -> Option<Operands> {
         let operands = self.graph[id].operands.clone().into_iter();
-        operands.map(|it| if is_vector(self.graph, it) { change(self, it) } else { Some(it) }).collect()
+        operands
+            .map(|it| if is_vector(self.graph, it) { change(self, it) } else { Some(it) })
+            .collect()
     }
 
     /// The first operand of the root that this operation makes.
@@ -71,7 +73,8 @@ impl Builder<'_, '_> {
     pub(super) fn operation_before_shuffle(&mut self) -> Option<ValueId> {
         let op = lane_wise(self.graph, self.root).filter(never_traps)?;
         let model = self.operand_made_by(&Op::ShuffleVector)?;
-        let (mask, count) = (picks(self.graph, model)?, lane_count(self.graph, self.graph[model].operands[0])?);
+        let (mask, count) =
+            (picks(self.graph, model)?, lane_count(self.graph, self.graph[model].operands[0])?);
         // A lane that the mask makes poison must be poison after the operation too.
         let may_hide_poison = !op.propagates_poison() && mask.contains(&None);
         (!may_hide_poison && mask.iter().flatten().all(|pick| pick.0 == 0)).then_some(())?;
@@ -84,7 +87,8 @@ impl Builder<'_, '_> {
                 _ => builder.unshuffled(operand, &mask, count),
             }
         })?;
-        let ty = Type::vector(Lanes::Fixed(count as u32), self.graph[self.root].ty.scalar().clone());
+        let ty =
+            Type::vector(Lanes::Fixed(count as u32), self.graph[self.root].ty.scalar().clone());
         let poison = self.graph.constant(&ty, &Constant::Poison);
         let before = self.add(op, self.graph[self.root].flags, ty, &operands);
         let (ty, mask) = (self.graph[self.root].ty.clone(), self.graph[model].operands[2]);
@@ -97,7 +101,9 @@ impl Builder<'_, '_> {
         for (lane, pick) in mask.iter().enumerate() {
             match (self.graph[constant_lane(self.graph, id, lane)?].constant()?, *pick) {
                 (Constant::Poison, _) | (_, None) => {}
-                (number @ Constant::Bits(_), Some((_, at))) if lanes[at] == Constant::Poison || lanes[at] == *number => {
+                (number @ Constant::Bits(_), Some((_, at)))
+                    if lanes[at] == Constant::Poison || lanes[at] == *number =>
+                {
                     lanes[at] = number.clone();
                 }
                 _ => return None,
@@ -113,7 +119,8 @@ impl Builder<'_, '_> {
         let (op, picks) = (lane_wise(self.graph, first)?, picks(self.graph, self.root)?);
         let second = if picks.iter().flatten().any(|pick| pick.0 == 1) { second } else { first };
         let flags = self.graph[first].flags & self.graph[second].flags;
-        let is_repeated = |lane: usize| picks[lane].is_some() && picks[..lane].contains(&picks[lane]);
+        let is_repeated =
+            |lane: usize| picks[lane].is_some() && picks[..lane].contains(&picks[lane]);
         let may_choose_anew = self.is_private(first) && self.is_private(second);
         let chooses = op.chooses(self.graph[first].flags | self.graph[second].flags);
         let is_safe = lane_wise(self.graph, second).as_ref() == Some(&op)
@@ -121,7 +128,8 @@ impl Builder<'_, '_> {
             && (!chooses || may_choose_anew && !(0..picks.len()).any(is_repeated));
         is_safe.then_some(())?;
         let lanes = self.graph[self.root].ty.lanes()?;
-        let pairs = self.graph[first].operands.clone().into_iter().zip(self.graph[second].operands.clone());
+        let pairs =
+            self.graph[first].operands.clone().into_iter().zip(self.graph[second].operands.clone());
         let operands = pairs.map(|(a, b)| {
             let ty = self.graph[a].ty.clone();
             match ty.lanes() {
@@ -150,11 +158,15 @@ impl Builder<'_, '_> {
             }
             _ => Some((id, constant_lane(graph, id, lane)?)),
         };
-        let rests = self.change_vectors(self.root, |builder, id| Some(parts(builder.graph, id)?.0))?;
-        let scalars = self.change_vectors(self.root, |builder, id| Some(parts(builder.graph, id)?.1))?;
+        let rests =
+            self.change_vectors(self.root, |builder, id| Some(parts(builder.graph, id)?.0))?;
+        let scalars =
+            self.change_vectors(self.root, |builder, id| Some(parts(builder.graph, id)?.1))?;
         // A scalar operand would be read twice.
         let mut operands = self.graph[self.root].operands.iter();
-        operands.all(|&id| is_vector(self.graph, id) || self.graph[id].bits().is_some()).then_some(())?;
+        operands
+            .all(|&id| is_vector(self.graph, id) || self.graph[id].bits().is_some())
+            .then_some(())?;
         let (flags, ty) = (self.graph[self.root].flags, self.graph[self.root].ty.clone());
         let rest = self.add(op.clone(), flags, ty.clone(), &rests);
         let scalar = self.add(op, flags, ty.scalar().clone(), &scalars);
@@ -171,7 +183,8 @@ impl Builder<'_, '_> {
             (at == lane).then(|| Constant::Bits(Bits::from_bool(side == 0)))
         };
         let lanes = picks.into_iter().enumerate().map(is_first).collect::<Option<_>>()?;
-        let condition = self.graph.constant(&ty.with_scalar(Type::BOOL), &Constant::Aggregate(lanes));
+        let condition =
+            self.graph.constant(&ty.with_scalar(Type::BOOL), &Constant::Aggregate(lanes));
         Some(self.add(Op::Select, Flags::empty(), ty, &[condition, first, second]))
     }
 }

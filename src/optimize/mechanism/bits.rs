@@ -19,7 +19,8 @@ impl Builder<'_, '_> {
             return None;
         }
         let facts = self.operand_facts(root);
-        let own = self.analysis().operation(root, value.flags, &mut |at| facts[at].clone()).bits()?;
+        let own =
+            self.analysis().operation(root, value.flags, &mut |at| facts[at].clone()).bits()?;
         if let Some(number) = own.value() {
             return Some((Mechanism::KnownBits, self.number_like(root, number.clone())));
         }
@@ -36,10 +37,18 @@ impl Builder<'_, '_> {
     }
 
     /// A simpler value with the same wanted bits as an instruction. `facts` are of its operands.
-    fn simpler(&mut self, id: ValueId, wanted: &Bits, facts: &[Facts], depth: u32) -> Option<ValueId> {
+    fn simpler(
+        &mut self,
+        id: ValueId,
+        wanted: &Bits,
+        facts: &[Facts],
+        depth: u32,
+    ) -> Option<ValueId> {
         let op = &self.graph[id].op().filter(|op| Demand::covers(op))?.clone();
-        let known: SmallVec<[KnownBits; 3]> = facts.iter().map(Facts::bits).collect::<Option<_>>()?;
-        let (demand, operands) = (Demand { op, operands: &known, wanted }, self.graph[id].operands.clone());
+        let known: SmallVec<[KnownBits; 3]> =
+            facts.iter().map(Facts::bits).collect::<Option<_>>()?;
+        let (demand, operands) =
+            (Demand { op, operands: &known, wanted }, self.graph[id].operands.clone());
         match demand.simpler() {
             Some(Simpler::Operand(position)) => return Some(operands[position]),
             _ if !self.is_private(id) => return None,

@@ -30,7 +30,8 @@ pub fn remove_unreachable(graph: &mut Graph) -> Vec<InstId> {
         if !std::mem::replace(&mut is_live[block.0 as usize], true) {
             let ways = ways_out(graph, block);
             let last = graph.function.block(block).instructions.last();
-            has_dead_edge |= last.is_some_and(|&last| graph.function.instruction(last).blocks.len() > ways.len());
+            has_dead_edge |= last
+                .is_some_and(|&last| graph.function.instruction(last).blocks.len() > ways.len());
             pending.extend(ways);
         }
     }
@@ -62,7 +63,12 @@ fn forget_dead_entries(graph: &mut Graph, phi: ValueId, is_live: &[bool]) -> boo
         };
         let is_dead = !is_live[from.0 as usize] || !is_taken(graph);
         // Taking an entry away may leave the `phi` itself unused.
-        if is_dead && graph[phi].operands.get(position).is_some_and(|&entry| graph[entry].constant() != Some(&Constant::Poison)) {
+        if is_dead
+            && graph[phi]
+                .operands
+                .get(position)
+                .is_some_and(|&entry| graph[entry].constant() != Some(&Constant::Poison))
+        {
             let poison = graph.constant(&graph[phi].ty.clone(), &Constant::Poison);
             graph.set_operand(phi, position, poison);
             is_changed = true;
@@ -99,7 +105,9 @@ pub fn remove_unread(graph: &mut Graph, object: ValueId) -> bool {
             match graph[used.user].op() {
                 _ if uses > MAX_USES => return false,
                 Some(Op::Gep(_)) if is_removable_step(graph, used.user) => pointers.push(used.user),
-                _ if only_writes(graph, used.user, used.position as usize) => writers.push(used.user),
+                _ if only_writes(graph, used.user, used.position as usize) => {
+                    writers.push(used.user)
+                }
                 _ => return false,
             }
         }
@@ -116,7 +124,10 @@ fn is_removable_step(graph: &Graph, id: ValueId) -> bool {
 /// Whether all that the instruction does is to write through this operand, or to mark its lifetime.
 fn only_writes(graph: &Graph, id: ValueId, position: usize) -> bool {
     let value = &graph[id];
-    let has_bundles = graph.original(id).and_then(|it| it.call.as_ref()).is_some_and(|call| !call.bundles.is_empty());
+    let has_bundles = graph
+        .original(id)
+        .and_then(|it| it.call.as_ref())
+        .is_some_and(|call| !call.bundles.is_empty());
     match value.op() {
         _ if has_bundles => false,
         Some(Op::Store(access)) => position == 1 && !access.volatile && !access.atomic,

@@ -11,7 +11,11 @@ type LaneSet = u64;
 pub(super) fn lane_count(graph: &Graph, id: ValueId) -> Option<usize> {
     match &graph[id].ty {
         // The type that a pointer points to is only in the text.
-        Type::Vector(_, lane) if graph.module.text.typed_pointers && matches!(**lane, Type::Ptr(_)) => None,
+        Type::Vector(_, lane)
+            if graph.module.text.typed_pointers && matches!(**lane, Type::Ptr(_)) =>
+        {
+            None
+        }
         Type::Vector(Lanes::Fixed(count @ ..=LaneSet::BITS), _) => Some(*count as usize),
         _ => None,
     }
@@ -34,12 +38,14 @@ pub(super) fn index(graph: &Graph, id: ValueId, count: usize) -> Option<usize> {
 pub(super) type Pick = Option<(usize, usize)>;
 
 pub(super) fn picks(graph: &Graph, shuffle: ValueId) -> Option<Vec<Pick>> {
-    let (Op::ShuffleVector, &[first, _, mask]) = (graph[shuffle].op()?, &graph[shuffle].operands[..])
+    let (Op::ShuffleVector, &[first, _, mask]) =
+        (graph[shuffle].op()?, &graph[shuffle].operands[..])
     else {
         return None;
     };
     let count = lane_count(graph, first).filter(|_| graph[shuffle].pure)?;
-    let is_open = |id: ValueId| matches!(graph[id].constant(), Some(Constant::Poison | Constant::Undef));
+    let is_open =
+        |id: ValueId| matches!(graph[id].constant(), Some(Constant::Poison | Constant::Undef));
     let pick = |lane| match constant_lane(graph, mask, lane).unwrap_or(mask) {
         open if is_open(open) => Some(None),
         number => index(graph, number, 2 * count).map(|at| Some((at / count, at % count))),
@@ -66,7 +72,8 @@ impl Builder<'_, '_> {
         let value = &self.graph[id];
         if wanted == 0 {
             let is_poison = value.constant() == Some(&Constant::Poison);
-            return (!is_poison).then(|| self.graph.constant(&self.graph[id].ty.clone(), &Constant::Poison));
+            return (!is_poison)
+                .then(|| self.graph.constant(&self.graph[id].ty.clone(), &Constant::Poison));
         }
         (value.pure && depth <= MAX_DEPTH).then_some(())?;
         if let Some(operand) = self.operand_with_these_lanes(id, wanted) {
@@ -102,7 +109,9 @@ impl Builder<'_, '_> {
         let count = lane_count(graph, value.operands[position])?;
         match (value.op()?, position) {
             (Op::ExtractElement, 0) => Some(1 << index(graph, value.operands[1], count)?),
-            (Op::InsertElement, 0) => Some(wanted & !(1 << index(graph, value.operands[2], count)?)),
+            (Op::InsertElement, 0) => {
+                Some(wanted & !(1 << index(graph, value.operands[2], count)?))
+            }
             (Op::ShuffleVector, 0 | 1) => {
                 let picks = picks(graph, id)?.into_iter().enumerate();
                 let taken = picks.filter_map(|(lane, pick)| pick.filter(|_| has(wanted, lane)));

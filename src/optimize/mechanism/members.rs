@@ -21,7 +21,8 @@ impl Builder<'_, '_> {
         // The names of structs, and what pointers point to, are only in the text.
         let is_pointer = |ty: &Type| matches!(ty, Type::Ptr(_));
         let whole = *graph[self.root].operands.first()?;
-        let has_typed_pointer = graph.module.text.typed_pointers && graph[whole].ty.contains(&is_pointer);
+        let has_typed_pointer =
+            graph.module.text.typed_pointers && graph[whole].ty.contains(&is_pointer);
         (!graph[self.root].named_type && !has_typed_pointer).then_some(())?;
         match graph[self.root].op()? {
             Op::ExtractValue(path) => self.extracted(whole, &path.clone()),
@@ -43,7 +44,9 @@ impl Builder<'_, '_> {
         }
         let ty = self.graph[self.root].ty.clone();
         match self.graph[whole].constant() {
-            Some(same @ (Constant::Undef | Constant::Poison | Constant::Zero)) if ty.member(0).is_none() => {
+            Some(same @ (Constant::Undef | Constant::Poison | Constant::Zero))
+                if ty.member(0).is_none() =>
+            {
                 Some(self.graph.constant(&ty, &same.clone()))
             }
             _ if whole == first || self.graph[whole].named_type => None,
@@ -58,12 +61,15 @@ impl Builder<'_, '_> {
         while let Some((path, aggregate, member)) = insertion(graph, whole) {
             let &[place] = path else { return None };
             if !filled.contains(&place) {
-                let is_own = matches!(graph[member].op(), Some(Op::ExtractValue(from)) if **from == *path);
+                let is_own =
+                    matches!(graph[member].op(), Some(Op::ExtractValue(from)) if **from == *path);
                 let from = *graph[member].operands.first().filter(|_| is_own)?;
                 (*source.get_or_insert(from) == from).then_some(())?;
             }
             filled.push(place);
-            let is_complete = (0..).take_while(|&at| ty.member(at).is_some()).all(|at| filled.contains(&(at as u32)));
+            let is_complete = (0..)
+                .take_while(|&at| ty.member(at).is_some())
+                .all(|at| filled.contains(&(at as u32)));
             if is_complete || source == Some(aggregate) {
                 return source.filter(|&id| graph[id].ty == *ty && !graph[id].named_type);
             }

@@ -77,8 +77,12 @@ pub fn apply(
     let (mechanism, value) = match builder.graph[root].op()? {
         Op::Phi => (Some(Mechanism::OneEntry).zip(builder.only_defined_entry()))
             .or_else(|| Some(Mechanism::OutOfPhi).zip(builder.operation_out_of_phi()))?,
-        Op::ExtractValue(_) | Op::InsertValue(_) => (Mechanism::Members, builder.member_from_source()?),
-        Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => match builder.by_demanded_lanes() {
+        Op::ExtractValue(_) | Op::InsertValue(_) => {
+            (Mechanism::Members, builder.member_from_source()?)
+        }
+        Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => match builder
+            .by_demanded_lanes()
+        {
             Some(value) => (Mechanism::DemandedLanes, value),
             None => return builder.join_shuffles().then_some((Mechanism::Shuffles, builder.made)),
         },
@@ -100,8 +104,12 @@ pub fn trials(graph: &Graph, root: ValueId) -> SmallVec<[Trial; 2]> {
             trials.push(across(|it| it.shuffle_before_operation()));
             trials.push(across(|it| it.shuffle_as_select()));
         }
-        _ if has_operand(Op::ShuffleVector) => trials.push(across(|it| it.operation_before_shuffle())),
-        _ if has_operand(Op::InsertElement) => trials.push(across(|it| it.operation_before_insert())),
+        _ if has_operand(Op::ShuffleVector) => {
+            trials.push(across(|it| it.operation_before_shuffle()))
+        }
+        _ if has_operand(Op::InsertElement) => {
+            trials.push(across(|it| it.operation_before_insert()))
+        }
         _ => {}
     }
     if has_operand(Op::Phi) {
@@ -146,9 +154,16 @@ impl Builder<'_, '_> {
     }
 
     /// A copy of an instruction, with these flags and one other operand.
-    fn with_operand(&mut self, id: ValueId, flags: Flags, at: usize, new: ValueId) -> Option<ValueId> {
+    fn with_operand(
+        &mut self,
+        id: ValueId,
+        flags: Flags,
+        at: usize,
+        new: ValueId,
+    ) -> Option<ValueId> {
         let value = &self.graph[id];
-        let (op, ty, mut operands) = (value.op()?.clone(), value.ty.clone(), value.operands.clone());
+        let (op, ty, mut operands) =
+            (value.op()?.clone(), value.ty.clone(), value.operands.clone());
         operands[at] = new;
         Some(self.add(op, flags, ty, &operands))
     }

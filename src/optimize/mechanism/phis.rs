@@ -16,7 +16,8 @@ fn is_small_phi(graph: &Graph, id: ValueId) -> bool {
 /// Whether new code can be written that has this value's type.
 fn is_spelled(graph: &Graph, id: ValueId) -> bool {
     let is_pointer = |ty: &Type| matches!(ty, Type::Ptr(_));
-    !graph[id].named_type && !(graph.module.text.typed_pointers && graph[id].ty.contains(&is_pointer))
+    !graph[id].named_type
+        && !(graph.module.text.typed_pointers && graph[id].ty.contains(&is_pointer))
 }
 
 fn entry(graph: &Graph, phi: ValueId, from: BlockId) -> Option<ValueId> {
@@ -24,7 +25,13 @@ fn entry(graph: &Graph, phi: ValueId, from: BlockId) -> Option<ValueId> {
 }
 
 impl Builder<'_, '_> {
-    fn add_elsewhere(&mut self, before: ValueId, (op, flags): (Op, Flags), ty: Type, operands: &[ValueId]) -> ValueId {
+    fn add_elsewhere(
+        &mut self,
+        before: ValueId,
+        (op, flags): (Op, Flags),
+        ty: Type,
+        operands: &[ValueId],
+    ) -> ValueId {
         let id = self.graph.add(before, op, flags, ty, operands);
         self.graph.list_later(id);
         id
@@ -38,7 +45,8 @@ impl Builder<'_, '_> {
         };
         let phi = root.operands.iter().copied().find(is_own)?;
         let block = graph[phi].block;
-        let varies = |graph: &Graph, id: ValueId| is_plain_phi(graph, id) && graph[id].block == block;
+        let varies =
+            |graph: &Graph, id: ValueId| is_plain_phi(graph, id) && graph[id].block == block;
         let is_there = |&id: &ValueId| {
             is_spelled(graph, id) && (varies(graph, id) || is_settled(graph, id, block))
         };
@@ -50,11 +58,15 @@ impl Builder<'_, '_> {
         let mut entries: Vec<ValueId> = Vec::new();
         for (position, &from) in blocks.iter().enumerate() {
             let graph = &*self.graph;
-            let on_edge = |&id: &ValueId| if varies(graph, id) { entry(graph, id, from) } else { Some(id) };
-            let operands: SmallVec<[ValueId; 3]> = root.operands.iter().map(on_edge).collect::<Option<_>>()?;
+            let on_edge =
+                |&id: &ValueId| if varies(graph, id) { entry(graph, id, from) } else { Some(id) };
+            let operands: SmallVec<[ValueId; 3]> =
+                root.operands.iter().map(on_edge).collect::<Option<_>>()?;
             entries.push(match blocks[..position].iter().position(|&other| other == from) {
                 Some(earlier) => entries[earlier],
-                None if !graph.dominators.is_reachable(from) => self.graph.constant(&root.ty, &Constant::Poison),
+                None if !graph.dominators.is_reachable(from) => {
+                    self.graph.constant(&root.ty, &Constant::Poison)
+                }
                 None => {
                     let end = end_of_block(graph, from).filter(|end| !operands.contains(end))?;
                     self.add_elsewhere(end, (op.clone(), root.flags), root.ty.clone(), &operands)
@@ -103,8 +115,10 @@ impl Builder<'_, '_> {
             graph[id].constant().is_none() && !matches!(graph[id].op(), Some(Op::Alloca { .. }))
         };
         let varying: Vec<_> = columns.iter().filter(|column| !is_common(graph, column)).collect();
-        let distinct = (0..entries.len()).filter(|&at| !entries[..at].contains(&entries[at])).count();
-        (varying.len() < distinct && varying.iter().copied().flatten().all(may_vary)).then_some(())?;
+        let distinct =
+            (0..entries.len()).filter(|&at| !entries[..at].contains(&entries[at])).count();
+        (varying.len() < distinct && varying.iter().copied().flatten().all(may_vary))
+            .then_some(())?;
 
         let flags = entries.iter().fold(Flags::all(), |all, &id| all & graph[id].flags);
         let (op, ty, start) = (first.op()?.clone(), first.ty.clone(), start_of_code(graph, block)?);

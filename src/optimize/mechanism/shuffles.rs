@@ -2,8 +2,8 @@
 //!
 //! No value is read more often than before, since each read of an `undef` may differ.
 
-use super::lanes::{constant_lane, index, lane_count, picks};
 use super::Builder;
+use super::lanes::{constant_lane, index, lane_count, picks};
 use crate::analysis::{Graph, ValueId};
 use crate::ir::{Bits, CastOp, Constant, Flags, Lanes, Op, Type};
 
@@ -26,7 +26,8 @@ fn trace(graph: &Graph, vector: ValueId, lane: usize, mut shuffles: usize) -> So
     for _ in 0..MAX_STEPS {
         let is_shuffle =
             matches!(source, Source::Lane(id, _) if graph[id].op() == Some(&Op::ShuffleVector));
-        let (Some(left), Some(next)) = (shuffles.checked_sub(is_shuffle.into()), step(graph, source))
+        let (Some(left), Some(next)) =
+            (shuffles.checked_sub(is_shuffle.into()), step(graph, source))
         else {
             break;
         };
@@ -48,14 +49,16 @@ fn step(graph: &Graph, source: Source) -> Option<Source> {
             let is_inserted = index(graph, at, lane_count(graph, id)?)? == lane;
             if is_inserted { Source::Scalar(scalar) } else { Source::Lane(vector, lane) }
         }
-        (Source::Lane(_, lane), Some(Op::ShuffleVector), operands) => match picks(graph, id)?[lane] {
+        (Source::Lane(_, lane), Some(Op::ShuffleVector), operands) => match picks(graph, id)?[lane]
+        {
             Some((side, lane)) => Source::Lane(operands[side], lane),
             None => Source::Poison,
         },
         // An undef lane stays part of its vector, which is read once.
         (Source::Lane(_, lane), None, _) => {
             let scalar = constant_lane(graph, id, lane)?;
-            let is_plain = matches!(graph[scalar].constant()?, Constant::Bits(_) | Constant::Poison);
+            let is_plain =
+                matches!(graph[scalar].constant()?, Constant::Bits(_) | Constant::Poison);
             is_plain.then_some(Source::Scalar(scalar))?
         }
         _ => return None,
@@ -88,10 +91,12 @@ impl Builder<'_, '_> {
     }
 
     fn extract_from_source(&mut self) -> Option<ValueId> {
-        let first @ Source::Lane(vector, lane) = step(self.graph, Source::Scalar(self.root))? else {
+        let first @ Source::Lane(vector, lane) = step(self.graph, Source::Scalar(self.root))?
+        else {
             return None;
         };
-        let (source, ty) = (trace(self.graph, vector, lane, MAX_STEPS), self.graph[self.root].ty.clone());
+        let (source, ty) =
+            (trace(self.graph, vector, lane, MAX_STEPS), self.graph[self.root].ty.clone());
         Some(match source {
             _ if source == first => return None,
             Source::Poison => self.graph.constant(&ty, &Constant::Poison),
@@ -159,7 +164,8 @@ impl Builder<'_, '_> {
         };
         let mask: Vec<Option<usize>> = sources.iter().map(pick).collect::<Option<_>>()?;
         let ty = self.graph[self.root].ty.clone();
-        let (poison, first) = (self.graph.constant(&ty, &Constant::Poison), self.lane_number(64, 0));
+        let (poison, first) =
+            (self.graph.constant(&ty, &Constant::Poison), self.lane_number(64, 0));
         let inserted = self.add(Op::InsertElement, Flags::empty(), ty, &[poison, scalar, first]);
         Some(self.shuffle([inserted, poison], &mask))
     }
@@ -177,7 +183,8 @@ impl Builder<'_, '_> {
                     let number = self.graph[number].constant()?;
                     // Its own lane if that is free, so that the shuffle only selects.
                     let mut places = std::iter::once(lane).filter(|&at| at < count).chain(0..count);
-                    let at = places.find(|&at| [number, &Constant::Poison].contains(&&numbers[at]))?;
+                    let at =
+                        places.find(|&at| [number, &Constant::Poison].contains(&&numbers[at]))?;
                     numbers[at] = number.clone();
                     Some(at + count)
                 }
@@ -202,7 +209,8 @@ impl Builder<'_, '_> {
             pick.map_or(Constant::Poison, |at| Constant::Bits(Bits::new(32, at as u64)))
         };
         let mask_type = Type::vector(Lanes::Fixed(mask.len() as u32), Type::Int(32));
-        let mask = self.graph.constant(&mask_type, &Constant::Aggregate(mask.iter().map(lane).collect()));
+        let mask =
+            self.graph.constant(&mask_type, &Constant::Aggregate(mask.iter().map(lane).collect()));
         self.add(Op::ShuffleVector, Flags::empty(), self.graph[self.root].ty.clone(), &[a, b, mask])
     }
 }

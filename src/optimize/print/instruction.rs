@@ -1,8 +1,8 @@
-//! The text of a pure instruction, or of a phi.
+//! The text of a new instruction.
 
 use super::Printer;
 use crate::analysis::ValueId;
-use crate::ir::{Metadata, Op, Type};
+use crate::ir::{Access, Metadata, Op, Type};
 use crate::syntax::ll::spelling::head;
 
 impl Printer<'_> {
@@ -44,6 +44,8 @@ impl Printer<'_> {
                 let entries = Vec::from_iter(plain.iter().zip(graph.entry_blocks(id)).map(entry));
                 format!("{result} {}", entries.join(", "))
             }
+            Op::Load(access) => format!("{result}, {list}{}", alignment(access)),
+            Op::Store(access) => list + &alignment(access),
             Op::Cast(_) => format!("{list} to {result}"),
             Op::Gep(_) => format!("{element}, {list}"),
             Op::ExtractValue(path) | Op::InsertValue(path) => {
@@ -63,10 +65,15 @@ impl Printer<'_> {
         let metadata = &graph.function.instruction(value.origin).metadata;
         let location = metadata.iter().find(|attachment| attachment.kind == Metadata::Debug);
         let location = location.map_or("", |attachment| &graph.source[attachment.span.range()]);
+        let name = (value.ty != Type::Void).then(|| format!("{} = ", self.names.of(graph, id)));
         lines.push(format!(
-            "{} = {} {rest}{location}",
-            self.names.of(graph, id),
+            "{}{} {rest}{location}",
+            name.unwrap_or_default(),
             head(op, value.flags)
         ));
     }
+}
+
+fn alignment(access: &Access) -> String {
+    access.align.map(|bytes| format!(", align {bytes}")).unwrap_or_default()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Graph, Kind, ValueId};
+use crate::ir::Type;
 use crate::syntax::ll::number_in;
 
 #[derive(Default)]
@@ -25,7 +26,9 @@ impl Names {
         function.parameters.iter().for_each(|parameter| names.keep(&parameter.name));
         for (block, instructions) in function.blocks.iter().zip(&graph.blocks) {
             names.keep(&block.name);
-            for &id in instructions.iter().filter(|&&id| !graph[id].erased) {
+            for &id in
+                instructions.iter().filter(|&&id| !graph[id].erased && graph[id].ty != Type::Void)
+            {
                 let origin = graph[id].origin;
                 let Some(name) = &function.instruction(origin).name else {
                     if graph.original(id).is_none() {

@@ -25,7 +25,7 @@ pub enum Constraint {
 }
 
 /// Reads the text of `nofpclass(nan pinf)`.
-fn float_classes(text: &str) -> Option<u64> {
+pub fn float_classes(text: &str) -> Option<u64> {
     let class = |word: &str| {
         let single =
             ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];

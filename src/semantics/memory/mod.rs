@@ -46,6 +46,7 @@ mod instruction;
 
 mod compare;
 
+pub use constraint::float_classes;
 use std::rc::Rc;
 use std::sync::Arc;
 

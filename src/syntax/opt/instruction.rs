@@ -89,6 +89,8 @@ impl<'a> RuleParser<'a> {
             self.operand()?
         } else if self.cursor.eat_word("unreachable") {
             self.integer(BigInt::ZERO, start)?
+        } else if self.cursor.eat_word("nothing") {
+            self.integer(1.into(), start)?
         } else {
             let opcode = self.cursor.word().unwrap_or_default();
             let is_effect = matches!(opcode, "store" | "call" | "tail" | "musttail" | "notail");

@@ -53,17 +53,47 @@ pub fn parse_rules(text: &str) -> Vec<ParsedRule> {
         span: outline.span,
         name: outline.header_text(Header::Name, &text).map(String::from),
         expects_refutation: outline.header_text(Header::Expect, &text) == Some("refuted"),
-        instances: instances(&text, outline),
+        instances: instances(&text, outline).map(|all| all.into_iter().map(|it| it.1).collect()),
     };
     outlines.iter().map(parse).collect()
 }
 
-fn instances(text: &str, outline: &Outline) -> Result<Vec<Rule>, RuleError> {
+/// The rules of a file, to be read one instance at a time.
+pub struct RuleTexts {
+    text: String,
+    outlines: Vec<Outline>,
+}
+
+impl RuleTexts {
+    pub fn new(text: &str) -> RuleTexts {
+        let (text, outlines) = outline::split(text);
+        RuleTexts { text, outlines }
+    }
+
+    /// For each rule, its instances with their positions. One that is malformed has none.
+    #[allow(dead_code, reason = "only the build script lists them")]
+    pub fn all(&self) -> impl Iterator<Item = Vec<(usize, Rule)>> {
+        self.outlines.iter().map(|outline| instances(&self.text, outline).unwrap_or_default())
+    }
+
+    /// By its position among the rules, and among all choices of that rule's items.
+    pub fn instance(&self, rule: usize, instance: usize) -> Option<Rule> {
+        let outline = self.outlines.get(rule)?;
+        let bindings = variables::instances(&self.text, outline).ok()?.into_iter().nth(instance)?;
+        RuleParser::parse(&self.text, outline, bindings).ok()?
+    }
+}
+
+/// Each with its position among all choices of items.
+fn instances(text: &str, outline: &Outline) -> Result<Vec<(usize, Rule)>, RuleError> {
     let all = variables::instances(text, outline).map_err(RuleError::Malformed)?;
     if all.len() > 1 && all.len().saturating_mul(outline.span.range().len()) > MAX_EXPANDED_BYTES {
         let message = format!("this rule is too long to have {} instances", all.len());
         return Err(RuleError::Malformed(Diagnostic::new(outline.span, message)));
     }
-    let parse = |bindings| RuleParser::parse(text, outline, bindings).transpose();
-    all.into_iter().filter_map(parse).collect()
+    let parse = |(position, bindings)| {
+        let parsed = RuleParser::parse(text, outline, bindings).transpose()?;
+        Some(parsed.map(|rule| (position, rule)))
+    };
+    all.into_iter().enumerate().filter_map(parse).collect()
 }

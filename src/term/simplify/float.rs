@@ -78,7 +78,8 @@ impl Terms {
     /// Where the product or the sum is exact, one rounding is all there is.
     fn simplify_fused(&mut self, kind: FloatKind, [a, b, c]: [Term; 3]) -> Option<Term> {
         use FloatTermOp::{Add, Mul, Neg};
-        let [one, minus_one, minus_zero] = [1.0, -1.0, -0.0].map(|it| self.float_constant(kind, it));
+        let [one, minus_one, minus_zero] =
+            [1.0, -1.0, -0.0].map(|it| self.float_constant(kind, it));
         if c == minus_zero {
             return Some(self.float(Mul, kind, &[a, b]));
         }
@@ -125,7 +126,9 @@ impl Terms {
         match (op, inner) {
             (Neg, Some((Neg, x))) => Some(x),
             (RoundToIntegral(_), Some((RoundToIntegral(_) | FromInt(_), _))) => Some(a),
-            (Abs | IsNan, Some((Neg | Abs, x))) | (IsNan, Some((RoundToIntegral(_), x))) => Some(self.float(op, kind, &[x])),
+            (Abs | IsNan, Some((Neg | Abs, x))) | (IsNan, Some((RoundToIntegral(_), x))) => {
+                Some(self.float(op, kind, &[x]))
+            }
             (IsNan, Some((FromInt(_), _))) => Some(Term::FALSE),
             (NanAs, _) => (self.float(IsNan, kind, &[a]) == Term::FALSE).then_some(a),
             (Less, _) if a == args[1] => Some(Term::FALSE),

@@ -13,15 +13,16 @@ fn holds(wide: FloatKind, narrow: FloatKind) -> bool {
 /// 2p + 2 digits for the second's p (Figueroa, 1995), and neither overflows nor underflows.
 fn rounds_once(wide: FloatKind, narrow: FloatKind) -> bool {
     let digits = |kind: FloatKind| kind.fraction_bits() + 1;
-    digits(wide) >= 2 * digits(narrow) + 2
-        && wide.exponent_bits() >= narrow.exponent_bits() + 2
+    digits(wide) >= 2 * digits(narrow) + 2 && wide.exponent_bits() >= narrow.exponent_bits() + 2
 }
 
 impl Terms {
     /// The kind that a float of kind `wide` was widened from.
     fn former_kind(&self, term: Term, wide: FloatKind) -> Option<FloatKind> {
         match *self.op(term) {
-            TermOp::Float(FloatTermOp::Convert(to), from) if to == wide && holds(wide, from) => Some(from),
+            TermOp::Float(FloatTermOp::Convert(to), from) if to == wide && holds(wide, from) => {
+                Some(from)
+            }
             _ => None,
         }
     }
@@ -36,7 +37,9 @@ impl Terms {
         }
         let inner = *self.node(term).args.first()?;
         match *self.op(term) {
-            TermOp::Float(sign @ (Neg | Abs), own) if own == wide && self.former_kind(inner, wide) == Some(narrow) => {
+            TermOp::Float(sign @ (Neg | Abs), own)
+                if own == wide && self.former_kind(inner, wide) == Some(narrow) =>
+            {
                 let magnitude = self.node(inner).args[0];
                 Some(self.float(sign, narrow, &[magnitude]))
             }
@@ -45,18 +48,30 @@ impl Terms {
     }
 
     /// The operation in the narrow kind, if all its arguments fit.
-    fn in_narrow_kind(&mut self, op: FloatTermOp, [wide, narrow]: [FloatKind; 2], args: &[Term]) -> Option<Term> {
+    fn in_narrow_kind(
+        &mut self,
+        op: FloatTermOp,
+        [wide, narrow]: [FloatKind; 2],
+        args: &[Term],
+    ) -> Option<Term> {
         let args = args.iter().map(|&arg| self.narrowed(arg, wide, narrow));
         let args: SmallVec<[Term; 2]> = args.collect::<Option<_>>()?;
         Some(self.float(op, narrow, &args))
     }
 
-    pub(super) fn simplify_widened(&mut self, op: FloatTermOp, kind: FloatKind, args: &[Term]) -> Option<Term> {
+    pub(super) fn simplify_widened(
+        &mut self,
+        op: FloatTermOp,
+        kind: FloatKind,
+        args: &[Term],
+    ) -> Option<Term> {
         use FloatTermOp::*;
         let former = args.iter().take(2).find_map(|&arg| self.former_kind(arg, kind));
         let first = self.node(args[0]).clone();
         match (op, first.op, former) {
-            (IsNan, TermOp::Float(Convert(to), from), _) if to == kind => Some(self.float(IsNan, from, &first.args)),
+            (IsNan, TermOp::Float(Convert(to), from), _) if to == kind => {
+                Some(self.float(IsNan, from, &first.args))
+            }
             (Less | Equal, _, Some(narrow)) => self.in_narrow_kind(op, [kind, narrow], args),
             (RoundToIntegral(_), _, Some(narrow)) => {
                 let rounded = self.in_narrow_kind(op, [kind, narrow], args)?;

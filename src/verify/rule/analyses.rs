@@ -152,7 +152,9 @@ impl Bindings for Encoder<'_> {
             }
             Test::ImpliesPoison => {
                 let reads = [self.probe(node)?, self.probe(arguments[1].node)?];
-                self.everywhere(&reads, |core, _, lane| core.terms.implies(lane[0].poison, lane[1].poison))?
+                self.everywhere(&reads, |core, _, lane| {
+                    core.terms.implies(lane[0].poison, lane[1].poison)
+                })?
             }
             _ => self.bit_fact(test, arguments)?,
         };

@@ -5,12 +5,14 @@ mod encode;
 mod flags;
 mod instances;
 mod prover;
+mod sample;
 mod scripts;
 mod setting;
 mod stored;
 
 pub use encode::Encoder;
 pub use instances::verify_written;
+pub use sample::sample;
 pub use setting::Setting;
 pub use stored::replay_rule;
 

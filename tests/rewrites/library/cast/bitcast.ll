@@ -1,0 +1,15 @@
+; Functions in which rules of rewrites/library/cast/bitcast.opt fire, each named for its rule.
+
+define float @bitcast-into-true-arm(i1 %c, float %x, i32 %y) {
+  %b = bitcast float %x to i32
+  %s = select i1 %c, i32 %b, i32 %y
+  %r = bitcast i32 %s to float
+  ret float %r
+}
+
+define float @bitcast-into-false-arm(i1 %c, float %x, i32 %y) {
+  %b = bitcast float %x to i32
+  %s = select i1 %c, i32 %y, i32 %b
+  %r = bitcast i32 %s to float
+  ret float %r
+}

@@ -30,56 +30,51 @@ fn main() {
     let root = variable("CARGO_MANIFEST_DIR");
     println!("cargo::rerun-if-changed=rewrites");
     println!("cargo::rerun-if-changed=proofs");
-    let mut files = walk::files_below(&root.join("rewrites")).unwrap_or_default();
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "opt"));
-    let write = |name, bytes| {
-        fs::write(variable("OUT_DIR").join(name), bytes).expect("OUT_DIR is writable")
-    };
-    write("builtin.rs", embedded_files(&root, &files).into_bytes());
-    write("builtin.keys", listed_keys(&files));
+    embed_rules(&root, &variable("OUT_DIR"));
     if env::var_os("CARGO_FEATURE_Z3").is_some() {
         link_fetched_z3(&root);
     }
 }
 
-/// A Rust array with the name, the bytes and the ledger page of each rule file.
-fn embedded_files(root: &Path, files: &[PathBuf]) -> String {
+/// Writes `builtin.rs`, a Rust array with the name, the bytes and the ledger page of each rule
+/// file, and `builtin.keys`. Both come from one reading, so that they agree if a file changes meanwhile.
+fn embed_rules(root: &Path, out: &Path) {
+    let write =
+        |name: &str, bytes: &[u8]| fs::write(out.join(name), bytes).expect("OUT_DIR is writable");
+    let included = |name: String, bytes: &[u8]| {
+        write(&name, bytes);
+        format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}\"))")
+    };
     let rewrites = root.join("rewrites");
-    let mut array = String::from("&[\n");
-    for path in files {
+    let mut files = walk::files_below(&rewrites).unwrap_or_default();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "opt"));
+    let (mut array, mut words) = (String::from("&[\n"), Vec::new());
+    for (number, path) in files.iter().enumerate() {
         let place = path.strip_prefix(&rewrites).expect("it was found there");
         let name = format!("rewrites/{}", place.display()).replace('\\', "/");
-        let page = Path::new("proofs").join(place).with_extension("json");
-        let page = if root.join(&page).is_file() { included(&page) } else { "&[]".into() };
-        array += &format!("({name:?}, {}, {page}),\n", included(Path::new(&name)));
+        let text = fs::read_to_string(path).unwrap_or_else(|why| panic!("{name}: {why}"));
+        let page =
+            fs::read(root.join("proofs").join(place).with_extension("json")).unwrap_or_default();
+        words.extend(listed_keys(number, &text.replace("\r\n", "\n")));
+        let text = included(format!("{number}.opt"), text.as_bytes());
+        array += &format!("({name:?}, {text}, {}),\n", included(format!("{number}.json"), &page));
     }
-    array + "]"
+    write("builtin.rs", (array + "]").as_bytes());
+    write("builtin.keys", &Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)));
 }
 
 /// What `optimize/library.rs` reads. A rule that is wrong on purpose or cannot be run is left out.
-fn listed_keys(files: &[PathBuf]) -> Vec<u8> {
+fn listed_keys(file: usize, text: &str) -> Vec<u32> {
     let mut words = Vec::new();
-    for (file, path) in files.iter().enumerate() {
-        let text =
-            fs::read_to_string(path).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
-        for (position, instances) in
-            syntax::RuleTexts::new(&text.replace("\r\n", "\n")).all().enumerate()
-        {
-            let listed = instances.iter().map(|(instance, rule)| {
-                let keys =
-                    keys(rule, &Pattern::new(rule).ok().filter(|_| !rule.expects_refutation)?);
-                let head = [file, position, *instance, keys.len()].map(|number| number as u32);
-                Some(Vec::from_iter(head.into_iter().chain(keys.iter().map(|key| key.0))))
-            });
-            words.extend(listed.collect::<Option<Vec<_>>>().unwrap_or_default().concat());
-        }
+    for (position, instances) in syntax::RuleTexts::new(text).all().enumerate() {
+        let listed = instances.iter().map(|(instance, rule)| {
+            let keys = keys(rule, &Pattern::new(rule).ok().filter(|_| !rule.expects_refutation)?);
+            let head = [file, position, *instance, keys.len()].map(|number| number as u32);
+            Some(Vec::from_iter(head.into_iter().chain(keys.iter().map(|key| key.0))))
+        });
+        words.extend(listed.collect::<Option<Vec<_>>>().unwrap_or_default().concat());
     }
-    words.into_iter().flat_map(u32::to_le_bytes).collect()
-}
-
-/// Cargo reuses this script's output for a copy of the crate, so it names no folder of this one.
-fn included(path: &Path) -> String {
-    format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))")
+    words
 }
 
 /// The binary must also find, when it runs, a library that is not in the system's folders.

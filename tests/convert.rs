@@ -3,7 +3,13 @@
 use std::fs;
 use std::process::Command;
 
+use fastrand::Rng;
+
 use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool, repository, run};
+use crate::tools::{effort, seed};
+
+/// How many of the library's files one run converts.
+const LIBRARY_FILES: usize = 6;
 
 #[test]
 fn proofs_become_rules_with_free_widths() {
@@ -125,7 +131,11 @@ fn expected_verdicts(module: &str) -> Vec<&'static str> {
 fn converted_rules_keep_their_verdicts_and_llvm_accepts_them() {
     let (scratch, opt) = (Scratch::new(), llvm_tool("opt"));
     let mut differences = Vec::new();
-    for file in [case_files("tests/convert", "opt"), case_files("rewrites", "opt")].concat() {
+    let library = case_files("rewrites/library", "opt");
+    let library = Rng::with_seed(seed()).choose_multiple(library, LIBRARY_FILES * effort());
+    for file in [case_files("tests/convert", "opt"), case_files("rewrites/patches", "opt"), library]
+        .concat()
+    {
         if file.ends_with("guide.opt") {
             continue;
         }

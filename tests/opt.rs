@@ -82,6 +82,7 @@ fn stats_and_explanations_name_rules_and_lines() {
     assert_eq!(
         report("--stats"),
         "      1 add-zero\n      1 (constant moved to the right)\n\
+         never fired: shift-twice\n\
          1 of 1 functions changed; instructions: 5 before, 4 after\n"
     );
     assert_eq!(
@@ -253,4 +254,73 @@ fn relations_between_two_comparisons_are_found_exactly() {
     let arguments = ["opt", "in.ll", "--rules=rules.opt", "--validate", "--stats"];
     let result = scratch_with(rule, &module).alive(&arguments).expect_status(0);
     assert!(result.stderr.contains(&format!(" {exclusive} never\n")), "{}", result.stderr);
+}
+
+#[test]
+fn a_folder_is_reported_on_and_written_only_on_request() {
+    let scratch = scratch_with(RULES, MODULE);
+    scratch.write("corpus/a.ll", MODULE);
+    scratch.write("corpus/more/b.ll", MODULE.to_owned() + &MODULE.replace("@f", "@g"));
+    scratch.write("corpus/notes.txt", "not IR");
+    let opt =
+        |more: &[&str]| scratch.alive(&[&["opt", "corpus", "--rules", "rules.opt"], more].concat());
+    let report = opt(&[]).expect_status(0);
+    assert_eq!(
+        report.stdout + &report.stderr,
+        "      3 add-zero  in 3 functions of 2 files, first at corpus/a.ll:2\n\
+         \x20     3 (constant moved to the right)  in 3 functions of 2 files, first at corpus/a.ll:2\n\
+         never fired: shift-twice\n\
+         3 of 3 functions changed; instructions: 15 before, 12 after\n"
+    );
+    assert_eq!(scratch.read("corpus/a.ll"), MODULE);
+    assert_eq!(
+        opt(&["--explain=shift-twice"]).stderr,
+        "corpus/a.ll:3: shift-twice did not fire, as nothing matches `%a = lshr %x, 1`: %b = lshr i8 %a, 1\n\
+         \x20   and at 2 more: corpus/more/b.ll:3, corpus/more/b.ll:10\n\
+         corpus/a.ll:4: shift-twice did not fire, as `hasOneUse(%a)` is not known to hold: %c = lshr i8 %b, 1\n\
+         \x20   and at 2 more: corpus/more/b.ll:4, corpus/more/b.ll:11\n"
+    );
+
+    // A malformed module costs only its own result.
+    scratch.write("corpus/bad.ll", "define");
+    assert!(opt(&["-o", "out"]).expect_status(2).stderr.contains("corpus/bad.ll:1"));
+    assert!(!scratch.read("out/more/b.ll").contains("add i8"));
+    assert!(opt(&["-o", "-"]).expect_status(2).stderr.contains("need a folder"));
+}
+
+#[test]
+fn a_dry_run_writes_no_module() {
+    let result = scratch_with(RULES, MODULE).alive(&["opt", "in.ll", "--dry-run"]).expect_status(0);
+    assert!(result.stdout.is_empty() && result.stderr.contains("1 of 1 functions changed"));
+}
+
+#[test]
+fn a_ledger_vouches_only_for_the_rule_that_it_recorded() {
+    let scratch = scratch_with(RULES, MODULE);
+    scratch.alive(&["verify", "rules.opt", "--proofs", "proofs"]).expect_status(0);
+    let opt = |proofs| scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", "--proofs", proofs]);
+    assert!(!opt("proofs").expect_status(0).stdout.contains("add i8"));
+    scratch.write("rules.opt", RULES.replace("%r = %x", "%r = 0"));
+    let result = opt("proofs").expect_status(0);
+    assert!(
+        result.stdout.contains("add i8") && result.stderr.contains("it is refuted"),
+        "{}",
+        result.stderr
+    );
+    assert!(opt("missing").expect_status(2).stderr.contains("not a folder"));
+}
+
+#[test]
+fn given_rules_get_the_mechanisms_only_on_request() {
+    let module =
+        "define i8 @f(i8 %x) {\n  %a = or i8 %x, 16\n  %r = and i8 %a, 15\n  ret i8 %r\n}\n";
+    let scratch = scratch_with(RULES, module);
+    let opt = |more: &[&str]| {
+        scratch.alive(&[&["opt", "in.ll", "--rules", "rules.opt"], more].concat()).stdout
+    };
+    assert_eq!(opt(&[]), module);
+    assert_eq!(
+        opt(&["--mechanisms"]),
+        "define i8 @f(i8 %x) {\n  %r = and i8 %x, 15\n  ret i8 %r\n}\n"
+    );
 }

@@ -64,6 +64,7 @@ pub struct Value {
     pub(super) replacement: Option<ValueId>,
     /// For a `getelementptr` with constant indices, the same step as a constant number of bytes.
     pub(super) byte_offset: Option<ValueId>,
+    pub(super) can_swap: bool,
     /// When the current sweep came to it.
     visited: u32,
     pub(super) staleness: Staleness,
@@ -72,6 +73,7 @@ pub struct Value {
 impl Value {
     fn new(kind: Kind, ty: Type) -> Value {
         Value {
+            can_swap: matches!(&kind, Kind::Instruction(op) if *op == Op::Phi || op.swapped().is_some()),
             kind,
             ty,
             flags: Flags::empty(),

@@ -27,7 +27,7 @@ pub use demand::{Demand, Simpler};
 pub use float::Classes;
 pub use graph::{Graph, Kind, ValueId};
 pub use integer::IntFacts;
-pub use query::Analysis;
+pub use query::{Analysis, FactMemo};
 pub use scope::Scopes;
 pub use transfer::Facts;
 pub use view::{Reading, View};

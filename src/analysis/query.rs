@@ -3,6 +3,10 @@
 //! Attributes and metadata count only on parameters and on instructions that are not pure. Those
 //! of a pure instruction are beyond any rule's template, so no rule may rely on them.
 
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+
 use super::graph::{Graph, Kind, ValueId};
 use super::integer::IntFacts;
 use super::scope::Scopes;
@@ -26,6 +30,21 @@ pub struct Analysis<'a> {
     pub graph: &'a Graph<'a>,
     pub scopes: &'a Scopes,
     pub block: BlockId,
+}
+
+/// The facts found for the rules at one instruction. It must not outlive a change to the graph.
+#[derive(Default)]
+pub struct FactMemo(RefCell<SmallVec<[(ValueId, Facts); 4]>>);
+
+impl FactMemo {
+    pub fn facts(&self, analysis: &Analysis, id: ValueId) -> Facts {
+        let mut known = self.0.borrow_mut();
+        let position = known.iter().position(|(value, _)| *value == id).unwrap_or_else(|| {
+            known.push((id, analysis.facts(id)));
+            known.len() - 1
+        });
+        known[position].1.clone()
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -44,7 +44,7 @@ impl Facts {
         }
     }
 
-    fn of_bits(known: KnownBits) -> Facts {
+    pub(super) fn of_bits(known: KnownBits) -> Facts {
         match (known.width(), known.zero.to_u64().zip(known.one.to_u64())) {
             (width @ ..=IntFacts::MAX_WIDTH, Some((zero, one))) => {
                 Facts::Int(IntFacts::unknown(width).with_bits(zero, one).tightened())

@@ -25,13 +25,22 @@ impl Graph<'_> {
         let value = &self[id];
         let is_plain = |op: &&Op| match op {
             Op::Load(access) | Op::Store(access) => !access.volatile && !access.atomic,
-            other => value.pure || other.touches_memory() && !matches!(other, Op::Opaque(_)),
+            other => {
+                value.pure
+                    || matches!(other, Op::Call(_) | Op::Intrinsic(_)) && other.touches_memory()
+            }
         };
         let op = value.op().filter(is_plain)?;
         Some(match reading {
             Reading::AsWritten => View { op: op.clone(), operands: value.operands[..].into() },
             Reading::Swapped => {
-                let mut view = View { op: op.swapped()?, operands: value.operands[..].into() };
+                let is_comparison = matches!(op, Op::ICmp(_) | Op::FCmp(_));
+                let op = if is_comparison {
+                    op.swapped()?
+                } else {
+                    value.can_swap.then(|| op.clone())?
+                };
+                let mut view = View { op, operands: value.operands[..].into() };
                 view.operands.swap(0, 1);
                 view
             }
@@ -43,10 +52,13 @@ impl Graph<'_> {
         })
     }
 
-    /// The readings that a pure instruction may have.
-    pub fn readings(&self, id: ValueId) -> [Reading; 2] {
-        let other = if self[id].byte_offset.is_some() { Reading::Bytes } else { Reading::Swapped };
-        [Reading::AsWritten, other]
+    /// The readings that an instruction may have. Swapped, a `phi` has its edges exchanged.
+    pub fn readings(&self, id: ValueId) -> &'static [Reading] {
+        match &self[id] {
+            value if value.byte_offset.is_some() => &[Reading::AsWritten, Reading::Bytes],
+            value if value.can_swap => &[Reading::AsWritten, Reading::Swapped],
+            _ => &[Reading::AsWritten],
+        }
     }
 
     /// The scalar that is in every lane: of a constant, or of `insertelement` and `shufflevector`.

@@ -9,7 +9,7 @@ use super::options::seconds;
 use super::output::{self, Terminal};
 use crate::api::opt::{self, Job, Output, Settings};
 use crate::api::{Host, Result, input};
-use crate::files::{SourceFile, describe};
+use crate::files::{SourceFile, create_folder};
 use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
 use crate::verify::{Options, Verdict};
@@ -84,8 +84,7 @@ fn folder(args: &Args, job: &mut Job, host: Host) -> Result<Status> {
         let place = path.strip_prefix(&args.input).unwrap_or(path);
         let destination = args.output.as_ref().map(|folder| folder.join(place));
         if let Some(folder) = destination.as_deref().and_then(Path::parent) {
-            std::fs::create_dir_all(folder)
-                .map_err(|why| format!("cannot make {}: {}", folder.display(), describe(&why)))?;
+            create_folder(folder)?;
         }
         module(args, path, destination.as_deref(), job, host)
     };
@@ -103,7 +102,13 @@ fn module(
     host: Host,
 ) -> Result<Status> {
     let file = Arc::new(input::read_named(path)?);
-    write_unless_refuted(args, &file, &job.optimize(&file)?, destination, host)
+    let optimized = job.optimize(&file)?;
+    let status = write_unless_refuted(args, &file, &optimized, destination, host);
+    // The process is about to end, and a large module takes a while to free.
+    if path == args.input {
+        std::mem::forget(optimized);
+    }
+    status
 }
 
 fn write_unless_refuted(

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Value, Written};
 use crate::ir::{
-    Bits, Callee, CastOp, Constant, DataLayout, Flags, IntOp, IntPredicate, Intrinsic, Lanes, Op,
-    Type,
+    Bits, Callee, CastOp, Constant, DataLayout, Flags, IntOp, IntPredicate, Intrinsic, LaneVar,
+    Lanes, Op, Type,
 };
 use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Template, Test, Typing};
 use crate::term::float_value;
@@ -40,8 +40,10 @@ pub struct Example<'a> {
 impl<'a> Example<'a> {
     /// At types near `width`, with constants that meet the precondition and any of the flags that matter.
     pub fn draw(rule: &'a Rule, width: u32, rng: &mut Rng) -> Option<Example<'a>> {
-        let plain =
-            Setting::new(rule.types.choose_near(&Typing::default(), width)?, DataLayout::default());
+        let lanes = Lanes::Fixed(rng.choice([2, 3, 4, 8])?);
+        let lanes = (0..rule.types.lane_variables.len() as u32).map(|var| (LaneVar(var), lanes));
+        let given = Typing { lanes: lanes.collect(), ..Typing::default() };
+        let plain = Setting::new(rule.types.choose_near(&given, width)?, DataLayout::default());
         let setting = rng.choice(Setting::with_tested_flags(vec![plain], rule))?;
         let numbers = sample(rule, &setting, rng)?;
         Some(Example {

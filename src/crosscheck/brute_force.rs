@@ -396,6 +396,10 @@ impl<'a> Instance<'a> {
             Test::IsGuaranteedNotToBeUndef => return Ok(never_undef),
             Test::IsGuaranteedNotToBePoison => return Ok(never_poison),
             Test::IsGuaranteedNotToBeUndefOrPoison => return Ok(never_undef && never_poison),
+            Test::ImpliesPoison => {
+                let mut lanes = values[0].iter().zip(&values[1]);
+                return Ok(lanes.all(|(a, b)| !a.contains(&None) || b.iter().all(Option::is_none)));
+            }
             _ => {}
         }
         let numbers: Vec<Vec<u64>> =

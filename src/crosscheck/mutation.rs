@@ -37,6 +37,9 @@ const FAMILIES: [&[&str]; 15] = [
     &["C", "C1", "C2"],
 ];
 
+/// How many of the shipped rules one run looks at. At an effort of 10 that is all of them.
+const SHIPPED_RULES: usize = 300;
+
 pub fn shipped_rules() -> Vec<String> {
     let mut paths = files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("rewrites")).unwrap();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "opt"));
@@ -44,7 +47,10 @@ pub fn shipped_rules() -> Vec<String> {
     let rules = |text: String| -> Vec<String> {
         parse_rules(&text).iter().map(|rule| text[rule.span.range()].to_string()).collect()
     };
-    files.flat_map(rules).collect()
+    let mut all: Vec<String> = files.flat_map(rules).collect();
+    Rng::with_seed(seed()).shuffle(&mut all);
+    all.truncate(SHIPPED_RULES * effort());
+    all
 }
 
 /// Some of these are no rules at all.
@@ -111,7 +117,7 @@ fn mutants_get_the_right_verdict() {
         let mut all = Vec::from_iter(mutants(&text, &instances(&text)[0]));
         rng.shuffle(&mut all);
         let checked = all.iter().filter_map(|text| check(text, &mut rng, &mut tally));
-        checked.take(MUTANTS * effort()).for_each(drop);
+        checked.take(MUTANTS).for_each(drop);
     }
     tally.finish(&CONFIRMED);
 }

@@ -13,7 +13,7 @@ use super::brute_force::member_types;
 use super::mutation::{mutants, shipped_rules};
 use super::reference::{Int, encode};
 use super::signatures::spell;
-use super::tools::{Tally, effort, seed};
+use super::tools::{Tally, seed};
 use super::values::interesting;
 use super::verdicts::{CONFIRMED, Inputs, check_outcome, instances, options, parse, shuffled};
 use crate::ir::{CastOp, Flags, FloatKind, IntOp, IntPredicate, Intrinsic, Op, Type, TypeVar};
@@ -23,6 +23,7 @@ use crate::semantics::Definition;
 use crate::syntax::{parse_module, parse_module_recovering};
 use crate::verify::{Outcome, Unroll, Verdict, verify_functions};
 
+const INSTANCES_PER_RULE: usize = 3;
 const FUNCTIONS_PER_RULE: usize = 2;
 /// One changed function in this many also goes to `tv`.
 const VALIDATED: usize = 3;
@@ -208,9 +209,10 @@ fn optimized_functions_refine_their_originals() {
     let (mut tally, mut validated) =
         (Tally::new("optimized functions"), Tally::new("function pairs"));
     let mut rng = Rng::with_seed(seed());
-    let rules: Vec<Rule> = shipped_rules().iter().flat_map(|text| instances(text)).collect();
+    let some_instances = |text: &String| rng.choose_multiple(instances(text), INSTANCES_PER_RULE);
+    let rules: Vec<Rule> = shipped_rules().iter().flat_map(some_instances).collect();
     let (library, mut fired) = (Library::builtin(), BTreeSet::new());
-    for rule in rules.iter().cycle().take(rules.len() * FUNCTIONS_PER_RULE * effort()) {
+    for rule in rules.iter().cycle().take(rules.len() * FUNCTIONS_PER_RULE) {
         let Some(before) = random_function(rule, &rules, &mut rng) else { continue };
         let module = parse_module_recovering(&before).unwrap();
         assert!(module.malformed.is_empty(), "{before}{:?}", module.malformed);

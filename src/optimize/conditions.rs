@@ -8,7 +8,7 @@ use super::matcher::{Instance, MAX_USERS, Match};
 use super::outcome::Miss;
 use super::pattern::{same_operation, unaliased};
 use super::target::Target;
-use crate::analysis::{Analysis, Classes, Facts, IntFacts, Reading, ValueId};
+use crate::analysis::{Analysis, Classes, FactMemo, Facts, IntFacts, Reading, ValueId};
 use crate::ir::{
     AddressSpace, Bits, CastOp, Constant, Diagnostic, Flags, IntOp, IntPredicate, Intrinsic, Op,
     Type,
@@ -25,6 +25,7 @@ pub struct Answers<'a> {
     pub matched: &'a Match<'a>,
     pub instance: &'a Instance,
     pub analysis: Analysis<'a>,
+    pub memo: &'a FactMemo,
     pub target: &'a Target<'a>,
     pub terms: &'a mut Terms,
     /// The lane whose constants the questions are about.
@@ -40,7 +41,7 @@ impl<'a> Answers<'a> {
 
     /// The value of a constant node in each lane, or just once if all lanes are alike.
     pub fn numbers(&mut self, node: NodeId) -> Result<SmallVec<[Bits; 1]>, Miss> {
-        let lanes = self.matched.lanes_apart();
+        let lanes = self.matched.uneven_lane_count().unwrap_or(1);
         let in_lane = |lane| {
             self.lane = lane;
             self.number(node)
@@ -61,17 +62,24 @@ impl<'a> Answers<'a> {
 
     /// Checks the numbers that the source spells out, and then the precondition, in every lane.
     pub fn check(&mut self) -> Result<(), Miss> {
-        (0..self.matched.lanes_apart()).try_for_each(|lane| {
+        let uneven = self.matched.uneven_lane_count();
+        (0..uneven.unwrap_or(1)).try_for_each(|lane| {
             self.lane = lane;
-            self.check_lane()
+            self.check_lane(uneven.is_some())
         })
     }
 
-    fn check_lane(&mut self) -> Result<(), Miss> {
+    fn check_lane(&mut self, is_uneven: bool) -> Result<(), Miss> {
         let (matched, rule, graph) = (self.matched, self.matched.rule, self.matched.graph);
         for (position, (node, value)) in matched.pairs().enumerate() {
+            // The matcher has compared what is plain.
             let is_open = match &rule[node].kind {
-                NodeKind::Symbol | NodeKind::Zero => rule.lanes.is_any(),
+                NodeKind::Symbol | NodeKind::Zero => is_uneven,
+                NodeKind::Integer { value: literal, .. } => {
+                    is_uneven
+                        || literal.bits() > 64
+                        || !matches!(graph[value].ty.scalar(), Type::Int(_))
+                }
                 other => is_number(other),
             };
             if is_open
@@ -110,7 +118,7 @@ impl<'a> Answers<'a> {
                     self.facts(template.operands[position ^ usize::from(swapped)], depth + 1)
                 })
             }
-            _ => self.analysis.facts(bound.value),
+            _ => self.memo.facts(&self.analysis, bound.value),
         }
     }
 

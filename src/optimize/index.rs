@@ -116,7 +116,7 @@ impl Walk<'_> {
         if self.graph[value].op() == Some(&Op::Phi) {
             return find(&Op::Phi, 0).into_iter().for_each(|next| self.from(next));
         }
-        for reading in self.graph.readings(value) {
+        for &reading in self.graph.readings(value) {
             let Some(view) = self.graph.view(value, reading) else { continue };
             if let Some(next) = find(&view.op, view.operands.len()) {
                 let rest = self.pending.len();

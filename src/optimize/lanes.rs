@@ -32,14 +32,11 @@ pub fn number_in_lane<'a>(graph: &'a Graph, id: ValueId, lane: usize) -> Option<
 }
 
 impl<'a> Match<'a> {
-    /// How many lanes must be looked at one by one.
-    pub fn lanes_apart(&self) -> usize {
-        if !self.rule.lanes.is_any() {
-            return 1;
-        }
+    /// How many lanes must be looked at one by one, if some constant is no splat.
+    pub fn uneven_lane_count(&self) -> Option<usize> {
         let numbers = self.pairs().filter(|&(node, _)| is_number(&self.rule[node].kind));
         let mut uneven = numbers.filter_map(|(_, value)| uneven_lanes(self.graph, value));
-        uneven.next().map_or(1, <[Constant]>::len)
+        uneven.next().filter(|_| self.rule.lanes.is_any()).map(<[Constant]>::len)
     }
 
     /// What a symbolic constant is in a lane. Where each mention is poison, it is as in another.

@@ -15,6 +15,8 @@ use crate::rule::{NodeId, NodeKind, Rule, Typing};
 const MAX_PAIRINGS: u32 = 4096;
 /// How many users of a value are searched for a context.
 pub const MAX_USERS: usize = 128;
+/// How many of those are tried, so that a value with many like users costs no more than others.
+const MAX_CONTEXTS: usize = 16;
 
 /// The value of one step.
 #[derive(Clone)]
@@ -80,10 +82,14 @@ impl<'a> Match<'a> {
             Place::Root => smallvec![self.root],
             Place::Operand { step, position } => smallvec![self.bound[*step].operands[*position]],
             Place::Context { anchor, path } => self.contexts(self.bound[*anchor].value, path),
-            Place::Earlier => self.recent.oldest_first(self.graph).rev().collect(),
+            Place::Earlier => self.earlier_effects(step.node),
         };
         for value in candidates {
-            for reading in self.graph.readings(value) {
+            let has_operands = self.pattern.step_of(step.node) == Some(position)
+                && matches!(self.rule[step.node].kind, NodeKind::Instruction(_));
+            let readings =
+                if has_operands { self.graph.readings(value) } else { &[Reading::AsWritten] };
+            for &reading in readings {
                 self.pairings += 1;
                 if self.pairings > MAX_PAIRINGS {
                     return None;
@@ -117,7 +123,29 @@ impl<'a> Match<'a> {
             found.sort_by_key(|&user| graph.visit_time(user));
             found.dedup();
         }
+        found.truncate(MAX_CONTEXTS);
         found
+    }
+
+    /// The latest effects that have the operands which the node is known to have, the nearest first.
+    fn earlier_effects(&self, node: NodeId) -> SmallVec<[ValueId; 4]> {
+        let wanted = self.rule[node].kind.operands().iter().map(|&operand| {
+            let step = self.pattern.step_of(unaliased(self.rule, operand))?;
+            self.bound
+                .get(step)
+                .map(|bound| bound.value)
+                .filter(|_| !self.rule.is_constant(operand))
+        });
+        let wanted: SmallVec<[Option<ValueId>; 4]> = wanted.collect();
+        let fits = |&id: &ValueId| {
+            let operands = &self.graph[id].operands;
+            operands.len() == wanted.len()
+                && operands
+                    .iter()
+                    .zip(&wanted)
+                    .all(|(&real, wanted)| wanted.is_none_or(|it| it == real))
+        };
+        self.recent.oldest_first(self.graph).rev().filter(fits).collect()
     }
 
     /// If the value, read this way, can be that of the step: the values of the node's operands.
@@ -127,13 +155,12 @@ impl<'a> Match<'a> {
         let fits = match (&self.rule[node].kind, first.map(|first| self.bound[first].value)) {
             (_, None) if self.rule.entries(node).is_some() => return self.pair_phi(id, reading),
             (NodeKind::Instruction(template), None) => {
-                let view = graph.view(id, reading)?;
+                let view =
+                    value.flags.contains(template.flags).then(|| graph.view(id, reading))??;
                 let fits = same_operation(&template.op, &view.op)
-                    && template.operands.len() == view.operands.len()
-                    && value.flags.contains(template.flags);
+                    && template.operands.len() == view.operands.len();
                 return fits.then_some(view.operands);
             }
-            _ if reading != Reading::AsWritten => false,
             // The lanes are compared once the types are known.
             (kind, _)
                 if self.rule.lanes.is_any()

@@ -22,7 +22,9 @@ pub struct Available(FxHashMap<u64, ValueId>);
 
 impl Available {
     pub fn insert(&mut self, graph: &Graph, id: ValueId) {
-        self.0.extend(key(graph, id).map(|key| (FxBuildHasher.hash_one(key), id)));
+        if let Some(key) = key(graph, id) {
+            self.0.insert(FxBuildHasher.hash_one(key), id);
+        }
     }
 
     /// Replaces the instruction by an equal one, if there is one. That keeps only the flags,
@@ -72,13 +74,13 @@ fn key(graph: &Graph, id: ValueId) -> Option<Key> {
         }
         _ if !value.pure => return None,
         _ => {
-            let reading = match graph.readings(id)[1] {
+            let reading = match *graph.readings(id).last()? {
                 Reading::Swapped if value.operands.first() <= value.operands.get(1) => {
                     Reading::AsWritten
                 }
                 other => other,
             };
-            (graph.view(id, reading).or_else(|| graph.view(id, Reading::AsWritten))?, Vec::new())
+            (graph.view(id, reading)?, Vec::new())
         }
     };
     Some(Key { view, ty: value.ty.clone(), blocks })

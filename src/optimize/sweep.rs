@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::target::Target;
 use super::trial::Trials;
 use super::{Optimizer, RuleId, mechanism, print};
-use crate::analysis::{Analysis, Graph, Scopes, ValueId};
+use crate::analysis::{Analysis, FactMemo, Graph, Scopes, ValueId};
 use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
 use crate::term::Terms;
 
@@ -240,8 +240,10 @@ impl<'a> Sweeper<'a> {
         id: ValueId,
         work: &mut Worklist,
     ) -> Option<Cause> {
-        let (rule, plan) =
-            rules.into_iter().find_map(|rule| Some((rule, self.try_rule(rule, id).ok()?)))?;
+        let memo = FactMemo::default();
+        let (rule, plan) = rules
+            .into_iter()
+            .find_map(|rule| Some((rule, self.try_rule(rule, id, &memo).ok()?)))?;
         work.pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
         Some(Cause::Rule(rule))
     }
@@ -264,7 +266,7 @@ impl<'a> Sweeper<'a> {
         }
         let kept = candidates.into_iter().filter(is_trial).find(|&rule| {
             self.may_start_trial(id)
-                && self.try_rule(rule, id).is_ok_and(|plan| {
+                && self.try_rule(rule, id, &FactMemo::default()).is_ok_and(|plan| {
                     self.try_out(id, work, |graph, scopes| Some(plan.apply(graph, scopes, id)))
                 })
         });
@@ -321,7 +323,7 @@ impl<'a> Sweeper<'a> {
         Some(Cause::Reordered)
     }
 
-    fn try_rule(&mut self, id: RuleId, root: ValueId) -> Result<Plan, Miss> {
+    fn try_rule(&mut self, id: RuleId, root: ValueId, memo: &FactMemo) -> Result<Plan, Miss> {
         let (optimizer, target, terms) = (self.optimizer, &self.target, &mut self.terms);
         let loaded = &optimizer.library[id];
         if self.dropped.contains(&id) {
@@ -338,7 +340,8 @@ impl<'a> Sweeper<'a> {
             *terms = Terms::default();
         }
         // An entry of a `phi` may be the value of an earlier iteration, of which scopes say nothing.
-        let scopes = if loaded.rule.edge.is_some() { &Scopes::default() } else { &self.scopes };
+        let unscoped = loaded.rule.edge.map(|_| (Scopes::default(), FactMemo::default()));
+        let (scopes, memo) = unscoped.as_ref().map_or((&self.scopes, memo), |it| (&it.0, &it.1));
         let analysis = Analysis { graph: &self.graph, scopes, block: self.graph[root].block };
         Match::find(
             (&self.graph, &self.recent),
@@ -358,8 +361,16 @@ impl<'a> Sweeper<'a> {
                     return Err(Miss::NullIsValid);
                 }
                 let tested_flags = Default::default();
-                let mut answers =
-                    Answers { matched, instance, analysis, target, terms, lane: 0, tested_flags };
+                let mut answers = Answers {
+                    matched,
+                    instance,
+                    analysis,
+                    memo,
+                    target,
+                    terms,
+                    lane: 0,
+                    tested_flags,
+                };
                 answers.check()?;
                 let plan = Plan::new(&mut answers, optimizer.spelling)?;
                 optimizer.is_proved(id, &instance.typing).then_some(plan).ok_or(Miss::Unproved)
@@ -374,7 +385,8 @@ impl<'a> Sweeper<'a> {
         for &rule in watched {
             let loaded = &library[rule];
             if self.graph[id].op().is_some_and(|op| loaded.pattern.may_start_at(&loaded.rule, op)) {
-                let miss = self.try_rule(rule, id).err().unwrap_or(Miss::NotSmaller);
+                let miss =
+                    self.try_rule(rule, id, &FactMemo::default()).err().unwrap_or(Miss::NotSmaller);
                 // Of a written rule, only the instance that came closest is of interest.
                 let new = (self.graph[id].origin, rule, miss);
                 match self.misses[first..].last_mut() {

@@ -25,7 +25,7 @@ fn edges(ty: &Type) -> Vec<Bits> {
     if width == 1 { both(&0).into() } else { magnitudes.iter().flat_map(both).collect() }
 }
 
-fn cases(flags: Flags) -> Vec<Case> {
+pub fn cases(flags: Flags) -> Vec<Case> {
     use Intrinsic::*;
     let mut cases = Vec::new();
     let mut add = |op, operands: &[&Type], result: &Type| {

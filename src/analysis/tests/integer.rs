@@ -67,7 +67,7 @@ fn states(width: u32) -> Vec<(IntFacts, u64)> {
     facts.into_iter().map(|facts| (facts, members(&facts))).collect()
 }
 
-fn cases(width: u32, others: &[u32]) -> Vec<Case> {
+pub fn cases(width: u32, others: &[u32]) -> Vec<Case> {
     use Intrinsic::*;
     let (ty, flags) = (&Type::Int(width), Flags::all() - Flags::FAST);
     let mut cases = Vec::new();
@@ -84,6 +84,10 @@ fn cases(width: u32, others: &[u32]) -> Vec<Case> {
     }
     [Abs, Ctlz, Cttz].into_iter().for_each(|op| add(Op::Intrinsic(op), &[ty, &Type::BOOL], ty));
     [Ctpop, BitReverse].into_iter().for_each(|op| add(Op::Intrinsic(op), &[ty], ty));
+    if width.is_multiple_of(16) {
+        add(Op::Intrinsic(Bswap), &[ty], ty);
+    }
+    [Fshl, Fshr].into_iter().for_each(|op| add(Op::Intrinsic(op), &[ty, ty, ty], ty));
     [SCmp, UCmp].into_iter().for_each(|op| add(Op::Intrinsic(op), &[ty, ty], &Type::Int(3)));
     for &other in others.iter().filter(|&&other| other != width) {
         let casts =
@@ -131,7 +135,7 @@ fn transfer_functions_hold_for_all_narrow_values() {
     let states: Vec<_> = (1..=3).map(states).collect();
     let mut allowed = FxHashMap::default();
     for case in (1..=3).flat_map(|width| cases(width, &[1, 2, 3, 4])) {
-        // The last two operands vary; the condition of a `select` is unknown.
+        // The last two operands vary; the first of three is unknown.
         let widths = widths(&case);
         let (first, last) = (widths.len().saturating_sub(2), widths.len() - 1);
         let mut gives = [[0; 8]; 8];
@@ -261,10 +265,7 @@ fn ranges_and_conditions_lose_no_value() {
 
 #[test]
 fn poison_is_created_only_where_it_is_said_to_be() {
-    let ty = &Type::Int(3);
-    let funnels = [Intrinsic::Fshl, Intrinsic::Fshr]
-        .map(|op| Case::with_flags(Op::Intrinsic(op), Flags::empty(), &[ty, ty, ty], ty));
-    for case in cases(3, &[2, 4]).into_iter().chain(funnels.concat()) {
+    for case in cases(3, &[2, 4]) {
         for (row, _) in
             table(&case).iter().filter(|(_, behaviour)| **behaviour == Behaviour::Poison)
         {

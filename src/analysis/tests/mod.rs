@@ -1,5 +1,6 @@
 //! Checks the analyses against the semantics.
 
+mod demand;
 mod float;
 mod integer;
 

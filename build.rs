@@ -8,9 +8,9 @@
 mod ir;
 #[path = "src/optimize"]
 mod optimize {
+    pub mod effect_pattern;
     pub mod key;
     pub mod pattern;
-    pub mod sequence;
 }
 #[path = "src/rule/mod.rs"]
 mod rule;

@@ -133,10 +133,10 @@ fn a_huge_constant_is_left_unfolded() {
     let ty = "<65536 x i64>";
     let shuffle = format!("shufflevector {ty} undef, {ty} undef, <65536 x i32> zeroinitializer");
     let inserts =
-        lines(3000, |n| format!("%v{} = insertelement {ty} %v{n}, i64 1, i32 {n}", n + 1));
+        lines(3000, |n| format!("%v{} = insertelement {ty} %v{n}, i64 1, i64 {n}", n + 1));
     let module = format!(
         "define {ty} @shuffle() {{\n%r = {shuffle}\nret {ty} %r\n}}\n\
-         define {ty} @insert() {{\n%v0 = insertelement {ty} poison, i64 1, i32 7\n{inserts}ret {ty} %v3000\n}}\n"
+         define {ty} @insert() {{\n%v0 = insertelement {ty} poison, i64 1, i64 7\n{inserts}ret {ty} %v3000\n}}\n"
     );
     let scratch = Scratch::new();
     scratch.write("huge.ll", &module);

@@ -73,3 +73,20 @@ fn a_given_example_shows_that_a_rule_fires() {
     lint(&rules, Some(example)).expect_status(0);
     assert!(lint(&rules, Some("define")).expect_status(2).stderr.contains("a.ll:1"));
 }
+
+#[test]
+fn a_rule_that_is_wrong_or_cannot_be_run_is_a_finding() {
+    let wrong = findings("Name: wrong\n%r = mul %x, 2\n=>\n%r = %x\n");
+    assert!(
+        wrong[0].contains("never fires; `wrong` matched but did not fire: it is refuted"),
+        "{wrong:?}"
+    );
+    assert!(findings("%r = add %x, C + 1\n=>\n%r = add C + 1, %x\n")[0].contains("is not run"));
+    lint(&format!("Expect: refuted\n{ADD_ZERO}"), None).expect_status(2);
+}
+
+#[test]
+fn of_two_equal_rules_only_the_second_is_reported() {
+    let rules = ADD_ZERO.to_owned() + &ADD_ZERO.replace("add-zero", "again");
+    assert_eq!(findings(&rules), ["a.opt:6: `again` is subsumed by `add-zero`"]);
+}

@@ -38,6 +38,11 @@ fn section<'a>(case: &'a str, name: &str) -> &'a str {
     rest.find("\n--- ").map_or(rest, |end| &rest[..=end])
 }
 
+fn arguments(case: &str) -> Vec<&str> {
+    let options = section(case, "options").split_whitespace();
+    ["opt", "in.ll", "--rules", "rules.opt"].into_iter().chain(options).collect()
+}
+
 fn scratch_with(rules: &str, module: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("rules.opt", rules);
@@ -51,7 +56,7 @@ fn cases_give_their_output_which_llvm_accepts() {
     for path in case_files("tests/opt", "case") {
         let case = fs::read_to_string(&path).unwrap();
         let scratch = scratch_with(section(&case, "rules"), section(&case, "input"));
-        let result = scratch.alive(&["opt", "in.ll", "--rules", "rules.opt"]).expect_status(0);
+        let result = scratch.alive(&arguments(&case)).expect_status(0);
         assert_eq!(result.stdout, section(&case, "output"), "{path:?}");
         assert_eq!(result.stderr, section(&case, "stderr"), "{path:?}");
         if let Some(opt) = &opt {
@@ -67,7 +72,7 @@ fn validation_refutes_no_case() {
     for path in case_files("tests/opt", "case") {
         let case = fs::read_to_string(&path).unwrap();
         let scratch = scratch_with(section(&case, "rules"), section(&case, "input"));
-        let result = scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", "--validate"]);
+        let result = scratch.alive(&[arguments(&case), vec!["--validate"]].concat());
         assert!(matches!(result.status, 0 | 3), "{path:?}: {}", result.stderr);
         assert_eq!(result.stdout, section(&case, "output"), "{path:?}");
         proved += usize::from(result.status == 0);
@@ -281,6 +286,9 @@ fn a_folder_is_reported_on_and_written_only_on_request() {
          \x20   and at 2 more: corpus/more/b.ll:4, corpus/more/b.ll:11\n"
     );
 
+    (0..2).for_each(|_| drop(opt(&["-o", "corpus/out"]).expect_status(0)));
+    assert!(!std::path::Path::new(&scratch.path("corpus/out/out")).exists());
+
     // A malformed module costs only its own result.
     scratch.write("corpus/bad.ll", "define");
     assert!(opt(&["-o", "out"]).expect_status(2).stderr.contains("corpus/bad.ll:1"));
@@ -297,7 +305,7 @@ fn a_dry_run_writes_no_module() {
 #[test]
 fn a_ledger_vouches_only_for_the_rule_that_it_recorded() {
     let scratch = scratch_with(RULES, MODULE);
-    scratch.alive(&["verify", "rules.opt", "--proofs", "proofs"]).expect_status(0);
+    scratch.alive(&["verify", "rules.opt", "--proofs", "proofs", "--filter=add"]).expect_status(0);
     let opt = |proofs| scratch.alive(&["opt", "in.ll", "--rules", "rules.opt", "--proofs", proofs]);
     assert!(!opt("proofs").expect_status(0).stdout.contains("add i8"));
     scratch.write("rules.opt", RULES.replace("%r = %x", "%r = 0"));

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, Kind, ValueId};
 use super::view::Reading;
-use crate::ir::{Constant, Effect, Intrinsic, Op, Type};
+use crate::ir::{Constant, Effect, Intrinsic, Lanes, Op, Type};
 
 /// How many `getelementptr` are looked through.
 const MAX_STEPS: usize = 8;
@@ -37,8 +37,12 @@ impl Graph<'_> {
         let call = self.original(id).and_then(|own| own.call.as_ref());
         call.is_none_or(|call| call.bundles.is_empty()).then_some(())?;
         let touch = |at: usize, size, writes| Touch { pointer: value.operands[at], size, writes };
+        let is_scalable = |ty: &Type| matches!(ty.lanes(), Some(Lanes::Scalable(_)));
         let size_of = |id: ValueId| {
-            self.module.layout.store_size(&self[id].ty).filter(|_| self[id].ty.lanes().is_none())
+            self.module
+                .layout
+                .store_size(&self[id].ty)
+                .filter(|_| !self[id].ty.contains(&is_scalable))
         };
         Some(match value.op()? {
             Op::Load(access) | Op::Store(access) if access.volatile || access.atomic => {

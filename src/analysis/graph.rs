@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::constant::normal_form;
@@ -332,17 +332,33 @@ impl<'a> Graph<'a> {
         self.unlisted.split_off(since.unlisted)
     }
 
-    /// Puts those in their blocks, each after its operands and otherwise as early as its origin allows.
+    /// Puts those in their blocks. Among the code that stands before one instruction of the text,
+    /// each comes first, or last if it needs some of that.
     pub fn list_the_rest(&mut self) {
+        const FIRST: u8 = 0;
+        const AS_IT_WAS: u8 = 1;
+        const LAST: u8 = 2;
+        const ORIGIN: u8 = 3;
+        let (mut ranks, mut blocks) = (FxHashMap::default(), FxHashSet::default());
         for id in std::mem::take(&mut self.unlisted) {
-            let (value, list) = (&self[id], &self.blocks[self[id].block.0 as usize]);
-            let start = list.partition_point(|&other| self[other].origin < value.origin);
-            let neighbours =
-                list[start..].iter().take_while(|&&other| self[other].origin == value.origin);
-            let is_needed = |other: &ValueId| value.pure && value.operands.contains(other);
-            let skipped = neighbours.enumerate().filter(|(_, other)| is_needed(other)).last();
-            let (block, position) = (value.block, start + skipped.map_or(0, |(at, _)| at + 1));
-            self.blocks[block.0 as usize].insert(position, id);
+            let (value, block) = (&self[id], self[id].block.0 as usize);
+            let is_in_the_way = |&operand: &ValueId| {
+                self[operand].op().is_some()
+                    && self[operand].origin == value.origin
+                    && ranks.get(&operand) != Some(&FIRST)
+            };
+            ranks.insert(
+                id,
+                if value.pure && value.operands.iter().any(is_in_the_way) { LAST } else { FIRST },
+            );
+            blocks.insert(block);
+            self.blocks[block].push(id);
+        }
+        for block in blocks {
+            let mut list = std::mem::take(&mut self.blocks[block]);
+            let usual = |id| if self.original(id).is_some() { ORIGIN } else { AS_IT_WAS };
+            list.sort_by_key(|&id| (self[id].origin, ranks.get(&id).copied().unwrap_or(usual(id))));
+            self.blocks[block] = list;
         }
     }
 
@@ -483,11 +499,15 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn is_pure(instruction: &Instruction, module: &Module) -> bool {
-    // The text of a `blockaddress` changes with the numbers of blocks, so it is never copied.
+/// The text of a `blockaddress` changes with the numbers of blocks, so it is never copied.
+pub fn has_block_address(instruction: &Instruction, module: &Module) -> bool {
     let addresses = &module.text.block_addresses;
     let next = addresses.partition_point(|address| address.span.start < instruction.span.start);
-    let has_address = addresses.get(next).is_some_and(|at| at.span.start < instruction.span.end);
+    addresses.get(next).is_some_and(|at| at.span.start < instruction.span.end)
+}
+
+fn is_pure(instruction: &Instruction, module: &Module) -> bool {
+    let has_address = has_block_address(instruction, module);
     let plain_call = instruction.call.as_ref().is_none_or(|call| {
         let attributes = &call.attributes.function;
         call.bundles.is_empty()

@@ -1,7 +1,7 @@
 //! Facts about real IR.
 //!
-//! A fact about a value holds at every read of it, in every lane, unless that lane is poison. Facts
-//! are never cached: a rewrite may turn poison into a value that breaks them.
+//! A fact about a value holds at every read of it, in every lane, unless that lane is poison. None is
+//! kept past a change: a rewrite may turn poison into a value that breaks it.
 
 mod bits;
 mod constant;
@@ -25,7 +25,7 @@ mod view;
 pub use bits::KnownBits;
 pub use demand::{Demand, Simpler};
 pub use float::Classes;
-pub use graph::{Graph, Kind, ValueId};
+pub use graph::{Graph, Kind, ValueId, has_block_address};
 pub use integer::IntFacts;
 pub use query::{Analysis, FactMemo};
 pub use scope::Scopes;

@@ -13,10 +13,8 @@ use super::scope::Scopes;
 use super::transfer::{Facts, transfer};
 use crate::ir::{
     Attr, AttributeArgument, Attributes, BlockId, Callee, CastOp, Constant, Flags, Instruction,
-    Metadata, Op, Type,
+    Metadata, Op, Type, float_classes,
 };
-
-use crate::semantics::float_classes;
 
 const MAX_DEPTH: u32 = 6;
 /// How many instructions one query may look at.

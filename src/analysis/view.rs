@@ -61,6 +61,14 @@ impl Graph<'_> {
         }
     }
 
+    /// Whether new code can write the value's type. The names of structs, and what typed pointers
+    /// point to, are only in the text.
+    pub fn is_spelled(&self, id: ValueId) -> bool {
+        let has_pointer = self.module.text.typed_pointers
+            && self[id].ty.contains(&|ty| matches!(ty, Type::Ptr(_)));
+        !self[id].named_type && !has_pointer
+    }
+
     /// The scalar that is in every lane: of a constant, or of `insertelement` and `shufflevector`.
     pub fn splat_lane(&self, id: ValueId) -> Option<ValueId> {
         let value = &self[id];

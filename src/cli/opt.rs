@@ -52,6 +52,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let is_standard_input = |path: &PathBuf| path == Path::new("-");
+    if is_standard_input(&args.input) && args.rules.iter().any(is_standard_input) {
+        return Err("standard input cannot hold both the module and the rules".into());
+    }
     let is_folder = args.input.is_dir();
     let writes = !args.dry_run && (args.output.is_some() || !is_folder);
     let explain = args.explain.as_ref().map(Option::as_deref);
@@ -62,17 +66,18 @@ pub fn run(args: &Args) -> Result<Status> {
         mechanisms: args.mechanisms,
         explain,
         statistics,
+        places: is_folder || args.dry_run,
     };
     let host = Host { jobs: args.jobs, listener: &Terminal::default() };
     let mut job = Job::new(&settings, host)?;
     let status = if is_folder {
-        folder(args, &mut job, host)?
+        folder(args, &mut job, host)
     } else {
         let destination = args.output.as_deref().unwrap_or(Path::new("-"));
-        module(args, &args.input, writes.then_some(destination), &mut job, host)?
+        module(args, &args.input, writes.then_some(destination), &mut job, host)
     };
     output::eprint(&job.finish());
-    Ok(status)
+    status
 }
 
 /// A module that fails hides no other.
@@ -88,9 +93,19 @@ fn folder(args: &Args, job: &mut Job, host: Host) -> Result<Status> {
         }
         module(args, path, destination.as_deref(), job, host)
     };
-    let statuses = opt::modules_below(&args.input)?
-        .into_iter()
-        .map(|path| one(&path).inspect_err(output::failure).unwrap_or(Status::Error));
+    // The results of an earlier run are no input, unless they replace it.
+    let real = |path: &Path| path.canonicalize().ok();
+    let results = args
+        .output
+        .as_deref()
+        .and_then(real)
+        .filter(|it| real(&args.input).is_some_and(|input| !input.starts_with(it)));
+    let is_result = |path: &PathBuf| {
+        real(path).zip(results.as_ref()).is_some_and(|(path, it)| path.starts_with(it))
+    };
+    let paths = opt::modules_below(&args.input)?.into_iter().filter(|path| !is_result(path));
+    let statuses =
+        paths.map(|path| one(&path).inspect_err(output::failure).unwrap_or(Status::Error));
     Ok(statuses.max().unwrap_or(Status::Passed))
 }
 
@@ -144,7 +159,8 @@ fn validate(args: &Args, file: &Arc<SourceFile>, optimized: &Output, host: Host)
         let report = Report { entries: &failed, problems: &[] };
         output::eprint(&report::render(report, Format::Text, Detail::default()));
     }
-    output::eprint(&summary);
+    let place = if args.input.is_dir() { format!("{}: ", file.name()) } else { String::new() };
+    output::eprint(&(place + &summary));
     Ok(status)
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Value, Written};
 use super::conditions::{Meaning, StandIn};
 use crate::files::SourceFile;
-use crate::ir::{CastOp, Constant, Flags, Intrinsic, Lanes, Op, Poison, Type};
+use crate::ir::{CastOp, Constant, Flags, Immediate, Intrinsic, Lanes, Op, Poison, Type};
 use crate::rule::{NodeId, NodeKind, Side, Template};
 use crate::term::Term;
 
@@ -172,7 +172,7 @@ impl<'a> SideWriter<'a> {
         &mut self,
         node: NodeId,
         template: &Template,
-        operands: Vec<Value>,
+        mut operands: Vec<Value>,
     ) -> Written<Value> {
         let (meaning, ty) = (self.meaning, self.meaning.ty(node));
         let op = match &template.op {
@@ -190,6 +190,13 @@ impl<'a> SideWriter<'a> {
             }
             other => other.clone(),
         };
+        if let (Op::Intrinsic(Intrinsic::IsFpClass), [_, mask]) = (&op, &mut operands[..]) {
+            let literal = mask
+                .text
+                .parse::<i128>()
+                .map_err(|_| "LLVM takes only a literal as the mask of `llvm.is.fpclass`")?;
+            *mask = Value::integer(&mask.ty, literal & i128::from(Immediate::ALL_FLOAT_CLASSES));
+        }
         let wish = meaning.rule[node].name.as_ref();
         let name = self.names.get(&node).cloned().or_else(|| Some(self.body.names.fresh(wish?)));
         let flags = template.flags | meaning.setting.flags_of(node);

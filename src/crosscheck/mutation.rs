@@ -37,7 +37,7 @@ const FAMILIES: [&[&str]; 15] = [
     &["C", "C1", "C2"],
 ];
 
-/// How many of the shipped rules one run looks at. At an effort of 10 that is all of them.
+/// How many of the right rules one run looks at. At an effort of 10 that is all of them.
 const SHIPPED_RULES: usize = 300;
 
 pub fn shipped_rules() -> Vec<String> {
@@ -47,10 +47,9 @@ pub fn shipped_rules() -> Vec<String> {
     let rules = |text: String| -> Vec<String> {
         parse_rules(&text).iter().map(|rule| text[rule.span.range()].to_string()).collect()
     };
-    let mut all: Vec<String> = files.flat_map(rules).collect();
-    Rng::with_seed(seed()).shuffle(&mut all);
-    all.truncate(SHIPPED_RULES * effort());
-    all
+    let (wrong, right): (Vec<_>, Vec<_>) =
+        files.flat_map(rules).partition(|rule| rule.contains("Expect: refuted"));
+    [wrong, Rng::with_seed(seed()).choose_multiple(right, SHIPPED_RULES * effort())].concat()
 }
 
 /// Some of these are no rules at all.

@@ -149,7 +149,7 @@ impl Builder<'_> {
                     let operands: Vec<Value> = operands.collect::<Option<_>>()?;
                     let is_llvm =
                         !matches!(template.op, Op::Cast(CastOp::ZExtOrTrunc | CastOp::SExtOrTrunc));
-                    (is_llvm && !operands.is_empty()).then_some(())?;
+                    (is_llvm && template.op.is_pure() && !operands.is_empty()).then_some(())?;
                     self.add(template.op.clone(), template.flags, &operands, ty)
                 }
                 (_, Type::Int(_) | Type::Float(_)) => self.constant(ty),

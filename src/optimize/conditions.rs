@@ -200,15 +200,7 @@ impl<'a> Answers<'a> {
             IsGuaranteedNotToBeUndef => analysis.is_never_undef(a?),
             IsGuaranteedNotToBePoison => analysis.is_never_poison(a?),
             IsGuaranteedNotToBeUndefOrPoison => analysis.is_well_defined(a?),
-            ImpliesPoison => {
-                // An instruction of the template may lose the flags that make it poison.
-                let is_input = |argument: &Argument| {
-                    let rule = self.matched.rule;
-                    matches!(rule[unaliased(rule, argument.node)].kind, NodeKind::Input)
-                };
-                first.constant.is_some()
-                    || is_input(first) && is_input(last) && analysis.implies_poison(a?, b?)
-            }
+            ImpliesPoison => analysis.implies_poison(a?, b?),
             CannotBeNegativeZero => never(Classes::NEGATIVE_ZERO),
             IsKnownNeverNan => never(Classes::NAN),
             IsKnownNeverInfinity => never(Classes::INFINITY),

@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 use smallvec::{SmallVec, smallvec};
 
-use super::effects::RecentEffects;
+use super::effect_match::RecentEffects;
 use super::lanes::{has_poison_lane, is_number, uneven_lanes};
 use super::outcome::Miss;
 use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};

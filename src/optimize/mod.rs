@@ -6,7 +6,8 @@
 //! into edits of the text.
 
 mod conditions;
-mod effects;
+mod effect_match;
+mod effect_pattern;
 mod fold;
 mod index;
 mod inversion;
@@ -22,7 +23,6 @@ mod phi;
 mod plan;
 mod print;
 mod proofs;
-mod sequence;
 mod sweep;
 mod target;
 mod trial;

@@ -1,6 +1,6 @@
 //! A rule's source as a list of steps, each of which pairs one node with one value.
 
-use super::sequence::{Sequence, is_nothing};
+use super::effect_pattern::{Sequence, is_nothing};
 use crate::ir::{CallSite, CastOp, Diagnostic, Effect, Op};
 use crate::rule::{NodeId, NodeKind, Rule, Sites};
 

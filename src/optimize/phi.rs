@@ -63,9 +63,10 @@ pub fn end_of_block(graph: &Graph, block: BlockId) -> Option<ValueId> {
 /// The first instruction of the text that code may stand before, unless the block is of a kind
 /// that is not known.
 pub fn start_of_code(graph: &Graph, block: BlockId) -> Option<ValueId> {
-    let mut listed = graph.function.block(block).instructions.iter().map(|&id| ValueId::from(id));
-    let first = listed
-        .find(|&id| graph[id].op() != Some(&Op::Phi) && !is_opaque(graph, id, "landingpad"))?;
+    let listed = &graph.function.block(block).instructions;
+    let phis = listed.partition_point(|&id| graph[id.into()].op() == Some(&Op::Phi));
+    let mut rest = listed[phis..].iter().map(|&id| ValueId::from(id));
+    let first = rest.find(|&id| !is_opaque(graph, id, "landingpad"))?;
     let is_known = !matches!(graph[first].op(), Some(Op::Opaque(_)));
     (is_known || ["invoke", "resume"].iter().any(|opcode| is_opaque(graph, first, opcode)))
         .then_some(first)

@@ -70,12 +70,16 @@ impl Plan {
         for &node in &sequence.new {
             planner.part(node, false)?;
         }
+        for node in sequence.source.iter().filter(|node| !sequence.dropped().contains(node)) {
+            planner.reused[node.index()] = true;
+        }
         let dropped = sequence.dropped().iter().filter_map(|&node| matched.value(node)).collect();
         if root.ty == Type::Void {
             if sequence.dropped().is_empty() && sequence.new.is_empty() {
                 return Err(Miss::NoChange);
             }
             let reused = planner.reused_instructions();
+            matched.check_choices(&planner.reused)?;
             let effect =
                 Effect::Effects { new: planner.instructions, keeps_root: sequence.keeps_root };
             return Ok(Plan { effect, reused, dropped });

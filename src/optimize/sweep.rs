@@ -1,7 +1,7 @@
 //! Visits a function's instructions, each after those that dominate it, until nothing changes.
 
 use super::conditions::Answers;
-use super::effects::RecentEffects;
+use super::effect_match::RecentEffects;
 use super::fold::fold;
 use super::matcher::Match;
 use super::mechanism::Mechanism;
@@ -155,8 +155,8 @@ impl<'a> Sweeper<'a> {
                 }
             }
             self.graph.blocks[block.0 as usize] = std::mem::take(&mut work.settled);
-            self.graph.list_the_rest();
         }
+        self.graph.list_the_rest();
         Ok(())
     }
 
@@ -251,6 +251,8 @@ impl<'a> Sweeper<'a> {
     /// Fires the first rule that fits, or else a mechanism, or else a rule that must be tried out.
     fn rewrite(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
         let library = self.optimizer.library;
+        // They move any operation, and do not tell those on floats from others.
+        let has_mechanisms = self.optimizer.has_mechanisms() && self.target.ieee_floats;
         let candidates = self.optimizer.candidates_at(&self.graph, id);
         let is_trial = |rule: &RuleId| library[*rule].rule.only_if_smaller;
         if let Some(cause) =
@@ -258,7 +260,7 @@ impl<'a> Sweeper<'a> {
         {
             return Some(cause);
         }
-        if self.optimizer.has_mechanisms()
+        if has_mechanisms
             && let Some((mechanism, made)) = mechanism::apply(&mut self.graph, &self.scopes, id)
         {
             work.pending.extend(made.into_iter().rev());
@@ -271,7 +273,7 @@ impl<'a> Sweeper<'a> {
                 })
         });
         kept.map(Cause::Rule).or_else(|| {
-            (self.optimizer.has_mechanisms() && self.graph[id].pure).then_some(())?;
+            (has_mechanisms && self.graph[id].pure).then_some(())?;
             let kept = mechanism::trials(&self.graph, id).into_iter().find(|trial| {
                 self.may_start_trial(id)
                     && self.try_out(id, work, |graph, scopes| trial.apply(graph, scopes, id))

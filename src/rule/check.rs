@@ -145,6 +145,12 @@ fn predicate(rule: &Rule, atom: &Predicate) -> Checked {
                     format!("`{test}` needs classes, such as `fcNan | fcInf`"),
                 );
             }
+            // An instruction may be poison at one read and not at another, which this cannot say.
+            if *test == ImpliesPoison
+                && !arguments.iter().all(|&id| matches!(rule[id].kind, NodeKind::Input))
+            {
+                return error(atom.span, format!("`{test}` needs two inputs"));
+            }
             if arguments.iter().any(|&id| rule[id].name.is_none() && !is_one_number(rule, id)) {
                 return error(atom.span, format!("`{test}` needs a constant or a source value"));
             }

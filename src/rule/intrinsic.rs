@@ -94,7 +94,7 @@ impl Inference<'_> {
                 let flag = self.rule.mention(operand);
                 return self.error(format!("{flag} must be a constant here"));
             }
-            // The bits above the ten classes mean nothing, and the optimizer writes no mask with them.
+            // The prover ignores bits above the ten classes. LLVM rejects them, so then no rule fires.
             Immediate::FloatClasses if self.rule.is_computed_number(operand) => {}
             Immediate::FloatClasses => _ = self.literal(operand, Immediate::ALL_FLOAT_CLASSES)?,
             Immediate::Scale { .. } if matches!(self.rule[operand].kind, NodeKind::Poison) => {}

@@ -147,7 +147,7 @@ pub enum Test {
     IsGuaranteedNotToBeUndef,
     IsGuaranteedNotToBePoison,
     IsGuaranteedNotToBeUndefOrPoison,
-    /// Where the first is poison, so is the second.
+    /// Of two inputs: where the first may be poison, so may the second.
     ImpliesPoison,
 
     /// The same bits, or both NaN.

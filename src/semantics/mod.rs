@@ -49,7 +49,7 @@ pub use function::{Definition, Flow, Survey};
 pub use inputs::{InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
 pub use machine::Machine;
-pub use memory::{Memory, float_classes};
+pub use memory::Memory;
 pub use pointer::Pointer;
 pub use reads::{Origin, Variable};
 pub use state::{Core, Encoded, Operation, Side, Unmodelled};

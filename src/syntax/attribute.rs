@@ -149,9 +149,17 @@ fn keyword_attribute<'a>(parser: &mut impl Grammar<'a>) -> Parsed<Attribute> {
         }
         ByRef | ByVal | ElementType | InAlloca | Preallocated | StructRet => {
             cursor.advance();
-            let ty = parser.ty()?;
-            parser.cursor().expect(')')?;
-            AttributeArgument::Type(ty)
+            let (start, ty) = (parser.cursor().offset(), parser.ty()?);
+            let cursor = parser.cursor();
+            // The callee of a statepoint has a function type, which is not modelled.
+            let parameters =
+                (kind == ElementType && cursor.at('(')).then(|| cursor.skip_group()).transpose()?;
+            let argument = match parameters {
+                Some(_) => AttributeArgument::Text(cursor.text(cursor.span_from(start)).into()),
+                None => AttributeArgument::Type(ty),
+            };
+            cursor.expect(')')?;
+            argument
         }
         Range => range(parser)?,
         _ => {

@@ -79,6 +79,8 @@ impl Terms {
     pub fn width_less(&mut self, a: Width, b: Width) -> Term {
         match (a, b) {
             (Width::Fixed(a), Width::Fixed(b)) => self.bool(a < b),
+            // No width is 0, and the solvers have no meaning for that one.
+            (Width::Fixed(0), _) | (_, Width::Fixed(0)) => self.bool(a == Width::Fixed(0)),
             _ if a == b => Term::FALSE,
             _ => self.intern(TermOp::WidthLess(a, b), &[], Sort::Bool),
         }

@@ -17,7 +17,7 @@ use examples::{Examples, Run};
 const LEAST_EXAMPLES: usize = 4;
 
 pub struct Findings {
-    /// In the order of the rules.
+    /// The rules that cannot be run, and then the other faults in the order of the rules.
     pub faults: Vec<(Arc<SourceFile>, Diagnostic)>,
     pub rules: usize,
 }
@@ -33,10 +33,14 @@ struct Survey {
 
 /// `examples` are modules, and folders of them, for the rules that need more than their own source.
 pub fn run(settings: &opt::Settings, examples: &[PathBuf], host: Host) -> Result<Findings> {
-    let library = &opt::library(settings, host)?;
+    let opt::Loaded { library, skipped } = opt::load(settings, host)?;
+    let (library, count) = (&library, skipped.len());
     let instances: Vec<RuleId> = library.ids().collect();
     let rules =
         Vec::from_iter(instances.chunk_by(|&a, &b| library.written(a) == library.written(b)));
+    if count + rules.len() == 0 {
+        return Err("every rule is marked `Expect: refuted`, so there is none to run".into());
+    }
     let surveys = parallel::map(&rules, host.jobs, |instances| survey(library, instances));
     let given = given_runs(library, examples, host)?;
 
@@ -47,7 +51,14 @@ pub fn run(settings: &opt::Settings, examples: &[PathBuf], host: Host) -> Result
         run.cycles.iter().for_each(|cycle| _ = cycles.entry(cycle).or_insert(module));
     }
     let name = |&rule: &RuleId| format!("`{}`", library[rule].name());
-    let mut faults = Vec::new();
+    let mut faults = skipped;
+    let unproved: BTreeMap<RuleId, String> =
+        opt::missing_proofs(library).map(|(rule, why)| (library.written(rule), why)).collect();
+    let subsumers: BTreeMap<RuleId, RuleId> = rules
+        .iter()
+        .zip(&surveys)
+        .filter_map(|(rule, survey)| Some((rule[0], survey.subsumed_by?)))
+        .collect();
     for (rule, survey) in rules.iter().map(|instances| instances[0]).zip(&surveys) {
         let loaded = &library[rule];
         let mut report = |text: String| {
@@ -56,17 +67,23 @@ pub fn run(settings: &opt::Settings, examples: &[PathBuf], host: Host) -> Result
                 Diagnostic::new(loaded.rule.span, format!("{} {text}", name(&rule))),
             ));
         };
-        if let Some(other) = &survey.subsumed_by {
+        // Of two equal rules, the first may stay.
+        let is_kept = |other: &RuleId| *other > rule && subsumers.get(other) == Some(&rule);
+        if let Some(other) = survey.subsumed_by.as_ref().filter(|other| !is_kept(other)) {
             report(format!("is subsumed by {}", name(other)));
-        } else if !fired.contains(&rule) {
-            report(idleness(survey, name));
+        } else if !fired.contains(&rule) && !cycles.keys().any(|cycle| cycle.contains(&rule)) {
+            report(
+                unproved
+                    .get(&rule)
+                    .map_or_else(|| idleness(survey, name), |why| format!("never fires; {why}")),
+            );
         }
         for (cycle, module) in cycles.iter().filter(|(cycle, _)| cycle.last() == Some(&rule)) {
             let names = Vec::from_iter(cycle.iter().map(name)).join(", ");
             report(format!("is part of a cycle ({names}) in\n{}", module.trim_end()));
         }
     }
-    Ok(Findings { faults, rules: rules.len() })
+    Ok(Findings { faults, rules: count + rules.len() })
 }
 
 fn idleness(survey: &Survey, name: impl Fn(&RuleId) -> String) -> String {

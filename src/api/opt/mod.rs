@@ -14,8 +14,9 @@ use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Function, Module};
 use crate::optimize::{Library, Optimizer, RuleId};
 use crate::syntax::parse_module;
-pub(super) use load::library;
+pub(super) use load::{Loaded, load};
 use remarks::{Explanation, Run, Statistics};
+pub(super) use warnings::missing_proofs;
 
 #[derive(Default)]
 pub struct Settings<'a> {
@@ -29,6 +30,8 @@ pub struct Settings<'a> {
     pub explain: Option<Option<&'a str>>,
     /// Count how often each rule fired.
     pub statistics: bool,
+    /// With each count, tell in how many functions and files, and where first.
+    pub places: bool,
 }
 
 pub struct Output {
@@ -46,11 +49,13 @@ pub struct Job<'a> {
     cycles: BTreeSet<Vec<RuleId>>,
     explanation: Explanation,
     statistics: Statistics,
+    has_run: bool,
 }
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
-        let (library, mut watched) = (library(settings, host)?, Vec::new());
+        let (Loaded { library, skipped }, mut watched) = (load(settings, host)?, Vec::new());
+        skipped.iter().for_each(|(file, why)| host.warning_at(file, why));
         if let Some(Some(name)) = settings.explain {
             watched = library.ids().filter(|&id| library[id].name() == name).collect();
             if watched.is_empty() {
@@ -58,11 +63,21 @@ impl<'a> Job<'a> {
             }
         }
         let (cycles, explanation, statistics) = Default::default();
-        Ok(Job { settings, host, library, watched, cycles, explanation, statistics })
+        Ok(Job {
+            settings,
+            host,
+            library,
+            watched,
+            cycles,
+            explanation,
+            statistics,
+            has_run: false,
+        })
     }
 
     pub fn optimize(&mut self, file: &Arc<SourceFile>) -> Result<Output> {
         let module = parse_module(file.text()).map_err(|error| Failure::at(file, error))?;
+        self.has_run = true;
         let mut optimizer = Optimizer::new(&self.library, file.text(), &module);
         optimizer.watched.clone_from(&self.watched);
         let functions: Vec<&Function> = module.functions.values().collect();
@@ -83,11 +98,14 @@ impl<'a> Job<'a> {
     pub fn finish(self) -> String {
         warnings::of_missing_proofs(&self.library, self.host);
         let mut remarks = String::new();
+        if !self.has_run {
+            return remarks;
+        }
         if self.settings.explain.is_some() {
             remarks += &self.explanation.text(&self.library, &self.watched);
         }
         if self.settings.statistics {
-            remarks += &self.statistics.text(&self.library, !self.settings.rules.is_empty());
+            remarks += &self.statistics.text(&self.library, self.settings);
         }
         remarks
     }
@@ -99,7 +117,9 @@ pub fn modules_below(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files =
         files_below(folder).map_err(|error| format!("cannot read {name}: {}", describe(&error)))?;
     files.retain(|file| {
-        file.is_file() && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll"))
+        // A pipe would never end. A broken link is kept, to be reported.
+        (file.is_file() || !file.exists())
+            && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ll"))
     });
     if files.is_empty() { Err(format!("no .ll file found in {name}").into()) } else { Ok(files) }
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use indexmap::IndexMap;
 
+use super::Settings;
 use crate::files::SourceFile;
 use crate::ir::{Function, InstId, Span};
 use crate::optimize::{Cause, Library, Optimized, RuleId};
@@ -122,7 +123,6 @@ struct Tally {
 #[derive(Default)]
 pub struct Statistics {
     tallies: BTreeMap<Cause, Tally>,
-    files: usize,
     functions: usize,
     changed: usize,
     before: usize,
@@ -153,17 +153,15 @@ impl Statistics {
             self.before += result.before;
             self.after += result.after;
         }
-        self.files += 1;
     }
 
-    /// Of several files, it also tells where each rule fired.
-    pub fn text(&self, library: &Library, lists_idle_rules: bool) -> String {
+    pub fn text(&self, library: &Library, settings: &Settings) -> String {
         let mut tallies: Vec<_> = self.tallies.iter().collect();
         tallies.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.firings));
         let mut text = String::new();
         for (&cause, Tally { firings, functions, files, first_place }) in tallies {
             let _ = write!(text, "{firings:>7} {}", name(library, cause));
-            if self.files > 1 {
+            if settings.places {
                 let (functions, files) = (counted(*functions, "function"), counted(*files, "file"));
                 let _ = write!(text, "  in {functions} of {files}, first at {first_place}");
             }
@@ -172,6 +170,7 @@ impl Statistics {
         let is_idle = |&id: &RuleId| {
             library.written(id) == id && !self.tallies.contains_key(&Cause::Rule(id))
         };
+        let lists_idle_rules = !settings.rules.is_empty();
         for id in library.ids().filter(|_| lists_idle_rules).filter(is_idle) {
             let _ = writeln!(text, "never fired: {}", library[id].name());
         }

@@ -28,6 +28,12 @@ pub fn of_cycles(run: &Run, seen: &mut BTreeSet<Vec<RuleId>>, host: Host) {
 }
 
 pub fn of_missing_proofs(library: &Library, host: Host) {
+    missing_proofs(library).for_each(|(_, message)| host.warning(&message));
+}
+
+/// What is to be said of each instance that matched and had no proof.
+pub fn missing_proofs(library: &Library) -> impl Iterator<Item = (RuleId, String)> {
+    let mut messages = Vec::new();
     for failures in library.unproved().chunk_by(|a, b| a.rule == b.rule) {
         let case = |failure: &Unproved| {
             let types: Vec<String> = failure.types.iter().map(ToString::to_string).collect();
@@ -38,6 +44,7 @@ pub fn of_missing_proofs(library: &Library, host: Host) {
         cases.dedup();
         let (loaded, cases) = (&library[failures[0].rule], cases.join("; "));
         let message = format!("`{}` matched but did not fire: it is {cases}", loaded.name());
-        host.warning(&loaded.rule.assignment.qualify(&message));
+        messages.push((failures[0].rule, loaded.rule.assignment.qualify(&message)));
     }
+    messages.into_iter()
 }

@@ -2,6 +2,7 @@
 
 mod change;
 mod effects;
+mod float_classes;
 mod metadata;
 mod table;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 pub use change::Change;
 pub use effects::{Effects, PointerUses};
+pub use float_classes::float_classes;
 pub use metadata::{Attachment, Metadata};
 pub use table::{Attr, Place, Role, Syntax};
 

@@ -15,13 +15,13 @@ type Operands = SmallVec<[ValueId; 3]>;
 pub(super) fn lane_wise(graph: &Graph, id: ValueId) -> Option<Op> {
     let (value, lanes) = (&graph[id], graph[id].ty.lanes()?);
     let op = value.op().filter(|op| value.pure && op.behaviour().lane_wise)?;
-    let mut operands = value.operands.iter().map(|&operand| &graph[operand].ty);
-    let has_pointers = |ty: &Type| matches!(ty.scalar(), Type::Ptr(_));
-    let is_spelled = |ty: &Type| !(graph.module.text.typed_pointers && has_pointers(ty));
     // A scalar beside vectors is a condition or an immediate, but never what a cast converts.
     let may_be_scalar = matches!(op, Op::Select | Op::Intrinsic(_));
-    let fits = |ty: &Type| is_spelled(ty) && ty.lanes().map_or(may_be_scalar, |own| own == lanes);
-    (is_spelled(&value.ty) && operands.all(fits)).then(|| op.clone())
+    let fits = |&operand: &ValueId| {
+        graph.is_spelled(operand)
+            && graph[operand].ty.lanes().map_or(may_be_scalar, |own| own == lanes)
+    };
+    (graph.is_spelled(id) && value.operands.iter().all(fits)).then(|| op.clone())
 }
 
 fn is_vector(graph: &Graph, id: ValueId) -> bool {

@@ -24,24 +24,25 @@ fn ways_out<'a>(graph: &Graph<'a>, block: BlockId) -> &'a [BlockId] {
 /// Empties the blocks that cannot be reached if constant conditions are heeded, and makes poison
 /// of what a `phi` gets on an edge that is never taken. Gives the places that changed.
 pub fn remove_unreachable(graph: &mut Graph) -> Vec<InstId> {
-    let mut is_live = vec![false; graph.blocks.len()];
+    // For each block that can be reached, where it can lead.
+    let mut ways: Vec<Option<&[BlockId]>> = vec![None; graph.blocks.len()];
     let (mut pending, mut has_dead_edge) = (vec![BlockId(0)], false);
     while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut is_live[block.0 as usize], true) {
-            let ways = ways_out(graph, block);
+        if ways[block.0 as usize].is_none() {
+            let own = *ways[block.0 as usize].insert(ways_out(graph, block));
             let last = graph.function.block(block).instructions.last();
-            has_dead_edge |= last
-                .is_some_and(|&last| graph.function.instruction(last).blocks.len() > ways.len());
-            pending.extend(ways);
+            has_dead_edge |=
+                last.is_some_and(|&last| graph.function.instruction(last).blocks.len() > own.len());
+            pending.extend(own);
         }
     }
     let mut changed = Vec::new();
-    for block in (0..is_live.len()).filter(|&block| has_dead_edge || !is_live[block]) {
+    for block in (0..ways.len()).filter(|&block| has_dead_edge || ways[block].is_none()) {
         for id in graph.blocks[block].clone() {
             let is_changed = if graph[id].erased {
                 false
-            } else if is_live[block] {
-                forget_dead_entries(graph, id, &is_live)
+            } else if ways[block].is_some() {
+                forget_dead_entries(graph, id, &ways)
             } else {
                 remove(graph, id)
             };
@@ -51,17 +52,16 @@ pub fn remove_unreachable(graph: &mut Graph) -> Vec<InstId> {
     changed
 }
 
-fn forget_dead_entries(graph: &mut Graph, phi: ValueId, is_live: &[bool]) -> bool {
+fn forget_dead_entries(graph: &mut Graph, phi: ValueId, ways: &[Option<&[BlockId]>]) -> bool {
     if graph[phi].op() != Some(&Op::Phi) || matches!(graph[phi].ty, Type::Other(_)) {
         return false;
     }
     let mut is_changed = false;
     for (position, &from) in graph.entry_blocks(phi).iter().enumerate() {
-        let is_taken = |graph: &Graph| match ways_out(graph, from) {
-            &[only] => only == graph[phi].block,
-            _ => true,
+        let is_dead = match ways[from.0 as usize] {
+            Some(&[only]) => only != graph[phi].block,
+            all => all.is_none(),
         };
-        let is_dead = !is_live[from.0 as usize] || !is_taken(graph);
         // Taking an entry away may leave the `phi` itself unused.
         if is_dead
             && graph[phi]

@@ -2,21 +2,15 @@
 
 use super::{Builder, MAX_DEPTH};
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{Constant, Lanes, Op, Traps, Type};
+use crate::ir::{Constant, Lanes, Op, Traps};
 
 /// A bit for each lane.
 type LaneSet = u64;
 
 /// The number of lanes, if the mechanisms for lanes deal with this type.
 pub(super) fn lane_count(graph: &Graph, id: ValueId) -> Option<usize> {
-    match &graph[id].ty {
-        // The type that a pointer points to is only in the text.
-        Type::Vector(_, lane)
-            if graph.module.text.typed_pointers && matches!(**lane, Type::Ptr(_)) =>
-        {
-            None
-        }
-        Type::Vector(Lanes::Fixed(count @ ..=LaneSet::BITS), _) => Some(*count as usize),
+    match graph[id].ty.lanes()? {
+        Lanes::Fixed(count @ ..=LaneSet::BITS) if graph.is_spelled(id) => Some(count as usize),
         _ => None,
     }
 }

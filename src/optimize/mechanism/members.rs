@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{Constant, Flags, Op, Type};
+use crate::ir::{Constant, Flags, Op};
 
 /// How many `insertvalue` are looked through.
 const MAX_STEPS: usize = 64;
@@ -18,12 +18,8 @@ fn insertion<'a>(graph: &'a Graph, id: ValueId) -> Option<(&'a [u32], ValueId, V
 impl Builder<'_, '_> {
     pub(super) fn member_from_source(&mut self) -> Option<ValueId> {
         let graph = &*self.graph;
-        // The names of structs, and what pointers point to, are only in the text.
-        let is_pointer = |ty: &Type| matches!(ty, Type::Ptr(_));
         let whole = *graph[self.root].operands.first()?;
-        let has_typed_pointer =
-            graph.module.text.typed_pointers && graph[whole].ty.contains(&is_pointer);
-        (!graph[self.root].named_type && !has_typed_pointer).then_some(())?;
+        graph.is_spelled(self.root).then_some(())?;
         match graph[self.root].op()? {
             Op::ExtractValue(path) => self.extracted(whole, &path.clone()),
             Op::InsertValue(_) => self.reassembled(),
@@ -36,7 +32,7 @@ impl Builder<'_, '_> {
         for _ in 0..MAX_STEPS {
             let Some((place, aggregate, member)) = insertion(self.graph, whole) else { break };
             match path.strip_prefix(place) {
-                Some([]) => return Some(member).filter(|&id| !self.graph[id].named_type),
+                Some([]) => return Some(member).filter(|&id| self.graph.is_spelled(id)),
                 Some(rest) => (whole, path) = (member, rest),
                 None if place.starts_with(path) => break,
                 None => whole = aggregate,
@@ -49,7 +45,7 @@ impl Builder<'_, '_> {
             {
                 Some(self.graph.constant(&ty, &same.clone()))
             }
-            _ if whole == first || self.graph[whole].named_type => None,
+            _ if whole == first || !self.graph.is_spelled(whole) => None,
             _ => Some(self.add(Op::ExtractValue(path.into()), Flags::empty(), ty, &[whole])),
         }
     }
@@ -71,7 +67,7 @@ impl Builder<'_, '_> {
                 .take_while(|&at| ty.member(at).is_some())
                 .all(|at| filled.contains(&(at as u32)));
             if is_complete || source == Some(aggregate) {
-                return source.filter(|&id| graph[id].ty == *ty && !graph[id].named_type);
+                return source.filter(|&id| graph[id].ty == *ty && graph.is_spelled(id));
             }
             (filled.len() < MAX_STEPS).then_some(())?;
             whole = aggregate;

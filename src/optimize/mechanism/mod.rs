@@ -4,6 +4,7 @@
 //! What differs is built anew, since other code may know facts of the instructions as they are.
 
 mod across;
+mod bitcasts;
 mod bits;
 mod dead;
 mod lanes;

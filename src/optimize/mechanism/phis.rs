@@ -13,13 +13,6 @@ fn is_small_phi(graph: &Graph, id: ValueId) -> bool {
     is_plain_phi(graph, id) && graph[id].operands.len() <= MAX_ENTRIES
 }
 
-/// Whether new code can be written that has this value's type.
-fn is_spelled(graph: &Graph, id: ValueId) -> bool {
-    let is_pointer = |ty: &Type| matches!(ty, Type::Ptr(_));
-    !graph[id].named_type
-        && !(graph.module.text.typed_pointers && graph[id].ty.contains(&is_pointer))
-}
-
 fn entry(graph: &Graph, phi: ValueId, from: BlockId) -> Option<ValueId> {
     Some(graph[phi].operands[graph.entry_blocks(phi).iter().position(|&block| block == from)?])
 }
@@ -48,11 +41,11 @@ impl Builder<'_, '_> {
         let varies =
             |graph: &Graph, id: ValueId| is_plain_phi(graph, id) && graph[id].block == block;
         let is_there = |&id: &ValueId| {
-            is_spelled(graph, id) && (varies(graph, id) || is_settled(graph, id, block))
+            graph.is_spelled(id) && (varies(graph, id) || is_settled(graph, id, block))
         };
         // It will also run where the root did not.
         let op = root.op().filter(|op| op.behaviour().traps == Traps::Never)?;
-        (is_spelled(graph, self.root) && root.operands.iter().all(is_there)).then_some(())?;
+        (graph.is_spelled(self.root) && root.operands.iter().all(is_there)).then_some(())?;
 
         let blocks = graph.entry_blocks(phi);
         let mut entries: Vec<ValueId> = Vec::new();
@@ -101,9 +94,18 @@ impl Builder<'_, '_> {
                 && value.op() == first.op()
                 && value.users.iter().all(|used| used.user == phi)
                 && value.operands.iter().map(|&it| &graph[it].ty).eq(types)
-                && value.operands.iter().all(|&it| is_spelled(graph, it))
+                && value.operands.iter().all(|&it| graph.is_spelled(it))
         };
-        (is_spelled(graph, phi) && entries.iter().all(is_alike)).then_some(())?;
+        (graph.is_spelled(phi) && entries.iter().all(is_alike)).then_some(())?;
+
+        // One from further up would run anew each time round a loop, and might choose anew.
+        let blocks = graph.entry_blocks(phi);
+        let is_loop = blocks.iter().any(|&from| graph.dominators.dominates(block, from));
+        let may_run_anew = |(&id, &from): (&ValueId, &BlockId)| {
+            graph[id].block == from
+                || !is_loop && graph[id].op().is_some_and(|op| !op.chooses(graph[id].flags))
+        };
+        entries.iter().zip(blocks).all(may_run_anew).then_some(())?;
 
         let column = |at: usize| Vec::from_iter(entries.iter().map(|&id| graph[id].operands[at]));
         let columns: Vec<Vec<ValueId>> = (0..first.operands.len()).map(column).collect();

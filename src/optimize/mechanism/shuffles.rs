@@ -5,7 +5,7 @@
 use super::Builder;
 use super::lanes::{constant_lane, index, lane_count, picks};
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{Bits, CastOp, Constant, Flags, Lanes, Op, Type};
+use crate::ir::{Bits, Constant, Flags, Lanes, Op, Type};
 
 /// How many instructions one lane is followed through.
 const MAX_STEPS: usize = 80;
@@ -75,19 +75,6 @@ impl Builder<'_, '_> {
                 scalar.inspect(|&scalar| self.graph.replace(self.root, scalar)).is_some()
             }
         }
-    }
-
-    /// A lane in between can only have spread poison. A rule would have to name each shape.
-    pub(super) fn bitcast_from_source(&mut self) -> Option<ValueId> {
-        let (graph, ty) = (&*self.graph, self.graph[self.root].ty.clone());
-        let first = graph[self.root].operands[0];
-        let is_bitcast = graph[first].pure && graph[first].op() == graph[self.root].op();
-        let source = if is_bitcast { graph[first].operands[0] } else { first };
-        matches!(ty.scalar(), Type::Int(_) | Type::Float(_)).then_some(())?;
-        if graph[source].ty == ty {
-            return Some(source);
-        }
-        is_bitcast.then(|| self.add(Op::Cast(CastOp::Bitcast), Flags::empty(), ty, &[source]))
     }
 
     fn extract_from_source(&mut self) -> Option<ValueId> {

@@ -2,7 +2,9 @@
 
 use super::Memory;
 use super::access::{Mode, Size};
-use crate::ir::{Attachment, Attr, AttributeArgument, Attributes, Bits, Constant, Metadata, Type};
+use crate::ir::{
+    Attachment, Attr, AttributeArgument, Attributes, Bits, Constant, Metadata, Type, float_classes,
+};
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::{Term, Width};
 
@@ -22,20 +24,6 @@ pub enum Constraint {
         bytes: u64,
         or_null: bool,
     },
-}
-
-/// Reads the text of `nofpclass(nan pinf)`.
-pub fn float_classes(text: &str) -> Option<u64> {
-    let class = |word: &str| {
-        let single =
-            ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
-        let named = single
-            .iter()
-            .zip(0..)
-            .filter(|(name, _)| word == "all" || **name == word || name[1..] == *word);
-        named.map(|(_, bit)| 1 << bit).reduce(|a, b| a | b).or(word.parse().ok())
-    };
-    text.split_whitespace().try_fold(0, |mask, word| Some(mask | class(word)?))
 }
 
 impl Constraint {

@@ -46,7 +46,6 @@ mod instruction;
 
 mod compare;
 
-pub use constraint::float_classes;
 use std::rc::Rc;
 use std::sync::Arc;
 

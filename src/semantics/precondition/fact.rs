@@ -64,7 +64,7 @@ pub fn fact(terms: &mut Terms, test: Test, ty: &Type, arguments: &[Term]) -> Opt
             let &Type::Float(kind) = ty else { return None };
             float_fact(Floats { terms, kind }, test, a, b)
         }
-        // A constant is neither; for other values these are about reads, not bits.
+        // A constant is not undef or poison; for other values these are about reads, not bits.
         IsGuaranteedNotToBeUndef
         | IsGuaranteedNotToBePoison
         | IsGuaranteedNotToBeUndefOrPoison

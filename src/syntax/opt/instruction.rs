@@ -94,7 +94,8 @@ impl<'a> RuleParser<'a> {
         } else {
             let opcode = self.cursor.word().unwrap_or_default();
             let is_effect = matches!(opcode, "store" | "call" | "tail" | "musttail" | "notail");
-            let expected = self.cursor.expected("`%name =`, `store`, `call`, `assume` or `ret`");
+            let expected =
+                self.cursor.expected("`%name =`, `store`, `call`, `assume`, `nothing` or `ret`");
             return match self.instruction(false)? {
                 Some(id) if is_effect => Ok(id),
                 _ => Err(expected),

@@ -3,6 +3,7 @@
 use strum::{Display, EnumString};
 
 use crate::ir::Span;
+use crate::rule::LaneFreedom;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 pub enum Header {
@@ -44,8 +45,8 @@ pub struct Line {
 pub struct Outline {
     pub span: Span,
     pub lines: Vec<Line>,
-    /// The last `DefaultLanes:` before it.
-    pub default_lanes: Option<Line>,
+    /// What the last `DefaultLanes:` before it says.
+    pub default_lanes: LaneFreedom,
 }
 
 impl Outline {
@@ -73,22 +74,27 @@ pub fn split(original: &str) -> (String, Vec<Outline>) {
             after_blank |= physical.trim().is_empty();
         }
     }
-    let defaults = take_defaults(&mut lines);
+    let defaults = take_defaults(&text, &mut lines);
     let mut outlines = group(lines);
     for outline in &mut outlines {
-        let before = defaults.partition_point(|line| line.span.start < outline.span.end);
-        outline.default_lanes = defaults[..before].last().copied();
+        let before = defaults.partition_point(|(span, _)| span.start < outline.span.start);
+        outline.default_lanes = defaults[..before].last().map_or_else(Default::default, |it| it.1);
     }
     (text, outlines)
 }
 
-/// Takes out the lines that belong to no single rule. Each separates as a blank line does.
-fn take_defaults(lines: &mut Vec<Line>) -> Vec<Line> {
-    let is_default = |line: &Line| line.kind == LineKind::Header(Header::DefaultLanes);
-    for position in 1..lines.len() {
-        lines[position].after_blank |= is_default(&lines[position - 1]);
-    }
-    lines.extract_if(.., |line| is_default(line)).collect()
+/// Takes out each `DefaultLanes:` that stands alone and is well formed. Any other is left to be
+/// an error of the rule that it is in.
+fn take_defaults(text: &str, lines: &mut Vec<Line>) -> Vec<(Span, LaneFreedom)> {
+    let default = |(position, line): (usize, &Line)| {
+        let is_alone = (position == 0 || line.after_blank)
+            && lines.get(position + 1).is_none_or(|next| next.after_blank);
+        (is_alone && line.kind == LineKind::Header(Header::DefaultLanes)).then_some(())?;
+        Some((line.span, text[line.body.range()].parse().ok()?))
+    };
+    let defaults: Vec<(Span, LaneFreedom)> = lines.iter().enumerate().filter_map(default).collect();
+    lines.retain(|line| defaults.binary_search_by_key(&line.span, |it| it.0).is_err());
+    defaults
 }
 
 /// Appends a line without its comment, and says whether the next one continues it.
@@ -187,7 +193,7 @@ fn group(lines: Vec<Line>) -> Vec<Outline> {
     let outline = |bounds: &[usize]| {
         let lines = &lines[bounds[0]..bounds[1]];
         let span = lines.first()?.span.to(lines.last()?.span);
-        Some(Outline { span, lines: lines.to_vec(), default_lanes: None })
+        Some(Outline { span, lines: lines.to_vec(), default_lanes: LaneFreedom::default() })
     };
     starts.windows(2).filter_map(outline).collect()
 }

@@ -153,11 +153,8 @@ impl<'a> RuleParser<'a> {
         };
         let malformed = |why| RuleError::Malformed(why).in_instance(&assignment(&parser.bindings));
         let mut rule = draft.finish().map_err(malformed)?;
-        if let Some(line) = &outline.default_lanes {
-            let lanes = lane_freedom(line, text).map_err(RuleError::Malformed)?;
-            if rule.is_lane_wise() && outline.header_text(Header::Lanes, text).is_none() {
-                rule.lanes = lanes;
-            }
+        if outline.header_text(Header::Lanes, text).is_none() && rule.is_lane_wise() {
+            rule.lanes = outline.default_lanes;
         }
         Ok(Some(rule))
     }
@@ -245,7 +242,9 @@ impl<'a> RuleParser<'a> {
                 let widths = body.parse().map_err(|text: String| Diagnostic::new(line.span, text));
                 rule.types.widths = Some(widths?);
             }
-            LineKind::Header(Header::Lanes) => rule.lanes = lane_freedom(line, self.text)?,
+            LineKind::Header(Header::Lanes) => {
+                rule.lanes = body.parse().map_err(|why: &str| Diagnostic::new(line.span, why))?;
+            }
             LineKind::Header(Header::When) => {
                 if body != "smaller" {
                     return Err(Diagnostic::new(line.span, "`When:` can only be `smaller`"));
@@ -464,15 +463,14 @@ fn spelling(token: Token<'_>) -> String {
     format!("{sigil}{}", token.name())
 }
 
-fn lane_freedom(line: &Line, text: &str) -> Parsed<LaneFreedom> {
-    text[line.body.range()].parse().map_err(|why: &str| Diagnostic::new(line.span, why))
-}
-
 fn check_headers(headers: &[Line], text: &str) -> Parsed<()> {
     for (position, line) in headers.iter().enumerate() {
         let repeated = headers[..position].iter().any(|earlier| earlier.kind == line.kind);
         let message = match line.kind {
             LineKind::Header(Header::Pre | Header::For | Header::Feature) => continue,
+            LineKind::Header(Header::DefaultLanes) => {
+                "`DefaultLanes:` takes the words of `Lanes:`, and stands between blank lines".into()
+            }
             LineKind::Header(header) if repeated => format!("this rule has a second `{header}:`"),
             LineKind::Header(_) => continue,
             _ => format!(

@@ -124,3 +124,10 @@ define i8 @decrement-difference(i8 %x, i8 %y) {
 }
 
 declare i8 @llvm.smax.i8(i8, i8)
+
+define i8 @sink-negation-into-xor(i16 %x) {
+  %t = trunc i16 %x to i8
+  %a = xor i8 %t, 127
+  %r = sub i8 0, %a
+  ret i8 %r
+}

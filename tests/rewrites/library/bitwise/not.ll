@@ -99,3 +99,12 @@ define i8 @sink-not-into-disjoint-or(i8 %x, i8 %y) {
 
 declare i32 @llvm.smax.i32(i32, i32)
 declare void @use(i8)
+
+define i8 @de-morgan-with-free-operand(i1 %c, i8 %y) {
+  %n = xor i1 %c, true
+  %mask = sext i1 %n to i8
+  %fits = icmp ule i8 %y, %mask
+  %other = sext i1 %fits to i8
+  %r = or i8 %mask, %other
+  ret i8 %r
+}

@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/boolean-select.opt that need more than their own source fire.
+; Functions in which the rules of condition/boolean-select.opt that need more than their own source fire, each named for its rule.
 
 define i1 @condition-in-true-arm-select(i1 %a, i1 %b, i1 %c) {
   %s = select i1 %a, i1 %c, i1 false

@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/equal-values.opt that need more than their own source fire.
+; Functions in which the rules of condition/equal-values.opt that need more than their own source fire, each named for its rule.
 
 define i1 @equal-to-different-values(i8 %x, i8 %y, i8 %z) {
   %u = or i8 %y, 1

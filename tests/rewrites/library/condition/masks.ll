@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/masks.opt that need more than their own source fire.
+; Functions in which the rules of condition/masks.opt that need more than their own source fire, each named for its rule.
 
 define i1 @both-bits-are-set(i8 %x, i8 %y, i8 %z) {
   %m = shl nuw i8 2, %y

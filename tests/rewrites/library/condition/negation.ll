@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/negation.opt that need more than their own source fire.
+; Functions in which the rules of condition/negation.opt that need more than their own source fire, each named for its rule.
 
 define i1 @invert-shared-comparison(i8 %x, i8 %y) {
   %p = icmp ult i8 %x, %y

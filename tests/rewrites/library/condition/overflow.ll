@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/overflow.opt that need more than their own source fire.
+; Functions in which the rules of condition/overflow.opt that need more than their own source fire, each named for its rule.
 
 define i1 @sum-with-nonzero-wraps-past-zero(i8 %x, i8 %y) {
   %n = or i8 %y, 16

@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/range-or.opt that need more than their own source fire.
+; Functions in which the rules of condition/range-or.opt that need more than their own source fire, each named for its rule.
 
 define i1 @outer-range-with-block(i8 %x) {
   %u = and i8 %x, -8

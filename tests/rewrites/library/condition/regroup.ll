@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/regroup.opt that need more than their own source fire.
+; Functions in which the rules of condition/regroup.opt that need more than their own source fire, each named for its rule.
 
 define i1 @join-with-first-condition(i1 %a, i8 %x) {
   %p = icmp ugt i8 %x, 3

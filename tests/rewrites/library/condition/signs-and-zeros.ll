@@ -1,4 +1,4 @@
-; Functions in which the rules of condition/signs-and-zeros.opt that need more than their own source fire.
+; Functions in which the rules of condition/signs-and-zeros.opt that need more than their own source fire, each named for its rule.
 
 define i1 @bits-differ(i8 %x, i8 %y) {
   %u = and i8 %x, 4

@@ -21,3 +21,10 @@ define i8 @select-of-sum-and-difference(i1 %c, i8 %x, i8 %y, i8 %w) {
   %r = select i1 %c, i8 %a, i8 %b
   ret i8 %r
 }
+
+define i8 @select-of-optional-constant-operation(i8 %x) {
+  %c = icmp slt i8 %x, 0
+  %a = add i8 %x, -1
+  %r = select i1 %c, i8 %a, i8 %x
+  ret i8 %r
+}

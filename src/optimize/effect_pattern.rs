@@ -61,13 +61,14 @@ impl Sequence {
             return refuse(node, "the optimizer matches no such effect");
         }
         let root = rule.source.root;
-        if rule.edge.is_some()
-            || rule.only_if_smaller
-            || source.last().is_none_or(|&last| last > root)
-        {
+        if rule.edge.is_some() || rule.only_if_smaller {
+            let other = if rule.only_if_smaller { "`When:`" } else { "a `phi`" };
+            return refuse(root, &format!("the optimizer does not match effects beside {other}"));
+        }
+        if source.last().is_none_or(|&last| last > root) {
             return refuse(
                 root,
-                "a rule with effects needs them before its root, no `phi` and no `When:`",
+                "the optimizer needs an effect at or before this, and none after it",
             );
         }
         let chooses = |&node: &NodeId| {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::matcher::Match;
 use super::outcome::Miss;
-use crate::analysis::{Graph, ValueId};
+use crate::analysis::{Graph, ValueId, has_block_address};
 use crate::ir::{
     Access, Attachment, Attr, Attributes, Callee, Effect, Instruction, Metadata, Op, Type,
 };
@@ -68,7 +68,7 @@ impl Match<'_> {
         for (position, &node) in sequence.dropped().iter().enumerate() {
             let id = values[position + usize::from(sequence.keeps_first)];
             let may_stay = position == 0 && matches!(graph[id].op(), Some(Op::Load(_)));
-            (id == self.root || may_stay || self.is_used_only_here(id))
+            (id == self.root || may_stay || self.is_used_only_here(node, id))
                 .then_some(())
                 .ok_or(miss(node))?;
         }
@@ -78,9 +78,10 @@ impl Match<'_> {
             .ok_or(miss(first))
     }
 
-    /// Whether nothing but the root uses the value, so that it is unused once that is replaced.
-    fn is_used_only_here(&self, id: ValueId) -> bool {
+    /// Whether only the root uses the value, and only as this node, so that the target does not.
+    fn is_used_only_here(&self, node: NodeId, id: ValueId) -> bool {
         self.graph[id].users.iter().all(|used| used.user == self.root)
+            && self.pairs().all(|(other, value)| value != id || other == node)
     }
 
     /// A further promise of the instruction only adds undefined behaviour or poison.
@@ -89,6 +90,9 @@ impl Match<'_> {
         let NodeKind::Instruction(template) = &self.rule[node].kind else { return false };
         match (&template.op, value.op()) {
             _ if graph.module.text.typed_pointers => false,
+            _ if graph.original(id).is_some_and(|own| has_block_address(own, graph.module)) => {
+                false
+            }
             (Op::Load(wanted), Some(Op::Load(real))) => is_aligned(graph, id, wanted, real),
             (Op::Store(wanted), Some(Op::Store(real))) => {
                 is_aligned(graph, value.operands[0], wanted, real)

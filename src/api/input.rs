@@ -1,5 +1,6 @@
 //! From bytes to the text that the parsers read, step by step. No step moves a line.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::files::{SourceFile, code_in_markdown, read_text, text_of};
@@ -8,15 +9,17 @@ use crate::syntax::with_plain_spaces;
 /// A file, or standard input for `-`. It may hold what a person pasted.
 pub fn read_named(path: &Path) -> Result<SourceFile, String> {
     let (name, text) = read_text(path)?;
-    Ok(from_pasted(name, &text))
+    Ok(from_pasted(name, text))
 }
 
 /// Text that a host program was given.
 pub fn given(name: &str, text: &str) -> Result<SourceFile, String> {
-    Ok(from_pasted(name.into(), &text_of(name, text.as_bytes())?))
+    Ok(from_pasted(name.into(), text_of(name, text.as_bytes())?))
 }
 
-fn from_pasted(name: String, text: &str) -> SourceFile {
-    let text = with_plain_spaces(text);
-    SourceFile::new(name, code_in_markdown(&text).unwrap_or_else(|| text.into_owned()))
+fn from_pasted(name: String, mut text: String) -> SourceFile {
+    if let Cow::Owned(plain) = with_plain_spaces(&text) {
+        text = plain;
+    }
+    SourceFile::new(name, code_in_markdown(&text).unwrap_or(text))
 }

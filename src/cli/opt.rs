@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::options::seconds;
 use super::output::{self, Terminal};
-use crate::api::opt::{self, Job, Output, Settings};
+use crate::api::opt::{self, Job, Settings};
 use crate::api::{Host, Result, input};
 use crate::files::{SourceFile, create_folder};
 use crate::report::{self, Detail, Entry, Format, Report, Status};
@@ -77,6 +77,7 @@ pub fn run(args: &Args) -> Result<Status> {
         module(args, &args.input, writes.then_some(destination), &mut job, host)
     };
     output::eprint(&job.finish());
+    std::mem::forget(job);
     status
 }
 
@@ -117,19 +118,13 @@ fn module(
     host: Host,
 ) -> Result<Status> {
     let file = Arc::new(input::read_named(path)?);
-    let optimized = job.optimize(&file)?;
-    let status = write_unless_refuted(args, &file, &optimized, destination, host);
-    // The process is about to end, and a large module takes a while to free.
-    if path == args.input {
-        std::mem::forget(optimized);
-    }
-    status
+    write_unless_refuted(args, &file, &job.optimize(&file)?, destination, host)
 }
 
 fn write_unless_refuted(
     args: &Args,
     file: &Arc<SourceFile>,
-    optimized: &Output,
+    optimized: &str,
     destination: Option<&Path>,
     host: Host,
 ) -> Result<Status> {
@@ -138,14 +133,14 @@ fn write_unless_refuted(
     if status >= Status::Failed {
         output::error("validation failed, so nothing was written; please report this");
     } else if destination.is_some() {
-        output::write(destination, &optimized.text)?;
+        output::write(destination, optimized)?;
     }
     Ok(status)
 }
 
-fn validate(args: &Args, file: &Arc<SourceFile>, optimized: &Output, host: Host) -> Result<Status> {
+fn validate(args: &Args, file: &Arc<SourceFile>, optimized: &str, host: Host) -> Result<Status> {
     let options = Options { limit: Limit::Time(args.timeout), ..Options::default() };
-    let entries = optimized.validate(file, &options, host)?;
+    let entries = opt::validate(file, optimized, &options, host)?;
     let status = entries.iter().map(Entry::status).max().unwrap_or(Status::Passed);
     let summary = summary(&entries);
     let (failed, others): (Vec<Entry>, Vec<Entry>) =
@@ -195,10 +190,7 @@ mod tests {
             |operation| format!("define i8 @f(i8 %x) {{ %r = {operation} i8 %x, 1  ret i8 %r }}");
         let file = Arc::new(SourceFile::new("in.ll", text("add nsw")));
         let write = |operation| {
-            let settings = Settings::default();
-            let mut optimized = Job::new(&settings, Host::QUIET).unwrap().optimize(&file).unwrap();
-            optimized.text = text(operation);
-            write_unless_refuted(&args, &file, &optimized, Some(&path), Host::QUIET).ok()
+            write_unless_refuted(&args, &file, &text(operation), Some(&path), Host::QUIET).ok()
         };
         assert_eq!(write("add nuw"), Some(Status::Failed));
         assert!(write("nonsense").is_none() && !path.exists());

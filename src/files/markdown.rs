@@ -6,8 +6,10 @@ const CODE_STARTS: [&str; 7] =
 
 /// Empties Markdown fences and the prose around them. Absent if there is no fence.
 pub fn code_in_markdown(text: &str) -> Option<String> {
-    let is_fence = |line: &str| ["```", "~~~"].iter().any(|mark| line.trim().starts_with(mark));
-    if !(text.contains("```") || text.contains("~~~")) || !text.lines().any(is_fence) {
+    const MARKS: [&str; 2] = ["```", "~~~"];
+    let is_fence = |line: &str| MARKS.iter().any(|mark| line.trim().starts_with(mark));
+    let has_mark = |mark: &&str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
+    if !MARKS.iter().any(has_mark) || !text.lines().any(is_fence) {
         return None;
     }
     let mut inside = false;

@@ -23,7 +23,7 @@ impl SourceFile {
     /// Takes `text` as it is.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> SourceFile {
         let text = text.into();
-        let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         SourceFile { name: name.into(), text, line_starts }
     }

@@ -27,6 +27,11 @@ impl RecentEffects {
         self.0.push(id);
     }
 
+    pub fn share_operand_with(&self, graph: &Graph, root: ValueId) -> bool {
+        let is_shared = |operand| graph[root].operands.contains(operand);
+        self.0.iter().any(|&id| graph[id].operands.iter().any(is_shared))
+    }
+
     pub fn oldest_first<'a>(
         &'a self,
         graph: &'a Graph,

@@ -15,6 +15,8 @@ pub struct Sequence {
     pub keeps_root: bool,
     /// The loads and stores that the target makes, in order.
     pub new: Vec<NodeId>,
+    /// The root has an input that an earlier effect has too, such as its address.
+    pub shares_operand: bool,
 }
 
 fn template(rule: &Rule, node: NodeId) -> Option<&Template> {
@@ -97,7 +99,14 @@ impl Sequence {
                 "the optimizer makes only plain loads and stores, and keeps only the first or last effect",
             );
         }
-        Ok(Sequence { source, keeps_first, keeps_root, new })
+        let is_shared = |input: &NodeId| {
+            matches!(rule[*input].kind, NodeKind::Input)
+                && source
+                    .iter()
+                    .any(|&node| node != root && rule[node].kind.operands().contains(input))
+        };
+        let shares_operand = rule[root].kind.operands().iter().any(is_shared);
+        Ok(Sequence { source, keeps_first, keeps_root, new, shares_operand })
     }
 
     /// The effects of the source that the target does without.

@@ -7,7 +7,7 @@ use super::RuleId;
 use super::key::Key;
 use super::lanes::uneven_lanes;
 use crate::analysis::{Graph, ValueId};
-use crate::ir::{Op, Type};
+use crate::ir::{Constant, Op, Type};
 
 #[derive(Default)]
 struct State {
@@ -92,13 +92,26 @@ impl Walk<'_> {
     }
 
     fn is_leaf(&self, value: ValueId, key: Key) -> bool {
-        if key == Key::ANYTHING {
-            return true;
+        let ty = &self.graph[value].ty;
+        match key {
+            Key::ANYTHING => return true,
+            Key::INTEGER => return matches!(ty.scalar(), Type::Int(_)),
+            Key::BOOLEAN => return matches!(ty.scalar(), Type::Int(1)),
+            Key::FLOAT => return matches!(ty.scalar(), Type::Float(_)),
+            Key::POINTER => return matches!(ty.scalar(), Type::Ptr(_)),
+            Key::VECTOR => return ty.lanes().is_some(),
+            Key::UNDEFINED => {
+                return matches!(
+                    self.graph[value].constant(),
+                    Some(Constant::Undef | Constant::Poison)
+                );
+            }
+            _ => {}
         }
         if key >= Key::FIRST_REPEAT {
             return self.read[key.detail() as usize] == value;
         }
-        match (self.graph.number(value), self.graph[value].ty.scalar()) {
+        match (self.graph.number(value), ty.scalar()) {
             (Some(bits), &Type::Int(width)) if key != Key::NUMBER => {
                 let compared = 0xff >> (8 - width.min(8));
                 bits.resize(8).to_u64() == Some((key.detail() & compared).into())

@@ -4,8 +4,8 @@
 use num_traits::ToPrimitive;
 
 use super::pattern::{Pattern, Place};
-use crate::ir::{Callee, CastOp, Op};
-use crate::rule::{NodeKind, Rule};
+use crate::ir::{Callee, CastOp, Op, Type, TypeVar};
+use crate::rule::{NodeKind, Rule, TypeClass};
 
 /// How many instructions of a source are told apart. Each may double the paths of a look-up.
 const MAX_INSTRUCTIONS: usize = 7;
@@ -16,10 +16,33 @@ pub struct Key(pub u32);
 
 impl Key {
     pub const ANYTHING: Key = Key(0);
+    // What its type must be. All but the last speak of a scalar, or of the lanes of a vector.
+    pub const INTEGER: Key = Key(1);
+    pub const BOOLEAN: Key = Key(2);
+    pub const FLOAT: Key = Key(3);
+    pub const POINTER: Key = Key(4);
+    pub const VECTOR: Key = Key(5);
+    /// `undef` or `poison`.
+    pub const UNDEFINED: Key = Key(6);
     pub const NUMBER: Key = Key(1 << 24);
     pub const FIRST_LITERAL: Key = Key(2 << 24);
     pub const FIRST_REPEAT: Key = Key(3 << 24);
     pub const FIRST_OPERATION: Key = Key(4 << 24);
+
+    fn of_type(rule: &Rule, ty: &Type) -> Key {
+        let class = |var: &TypeVar| rule.types.variables[var.0 as usize].class;
+        match ty {
+            Type::Vector(..) => Key::VECTOR,
+            Type::Int(1) => Key::BOOLEAN,
+            Type::Int(_) => Key::INTEGER,
+            Type::Float(_) => Key::FLOAT,
+            Type::Ptr(_) => Key::POINTER,
+            Type::Var(var) if class(var) == TypeClass::Integer => Key::INTEGER,
+            Type::Var(var) if class(var) == TypeClass::Float => Key::FLOAT,
+            Type::Var(var) if class(var) == TypeClass::Pointer => Key::POINTER,
+            _ => Key::ANYTHING,
+        }
+    }
 
     /// By its low bits, which are the same at every type that is wide enough.
     fn literal(value: i128) -> Key {
@@ -83,7 +106,8 @@ pub fn keys(rule: &Rule, pattern: &Pattern) -> Vec<Key> {
                 value.to_i128().map_or(Key::NUMBER, Key::literal)
             }
             (NodeKind::Symbol | NodeKind::Float(_) | NodeKind::Function(..), _) => Key::NUMBER,
-            _ => Key::ANYTHING,
+            (NodeKind::Undef | NodeKind::Poison, _) => Key::UNDEFINED,
+            _ => Key::of_type(rule, &rule[step.node].ty),
         });
         nodes.push(step.node);
     }

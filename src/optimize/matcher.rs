@@ -16,7 +16,7 @@ const MAX_PAIRINGS: u32 = 4096;
 /// How many users of a value are searched for a context.
 pub const MAX_USERS: usize = 128;
 /// How many of those are tried, so that a value with many like users costs no more than others.
-const MAX_CONTEXTS: usize = 16;
+const MAX_CONTEXTS: usize = 8;
 
 /// The value of one step.
 #[derive(Clone)]

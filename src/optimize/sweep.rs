@@ -225,7 +225,13 @@ impl<'a> Sweeper<'a> {
         {
             return Some(Cause::Mechanism(Mechanism::Unread));
         }
-        let fired = self.fire(self.optimizer.candidates_at(&self.graph, id), id, work);
+        // Most accesses have nothing to do with those before them, which is quick to see.
+        let (library, is_related) =
+            (self.optimizer.library, self.recent.share_operand_with(&self.graph, id));
+        let candidates = self.optimizer.candidates_at(&self.graph, id).into_iter();
+        let candidates =
+            candidates.filter(|&rule| is_related || !library[rule].pattern.sequence.shares_operand);
+        let fired = self.fire(candidates, id, &FactMemo::default(), work);
         if fired.is_none() {
             self.record_misses(id);
             self.recent.note(&self.graph, id);
@@ -238,12 +244,11 @@ impl<'a> Sweeper<'a> {
         &mut self,
         rules: impl IntoIterator<Item = RuleId>,
         id: ValueId,
+        memo: &FactMemo,
         work: &mut Worklist,
     ) -> Option<Cause> {
-        let memo = FactMemo::default();
-        let (rule, plan) = rules
-            .into_iter()
-            .find_map(|rule| Some((rule, self.try_rule(rule, id, &memo).ok()?)))?;
+        let (rule, plan) =
+            rules.into_iter().find_map(|rule| Some((rule, self.try_rule(rule, id, memo).ok()?)))?;
         work.pending.extend(plan.apply(&mut self.graph, &self.scopes, id).into_iter().rev());
         Some(Cause::Rule(rule))
     }
@@ -253,15 +258,20 @@ impl<'a> Sweeper<'a> {
         let library = self.optimizer.library;
         // They move any operation, and do not tell those on floats from others.
         let has_mechanisms = self.optimizer.has_mechanisms() && self.target.ieee_floats;
+        let memo = &FactMemo::default();
+        if has_mechanisms && mechanism::decide(&mut self.graph, &self.scopes, memo, id) {
+            return Some(Cause::Mechanism(Mechanism::KnownBits));
+        }
         let candidates = self.optimizer.candidates_at(&self.graph, id);
         let is_trial = |rule: &RuleId| library[*rule].rule.only_if_smaller;
         if let Some(cause) =
-            self.fire(candidates.iter().copied().filter(|rule| !is_trial(rule)), id, work)
+            self.fire(candidates.iter().copied().filter(|rule| !is_trial(rule)), id, memo, work)
         {
             return Some(cause);
         }
         if has_mechanisms
-            && let Some((mechanism, made)) = mechanism::apply(&mut self.graph, &self.scopes, id)
+            && let Some((mechanism, made)) =
+                mechanism::apply(&mut self.graph, &self.scopes, memo, id)
         {
             work.pending.extend(made.into_iter().rev());
             return Some(Cause::Mechanism(mechanism));

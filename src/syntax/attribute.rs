@@ -93,11 +93,13 @@ fn is_old_memory_effect(attribute: &Attribute) -> bool {
 
 /// As in LLVM, the last of a name counts, and the old words for memory effects replace `memory`.
 fn without_repeats(mut list: Vec<Attribute>) -> Attributes {
-    if list.len() < 2 {
-        return Attributes(list);
-    }
     if list.iter().any(is_old_memory_effect) {
         list.retain(|attribute| attribute.kind != Attr::Memory);
+    }
+    // Nearly every list is short and has no kind twice, which is quicker to see than to hash.
+    let is_new = |at: usize| list[..at].iter().all(|earlier| earlier.kind != list[at].kind);
+    if list.len() <= 8 && (0..list.len()).all(is_new) {
+        return Attributes(list);
     }
     let by_name: IndexMap<_, _, FxBuildHasher> = list
         .into_iter()

@@ -8,5 +8,5 @@ pub mod ll;
 mod opt;
 
 pub use lexer::with_plain_spaces;
-pub use ll::{parse_module, parse_module_recovering};
+pub use ll::{parse_module, parse_module_in_parts, parse_module_recovering};
 pub use opt::{ParsedRule, RuleTexts, outline, parse_rules};

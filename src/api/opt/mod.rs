@@ -13,9 +13,10 @@ use super::{Failure, Host, Result, parallel};
 use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Function, Module};
 use crate::optimize::{Library, Optimizer, RuleId};
-use crate::syntax::parse_module;
+use crate::syntax::parse_module_in_parts;
 pub(super) use load::{Loaded, load};
 use remarks::{Explanation, Run, Statistics};
+pub use validate::validate;
 pub(super) use warnings::missing_proofs;
 
 #[derive(Default)]
@@ -34,12 +35,6 @@ pub struct Settings<'a> {
     pub places: bool,
 }
 
-pub struct Output {
-    pub text: String,
-    /// The input, parsed.
-    before: Module,
-}
-
 /// Optimizes modules one after another. They share the rules, the proofs and the remarks.
 pub struct Job<'a> {
     settings: &'a Settings<'a>,
@@ -49,7 +44,8 @@ pub struct Job<'a> {
     cycles: BTreeSet<Vec<RuleId>>,
     explanation: Explanation,
     statistics: Statistics,
-    has_run: bool,
+    /// Kept until the next, so that a program which is about to end need not take it apart.
+    last_module: Option<Module>,
 }
 
 impl<'a> Job<'a> {
@@ -71,13 +67,16 @@ impl<'a> Job<'a> {
             cycles,
             explanation,
             statistics,
-            has_run: false,
+            last_module: None,
         })
     }
 
-    pub fn optimize(&mut self, file: &Arc<SourceFile>) -> Result<Output> {
-        let module = parse_module(file.text()).map_err(|error| Failure::at(file, error))?;
-        self.has_run = true;
+    /// The new text of the module.
+    pub fn optimize(&mut self, file: &Arc<SourceFile>) -> Result<String> {
+        let module = parse_module_in_parts(file.text(), |parts, read| {
+            parallel::map(parts, self.host.jobs, read)
+        });
+        let module = module.map_err(|error| Failure::at(file, error))?;
         let mut optimizer = Optimizer::new(&self.library, file.text(), &module);
         optimizer.watched.clone_from(&self.watched);
         let functions: Vec<&Function> = module.functions.values().collect();
@@ -91,14 +90,16 @@ impl<'a> Job<'a> {
         if self.settings.statistics {
             self.statistics.add(&run);
         }
-        Ok(Output { text: optimizer.print(&results), before: module })
+        let text = optimizer.print(&results);
+        self.last_module = Some(module);
+        Ok(text)
     }
 
     /// The explanation and the statistics, if they were asked for.
-    pub fn finish(self) -> String {
+    pub fn finish(&self) -> String {
         warnings::of_missing_proofs(&self.library, self.host);
         let mut remarks = String::new();
-        if !self.has_run {
+        if self.last_module.is_none() {
             return remarks;
         }
         if self.settings.explain.is_some() {

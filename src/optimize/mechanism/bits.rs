@@ -9,27 +9,34 @@ use crate::analysis::{Demand, Facts, KnownBits, Simpler, ValueId};
 use crate::ir::{Bits, Constant, Flags, Type};
 
 impl Builder<'_, '_> {
-    pub(super) fn by_bits(&mut self) -> Option<(Mechanism, ValueId)> {
+    /// The facts of the root's operands, and its own bits, if it is an operation on integers.
+    fn root_bits(&self) -> Option<(SmallVec<[Facts; 3]>, KnownBits)> {
         let (root, value) = (self.root, &self.graph[self.root]);
         let is_integer = |&id: &ValueId| matches!(self.graph[id].ty.scalar(), Type::Int(_));
-        if let Some(answer) = self.analysis().known_comparison(root) {
-            return Some((Mechanism::KnownBits, self.number_like(root, Bits::from_bool(answer))));
-        }
-        if !is_integer(&root) || !value.operands.first().is_some_and(is_integer) {
-            return None;
-        }
+        (is_integer(&root) && value.operands.first().is_some_and(is_integer)).then_some(())?;
         let facts = self.operand_facts(root);
-        let own =
-            self.analysis().operation(root, value.flags, &mut |at| facts[at].clone()).bits()?;
+        let own = self.analysis().operation(root, value.flags, &mut |at| facts[at].clone());
+        Some((facts, own.bits()?))
+    }
+
+    pub(super) fn decided_comparison(&mut self) -> Option<ValueId> {
+        let by_branches = self.analysis().known_comparison(self.root).map(Bits::from_bool);
+        let answer = by_branches.or_else(|| self.root_bits()?.1.value().cloned())?;
+        Some(self.number_like(self.root, answer))
+    }
+
+    pub(super) fn by_bits(&mut self) -> Option<(Mechanism, ValueId)> {
+        let (facts, own) = self.root_bits()?;
         if let Some(number) = own.value() {
-            return Some((Mechanism::KnownBits, self.number_like(root, number.clone())));
+            return Some((Mechanism::KnownBits, self.number_like(self.root, number.clone())));
         }
-        let simpler = self.simpler(root, &Bits::ones(own.width()), &facts, 0)?;
+        let simpler = self.simpler(self.root, &Bits::ones(own.width()), &facts, 0)?;
         Some((Mechanism::DemandedBits, simpler))
     }
 
     fn operand_facts(&self, id: ValueId) -> SmallVec<[Facts; 3]> {
-        self.graph[id].operands.iter().map(|&operand| self.analysis().facts(operand)).collect()
+        let facts = |&operand: &ValueId| self.memo.facts(&self.analysis(), operand);
+        self.graph[id].operands.iter().map(facts).collect()
     }
 
     fn number_like(&mut self, id: ValueId, number: Bits) -> ValueId {

@@ -16,7 +16,7 @@ pub use dead::{remove_unreachable, remove_unread};
 use smallvec::SmallVec;
 use strum::Display;
 
-use crate::analysis::{Analysis, Graph, Scopes, ValueId};
+use crate::analysis::{Analysis, FactMemo, Graph, Scopes, ValueId};
 use crate::ir::{CastOp, Constant, Flags, Op, Type};
 
 /// How far from the root an operand is followed.
@@ -54,6 +54,7 @@ pub enum Mechanism {
 pub struct Builder<'a, 'g> {
     graph: &'a mut Graph<'g>,
     scopes: &'a Scopes,
+    memo: &'a FactMemo,
     root: ValueId,
     made: Vec<ValueId>,
 }
@@ -68,13 +69,22 @@ pub struct Trial {
     build: Move,
 }
 
+/// Replaces an `icmp` whose answer is known, before a rule can make that harder to see. Tells if it did.
+pub fn decide(graph: &mut Graph, scopes: &Scopes, memo: &FactMemo, root: ValueId) -> bool {
+    let is_comparison = matches!(graph[root].op(), Some(Op::ICmp(_)));
+    let mut builder = Builder { graph, scopes, memo, root, made: Vec::new() };
+    let answer = is_comparison.then(|| builder.decided_comparison()).flatten();
+    answer.inspect(|&answer| graph.replace(root, answer)).is_some()
+}
+
 /// Replaces a pure instruction or a `phi`, if a mechanism can. Gives what is new before it, in order.
 pub fn apply(
     graph: &mut Graph,
     scopes: &Scopes,
+    memo: &FactMemo,
     root: ValueId,
 ) -> Option<(Mechanism, Vec<ValueId>)> {
-    let mut builder = Builder { graph, scopes, root, made: Vec::new() };
+    let mut builder = Builder { graph, scopes, memo, root, made: Vec::new() };
     let (mechanism, value) = match builder.graph[root].op()? {
         Op::Phi => (Some(Mechanism::OneEntry).zip(builder.only_defined_entry()))
             .or_else(|| Some(Mechanism::OutOfPhi).zip(builder.operation_out_of_phi()))?,
@@ -122,7 +132,8 @@ pub fn trials(graph: &Graph, root: ValueId) -> SmallVec<[Trial; 2]> {
 impl Trial {
     /// Replaces the root, and gives what is new before it. The caller holds a checkpoint.
     pub fn apply(self, graph: &mut Graph, scopes: &Scopes, root: ValueId) -> Option<Vec<ValueId>> {
-        let mut builder = Builder { graph, scopes, root, made: Vec::new() };
+        let memo = &FactMemo::default();
+        let mut builder = Builder { graph, scopes, memo, root, made: Vec::new() };
         let value = (self.build)(&mut builder)?;
         builder.graph.replace(root, value);
         Some(builder.made)

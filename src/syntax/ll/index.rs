@@ -16,6 +16,8 @@ pub struct Index<'a> {
     pub nodes: FxHashMap<&'a str, u32>,
     /// The offset of every `@`, in order.
     pub global_names: Vec<u32>,
+    /// The offset of every `define` that starts a line, in order.
+    pub definitions: Vec<u32>,
 }
 
 /// The same for `#1` and `#01`.
@@ -38,6 +40,12 @@ impl<'a> Index<'a> {
                 b';' => position = past(position, "\n"),
                 b'/' if source[position..].starts_with('*') => position = past(position + 1, "*/"),
                 b'@' => index.global_names.push(position as u32 - 1),
+                b'd' if braces == 0
+                    && source[..position].ends_with("\nd")
+                    && source[position..].starts_with("efine ") =>
+                {
+                    index.definitions.push(position as u32 - 1);
+                }
                 b'{' => braces += 1,
                 b'}' => braces = braces.saturating_sub(1),
                 b'%' | b'#' | b'!' if braces == 0 => sigil = Some(position - 1),

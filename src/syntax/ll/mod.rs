@@ -15,6 +15,7 @@ mod instruction;
 mod locals;
 mod metadata;
 mod module;
+mod parts;
 mod signature;
 pub mod spelling;
 #[cfg(test)]
@@ -35,6 +36,7 @@ use crate::ir::{Attributes, Constant, Diagnostic, Module, Span, Type};
 use index::{Index, group_number};
 use locals::Locals;
 pub use locals::number_in;
+pub use parts::parse_module_in_parts;
 
 /// How many parts a named type may have once the names in it are replaced by their bodies.
 const MAX_TYPE_SIZE: usize = 1 << 18;
@@ -50,32 +52,16 @@ pub fn parse_module(source: &str) -> Result<Module, Diagnostic> {
 
 /// Reads a module. An error inside a function's body goes to [`Module::malformed`].
 pub fn parse_module_recovering(source: &str) -> Result<Module, Diagnostic> {
-    if u32::try_from(source.len()).is_err() {
-        return Err(Diagnostic::new(Span::default(), "a module must be smaller than 4 GiB"));
+    let mut parser = ModuleParser::new(source)?;
+    while parser.cursor.kind() != TokenKind::End {
+        parser.entity()?;
     }
-    let cursor = Cursor::new(source, Dialect::Module);
-    ModuleParser {
-        index: Index::new(&cursor, source),
-        cursor,
-        module: Module::default(),
-        types: FxHashMap::default(),
-        open_types: Vec::new(),
-        groups: FxHashMap::default(),
-        nodes: FxHashMap::default(),
-        node_fingerprints: FxHashMap::default(),
-        names: FxHashSet::default(),
-        forward_globals: Vec::new(),
-        not_mentions: Vec::new(),
-        has_layout: false,
-        locals: Locals::default(),
-        personality: 0,
-    }
-    .module()
+    parser.finish()
 }
 
 struct ModuleParser<'a> {
     cursor: Cursor<'a>,
-    index: Index<'a>,
+    index: Arc<Index<'a>>,
     module: Module,
     // Definitions are read when they are first mentioned, and then remembered.
     types: FxHashMap<Cow<'a, str>, Type>,
@@ -97,6 +83,34 @@ struct ModuleParser<'a> {
 }
 
 impl<'a> ModuleParser<'a> {
+    fn new(source: &'a str) -> Parsed<ModuleParser<'a>> {
+        if u32::try_from(source.len()).is_err() {
+            return Err(Diagnostic::new(Span::default(), "a module must be smaller than 4 GiB"));
+        }
+        let cursor = Cursor::new(source, Dialect::Module);
+        let index = Arc::new(Index::new(&cursor, source));
+        Ok(ModuleParser::with_index(cursor, index))
+    }
+
+    fn with_index(cursor: Cursor<'a>, index: Arc<Index<'a>>) -> ModuleParser<'a> {
+        ModuleParser {
+            index,
+            cursor,
+            module: Module::default(),
+            types: FxHashMap::default(),
+            open_types: Vec::new(),
+            groups: FxHashMap::default(),
+            nodes: FxHashMap::default(),
+            node_fingerprints: FxHashMap::default(),
+            names: FxHashSet::default(),
+            forward_globals: Vec::new(),
+            not_mentions: Vec::new(),
+            has_layout: false,
+            locals: Locals::default(),
+            personality: 0,
+        }
+    }
+
     /// Runs `parse` elsewhere in the text, and comes back.
     fn at<T>(&mut self, offset: u32, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let back = self.cursor.clone();

@@ -10,10 +10,8 @@ use crate::syntax::cursor::{Parsed, Token};
 use crate::syntax::lexer::TokenKind;
 
 impl<'a> ModuleParser<'a> {
-    pub(super) fn module(mut self) -> Parsed<Module> {
-        while self.cursor.kind() != TokenKind::End {
-            self.entity()?;
-        }
+    /// Once every entity has been read.
+    pub(super) fn finish(mut self) -> Parsed<Module> {
         self.check_forward_globals()?;
         self.record_mentions();
         self.module.text.block_addresses.sort_by_key(|address| address.span);
@@ -21,7 +19,7 @@ impl<'a> ModuleParser<'a> {
         Ok(self.module)
     }
 
-    fn entity(&mut self) -> Parsed<()> {
+    pub(super) fn entity(&mut self) -> Parsed<()> {
         let unexpected = self.cursor.clone();
         let token = self.cursor.advance();
         match (token.kind, token.text) {
@@ -129,7 +127,7 @@ impl<'a> ModuleParser<'a> {
         Ok(())
     }
 
-    fn is_defined(&self, name: &str) -> bool {
+    pub(super) fn is_defined(&self, name: &str) -> bool {
         self.module.globals.contains_key(name) || self.module.functions.contains_key(name)
     }
 
@@ -145,7 +143,7 @@ impl<'a> ModuleParser<'a> {
     /// They are taken from the text, so that none is lost in a construct that is not modelled.
     fn record_mentions(&mut self) {
         self.not_mentions.sort_unstable();
-        for offset in std::mem::take(&mut self.index.global_names) {
+        for &offset in &self.index.clone().global_names {
             let next = self.not_mentions.partition_point(|span| span.end <= offset);
             if self.not_mentions.get(next).is_none_or(|span| offset < span.start) {
                 self.cursor.seek(offset);

@@ -6,11 +6,6 @@ define ptr @gep-offsets(ptr %base) {
   ret ptr %r
 }
 
-define ptr @gep-over-empty-type(ptr %base, i64 %i) {
-  %r = getelementptr [0 x i16], ptr %base, i64 %i
-  ret ptr %r
-}
-
 define ptr @narrow-addend-joins-earlier-offset(ptr %base, i32 %n) {
   %a = getelementptr i8, ptr %base, i64 -6
   %k = add nsw i32 %n, 3

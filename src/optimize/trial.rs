@@ -12,7 +12,7 @@ use crate::ir::{Op, Type};
 /// How many trials may be open, each on code that the one before made.
 const MAX_DEPTH: usize = 6;
 /// How many visits one trial may cost, with those inside it.
-const MAX_VISITS: u32 = 160;
+const MAX_VISITS: u32 = 96;
 
 #[derive(Default)]
 pub struct Trials {

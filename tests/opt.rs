@@ -286,8 +286,7 @@ fn a_folder_is_reported_on_and_written_only_on_request() {
          \x20   and at 2 more: corpus/more/b.ll:4, corpus/more/b.ll:11\n"
     );
 
-    (0..2).for_each(|_| drop(opt(&["-o", "corpus/out"]).expect_status(0)));
-    assert!(!std::path::Path::new(&scratch.path("corpus/out/out")).exists());
+    assert!(opt(&["-o", "corpus/more"]).expect_status(2).stderr.contains("into the input folder"));
 
     // A malformed module costs only its own result.
     scratch.write("corpus/bad.ll", "define");

@@ -500,14 +500,14 @@ impl<'a> Graph<'a> {
 }
 
 /// The text of a `blockaddress` changes with the numbers of blocks, so it is never copied.
-pub fn has_block_address(instruction: &Instruction, module: &Module) -> bool {
+pub fn has_block_address(code: Span, module: &Module) -> bool {
     let addresses = &module.text.block_addresses;
-    let next = addresses.partition_point(|address| address.span.start < instruction.span.start);
-    addresses.get(next).is_some_and(|at| at.span.start < instruction.span.end)
+    let next = addresses.partition_point(|address| address.span.start < code.start);
+    addresses.get(next).is_some_and(|at| at.span.start < code.end)
 }
 
 fn is_pure(instruction: &Instruction, module: &Module) -> bool {
-    let has_address = has_block_address(instruction, module);
+    let has_address = has_block_address(instruction.span, module);
     let plain_call = instruction.call.as_ref().is_none_or(|call| {
         let attributes = &call.attributes.function;
         call.bundles.is_empty()

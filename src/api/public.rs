@@ -213,6 +213,6 @@ pub fn validate(
 /// ```
 pub fn optimize(module: &str) -> Result<String, Error> {
     with_text(module, |file| {
-        Ok(opt::Job::new(&opt::Settings::default(), Host::QUIET)?.optimize(&Arc::new(file))?)
+        opt::Job::new(&opt::Settings::default(), Host::QUIET)?.optimize(&Arc::new(file))
     })
 }

@@ -86,27 +86,23 @@ fn folder(args: &Args, job: &mut Job, host: Host) -> Result<Status> {
     if args.output.as_deref() == Some(Path::new("-")) {
         return Err("the results for a folder need a folder to go to, not standard output".into());
     }
-    let mut one = |path: &Path| {
-        let place = path.strip_prefix(&args.input).unwrap_or(path);
-        let destination = args.output.as_ref().map(|folder| folder.join(place));
-        if let Some(folder) = destination.as_deref().and_then(Path::parent) {
-            create_folder(folder)?;
-        }
+    let paths = opt::modules_below(&args.input)?;
+    let place = |path: &Path| path.strip_prefix(&args.input).unwrap_or(path).to_path_buf();
+    // Anywhere else among the inputs, a result could replace another module, or be read as one next time.
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    if let Some((input, output)) = real(&args.input).zip(args.output.as_deref().and_then(real))
+        && input != output
+        && paths.iter().any(|path| output.join(place(path)).starts_with(&input))
+    {
+        return Err("the results would go into the input folder; name that folder itself, or one outside it".into());
+    }
+    let mut one = |path: &PathBuf| {
+        let destination = args.output.as_ref().map(|folder| folder.join(place(path)));
+        destination.as_deref().and_then(Path::parent).map(create_folder).transpose()?;
         module(args, path, destination.as_deref(), job, host)
     };
-    // The results of an earlier run are no input, unless they replace it.
-    let real = |path: &Path| path.canonicalize().ok();
-    let results = args
-        .output
-        .as_deref()
-        .and_then(real)
-        .filter(|it| real(&args.input).is_some_and(|input| !input.starts_with(it)));
-    let is_result = |path: &PathBuf| {
-        real(path).zip(results.as_ref()).is_some_and(|(path, it)| path.starts_with(it))
-    };
-    let paths = opt::modules_below(&args.input)?.into_iter().filter(|path| !is_result(path));
     let statuses =
-        paths.map(|path| one(&path).inspect_err(output::failure).unwrap_or(Status::Error));
+        paths.iter().map(|path| one(path).inspect_err(output::failure).unwrap_or(Status::Error));
     Ok(statuses.max().unwrap_or(Status::Passed))
 }
 

@@ -95,7 +95,10 @@ impl Match<'_> {
         let NodeKind::Instruction(template) = &self.rule[node].kind else { return false };
         match (&template.op, value.op()) {
             _ if graph.module.text.typed_pointers => false,
-            _ if graph.original(id).is_some_and(|own| has_block_address(own, graph.module)) => {
+            _ if graph
+                .original(id)
+                .is_some_and(|own| has_block_address(own.span, graph.module)) =>
+            {
                 false
             }
             (Op::Load(wanted), Some(Op::Load(real))) => is_aligned(graph, id, wanted, real),

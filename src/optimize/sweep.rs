@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::target::Target;
 use super::trial::Trials;
 use super::{Optimizer, RuleId, mechanism, print};
-use crate::analysis::{Analysis, FactMemo, Graph, Scopes, ValueId};
+use crate::analysis::{Analysis, FactMemo, Graph, Scopes, ValueId, has_block_address};
 use crate::ir::{BlockId, Function, InstId, Intrinsic, Op, Type};
 use crate::term::Terms;
 
@@ -40,6 +40,8 @@ pub struct Sweeper<'a> {
     pub(super) graph: Graph<'a>,
     target: Target<'a>,
     dropped: Vec<RuleId>,
+    /// Whether those that rebuild instructions may run.
+    has_mechanisms: bool,
     /// For a block with one way in: the conditional branch, and which way it went.
     branches: Vec<Option<(InstId, bool)>>,
     pub(super) scopes: Scopes,
@@ -53,9 +55,13 @@ pub struct Sweeper<'a> {
 
 impl<'a> Sweeper<'a> {
     pub fn new(optimizer: &'a Optimizer<'a>, graph: Graph<'a>, cycles: &[Cycle]) -> Sweeper<'a> {
+        let target = Target::new(graph.module, graph.function);
+        // They move any operation and copy any constant, and cannot tell those that must stay.
+        let is_plain = target.ieee_floats && !has_block_address(graph.function.span, graph.module);
         Sweeper {
             optimizer,
-            target: Target::new(graph.module, graph.function),
+            target,
+            has_mechanisms: optimizer.has_mechanisms() && is_plain,
             dropped: cycles.iter().map(|cycle| cycle.dropped).collect(),
             branches: sole_branches(graph.function),
             graph,
@@ -256,10 +262,8 @@ impl<'a> Sweeper<'a> {
     /// Fires the first rule that fits, or else a mechanism, or else a rule that must be tried out.
     fn rewrite(&mut self, id: ValueId, work: &mut Worklist) -> Option<Cause> {
         let library = self.optimizer.library;
-        // They move any operation, and do not tell those on floats from others.
-        let has_mechanisms = self.optimizer.has_mechanisms() && self.target.ieee_floats;
         let memo = &FactMemo::default();
-        if has_mechanisms && mechanism::decide(&mut self.graph, &self.scopes, memo, id) {
+        if self.has_mechanisms && mechanism::decide(&mut self.graph, &self.scopes, memo, id) {
             return Some(Cause::Mechanism(Mechanism::KnownBits));
         }
         let candidates = self.optimizer.candidates_at(&self.graph, id);
@@ -269,7 +273,7 @@ impl<'a> Sweeper<'a> {
         {
             return Some(cause);
         }
-        if has_mechanisms
+        if self.has_mechanisms
             && let Some((mechanism, made)) =
                 mechanism::apply(&mut self.graph, &self.scopes, memo, id)
         {
@@ -283,7 +287,7 @@ impl<'a> Sweeper<'a> {
                 })
         });
         kept.map(Cause::Rule).or_else(|| {
-            (has_mechanisms && self.graph[id].pure).then_some(())?;
+            (self.has_mechanisms && self.graph[id].pure).then_some(())?;
             let kept = mechanism::trials(&self.graph, id).into_iter().find(|trial| {
                 self.may_start_trial(id)
                     && self.try_out(id, work, |graph, scopes| trial.apply(graph, scopes, id))

@@ -136,15 +136,17 @@ fn converted_rules_keep_their_verdicts_and_llvm_accepts_them() {
     for file in [case_files("tests/convert", "opt"), case_files("rewrites/patches", "opt"), library]
         .concat()
     {
-        if file.ends_with("guide.opt") {
+        // No function can say that one input is poison whenever another is.
+        if file.ends_with("guide.opt")
+            || fs::read_to_string(&file).unwrap().contains("impliesPoison")
+        {
             continue;
         }
         let (file, path) = (file.to_str().unwrap(), scratch.path("proof.ll"));
-        // No function can say these two things of the library's rules.
+        // A mask cannot be computed, and an instance may be empty at one width.
         let converted = alive(&["convert", file, "-o", &path]);
         let mut warnings = converted.stderr.lines().filter(|line| line.starts_with("warning"));
-        let is_known =
-            |line: &str| line.contains("impliesPoison") || line.contains("only a literal");
+        let is_known = |line: &str| line.contains("never holds") || line.contains("only a literal");
         assert!(converted.status == 0 || warnings.all(is_known), "{file}: {}", converted.stderr);
         let module = scratch.read("proof.ll");
         if let Some(opt) = &opt {

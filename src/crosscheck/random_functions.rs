@@ -18,7 +18,7 @@ use super::values::interesting;
 use super::verdicts::{CONFIRMED, Inputs, check_outcome, instances, options, parse, shuffled};
 use crate::ir::{CastOp, Flags, FloatKind, IntOp, IntPredicate, Intrinsic, Op, Type, TypeVar};
 use crate::optimize::{Cause, Library, Optimizer};
-use crate::rule::{NodeKind, Rule, TypeClass, Typing};
+use crate::rule::{NodeId, NodeKind, Rule, TypeClass, Typing};
 use crate::semantics::Definition;
 use crate::syntax::{parse_module, parse_module_recovering};
 use crate::verify::{Outcome, Unroll, Verdict, verify_functions};
@@ -149,6 +149,11 @@ impl Builder<'_> {
                     let operands: Vec<Value> = operands.collect::<Option<_>>()?;
                     let is_llvm =
                         !matches!(template.op, Op::Cast(CastOp::ZExtOrTrunc | CastOp::SExtOrTrunc));
+                    let is_computed =
+                        |mask: &NodeId| !matches!(rule[*mask].kind, NodeKind::Integer { .. });
+                    let is_class_test = template.op == Op::Intrinsic(Intrinsic::IsFpClass);
+                    (!is_class_test || !template.operands.last().is_some_and(is_computed))
+                        .then_some(())?;
                     (is_llvm && template.op.is_pure() && !operands.is_empty()).then_some(())?;
                     self.add(template.op.clone(), template.flags, &operands, ty)
                 }

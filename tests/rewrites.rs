@@ -238,8 +238,10 @@ fn the_sve_patchs_own_tests() {
         let body = optimized.body(name).join("\n");
         assert!(!body.contains("<vscale x 4 x i64>"), "{body}");
         assert!(body.contains("stepvector.nxv4i32()"), "{body}");
-        let scalar_steps = body.lines().filter(|line| line.contains("getelementptr"));
-        assert_eq!(scalar_steps.filter(|line| !line.contains("vscale")).count(), 2, "{body}");
+        // Both offsets go into the base, and the library may join their two steps.
+        let scalar_code = Vec::from_iter(body.lines().filter(|line| !line.contains("vscale")));
+        let uses = |value: &str| scalar_code.iter().any(|line| line.contains(value));
+        assert!(["%base", "%offset2", "getelementptr"].into_iter().all(uses), "{body}");
     }
 }
 

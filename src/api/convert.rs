@@ -93,6 +93,19 @@ pub(super) fn to_rules(
     Ok((rules.join("\n"), status))
 }
 
+/// The pairs of functions for some instances of one rule, without those that have none.
+pub(super) fn pairs_of(instances: &[Rule], file: &SourceFile) -> String {
+    let mut proofs = ProofFile::default();
+    for rule in instances {
+        let items =
+            Vec::from_iter(rule.assignment.0.iter().map(|(_, item)| item.as_str())).join(".");
+        if let Ok(Some(instance)) = instance(&Settings::default(), rule, file) {
+            let _ = proofs.add(&instance, (instances.len() > 1).then_some(&items));
+        }
+    }
+    proofs.text()
+}
+
 fn to_proofs(file: &RuleFile, settings: &Settings, host: Host) -> Result<Converted> {
     let rules: Vec<Selected> =
         file.selected().filter(|rule| settings.selects(&rule.name())).collect();

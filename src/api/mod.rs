@@ -4,6 +4,7 @@
 //! Only [`public`] is exported from the crate.
 
 pub mod convert;
+mod examples;
 pub mod generalize;
 mod host;
 pub mod infer;
@@ -13,6 +14,7 @@ pub mod opt;
 pub mod pairs;
 mod parallel;
 mod passes;
+pub mod patch;
 mod proofs;
 pub mod public;
 pub mod rules;

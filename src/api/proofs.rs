@@ -67,6 +67,24 @@ impl<'a> Proofs<'a> {
         Ok(Proofs { ledger, set, options, host, known: HashMap::new() })
     }
 
+    /// The proofs in a folder that must exist, for a job that only reads them.
+    pub fn recorded(
+        folder: &Path,
+        set: &'a RuleSet,
+        options: &'a Options,
+        host: Host<'a>,
+    ) -> Result<Proofs<'a>> {
+        if !folder.is_dir() {
+            return Err(format!(
+                "cannot read proofs from {}: it is not a folder",
+                folder.display()
+            ));
+        }
+        let mut proofs = Proofs::new(folder, set, options, host)?;
+        proofs.load(&[])?;
+        Ok(proofs)
+    }
+
     /// Reads the proofs that need not be made again, from this ledger and from `others`.
     pub fn load(&mut self, others: &[PathBuf]) -> Result<()> {
         if let Some(missing) = others.iter().find(|folder| !folder.is_dir()) {

@@ -44,7 +44,7 @@ enum Command {
     Opt(opt::Args),
     /// Propose proved repairs for refuted rules, and improvements for proved ones
     Infer(infer::Args),
-    /// Turn rules into @src and @tgt functions, or such functions into rules
+    /// Turn rules into @src and @tgt functions and back, or into C++ and lit tests
     Convert(convert::Args),
     /// Make a proved general rule of each pair of functions
     Generalize(generalize::Args),

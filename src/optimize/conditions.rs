@@ -6,7 +6,7 @@ use super::inversion::is_free_to_invert;
 use super::lanes::{has_poison_lane, is_number, number_in_lane};
 use super::matcher::{Instance, MAX_USERS, Match};
 use super::outcome::Miss;
-use super::pattern::{same_operation, unaliased};
+use super::pattern::same_operation;
 use super::target::Target;
 use crate::analysis::{Analysis, Classes, FactMemo, Facts, IntFacts, Reading, ValueId};
 use crate::ir::{
@@ -102,13 +102,13 @@ impl<'a> Answers<'a> {
     fn facts(&self, node: NodeId, depth: u32) -> Facts {
         let (rule, graph) = (self.matched.rule, self.matched.graph);
         let Some(bound) = self.matched.bound(node) else { return Facts::Unknown };
-        match &rule[unaliased(rule, node)].kind {
+        match &rule[rule.unaliased(node)].kind {
             _ if depth > MAX_DEPTH => Facts::unknown(&graph[bound.value].ty),
             // The numbers that are taken for its poison lanes need not be among the others.
             kind if is_number(kind) && has_poison_lane(graph, bound.value) => {
                 Facts::unknown(&graph[bound.value].ty)
             }
-            NodeKind::Instruction(phi) if rule.entries(unaliased(rule, node)).is_some() => {
+            NodeKind::Instruction(phi) if rule.entries(rule.unaliased(node)).is_some() => {
                 self.facts(phi.operands[1], depth + 1).join(self.facts(phi.operands[2], depth + 1))
             }
             NodeKind::Splat(lane) => self.facts(*lane, depth + 1),

@@ -1,8 +1,7 @@
 //! What a rule does to the memory accesses and calls of its source: which stay, and which are new.
 
-use super::pattern::unaliased;
 use crate::ir::{Callee, Diagnostic, Effect, Intrinsic, Op};
-use crate::rule::{NodeId, NodeKind, Rule, Template};
+use crate::rule::{NodeId, NodeKind, Rule};
 
 /// Empty for a rule that only computes.
 #[derive(Debug, Default)]
@@ -19,14 +18,10 @@ pub struct Sequence {
     pub shares_operand: bool,
 }
 
-fn template(rule: &Rule, node: NodeId) -> Option<&Template> {
-    if let NodeKind::Instruction(template) = &rule[node].kind { Some(template) } else { None }
-}
-
 /// `nothing` is an assumption of `true`.
 pub fn is_nothing(rule: &Rule, node: NodeId) -> bool {
     let is_true = |&condition: &NodeId| matches!(&rule[condition].kind, NodeKind::Integer { value, .. } if value.bit(0));
-    template(rule, node).is_some_and(|it| {
+    rule[node].kind.template().is_some_and(|it| {
         it.op == Op::Intrinsic(Intrinsic::Assume) && it.operands.iter().all(is_true)
     })
 }
@@ -44,7 +39,8 @@ pub fn is_matchable_effect(op: &Op) -> bool {
 
 impl Sequence {
     pub fn new(rule: &Rule) -> Result<Sequence, Diagnostic> {
-        let is_effect = |&node: &NodeId| template(rule, node).is_some_and(|it| !it.op.is_pure());
+        let is_effect =
+            |&node: &NodeId| rule[node].kind.template().is_some_and(|it| !it.op.is_pure());
         let refuse = |node: NodeId, message: &str| Err(Diagnostic::new(rule[node].span, message));
         let source: Vec<NodeId> =
             rule.source.statements.iter().copied().filter(is_effect).collect();
@@ -57,7 +53,7 @@ impl Sequence {
         if source.is_empty() && new.is_empty() {
             return Ok(Sequence::default());
         }
-        let op = |node| template(rule, node).map(|it| &it.op);
+        let op = |node| rule[node].kind.template().map(|it| &it.op);
         if let Some(&node) = source.iter().find(|&&node| !op(node).is_some_and(is_matchable_effect))
         {
             return refuse(node, "the optimizer matches no such effect");
@@ -74,7 +70,7 @@ impl Sequence {
             );
         }
         let chooses = |&node: &NodeId| {
-            template(rule, node).is_some_and(|it| it.op.is_pure() && it.op.chooses(it.flags))
+            rule[node].kind.template().is_some_and(|it| it.op.is_pure() && it.op.chooses(it.flags))
         };
         if let Some(node) = rule.source.statements.iter().copied().find(chooses) {
             return refuse(node, "the optimizer does not match a choice beside effects");
@@ -118,9 +114,9 @@ impl Sequence {
 
 /// Whether the target has the source's instruction itself, or says the same again and names no result.
 fn restates(rule: &Rule, old: NodeId, new: NodeId) -> bool {
-    let same = |(&a, &b): (&NodeId, &NodeId)| unaliased(rule, a) == unaliased(rule, b);
+    let same = |(&a, &b): (&NodeId, &NodeId)| rule.unaliased(a) == rule.unaliased(b);
     old == new
-        || template(rule, old).zip(template(rule, new)).is_some_and(|(a, b)| {
+        || rule[old].kind.template().zip(rule[new].kind.template()).is_some_and(|(a, b)| {
             matches!(a.op.effect(), Effect::Access { reads: None, .. })
                 && a.op == b.op
                 && a.operands.len() == b.operands.len()

@@ -101,10 +101,6 @@ impl Library {
         instances: Vec<Rule>,
         mut proof: Option<Proof>,
     ) -> Result<(), Diagnostic> {
-        let pattern = |rule: &Rule| {
-            Pattern::new(rule)
-                .map_err(|why| Diagnostic::new(why.span, rule.assignment.qualify(&why.message)))
-        };
         let patterns = instances.iter().map(pattern).collect::<Result<Vec<_>, _>>()?;
         let written = self.next_id();
         for (rule, pattern) in instances.into_iter().zip(patterns) {
@@ -114,6 +110,11 @@ impl Library {
             self.entries.push(Entry { written, origin: Origin::default(), loaded, proof });
         }
         Ok(())
+    }
+
+    /// Why the rule cannot be run, if that is so.
+    pub fn obstacle(instances: &[Rule]) -> Option<Diagnostic> {
+        instances.iter().find_map(|rule| pattern(rule).err())
     }
 
     pub fn ids(&self) -> impl Iterator<Item = RuleId> + use<> {
@@ -133,6 +134,11 @@ impl Library {
             })
             .as_deref()
     }
+}
+
+fn pattern(rule: &Rule) -> Result<Pattern, Diagnostic> {
+    Pattern::new(rule)
+        .map_err(|why| Diagnostic::new(why.span, rule.assignment.qualify(&why.message)))
 }
 
 impl Index<RuleId> for Library {

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::effect_match::RecentEffects;
 use super::lanes::{has_poison_lane, is_number, uneven_lanes};
 use super::outcome::Miss;
-use super::pattern::{Pattern, Place, is_code, matched_operands, same_operation, unaliased};
+use super::pattern::{Pattern, Place, same_operation};
 use crate::analysis::{Graph, Reading, ValueId};
 use crate::ir::{Bits, Constant, Lanes, Op, Type};
 use crate::rule::{NodeId, NodeKind, Rule, Typing};
@@ -60,7 +60,7 @@ impl<'a> Match<'a> {
     }
 
     pub fn bound(&self, node: NodeId) -> Option<&Bound> {
-        Some(&self.bound[self.pattern.step_of(unaliased(self.rule, node))?])
+        Some(&self.bound[self.pattern.step_of(self.rule.unaliased(node))?])
     }
 
     pub fn value(&self, node: NodeId) -> Option<ValueId> {
@@ -130,7 +130,7 @@ impl<'a> Match<'a> {
     /// The latest effects that have the operands which the node is known to have, the nearest first.
     fn earlier_effects(&self, node: NodeId) -> SmallVec<[ValueId; 4]> {
         let wanted = self.rule[node].kind.operands().iter().map(|&operand| {
-            let step = self.pattern.step_of(unaliased(self.rule, operand))?;
+            let step = self.pattern.step_of(self.rule.unaliased(operand))?;
             self.bound
                 .get(step)
                 .map(|bound| bound.value)
@@ -234,15 +234,15 @@ impl<'a> Match<'a> {
         let (graph, rule) = (self.graph, self.rule);
         let mut chosen = vec![false; rule.nodes.len()];
         for node in
-            rule.node_ids().filter(|&node| is_code(&rule[node].kind) && !reused[node.index()])
+            rule.node_ids().filter(|&node| rule[node].kind.is_code() && !reused[node.index()])
         {
             let Some(id) = self.value(node) else { continue };
-            let mut operands = matched_operands(&rule[node].kind).iter();
+            let mut operands = rule[node].kind.matched_operands().iter();
             // An effect is either kept as it is or gone.
             chosen[node.index()] = graph[id]
                 .op()
                 .is_some_and(|op| !op.touches_memory() && op.chooses(graph[id].flags))
-                || operands.any(|&operand| chosen[unaliased(rule, operand).index()]);
+                || operands.any(|&operand| chosen[rule.unaliased(operand).index()]);
             if !chosen[node.index()] || node == rule.source.root {
                 continue;
             }

@@ -71,7 +71,7 @@ impl Pattern {
             }
         }
 
-        let is_context = |&node: &NodeId| is_code(&rule[node].kind) && !rule.is_constant(node);
+        let is_context = |&node: &NodeId| rule[node].kind.is_code() && !rule.is_constant(node);
         let contexts: Vec<NodeId> =
             rule.source.statements.iter().copied().filter(is_context).collect();
         while let Some(&open) = contexts.iter().find(|&&node| pattern.step_of(node).is_none()) {
@@ -118,20 +118,15 @@ impl Pattern {
     }
 
     fn add(&mut self, rule: &Rule, node: NodeId, place: Place, immediate: bool) {
-        let (node, step) = (unaliased(rule, node), self.steps.len());
+        let (node, step) = (rule.unaliased(node), self.steps.len());
         self.steps.push(Step { node, place, immediate, may_have_poison: false });
         if *self.first[node.index()].get_or_insert(step) != step {
             return;
         }
         let kind = &rule[node].kind;
-        let operands = matched_operands(kind).iter().enumerate();
+        let operands = kind.matched_operands().iter().enumerate();
         for (position, &operand) in operands.filter(|&(_, &operand)| rule.edge != Some(operand)) {
-            self.add(
-                rule,
-                operand,
-                Place::Operand { step, position },
-                is_immediate(kind, position),
-            );
+            self.add(rule, operand, Place::Operand { step, position }, kind.is_immediate(position));
         }
     }
 
@@ -141,7 +136,7 @@ impl Pattern {
         let mut paths = std::collections::VecDeque::from([vec![top]]);
         while let Some(path) = paths.pop_front() {
             let NodeKind::Instruction(template) = &rule[path[0]].kind else { continue };
-            for operand in template.operands.iter().map(|&operand| unaliased(rule, operand)) {
+            for operand in template.operands.iter().map(|&operand| rule.unaliased(operand)) {
                 if rule.is_constant(operand) || std::mem::replace(&mut seen[operand.index()], true)
                 {
                     continue;
@@ -154,30 +149,6 @@ impl Pattern {
         }
         None
     }
-}
-
-/// What `%a = %b` stands for.
-pub fn unaliased(rule: &Rule, mut node: NodeId) -> NodeId {
-    while let NodeKind::Copy(inner) = rule[node].kind {
-        node = inner;
-    }
-    node
-}
-
-/// The inside of a constant expression is computed, not matched.
-pub fn matched_operands(kind: &NodeKind) -> &[NodeId] {
-    if matches!(kind, NodeKind::Function(..)) { &[] } else { kind.operands() }
-}
-
-/// Whether instructions compute the node.
-pub fn is_code(kind: &NodeKind) -> bool {
-    matches!(kind, NodeKind::Instruction(_) | NodeKind::Splat(_))
-}
-
-pub fn is_immediate(user: &NodeKind, position: usize) -> bool {
-    let NodeKind::Instruction(template) = user else { return false };
-    matches!(template.op, Op::Intrinsic(intrinsic)
-        if intrinsic.immediate(position, template.operands.len()).is_some())
 }
 
 /// Whether a real operation is the template's, apart from the type that `getelementptr` steps
@@ -195,7 +166,7 @@ pub fn same_operation(template: &Op, real: &Op) -> bool {
 
 fn unrunnable_part(rule: &Rule) -> Option<Diagnostic> {
     let is_literal = |&member: &NodeId| {
-        let kind = &rule[unaliased(rule, member)].kind;
+        let kind = &rule[rule.unaliased(member)].kind;
         !matches!(kind, NodeKind::Input | NodeKind::Instruction(_) | NodeKind::Splat(_))
     };
     rule.node_ids().find_map(|id| {

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::conditions::Answers;
 use super::outcome::Miss;
-use super::pattern::{is_code, is_immediate, matched_operands, unaliased};
 use crate::analysis::{Analysis, Graph, Reading, Scopes, ValueId};
 use crate::ir::{
     Bits, CastOp, Constant, DataLayout, Flags, Intrinsic, Op, Operand, Span, Type, ValueRef,
@@ -180,7 +179,7 @@ impl Planner<'_, '_> {
 
     fn part(&mut self, node: NodeId, immediate: bool) -> Result<Part, Miss> {
         let (matched, rule) = (self.answers.matched, self.answers.matched.rule);
-        let node = unaliased(rule, node);
+        let node = rule.unaliased(node);
         let ty = self.answers.instance.real_type(&rule[node].ty, immediate);
         let unwritable = Miss::Unwritable(rule[node].span);
         let constant = match (&rule[node].kind, matched.value(node)) {
@@ -234,7 +233,7 @@ impl Planner<'_, '_> {
         let kind = &self.answers.matched.rule[node].kind;
         let operands = template.operands.iter().enumerate();
         let operands =
-            operands.map(|(position, &operand)| self.part(operand, is_immediate(kind, position)));
+            operands.map(|(position, &operand)| self.part(operand, kind.is_immediate(position)));
         let operands: SmallVec<[Part; 3]> = operands.collect::<Result<_, _>>()?;
         let op = match &template.op {
             Op::Gep(element) => Op::Gep(self.answers.instance.typing.resolve(element)),
@@ -334,12 +333,12 @@ impl Planner<'_, '_> {
     fn reused_instructions(&mut self) -> Vec<(ValueId, Flags)> {
         let (matched, rule) = (self.answers.matched, self.answers.matched.rule);
         let mut instructions = Vec::new();
-        for node in rule.node_ids().rev().filter(|&node| is_code(&rule[node].kind)) {
+        for node in rule.node_ids().rev().filter(|&node| rule[node].kind.is_code()) {
             let Some(value) = matched.value(node).filter(|_| self.reused[node.index()]) else {
                 continue;
             };
-            for &operand in matched_operands(&rule[node].kind) {
-                self.reused[unaliased(rule, operand).index()] = true;
+            for &operand in rule[node].kind.matched_operands() {
+                self.reused[rule.unaliased(operand).index()] = true;
             }
             if let NodeKind::Instruction(template) = &rule[node].kind
                 && !template.op.touches_memory()

@@ -51,12 +51,12 @@ fn section(entries: &[&Entry], detail: Detail) -> String {
 }
 
 /// More backticks than any run of them in `text`.
-fn fence(text: &str, at_least: usize) -> String {
+pub(super) fn fence(text: &str, at_least: usize) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(at_least.max(longest + 1))
 }
 
-fn code_span(text: &str) -> String {
+pub(super) fn code_span(text: &str) -> String {
     if text.is_empty() {
         return String::new();
     }

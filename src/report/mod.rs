@@ -7,6 +7,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod pull_request;
 mod rule_file;
 mod style;
 mod text;
@@ -14,6 +15,7 @@ mod trace;
 
 pub use diagnostic::*;
 pub use entry::*;
+pub use pull_request::pull_request;
 pub use rule_file::rule_file;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

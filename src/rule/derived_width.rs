@@ -15,7 +15,28 @@ pub enum WidthFormula {
     Binary(Arithmetic, Box<[WidthFormula; 2]>),
 }
 
-type Arithmetic = fn(i64, i64) -> Option<i64>;
+#[derive(Clone, Copy, Debug)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Max,
+    Min,
+}
+
+impl Arithmetic {
+    fn apply(self, a: i64, b: i64) -> Option<i64> {
+        match self {
+            Arithmetic::Add => a.checked_add(b),
+            Arithmetic::Subtract => a.checked_sub(b),
+            Arithmetic::Multiply => a.checked_mul(b),
+            Arithmetic::Divide => a.checked_div(b),
+            Arithmetic::Max => Some(a.max(b)),
+            Arithmetic::Min => Some(a.min(b)),
+        }
+    }
+}
 
 impl WidthFormula {
     /// The integer type of this width, if there is one.
@@ -32,8 +53,8 @@ impl WidthFormula {
                 _ => None,
             },
             WidthFormula::Literal(value) => Some(*value),
-            WidthFormula::Binary(apply, both) => {
-                apply(both[0].value(typing)?, both[1].value(typing)?)
+            WidthFormula::Binary(arithmetic, both) => {
+                arithmetic.apply(both[0].value(typing)?, both[1].value(typing)?)
             }
         }
     }
@@ -54,18 +75,18 @@ impl WidthFormula {
             NodeKind::Function(function, operands) => (function, operands),
             _ => return None,
         };
-        let apply: Arithmetic = match function {
+        let arithmetic = match function {
             Width => return Some(Self::Of(rule[operands[0]].ty.scalar().clone())),
-            Binary(Add) => i64::checked_add,
-            Binary(Sub) => i64::checked_sub,
-            Binary(Mul) => i64::checked_mul,
-            Binary(UDiv | SDiv) => i64::checked_div,
-            UMax | SMax => |a, b| Some(a.max(b)),
-            UMin | SMin => |a, b| Some(a.min(b)),
+            Binary(Add) => Arithmetic::Add,
+            Binary(Sub) => Arithmetic::Subtract,
+            Binary(Mul) => Arithmetic::Multiply,
+            Binary(UDiv | SDiv) => Arithmetic::Divide,
+            UMax | SMax => Arithmetic::Max,
+            UMin | SMin => Arithmetic::Min,
             _ => return None,
         };
         let both = [Self::of(rule, operands[0])?, Self::of(rule, operands[1])?];
-        Some(Self::Binary(apply, Box::new(both)))
+        Some(Self::Binary(arithmetic, Box::new(both)))
     }
 }
 

@@ -25,6 +25,7 @@ mod unify;
 
 pub use assignment::*;
 pub use carry::*;
+pub use derived_width::{Arithmetic, WidthFormula};
 pub use draft::*;
 pub use lanes::LaneFreedom;
 pub use phi::Sites;

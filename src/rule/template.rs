@@ -135,6 +135,26 @@ impl NodeKind {
         }
     }
 
+    /// The inside of a constant expression is computed, not matched.
+    pub fn matched_operands(&self) -> &[NodeId] {
+        if matches!(self, NodeKind::Function(..)) { &[] } else { self.operands() }
+    }
+
+    /// Whether instructions compute the node.
+    pub fn is_code(&self) -> bool {
+        matches!(self, NodeKind::Instruction(_) | NodeKind::Splat(_))
+    }
+
+    pub fn template(&self) -> Option<&Template> {
+        if let NodeKind::Instruction(template) = self { Some(template) } else { None }
+    }
+
+    /// Whether the operand at this position must be a literal.
+    pub fn is_immediate(&self, position: usize) -> bool {
+        matches!(self.template(), Some(Template { op: Op::Intrinsic(intrinsic), operands, .. })
+            if intrinsic.immediate(position, operands.len()).is_some())
+    }
+
     pub(super) fn operands_mut(&mut self) -> &mut [NodeId] {
         match self {
             NodeKind::Members(operands) | NodeKind::Function(_, operands) => operands,
@@ -150,13 +170,21 @@ impl Rule {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
+    /// What `%a = %b` stands for.
+    pub fn unaliased(&self, mut node: NodeId) -> NodeId {
+        while let NodeKind::Copy(inner) = self[node].kind {
+            node = inner;
+        }
+        node
+    }
+
     /// For each node, whether it is one of `roots` or an operand of one, however indirectly.
     pub fn reached_from(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
         self.reached_through(roots, |_| true)
     }
 
     /// The same, looking only at the operands of the nodes that `enter` accepts.
-    pub(super) fn reached_through(
+    pub fn reached_through(
         &self,
         roots: impl IntoIterator<Item = NodeId>,
         enter: impl Fn(&NodeKind) -> bool,

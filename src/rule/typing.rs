@@ -65,7 +65,11 @@ impl TypeSystem {
     }
 
     pub fn is_derived(&self, var: TypeVar) -> bool {
-        self.derived.iter().any(|(derived, _)| *derived == var)
+        self.formula(var).is_some()
+    }
+
+    pub fn formula(&self, var: TypeVar) -> Option<&WidthFormula> {
+        self.derived.iter().find(|(derived, _)| *derived == var).map(|(_, formula)| formula)
     }
 
     /// Whether the variable follows from the others.

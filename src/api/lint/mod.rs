@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::examples::Run;
 use super::{Failure, Host, Result, input, opt, parallel};
 use crate::files::SourceFile;
 use crate::ir::Diagnostic;
 use crate::optimize::{Library, RuleId};
 use crate::syntax::parse_module;
-use examples::{Examples, Run};
+use examples::Examples;
 
 /// How many examples of each rule are looked at for cycles.
 const LEAST_EXAMPLES: usize = 4;

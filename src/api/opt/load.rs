@@ -34,7 +34,7 @@ fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Loaded> {
     }
     let rules = Selection::default().of(set)?;
     let options = Options::default();
-    let proofs = ledger.map(|folder| recorded(folder, set, &options, host)).transpose()?;
+    let proofs = ledger.map(|folder| Proofs::recorded(folder, set, &options, host)).transpose()?;
     let (mut library, mut malformed, mut skipped) = (Library::default(), Vec::new(), Vec::new());
     for rule in rules.into_iter().filter(|rule| !rule.parsed.expects_refutation) {
         let source = &rule.file.source;
@@ -57,20 +57,4 @@ fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Loaded> {
     } else {
         Err(Failure::Malformed(malformed))
     }
-}
-
-fn recorded<'a>(
-    folder: &Path,
-    set: &'a RuleSet,
-    options: &'a Options,
-    host: Host<'a>,
-) -> Result<Proofs<'a>> {
-    if !folder.is_dir() {
-        return Err(
-            format!("cannot read proofs from {}: it is not a folder", folder.display()).into()
-        );
-    }
-    let mut proofs = Proofs::new(folder, set, options, host)?;
-    proofs.load(&[])?;
-    Ok(proofs)
 }

@@ -203,7 +203,8 @@ impl<B: Bindings> Conditions<'_, B> {
     }
 }
 
-fn float_order(order: IntPredicate) -> FloatPredicate {
+/// What a comparison of integers means on floats.
+pub fn float_order(order: IntPredicate) -> FloatPredicate {
     match order {
         IntPredicate::Eq => FloatPredicate::Oeq,
         IntPredicate::Ne => FloatPredicate::Une,

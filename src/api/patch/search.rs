@@ -1,0 +1,167 @@
+//! Finds a function in which a rule fires, and one in which a single clause stops it.
+
+use fastrand::Rng;
+
+use super::Proved;
+use crate::api::examples::{Run, informed};
+use crate::convert::{Example, Knowledge};
+use crate::optimize::{Library, RuleId};
+use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Test};
+
+/// Tried in turn, each as near as the rule allows. A clause about widths needs the later ones.
+const WIDTHS: [u32; 14] = [8, 8, 32, 8, 16, 8, 32, 64, 5, 4, 3, 2, 1, 128];
+/// How often each is tried.
+const ROUNDS: usize = 3;
+
+pub struct Search<'a> {
+    pub proved: &'a Proved<'a>,
+    /// All rules that the test is for, and this one among them.
+    pub library: &'a Library,
+    pub id: RuleId,
+    pub triple: &'a str,
+    pub attributes: &'a str,
+}
+
+/// The rule with one clause negated, or without it.
+pub fn with_clause(rule: &Rule, position: usize, is_negated: bool) -> Rule {
+    let mut changed = rule.clone();
+    if let Some(precondition) = &mut changed.precondition {
+        let mut clauses = precondition.clauses().to_vec();
+        let clause = clauses.remove(position);
+        let span = clause.span;
+        clauses.extend(
+            is_negated.then(|| Predicate { kind: PredicateKind::Not(clause.into()), span }),
+        );
+        precondition.kind = PredicateKind::All(clauses);
+    }
+    changed
+}
+
+fn tested(predicate: &Predicate, wanted: Test) -> Vec<NodeId> {
+    let atoms = predicate.atoms().into_iter();
+    let nodes = atoms.filter_map(|atom| match &atom.kind {
+        PredicateKind::Test(test, arguments) if *test == wanted => Some(arguments[0]),
+        _ => None,
+    });
+    nodes.collect()
+}
+
+/// Makes some inputs what the tests of profit ask for. A rule that is tried out needs that unasked.
+fn add_profit(example: &mut Example, rule: &Rule, rng: &mut Rng) {
+    let is_input = |node: &NodeId| matches!(rule[*node].kind, NodeKind::Input);
+    let mut wishes = Vec::new();
+    for input in rule.node_ids().filter(is_input).filter(|_| rule.only_if_smaller) {
+        wishes.extend(rng.choice([Knowledge::Constant, Knowledge::Inverted]).map(|it| (input, it)));
+    }
+    for atom in rule.precondition.iter().flat_map(Predicate::atoms) {
+        wishes.extend(match &atom.kind {
+            PredicateKind::Test(Test::IsConstant, tested) => Some((tested[0], Knowledge::Constant)),
+            PredicateKind::Test(Test::IsFreeToInvert, tested) => {
+                Some((tested[0], Knowledge::Inverted))
+            }
+            PredicateKind::IsOperation(node, operations) => {
+                rng.choice(operations).map(|op| (*node, Knowledge::MadeBy(op.clone())))
+            }
+            _ => None,
+        });
+    }
+    wishes.retain(|(node, _)| is_input(node) && rng.u8(..3) > 0);
+    example.knowledge.extend(wishes);
+}
+
+impl Search<'_> {
+    fn fires_in(
+        &self,
+        library: &Library,
+        only: Option<RuleId>,
+        id: RuleId,
+        example: &Example,
+    ) -> bool {
+        example.function().is_ok_and(|function| {
+            let module = self.triple.to_string() + &function.module(self.attributes);
+            Run::of(library, &module, only).fired.contains(&id)
+        })
+    }
+
+    /// A rule that is tried out needs the others.
+    pub fn fires(&self, example: &Example) -> bool {
+        let only = Some(self.id).filter(|_| !self.library[self.id].rule.only_if_smaller);
+        self.fires_in(self.library, only, self.id, example)
+    }
+
+    pub fn firing<'a>(&self, rule: &'a Rule, widths: &[u32]) -> Option<Example<'a>> {
+        self.first(rule, widths, |example| plain(example, &|it| self.fires(it)))
+    }
+
+    pub fn firing_at_any_width<'a>(&self, rule: &'a Rule) -> Option<Example<'a>> {
+        self.firing(rule, &WIDTHS)
+    }
+
+    /// Seeded, so that the tests are the same at every run.
+    fn first<'a>(
+        &self,
+        rule: &'a Rule,
+        widths: &[u32],
+        accept: impl Fn(Example<'a>) -> Option<Example<'a>>,
+    ) -> Option<Example<'a>> {
+        let mut rng = Rng::with_seed(0);
+        widths.repeat(ROUNDS).into_iter().enumerate().find_map(|(draw, width)| {
+            let mut example = Example::draw(rule, width, &mut rng)?;
+            if draw > 0 {
+                add_profit(&mut example, rule, &mut rng);
+            }
+            accept(example)
+        })
+    }
+
+    /// An example that only this clause keeps the rule from. `fold` is one in which it fires, and
+    /// `negated` is the rule with the clause negated.
+    pub fn stopped_by<'a>(
+        &self,
+        rule: &Rule,
+        clause: usize,
+        fold: &Example<'a>,
+        negated: &'a Rule,
+    ) -> Option<Example<'a>> {
+        // The rule without the clause is run as if it were proved. What it makes is never used.
+        let (mut careless, file) = (Library::default(), &self.proved.selected.file.source);
+        let without = Rule { only_if_smaller: false, ..with_clause(rule, clause, false) };
+        careless.add(file, vec![without], Some(self.proved.proof())).ok()?;
+        let id = careless.ids().next()?;
+        let is_stopped =
+            |example: &Example| self.fires_in(&careless, None, id, example) && !self.fires(example);
+        let used_once = tested(&rule.precondition.as_ref()?.clauses()[clause], Test::HasOneUse);
+
+        // The nearer to the fold, the clearer the test.
+        let mut near = vec![fold.clone()];
+        near[0].other_uses.clone_from(&used_once);
+        for &input in
+            rule.node_ids().filter(|it| fold.knowledge.contains_key(it)).collect::<Vec<_>>().iter()
+        {
+            let (mut maybe_undef, mut unknown) = (near[0].clone(), near[0].clone());
+            maybe_undef.may_be_undef.push(input);
+            unknown.knowledge.remove(&input);
+            near.extend([maybe_undef, unknown]);
+        }
+        near.into_iter().find(is_stopped).or_else(|| {
+            self.first(negated, &WIDTHS, |mut example| {
+                example.other_uses.clone_from(&used_once);
+                plain(example, &|it| self.fires_in(&careless, None, id, it)).filter(is_stopped)
+            })
+        })
+    }
+}
+
+/// With no more flags, facts and attributes than `fires` needs.
+fn plain<'a>(example: Example<'a>, fires: &impl Fn(&Example) -> bool) -> Option<Example<'a>> {
+    let mut example = informed(example, Knowledge::MaskedBits, fires)?;
+    let mut inputs = Vec::from_iter(example.knowledge.keys().copied());
+    inputs.sort();
+    for input in inputs {
+        example.may_be_undef.push(input);
+        if !fires(&example) {
+            example.may_be_undef.pop();
+        }
+    }
+    Some(Some(example.with_written_flags_only()).filter(fires).unwrap_or(example))
+}

@@ -9,6 +9,7 @@ mod host;
 pub mod infer;
 pub mod input;
 pub mod lint;
+pub mod lit;
 pub mod opt;
 pub mod pairs;
 mod parallel;

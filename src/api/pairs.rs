@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::sync::Arc;
 
+use super::lit::is_lit_test;
 use super::passes::{is_same, run_opt};
 use super::{Failure, Host, Result};
 use crate::files::SourceFile;
@@ -150,10 +151,15 @@ fn pair_by_prefix<'a>(
         input.warn_unpaired(function, &format!("`@{name}`"), host);
     }
     let name = input.file.name();
-    selection.require_pairs(
-        pairs,
-        format!("define `@{source}` and `@{target}` in {name}, or give a second file or --passes"),
-    )
+    let hint = match pairs.is_empty() && is_lit_test(input.file.text()) {
+        true => format!("{name} is a lit test, and `alive-rs lit` validates its CHECK lines"),
+        false => {
+            format!(
+                "define `@{source}` and `@{target}` in {name}, or give a second file or --passes"
+            )
+        }
+    };
+    selection.require_pairs(pairs, hint)
 }
 
 fn pair_by_name<'a>(

@@ -4,6 +4,7 @@ mod convert;
 mod generalize;
 mod infer;
 mod lint;
+mod lit;
 mod opt;
 mod options;
 mod output;
@@ -40,6 +41,8 @@ enum Command {
     Verify(verify::Args),
     /// Check that each target function refines its source
     Tv(tv::Args),
+    /// Check that what the CHECK lines of LLVM's tests expect refines their input
+    Lit(lit::Args),
     /// Apply proved rules to LLVM IR
     Opt(opt::Args),
     /// Propose proved repairs for refuted rules, and improvements for proved ones
@@ -79,6 +82,7 @@ fn run(command: Command) -> Result<Status> {
     match command {
         Command::Verify(args) => verify::run(&args),
         Command::Tv(args) => tv::run(&args),
+        Command::Lit(args) => lit::run(&args),
         Command::Opt(args) => opt::run(&args),
         Command::Infer(args) => infer::run(&args),
         Command::Convert(args) => convert::run(&args),

@@ -12,7 +12,7 @@ use crate::files::{create_folder, write_atomically};
 use crate::ir::WidthSet;
 use crate::report::{self, Detail, Entry, Format, Report, Status};
 use crate::solve::Limit;
-use crate::verify::Options;
+use crate::verify::{Options, Unroll};
 
 const MAX_NAME_IN_FILE_NAME: usize = 80;
 
@@ -30,6 +30,16 @@ pub struct RuleArgs {
     /// Only every Nth rule, starting with the Ith
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+}
+
+#[derive(clap::Args)]
+pub struct UnrollArgs {
+    /// How often a loop of the source may repeat [default: 2, then 8]
+    #[arg(long, value_name = "N")]
+    src_unroll: Option<u32>,
+    /// The same for the target
+    #[arg(long, value_name = "N")]
+    tgt_unroll: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -78,6 +88,12 @@ impl RuleArgs {
 
     pub fn selection(&self) -> Selection<'_> {
         Selection { filter: &self.filter, shard: self.shard }
+    }
+}
+
+impl UnrollArgs {
+    pub fn bounds(&self) -> Unroll {
+        Unroll { source: self.src_unroll, target: self.tgt_unroll }
     }
 }
 

@@ -3,14 +3,13 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use super::options::{ProverArgs, ReportArgs};
+use super::options::{ProverArgs, ReportArgs, UnrollArgs};
 use super::output::Terminal;
 use super::pairs::PairArgs;
 use crate::api::Result;
 use crate::api::tv::{self, Settings};
 use crate::report::Status;
 use crate::solve::Limit;
-use crate::verify::Unroll;
 
 /// The options that Alive2 has too, and spells with one dash.
 const ALIVE2_OPTIONS: [&str; 11] = [
@@ -34,12 +33,8 @@ pub struct Args {
     /// Also check that each source refines its target
     #[arg(long)]
     bidirectional: bool,
-    /// How often a loop of the source may repeat [default: 2, then 8]
-    #[arg(long, value_name = "N")]
-    src_unroll: Option<u32>,
-    /// The same for the target
-    #[arg(long, value_name = "N")]
-    tgt_unroll: Option<u32>,
+    #[command(flatten)]
+    unroll: UnrollArgs,
     /// --timeout in milliseconds, as Alive2 spells it
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     smt_to: Option<u32>,
@@ -67,7 +62,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let settings = Settings {
         options: &options,
-        unroll: Unroll { source: args.src_unroll, target: args.tgt_unroll },
+        unroll: args.unroll.bounds(),
         bidirectional: args.bidirectional,
     };
     let entries = tv::run(request, &settings, args.prover.host(&Terminal::default()))?;

@@ -17,6 +17,8 @@ pub struct SourceFile {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    /// For a text that was made from a file, the number that each of its lines has there.
+    line_numbers: Vec<usize>,
 }
 
 impl SourceFile {
@@ -25,7 +27,13 @@ impl SourceFile {
         let text = text.into();
         let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        SourceFile { name: name.into(), text, line_starts }
+        SourceFile { name: name.into(), text, line_starts, line_numbers: Vec::new() }
+    }
+
+    /// A text that was made from this one. Each of its lines counts as the line of its origin.
+    pub fn derived(&self, text: String, origins: &[Span]) -> SourceFile {
+        let line_numbers = origins.iter().map(|&origin| self.line(origin)).collect();
+        SourceFile { line_numbers, ..SourceFile::new(self.name.clone(), text) }
     }
 
     /// Takes the bytes of a file that holds nothing but code.
@@ -50,7 +58,8 @@ impl SourceFile {
 
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        self.line_at(span.start as usize)
+        let line = self.line_at(span.start as usize);
+        self.line_numbers.get(line - 1).copied().unwrap_or(line)
     }
 
     /// The line that holds the byte at `offset`, counted from 1.

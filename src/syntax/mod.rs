@@ -1,9 +1,10 @@
-//! Text to data and back: the lexer, the `.ll` and `.opt` parsers, and their printers.
+//! Text to data and back: the lexer, the `.ll` and `.opt` parsers, their printers, and lit tests.
 
 mod attribute;
 mod cursor;
 mod grammar;
 mod lexer;
+pub mod lit;
 pub mod ll;
 mod opt;
 

@@ -1,0 +1,36 @@
+//! `alive-rs lit`: does what a lit test's CHECK lines expect refine its input?
+
+use std::path::PathBuf;
+
+use super::options::{ProverArgs, ReportArgs, UnrollArgs};
+use super::output::Terminal;
+use crate::api::Result;
+use crate::api::lit::{self, Settings};
+use crate::report::{Report, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tests, folders to search for *.ll, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Only the functions that have changed since the branch left this git revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    #[command(flatten)]
+    unroll: UnrollArgs,
+    #[command(flatten)]
+    prover: ProverArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let settings = Settings {
+        options: &args.prover.options(),
+        unroll: args.unroll.bounds(),
+        since: args.since.as_deref(),
+    };
+    let found = lit::run(&args.paths, &settings, args.prover.host(&Terminal::default()))?;
+    args.prover.write_scripts(&found.entries)?;
+    args.report.print_report(Report { entries: &found.entries, problems: &found.problems }, false)
+}

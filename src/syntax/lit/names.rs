@@ -1,0 +1,275 @@
+//! Which value, block, type or global a capture stands for.
+//!
+//! A capture that the checks also define may have any name. Any other stands for something that is
+//! written elsewhere, such as a parameter. Only the name of its variable tells which, since
+//! `update_test_checks.py` makes that of the name in the IR.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::pattern::Checks;
+use super::tokens::{rewrite, tokens};
+use crate::ir::{Diagnostic, Function, Module, Span};
+use crate::syntax::cursor::Token;
+use crate::syntax::lexer::TokenKind;
+use crate::syntax::ll::number_in;
+
+/// A line of IR, and the check that it comes from.
+pub type Written = (String, Span);
+
+/// What the names of a function's captures rest on.
+#[derive(Default)]
+pub struct Naming {
+    /// The parameters that were found by the names of variables.
+    pub parameters: Vec<String>,
+    /// A capture that was taken for the one of several candidates that was left over.
+    pub left_over: Option<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Parameter,
+    Value,
+    Block,
+}
+
+/// The first mention of a name.
+#[derive(Clone, Copy)]
+struct Mention {
+    span: Span,
+    is_block: bool,
+}
+
+/// The local names in the lines of one function.
+struct Locals<'a> {
+    checks: &'a Checks<'a>,
+    defined: IndexMap<String, Role>,
+    mentioned: IndexMap<String, Mention>,
+    /// For each stand-in that is not defined, the defined name or the type that it is.
+    meanings: HashMap<String, String>,
+}
+
+/// The variable that `update_test_checks.py` makes of a name; a number follows `numbered`.
+fn variable_for(name: &str, numbered: &str) -> String {
+    match number_in(name) {
+        Some(_) => format!("{numbered}{name}"),
+        None => name.replace(['.', '-'], "_").to_uppercase(),
+    }
+}
+
+fn is_variable_for_local(variable: &str, name: &str) -> bool {
+    let variable = variable.to_uppercase();
+    // The script writes `%.` as `%dot`.
+    let dotted = name.strip_prefix('.').map(|rest| format!("dot{rest}"));
+    let mut spellings = [Some(name), dotted.as_deref()].into_iter().flatten();
+    spellings.any(|name| ["TMP", "BB"].iter().any(|it| variable_for(name, it) == variable))
+}
+
+/// The name of a global. A capture that nothing explains gets one that is declared nowhere.
+pub fn global_name(written: &str, checks: &Checks, input: &Module) -> String {
+    let Some(variable) = checks.variable(written) else { return written.into() };
+    let only = |names: &mut dyn Iterator<Item = String>| {
+        let names = names.filter(|name| variable_for(name, "GLOB") == variable);
+        let mut names: IndexSet<String> = names.collect();
+        names.pop().filter(|_| names.is_empty())
+    };
+    let mut declared = input.globals.keys().chain(input.functions.keys()).map(|it| it.to_string());
+    // A new global may be captured where it is defined, and named where it is used.
+    let used = checks.lines.iter().filter(|line| line.text.contains('@'));
+    let used = used.flat_map(|line| tokens(&line.text)).filter(|it| it.kind == TokenKind::Global);
+    (only(&mut declared).or_else(|| only(&mut used.map(|token| token.name().into()))))
+        .unwrap_or_else(|| format!("\"[[{variable}]]\""))
+}
+
+/// The named type that a capture outside a function stands for.
+pub fn type_name(written: &str, checks: &Checks, types: &[String]) -> Option<String> {
+    let variable = checks.variable(written)?;
+    let mut types = types.iter().filter(|name| is_variable_for_local(variable, name));
+    types.next().filter(|_| types.next().is_none()).cloned()
+}
+
+/// Replaces the stand-ins for locals. The first line is the header.
+pub fn name_locals(
+    lines: &mut Vec<Written>,
+    checks: &Checks,
+    source: &Function,
+    types: &[String],
+) -> Result<Naming, Diagnostic> {
+    let mut locals = Locals::new(lines, checks, source);
+    let mut naming = Naming::default();
+    let mut unexplained = Vec::new();
+    for (name, &mention) in &locals.mentioned {
+        let Some(variable) = checks.variable(name) else { continue };
+        if locals.defined.contains_key(name) {
+            continue;
+        }
+        match locals.candidates(variable, mention, types).as_slice() {
+            [] => unexplained.push((name.clone(), variable, mention)),
+            [only] => _ = locals.meanings.insert(name.clone(), only.to_string()),
+            [first, second, ..] => {
+                let message = format!("`[[{variable}]]` may be `%{first}` or `%{second}`");
+                return Err(Diagnostic::new(mention.span, message));
+            }
+        }
+    }
+    let is_parameter = |name: &&String| locals.defined.get(*name) == Some(&Role::Parameter);
+    naming.parameters = locals.meanings.values().filter(is_parameter).cloned().collect();
+
+    // An entry block without a label is mentioned only by phis.
+    let has_entry_label = lines.get(1).is_some_and(|(text, _)| label(&tokens(text)).is_some());
+    let is_block = |(_, _, mention): &(_, _, Mention)| mention.is_block;
+    if !has_entry_label && let Some(position) = unexplained.iter().position(is_block) {
+        let (name, variable, mention) = unexplained.remove(position);
+        if unexplained.iter().any(is_block) || !is_only_in_phis(&name, lines) {
+            unexplained.insert(position, (name, variable, mention));
+        } else {
+            lines.insert(1, (format!("{name}:"), lines[0].1));
+            locals.defined.insert(name, Role::Block);
+        }
+    }
+    for (name, variable, mention) in &unexplained {
+        let rivals = unexplained.iter().filter(|other| other.2.is_block == mention.is_block);
+        let is_alone = rivals.count() == 1;
+        let Some(left) = locals.left_over(variable, *mention).filter(|_| is_alone) else {
+            let what = if mention.is_block { "block" } else { "value" };
+            let message = format!("the checks do not say which {what} `[[{variable}]]` is");
+            return Err(Diagnostic::new(mention.span, message));
+        };
+        if mention.is_block || source.parameters.len() > 1 {
+            let message = format!("`[[{variable}]]` is taken for `%{left}`, which nothing else is");
+            naming.left_over = Some(Diagnostic::new(mention.span, message));
+        }
+        locals.meanings.insert(name.clone(), left);
+    }
+    locals.rename(lines, source);
+    Ok(naming)
+}
+
+fn label<'a>(tokens: &[Token<'a>]) -> Option<Token<'a>> {
+    tokens.first().copied().filter(|token| token.kind == TokenKind::Label)
+}
+
+pub fn is_label(text: &str) -> bool {
+    matches!(tokens(text)[..], [only] if only.kind == TokenKind::Label)
+}
+
+fn is_phi(tokens: &[Token]) -> bool {
+    tokens.get(2).is_some_and(|token| token.text == "phi")
+}
+
+fn is_only_in_phis(name: &str, lines: &[Written]) -> bool {
+    let has_name = |tokens: &Vec<Token>| tokens.iter().any(|token| token.name() == name);
+    lines.iter().map(|(text, _)| tokens(text)).filter(has_name).all(|tokens| is_phi(&tokens))
+}
+
+impl<'a> Locals<'a> {
+    fn new(lines: &[Written], checks: &'a Checks<'a>, source: &Function) -> Locals<'a> {
+        let mut defined: IndexMap<String, Role> = IndexMap::new();
+        let mut mentioned = IndexMap::new();
+        for (index, (text, span)) in lines.iter().enumerate() {
+            let tokens = tokens(text);
+            defined.extend(label(&tokens).map(|label| (label.name().into(), Role::Block)));
+            for (at, token) in tokens.iter().enumerate() {
+                if token.kind != TokenKind::Local {
+                    continue;
+                }
+                let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
+                let (before, after) = (text(at.wrapping_sub(1)), text(at + 1));
+                // Without a type before it, a name in the header is a type.
+                let ends_parameter = matches!(after, "," | ")") && !matches!(before, "," | "(");
+                if index == 0 && ends_parameter {
+                    defined.insert(token.name().into(), Role::Parameter);
+                } else if at == 0 && after == "=" {
+                    defined.insert(token.name().into(), Role::Value);
+                } else {
+                    let is_block = before == "label"
+                        || is_phi(&tokens) && (before, after) == (",", "]")
+                        || text(at.wrapping_sub(4)) == "blockaddress";
+                    let mention = Mention { span: *span, is_block };
+                    mentioned.entry(token.name().into()).or_insert(mention);
+                }
+            }
+        }
+        // The input's header need not write the numbers of its parameters.
+        if !defined.iter().any(|it| *it.1 == Role::Parameter && checks.variable(it.0).is_some()) {
+            let numbered = source.parameters.iter().filter(|it| number_in(&it.name).is_some());
+            defined.extend(numbered.map(|it| (it.name.to_string(), Role::Parameter)));
+        }
+        Locals { checks, defined, mentioned, meanings: HashMap::new() }
+    }
+
+    /// The names of which the script would make this variable.
+    fn candidates<'s>(&'s self, variable: &str, at: Mention, types: &'s [String]) -> Vec<&'s str> {
+        let fits = |name: &str| match self.checks.variable(name) {
+            // A label `.next:` is captured as `_NEXT`, and its uses as `DOTNEXT`.
+            Some(other) => {
+                at.is_block
+                    && other.strip_prefix('_').is_some_and(|it| variable == format!("DOT{it}"))
+            }
+            None => is_variable_for_local(variable, name),
+        };
+        let locals = self.defined.iter().filter(|(_, role)| (**role == Role::Block) == at.is_block);
+        let names = locals.map(|(name, _)| name).chain(types.iter().filter(|_| !at.is_block));
+        let names: IndexSet<&str> = names.map(String::as_str).filter(|name| fits(name)).collect();
+        names.into_iter().collect()
+    }
+
+    /// The one parameter or block with a plain name that nothing else mentions. The script keeps
+    /// the names of variables when it updates a test, so they may be out of date.
+    fn left_over(&self, variable: &str, at: Mention) -> Option<String> {
+        let is_redefined = |name: &String| self.checks.variable(name) == Some(variable);
+        if variable.is_empty() || self.defined.keys().any(is_redefined) {
+            return None;
+        }
+        let wanted = if at.is_block { Role::Block } else { Role::Parameter };
+        let is_free = |name: &String| {
+            self.checks.variable(name).is_none()
+                && !self.mentioned.contains_key(name)
+                && !self.meanings.values().any(|meaning| meaning == name)
+        };
+        let mut left = self.defined.iter().filter(|(name, role)| **role == wanted && is_free(name));
+        left.next().filter(|_| left.next().is_none()).map(|(name, _)| name.clone())
+    }
+
+    /// Gives each defined capture a name that a reader of a counterexample knows.
+    fn rename(&self, lines: &mut [Written], source: &Function) {
+        let parameters = source.parameters.iter().map(|it| &it.name);
+        let values = source.instructions.iter().filter_map(|it| it.name.as_ref());
+        let known = parameters.chain(values).chain(source.blocks.iter().map(|it| &it.name));
+        let is_plain = |name: &str| number_in(name).is_none() && !name.starts_with('"');
+        let known: HashMap<String, &str> =
+            known.filter(|it| is_plain(it)).map(|it| (variable_for(it, ""), &**it)).collect();
+        let mut taken: HashSet<String> =
+            self.defined.keys().chain(self.mentioned.keys()).cloned().collect();
+        let mut names = HashMap::new();
+        for stand_in in self.defined.keys() {
+            let Some(variable) = self.checks.variable(stand_in) else { continue };
+            let stem = match known.get(variable) {
+                Some(name) => name.to_string(),
+                None if variable.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+                    variable.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+                }
+                None => "unnamed".into(),
+            };
+            let (mut name, mut copy) = (stem.clone(), 1);
+            while !taken.insert(name.clone()) {
+                copy += 1;
+                name = format!("{stem}.{copy}");
+            }
+            names.insert(stand_in.as_str(), name);
+        }
+        for (text, _) in lines {
+            *text = rewrite(text, |token| {
+                let written = token.name();
+                let meant = self.meanings.get(&*written).map_or(&*written, String::as_str);
+                let name = names.get(meant).map_or(meant, String::as_str);
+                match token.kind {
+                    TokenKind::Local => Some(format!("%{name}")),
+                    TokenKind::Label => Some(format!("{name}:")),
+                    _ => None,
+                }
+            });
+        }
+    }
+}

@@ -12,6 +12,7 @@ mod layers;
 mod ledger;
 mod limits;
 mod lint;
+mod lit;
 mod opt;
 mod oracle;
 mod random_code;

@@ -56,6 +56,7 @@ pub fn check(test: &Test, case: &Case, subject: Subject, settings: &Settings) ->
 impl Judge<'_> {
     fn outcome(&self) -> Outcome {
         let mut outcome = self.validate(self.target);
+        let mut parts = self.unshown.parts.clone();
         // A call that has lost its attributes may seem to have effects that it does not have.
         if outcome.verdict != Verdict::Proved
             && let Some(target) = self.with_call_attributes()
@@ -65,6 +66,8 @@ impl Judge<'_> {
                 || outcome.verdict == Verdict::Refuted && other.verdict != Verdict::Refuted
             {
                 outcome = other;
+                parts
+                    .push(Diagnostic::new(self.header, "calls are taken to keep their attributes"));
             }
         }
         if let Some(doubt) = outcome.counterexample.as_ref().and_then(|found| self.doubt(found)) {
@@ -76,7 +79,7 @@ impl Judge<'_> {
             };
         }
         match outcome.verdict {
-            Verdict::Proved | Verdict::Bounded => self.state_assumptions(&mut outcome),
+            Verdict::Proved | Verdict::Bounded => self.state_assumptions(parts, &mut outcome),
             Verdict::Refuted => {
                 outcome.warnings.extend(self.unknown_pass());
                 outcome.warnings.extend(self.stale_names());
@@ -180,15 +183,15 @@ impl Judge<'_> {
             })
     }
 
-    fn state_assumptions(&self, outcome: &mut Outcome) {
-        let mut parts = self.unshown.parts.clone();
-        if self.unshown.has_own_group {
-            let fact = "the function's attributes are not shown, and are taken to be the input's";
-            outcome.assumptions.facts.insert(fact.into());
-            // Other passes leave them alone, and `-mattr` gives every function a group.
-            if self.variant.promise != Promise::Refines || !self.explains_own_group() {
-                parts.insert(0, Diagnostic::new(self.header, fact));
-            }
+    fn state_assumptions(&self, mut parts: Vec<Diagnostic>, outcome: &mut Outcome) {
+        let Unshown { has_own_group, has_old_header, .. } = *self.unshown;
+        let fact = "the function's attributes are taken to be the input's";
+        outcome.assumptions.facts.extend(has_own_group.then(|| fact.into()));
+        // A pass that sees one function at a time leaves its header alone.
+        if has_own_group && !self.explains_own_group()
+            || (has_own_group || has_old_header) && self.variant.promise != Promise::Refines
+        {
+            parts.insert(0, Diagnostic::new(self.header, fact));
         }
         let Some(first) = parts.first() else { return };
         let phrases: IndexSet<&str> = parts.iter().map(|part| part.message.as_str()).collect();

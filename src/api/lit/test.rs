@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::passes::Promise;
 use super::{NoTest, located};
 use crate::files::SourceFile;
-use crate::ir::{Attr, Attribute, Diagnostic, Module, Span};
+use crate::ir::{Attr, Attribute, DataLayout, Diagnostic, Module, Span};
 use crate::report::Subject;
 use crate::semantics::is_library_function;
 use crate::syntax::lit::{self, Expectation, Output, Run, compact};
@@ -173,7 +173,7 @@ fn variants(file: &SourceFile, runs: Vec<Run>) -> Result<Vec<Variant>, NoTest> {
         if for_target().any(is_alike) {
             continue;
         }
-        let input = match for_target().next() {
+        let mut input = match for_target().next() {
             Some(other) => other.input.clone(),
             None => {
                 let parsed = parse_module_recovering(&format!("{}{target}", file.text()));
@@ -181,6 +181,14 @@ fn variants(file: &SourceFile, runs: Vec<Run>) -> Result<Vec<Variant>, NoTest> {
             }
         };
         let mut output = Output::expected(file.text(), &input, &run, is_library_function);
+        // No `opt` that printed typed pointers took a data layout from the triple.
+        if output.module.text.typed_pointers
+            && run.option("data-layout").is_none()
+            && !file.text().lines().any(|line| line.trim_start().starts_with("target datalayout"))
+        {
+            Arc::make_mut(&mut input).layout = DataLayout::default();
+            output.module.layout = DataLayout::default();
+        }
         if run.names_processor() {
             restore_processor(&mut output.module, &input);
         }

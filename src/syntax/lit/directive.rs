@@ -16,6 +16,8 @@ pub enum Kind {
     Same,
     /// `CHECK-DAG` and `CHECK-COUNT`.
     Loose,
+    /// `CHECK-NOT` and `CHECK-EMPTY`, which spell no IR.
+    Blank,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +35,6 @@ pub fn has_checks(text: &str, run: &Run) -> bool {
     !directives(text, run).is_empty()
 }
 
-/// Without `CHECK-NOT` and `CHECK-EMPTY`, which spell no IR.
 pub fn directives<'a>(text: &'a str, run: &Run) -> Vec<Directive<'a>> {
     let prefixes: Vec<String> = run.prefixes.iter().map(|it| regex_lite::escape(it)).collect();
     let suffixes = "-NEXT|-SAME|-LABEL|-EMPTY|-NOT|-DAG|-COUNT-[0-9]+";
@@ -45,7 +46,7 @@ pub fn directives<'a>(text: &'a str, run: &Run) -> Vec<Directive<'a>> {
         let (_, [prefix, suffix, literal]) = found.extract();
         let kind = match suffix {
             _ if prefix == "COM" || prefix == "RUN" => return None,
-            "-NOT" | "-EMPTY" => return None,
+            "-NOT" | "-EMPTY" => Kind::Blank,
             "" => Kind::Later,
             "-LABEL" => Kind::Label,
             "-NEXT" => Kind::Next,

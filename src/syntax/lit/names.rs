@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::pattern::Checks;
 use super::tokens::{rewrite, tokens};
-use crate::ir::{Diagnostic, Function, Module, Span};
+use crate::ir::{Diagnostic, Function, Module, Parameter, Span, Type};
 use crate::syntax::cursor::Token;
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::ll::number_in;
@@ -39,11 +39,23 @@ enum Role {
 struct Mention {
     span: Span,
     is_block: bool,
+    /// If an integer type is written before it.
+    width: Option<u32>,
+}
+
+/// A stand-in whose variable is made of no name, with that variable.
+type Unexplained<'a> = (String, &'a str, Mention);
+
+impl Mention {
+    fn may_be(self, parameter: &Parameter) -> bool {
+        self.width.is_none_or(|width| parameter.ty == Type::Int(width))
+    }
 }
 
 /// The local names in the lines of one function.
 struct Locals<'a> {
     checks: &'a Checks<'a>,
+    source: &'a Function,
     defined: IndexMap<String, Role>,
     mentioned: IndexMap<String, Mention>,
     /// For each stand-in that is not defined, the defined name or the type that it is.
@@ -63,7 +75,7 @@ fn is_variable_for_local(variable: &str, name: &str) -> bool {
     // The script writes `%.` as `%dot`.
     let dotted = name.strip_prefix('.').map(|rest| format!("dot{rest}"));
     let mut spellings = [Some(name), dotted.as_deref()].into_iter().flatten();
-    spellings.any(|name| ["TMP", "BB"].iter().any(|it| variable_for(name, it) == variable))
+    spellings.any(|name| variable_for(name, "TMP") == variable)
 }
 
 /// The name of a global. A capture that nothing explains gets one that is declared nowhere.
@@ -129,20 +141,19 @@ pub fn name_locals(
         }
     }
     for (name, variable, mention) in &unexplained {
-        let rivals = unexplained.iter().filter(|other| other.2.is_block == mention.is_block);
-        let is_alone = rivals.count() == 1;
-        let Some(left) = locals.left_over(variable, *mention).filter(|_| is_alone) else {
+        let Some(left) = locals.left_over(variable, *mention, &unexplained) else {
             let what = if mention.is_block { "block" } else { "value" };
             let message = format!("the checks do not say which {what} `[[{variable}]]` is");
             return Err(Diagnostic::new(mention.span, message));
         };
-        if mention.is_block || source.parameters.len() > 1 {
+        if mention.is_block || source.parameters.iter().filter(|it| mention.may_be(it)).count() > 1
+        {
             let message = format!("`[[{variable}]]` is taken for `%{left}`, which nothing else is");
             naming.left_over = Some(Diagnostic::new(mention.span, message));
         }
         locals.meanings.insert(name.clone(), left);
     }
-    locals.rename(lines, source);
+    locals.rename(lines);
     Ok(naming)
 }
 
@@ -164,7 +175,7 @@ fn is_only_in_phis(name: &str, lines: &[Written]) -> bool {
 }
 
 impl<'a> Locals<'a> {
-    fn new(lines: &[Written], checks: &'a Checks<'a>, source: &Function) -> Locals<'a> {
+    fn new(lines: &[Written], checks: &'a Checks<'a>, source: &'a Function) -> Locals<'a> {
         let mut defined: IndexMap<String, Role> = IndexMap::new();
         let mut mentioned = IndexMap::new();
         for (index, (text, span)) in lines.iter().enumerate() {
@@ -186,7 +197,10 @@ impl<'a> Locals<'a> {
                     let is_block = before == "label"
                         || is_phi(&tokens) && (before, after) == (",", "]")
                         || text(at.wrapping_sub(4)) == "blockaddress";
-                    let mention = Mention { span: *span, is_block };
+                    // Before a callee stands the type of its result.
+                    let digits = before.strip_prefix('i').filter(|_| after != "(");
+                    let width = digits.and_then(|digits| digits.parse().ok());
+                    let mention = Mention { span: *span, is_block, width };
                     mentioned.entry(token.name().into()).or_insert(mention);
                 }
             }
@@ -196,7 +210,7 @@ impl<'a> Locals<'a> {
             let numbered = source.parameters.iter().filter(|it| number_in(&it.name).is_some());
             defined.extend(numbered.map(|it| (it.name.to_string(), Role::Parameter)));
         }
-        Locals { checks, defined, mentioned, meanings: HashMap::new() }
+        Locals { checks, source, defined, mentioned, meanings: HashMap::new() }
     }
 
     /// The names of which the script would make this variable.
@@ -209,31 +223,53 @@ impl<'a> Locals<'a> {
             }
             None => is_variable_for_local(variable, name),
         };
-        let locals = self.defined.iter().filter(|(_, role)| (**role == Role::Block) == at.is_block);
+        let locals = self.defined.iter().filter(|(name, role)| self.suits(name, **role, at));
         let names = locals.map(|(name, _)| name).chain(types.iter().filter(|_| !at.is_block));
         let names: IndexSet<&str> = names.map(String::as_str).filter(|name| fits(name)).collect();
         names.into_iter().collect()
     }
 
-    /// The one parameter or block with a plain name that nothing else mentions. The script keeps
+    /// Whether a defined name has the role and the type that a mention needs.
+    fn suits(&self, name: &str, role: Role, at: Mention) -> bool {
+        let parameter = self.source.parameters.iter().find(|it| *it.name == *name);
+        (role == Role::Block) == at.is_block
+            && (role != Role::Parameter || parameter.is_none_or(|it| at.may_be(it)))
+    }
+
+    /// The parameter or block that nothing else mentions, if this is the one capture that lacks a
+    /// meaning: of all, or of those whose names differ only in a final number. The script keeps
     /// the names of variables when it updates a test, so they may be out of date.
-    fn left_over(&self, variable: &str, at: Mention) -> Option<String> {
+    fn left_over(
+        &self,
+        variable: &str,
+        at: Mention,
+        unexplained: &[Unexplained],
+    ) -> Option<String> {
         let is_redefined = |name: &String| self.checks.variable(name) == Some(variable);
         if variable.is_empty() || self.defined.keys().any(is_redefined) {
             return None;
         }
-        let wanted = if at.is_block { Role::Block } else { Role::Parameter };
-        let is_free = |name: &String| {
-            self.checks.variable(name).is_none()
+        let is_free = |&(name, &role): &(&String, &Role)| {
+            role != Role::Value
+                && self.suits(name, role, at)
+                && self.checks.variable(name).is_none()
                 && !self.mentioned.contains_key(name)
                 && !self.meanings.values().any(|meaning| meaning == name)
         };
-        let mut left = self.defined.iter().filter(|(name, role)| **role == wanted && is_free(name));
-        left.next().filter(|_| left.next().is_none()).map(|(name, _)| name.clone())
+        let only_among = |is_akin: &dyn Fn(&str) -> bool| {
+            let rivals =
+                unexplained.iter().filter(|it| it.2.is_block == at.is_block && is_akin(it.1));
+            let free = self.defined.iter().filter(is_free).map(|(name, _)| name);
+            let mut free = free.filter(|name| is_akin(&variable_for(name, "TMP")));
+            free.next().filter(|_| free.next().is_none() && rivals.count() == 1).cloned()
+        };
+        let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_string();
+        only_among(&|_| true).or_else(|| only_among(&|other| stem(other) == stem(variable)))
     }
 
     /// Gives each defined capture a name that a reader of a counterexample knows.
-    fn rename(&self, lines: &mut [Written], source: &Function) {
+    fn rename(&self, lines: &mut [Written]) {
+        let source = self.source;
         let parameters = source.parameters.iter().map(|it| &it.name);
         let values = source.instructions.iter().filter_map(|it| it.name.as_ref());
         let known = parameters.chain(values).chain(source.blocks.iter().map(|it| &it.name));

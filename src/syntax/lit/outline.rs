@@ -1,6 +1,6 @@
 //! Sorts the checks of a run into those of each function, and the definitions beside them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -8,12 +8,11 @@ use super::directive::Kind;
 use super::names::global_name;
 use super::pattern::{Checks, Line, WILDCARD};
 use super::tokens::{is_numbered, tokens};
-use crate::ir::Module;
+use crate::ir::{Function, Module, Span};
 use crate::syntax::lexer::TokenKind;
 
 /// How the lines start that are outside functions, and that say nothing we need.
-const OTHER_ENTITIES: [&str; 6] =
-    ["declare", "attributes ", "target ", "source_filename", "!", "$"];
+const OTHER_ENTITIES: [&str; 5] = ["declare ", "attributes ", "target ", "source_filename ", "!"];
 
 /// The checks of one function.
 pub struct Section<'a> {
@@ -34,11 +33,37 @@ pub struct Outline<'a> {
     pub globals: IndexMap<String, &'a Line<'a>>,
 }
 
+impl Section<'_> {
+    /// Whether the line stands in another function, and so begins that one's checks.
+    fn is_left_by(&self, line: &Line, input: &Module) -> bool {
+        let holds =
+            |it: &Function, line: &Line| it.span.range().contains(&line.span().range().start);
+        let last = self.body.last().unwrap_or(&self.header[0]);
+        let mut others = input.functions.values().filter(|it| *it.name != *self.name);
+        others.any(|it| holds(it, line) && !holds(it, last))
+    }
+}
+
 impl<'a> Outline<'a> {
+    /// The functions that have checks in their bodies and are named by none, each with one of them.
+    pub fn unnamed<'m>(&self, checks: &Checks, input: &'m Module) -> Vec<(&'m Function, Span)> {
+        let named: HashSet<&str> = self.sections.iter().map(|it| &*it.name).collect();
+        let unnamed = input.functions.values().filter(|it| !named.contains(&*it.name));
+        let with_check = |function: &'m Function| {
+            let first = checks.lines.partition_point(|it| it.span().start < function.span.start);
+            let inside = checks.lines.get(first).filter(|it| it.span().start < function.span.end);
+            // Where no function is named, any check may be about any of them.
+            let any = checks.lines.iter().take_while(|_| named.is_empty());
+            let mut any = any.filter(|it| it.directive.pattern != "{{.*}}");
+            Some((function, inside.or_else(|| any.next())?.span()))
+        };
+        unnamed.filter(|it| !it.is_declaration()).filter_map(with_check).collect()
+    }
+
     pub fn new(checks: &'a Checks<'a>, input: &Module) -> Outline<'a> {
         let mut outline = Outline::default();
         let (mut attributes, mut is_open) = (None, false);
-        for line in &checks.lines {
+        for line in checks.lines.iter().filter(|line| line.kind() != Kind::Blank) {
             let pattern = line.directive.pattern;
             if let Some(name) = function_name(line, checks, input) {
                 let (attributes, header) = (attributes.take(), vec![line]);
@@ -52,9 +77,13 @@ impl<'a> Outline<'a> {
             } else if let Some(section) = outline.sections.last_mut().filter(|_| is_open) {
                 match line.kind() {
                     _ if line.text == "}" => is_open = false,
+                    // The script writes this at the end of a file for a prefix that it has not used.
+                    Kind::Later if pattern == "{{.*}}" => is_open = false,
+                    Kind::Later | Kind::Label | Kind::Loose if section.is_left_by(line, input) => {
+                        is_open = false;
+                    }
                     Kind::Same if section.body.is_empty() => section.header.push(line),
-                    // It is only a comment.
-                    Kind::Next if line.text.is_empty() => {}
+                    Kind::Next if pattern.starts_with(';') || pattern == "{{^$}}" => {}
                     _ => section.body.push(line),
                 }
             }
@@ -74,7 +103,7 @@ impl<'a> Outline<'a> {
             [word, name, ..] if word.text == "attributes" && is_numbered(name) => {
                 self.numbered.insert(name.text, line);
             }
-            [_, _, word, ..] if word.text == "type" => {}
+            [_, _, word, ..] if matches!(word.text, "type" | "comdat") => {}
             _ => return OTHER_ENTITIES.iter().any(|start| line.text.starts_with(start)),
         }
         true

@@ -8,12 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 use super::Run;
 use super::annotations;
 use super::complete::{declare_as_called, fill_attributes};
-use super::function::{Context, Draft, Unshown};
+use super::function::{Author, Context, Draft, Unshown};
 use super::names::{Written, global_name, type_name};
 use super::outline::{Outline, Section};
 use super::pattern::{Checks, Line};
 use super::tokens::{is_closed, lines, rewrite, tokens};
-use crate::ir::{Diagnostic, Module, Span};
+use crate::ir::{Diagnostic, Function, Module, Span};
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::parse_module_recovering;
 
@@ -24,7 +24,6 @@ pub struct Output {
     pub module: Module,
     /// The globals whose definitions are from the checks.
     pub shown_globals: HashSet<String>,
-    /// In the order of the checks.
     pub expectations: Vec<Expectation>,
 }
 
@@ -70,8 +69,7 @@ impl Output {
             checks: &checks,
             definitions: outline.numbered.clone(),
             types: &types,
-            scrubs_attributes: lines(text)
-                .any(|(line, _)| line.contains("UTC_ARGS:") && line.contains("--scrub-attributes")),
+            author: Author::of(text),
         };
         // What the parser rejects is left out of the next try, so that it costs no other function.
         let mut rejected = Rejected::new();
@@ -97,7 +95,12 @@ impl Output {
                 }
             }
             if rejected.len() == before {
-                return attempt.finish(input, &outline, written, parsed);
+                let mut output = attempt.finish(input, &outline, written, parsed);
+                let unnamed = outline.unnamed(&checks, input).into_iter();
+                output
+                    .expectations
+                    .extend(unnamed.map(|(it, check)| Expectation::unnamed(it, check, run)));
+                return output;
             }
         }
     }
@@ -105,6 +108,17 @@ impl Output {
     /// The line of the test from which this part of the text comes.
     pub fn origin(&self, line: usize) -> Span {
         self.origins.get(line.saturating_sub(1)).copied().unwrap_or_default()
+    }
+}
+
+impl Expectation {
+    fn unnamed(function: &Function, check: Span, run: &Run) -> Expectation {
+        Expectation {
+            function: function.name.to_string(),
+            prefixes: run.prefixes.iter().cloned().collect(),
+            checks: vec![check],
+            rebuilt: Err(Diagnostic::new(check, "no check says where this function begins")),
+        }
     }
 }
 

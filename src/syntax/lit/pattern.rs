@@ -180,7 +180,11 @@ fn fixed_text(pattern: &str) -> Option<String> {
         match character {
             '\\' => text.push(characters.next().filter(|it| !it.is_alphanumeric())?),
             '^' | '$' => {}
-            '.' | '*' | '+' | '?' | '|' | '(' | ')' | '[' | ']' | '{' | '}' => return None,
+            '[' => {
+                text.push(characters.next().filter(|&it| it != '^')?);
+                characters.next().filter(|&it| it == ']')?;
+            }
+            '.' | '*' | '+' | '?' | '|' | '(' | ')' | ']' | '{' | '}' => return None,
             plain => text.push(plain),
         }
     }

@@ -94,8 +94,9 @@ pub fn runs(text: &str) -> Vec<Result<Run, Diagnostic>> {
                     runs.push(command.run(read.clone(), span).map_err(refusal));
                 }
                 piped = command.apply(read);
-                if let Some(name) = command.output {
-                    files.insert(name, piped.clone());
+                if let Some(name) = command.output.filter(|name| name != "-") {
+                    let rest = Err("the IR goes to a file, and not to FileCheck".into());
+                    files.insert(name, std::mem::replace(&mut piped, rest));
                 }
             }
         }

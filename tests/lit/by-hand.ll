@@ -66,7 +66,7 @@ define i8 @capture_of_anything(i8 %any) {
   ret i8 %any
 }
 
-; verdict: unsupported: do not spell valid IR
+; verdict: unsupported: only a part of an instruction
 define i8 @any_line(i8 %p) {
 ; CHECK-LABEL: @any_line(
 ; CHECK-NEXT: {{$}}
@@ -103,6 +103,14 @@ define i32 @cut_before_the_alignment(ptr %from) {
 ; COM: CHECK-NEXT: ret i32 0
   %out = load i32, ptr %from, align 2
   ret i32 %out
+}
+
+; verdict: unsupported: may be cut short
+define double @cut_in_a_number() {
+; CHECK-LABEL: @cut_in_a_number(
+; CHECK-NEXT: ret double 0x3FD5555555
+  %out = fdiv double 1.0, 3.0
+  ret double %out
 }
 
 ; verdict: unsupported: where this function begins

@@ -43,7 +43,7 @@ define ptr @changed_global() {
   ret ptr @changed
 }
 
-; verdict: unsupported: do not spell valid IR
+; verdict: unsupported: only a part of this global
 define ptr @partial_global() {
 ; CHECK-LABEL: @partial_global(
 ; CHECK-NEXT:    ret ptr @broken

@@ -3,9 +3,9 @@
 ; RUN:   | FileCheck %s --check-prefixes=CHECK,UNUSED
 
 ; verdict: proved
-define i8 @blocks(i8 %key) {
+define i8 @blocks(i8 noundef %key) {
 ; CHECK-LABEL: define i8 @blocks(
-; CHECK-SAME: i8 [[RENAMED:%.*]]) {
+; CHECK-SAME: i8 noundef [[RENAMED:%.*]]) {
 ; CHECK-NEXT:  [[START:.*]]:
 ; CHECK-NEXT:    switch i8 [[RENAMED]], label %[[DONE:.*]] [
 ; CHECK-NEXT:      i8 4, label %[[FOUR:.*]]

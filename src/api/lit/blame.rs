@@ -39,6 +39,11 @@ pub fn culprit<'a>(
     Some(new.steps[at].0)
 }
 
+/// The input may leave out an alignment that the output states.
+fn is_same_operation(a: &Op, b: &Op) -> bool {
+    a == b || matches!((a, b), (Op::Store(_), Op::Store(_)) | (Op::Load(_), Op::Load(_)))
+}
+
 fn has_poison(value: &Concrete) -> bool {
     match value {
         Concrete::Members(members) | Concrete::OneOf(members) => members.iter().any(has_poison),
@@ -77,7 +82,8 @@ impl<'a> Execution<'a> {
         (0..self.steps.len()).find(|&at| {
             let op = &self.steps[at].0.op;
             let is_same = |old: usize| {
-                source.steps[old].0.op == *op && source.readings(old) == self.readings(at)
+                is_same_operation(&source.steps[old].0.op, op)
+                    && source.readings(old) == self.readings(at)
             };
             matches!(op.effect(), Effect::Anything | Effect::Access { writes: Some(_), .. })
                 && !(0..source.steps.len()).any(is_same)
@@ -109,7 +115,7 @@ impl<'a> Execution<'a> {
     fn counterpart(&self, other: &Instruction) -> Option<usize> {
         self.steps.iter().rposition(|(it, _)| {
             (&it.name, &it.ty) == (&other.name, &other.ty)
-                && (it.name.is_some() || it.op == other.op)
+                && (it.name.is_some() || is_same_operation(&it.op, &other.op))
         })
     }
 
@@ -123,7 +129,8 @@ impl<'a> Execution<'a> {
             (ValueRef::Instruction(_), ValueRef::Instruction(_)) => true,
             (old, new) => old == new,
         };
-        (&old.op, old.flags) == (&new.op, new.flags)
+        is_same_operation(&old.op, &new.op)
+            && old.flags == new.flags
             && old.operands.iter().zip(&new.operands).all(is_alike)
     }
 }

@@ -210,7 +210,8 @@ impl Judge<'_> {
     fn unknown_pass(&self) -> Option<Diagnostic> {
         let Promise::Unknown(pass) = &self.variant.promise else { return None };
         let name = &self.source.name;
-        let message = format!("`@{name}` is a fault only if {pass} must keep what a function does");
+        let message =
+            format!("`@{name}` may be refuted only because {pass} changes functions on purpose");
         Some(Diagnostic::new(self.variant.run.span, message))
     }
 

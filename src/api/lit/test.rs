@@ -91,13 +91,20 @@ impl Test {
         for (variant, Variant { output, input, promise, .. }) in self.variants.iter().enumerate() {
             for (expectation, it) in output.expectations.iter().enumerate() {
                 let case = || Case { name: it.function.clone(), variant, expectation };
-                let kept = distinct.entry((&it.checks, &input.layout)).or_insert_with(case);
+                let kept =
+                    distinct.entry((&it.function, &it.checks, &input.layout)).or_insert_with(case);
                 if *promise < self.variants[kept.variant].promise {
                     *kept = case();
                 }
             }
         }
         let mut cases: Vec<Case> = distinct.into_values().collect();
+        // Checks that name no function are worth a word only where there are no others.
+        let function = |case: &Case| &self.parts(case).1.function;
+        let is_named = |case: &Case| self.parts(case).1.is_named;
+        let mut covered: HashSet<_> =
+            cases.iter().filter(|it| is_named(it)).map(function).collect();
+        cases.retain(|case| is_named(case) || covered.insert(function(case)));
         cases.sort_by_key(|case| self.place(case));
         for alike in cases.chunk_by_mut(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
             let prefixes: Vec<_> = alike.iter().map(|it| &self.parts(it).1.prefixes).collect();

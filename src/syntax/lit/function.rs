@@ -24,7 +24,7 @@ pub struct Unshown {
     pub calls: Vec<Span>,
     /// The parameters that were found by the names of variables.
     pub named_parameters: Vec<String>,
-    /// A reading of a name that is too uncertain for a refutation.
+    /// A reading that is too uncertain for a refutation.
     pub doubt: Option<Diagnostic>,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Context<'a> {
         if let Some(vagueness) = &line.vagueness {
             return Err(vagueness.clone());
         }
-        if !is_closed(&line.text) {
+        if line.text.is_empty() || !is_closed(&line.text) {
             return Err(Diagnostic::new(span, "this check is only a part of an instruction"));
         }
         let mut shown = annotations::resolve(&self.name_globals(&line.text), &self.definitions);
@@ -138,6 +138,9 @@ impl<'a> Context<'a> {
         }
         if shown.lost_group || is_bare_call && self.author == Author::ScrubbingScript {
             draft.unshown.parts.push(Diagnostic::new(span, "a call's attributes are not shown"));
+        }
+        if ends_in_short_float(&shown.text) {
+            draft.unshown.doubt = Some(Diagnostic::new(span, "this number may be cut short"));
         }
         if let Some(aligned) = with_least_alignment(&shown.text) {
             shown.text = aligned;
@@ -183,6 +186,12 @@ fn require_whole(section: &Section, source: &Function) -> Result<(), Diagnostic>
 fn is_debug_record(line: &Line) -> bool {
     let call = line.text.trim_start_matches("tail ");
     line.text.starts_with("#dbg_") || call.starts_with("call void @llvm.dbg.")
+}
+
+/// Tests leave out the last digits of a result that depends on the host's math library.
+fn ends_in_short_float(text: &str) -> bool {
+    let digits = text.rsplit_once(" 0x").map(|(_, digits)| digits);
+    digits.is_some_and(|it| it.len() < 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// `opt` prints the alignment of every access, so a line without one is cut short. The type's own

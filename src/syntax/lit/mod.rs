@@ -6,12 +6,13 @@
 //! 2. `pattern.rs` gives each FileCheck variable a stand-in that LLVM's lexer reads.
 //! 3. `outline.rs` sorts the lines into functions and definitions.
 //! 4. `function.rs` writes each function, with `header.rs`, `annotations.rs` and `names.rs`.
-//! 5. `output.rs` puts them into the input module in place of the old ones, and parses that.
+//! 5. `attempt.rs` puts them into the input in place of the old ones, and `output.rs` parses that.
 //! 6. `complete.rs` adds the declarations and attributes that the text lacks.
 //!
 //! No step fills a gap. What it leaves out or takes from the input, it reports in [`Unshown`].
 
 mod annotations;
+mod attempt;
 mod complete;
 mod directive;
 mod function;

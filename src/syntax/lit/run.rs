@@ -160,7 +160,8 @@ impl Command {
     fn source(&self) -> Option<&String> {
         // Any other word is the value of some option, or for FileCheck the file with the checks.
         let is_file = |word: &&String| self.program != "FileCheck" && word.starts_with('%');
-        self.input.as_ref().or(self.files.iter().find(is_file))
+        let file = self.files.iter().filter(is_file).min_by_key(|&file| file != "%s");
+        self.input.as_ref().or(file)
     }
 
     fn apply(&self, read: Stream) -> Stream {

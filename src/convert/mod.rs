@@ -16,7 +16,7 @@ mod statement;
 mod to_proof;
 mod to_rule;
 
-pub use example::{Example, Knowledge, Variation};
+pub use example::{Example, ExampleFunction, Knowledge, Variation};
 pub use generalize::{Firing, General, Judge, Strength, generalize, is_unchanged};
 pub use lit_test::{LitTest, TestFunction};
 pub use proof_file::{Instance, ProofFile, is_excluded};

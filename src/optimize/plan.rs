@@ -245,6 +245,12 @@ impl Planner<'_, '_> {
                     _ => Op::Cast(CastOp::SExt),
                 }
             }
+            // With typed pointers, a cast between pointers says what they point to.
+            Op::Cast(CastOp::Bitcast)
+                if self.type_of(&operands[0]) == ty && !matches!(ty.scalar(), Type::Ptr(_)) =>
+            {
+                return Ok(operands[0].clone());
+            }
             other => other.clone(),
         };
         // Without a flag that an older LLVM lacks, the target is only better defined.

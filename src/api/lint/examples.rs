@@ -7,6 +7,7 @@ use fastrand::Rng;
 use crate::api::examples::{Run, informed};
 use crate::convert::{Example, Knowledge};
 use crate::optimize::{Library, Optimizer, RuleId};
+use crate::rule::Typing;
 use crate::syntax::parse_module;
 
 /// Tried in turn, each as near as the rule allows.
@@ -49,7 +50,7 @@ impl<'a> Examples<'a> {
             let instance = self.instances[draw % self.instances.len()];
             let (rule, round) = (&self.library[instance].rule, draw / self.instances.len());
             let Some(mut example) =
-                Example::draw(rule, WIDTHS[round % WIDTHS.len()], &mut self.rng)
+                Example::draw(rule, WIDTHS[round % WIDTHS.len()], Typing::default(), &mut self.rng)
             else {
                 continue;
             };

@@ -4,14 +4,17 @@ use fastrand::Rng;
 
 use super::Proved;
 use crate::api::examples::{Run, informed};
-use crate::convert::{Example, Knowledge};
+use crate::convert::{Example, ExampleFunction, Knowledge, Variation};
+use crate::ir::{FloatKind, Type, TypeVar};
 use crate::optimize::{Library, RuleId};
-use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Test};
+use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Test, TypeClass, Typing};
 
 /// Tried in turn, each as near as the rule allows. A clause about widths needs the later ones.
-const WIDTHS: [u32; 14] = [8, 8, 32, 8, 16, 8, 32, 64, 5, 4, 3, 2, 1, 128];
-/// How often each is tried.
-const ROUNDS: usize = 3;
+const WIDTHS: [u32; 16] = [8, 8, 8, 8, 32, 8, 16, 8, 32, 64, 5, 4, 3, 2, 1, 128];
+/// How often each is tried. After the first round, one type is drawn apart from the others.
+const ROUNDS: usize = 4;
+/// How many examples are looked at for a typical one.
+const MAX_CANDIDATES: usize = 8;
 
 pub struct Search<'a> {
     pub proved: &'a Proved<'a>,
@@ -46,6 +49,18 @@ fn tested(predicate: &Predicate, wanted: Test) -> Vec<NodeId> {
     nodes.collect()
 }
 
+fn one_type(rule: &Rule, rng: &mut Rng) -> Typing {
+    let variables = (0..).map(TypeVar).zip(&rule.types.variables);
+    let types = variables.filter_map(|(var, variable)| match variable.class {
+        _ if rule.types.is_computed(var) => None,
+        TypeClass::Float => Some((var, Type::Float(rng.choice(FloatKind::ALL)?))),
+        TypeClass::Integer => Some((var, Type::Int(rng.choice([8, 16, 32, 64])?))),
+        _ => None,
+    });
+    let types = Vec::from_iter(types);
+    Typing { types: rng.choice(types).into_iter().collect(), ..Typing::default() }
+}
+
 /// Makes some inputs what the tests of profit ask for. A rule that is tried out needs that unasked.
 fn add_profit(example: &mut Example, rule: &Rule, rng: &mut Rng) {
     let is_input = |node: &NodeId| matches!(rule[*node].kind, NodeKind::Input);
@@ -70,6 +85,10 @@ fn add_profit(example: &mut Example, rule: &Rule, rng: &mut Rng) {
 }
 
 impl Search<'_> {
+    fn run(&self, library: &Library, only: Option<RuleId>, function: &ExampleFunction) -> Run {
+        Run::of(library, &(self.triple.to_string() + &function.module(self.attributes)), only)
+    }
+
     fn fires_in(
         &self,
         library: &Library,
@@ -77,10 +96,9 @@ impl Search<'_> {
         id: RuleId,
         example: &Example,
     ) -> bool {
-        example.function().is_ok_and(|function| {
-            let module = self.triple.to_string() + &function.module(self.attributes);
-            Run::of(library, &module, only).fired.contains(&id)
-        })
+        example
+            .function()
+            .is_ok_and(|function| self.run(library, only, &function).fired.contains(&id))
     }
 
     /// A rule that is tried out needs the others.
@@ -90,28 +108,42 @@ impl Search<'_> {
     }
 
     pub fn firing<'a>(&self, rule: &'a Rule, widths: &[u32]) -> Option<Example<'a>> {
-        self.first(rule, widths, |example| plain(example, &|it| self.fires(it)))
+        self.best(rule, widths, |example| plain(example, &|it| self.fires(it)))
     }
 
     pub fn firing_at_any_width<'a>(&self, rule: &'a Rule) -> Option<Example<'a>> {
         self.firing(rule, &WIDTHS)
     }
 
-    /// Seeded, so that the tests are the same at every run.
-    fn first<'a>(
+    /// Whether it shows this rule alone, and not some special case that others take.
+    fn is_typical(&self, example: &Example) -> bool {
+        let fired = |function: ExampleFunction| self.run(self.library, None, &function).fired;
+        example.has_ordinary_constants()
+            && example.function().is_ok_and(|it| fired(it).iter().all(|&id| id == self.id))
+    }
+
+    /// The first example that is accepted and typical, or else the first that is accepted. They are
+    /// seeded, so that the tests are the same at every run.
+    fn best<'a>(
         &self,
         rule: &'a Rule,
         widths: &[u32],
         accept: impl Fn(Example<'a>) -> Option<Example<'a>>,
     ) -> Option<Example<'a>> {
         let mut rng = Rng::with_seed(0);
-        widths.repeat(ROUNDS).into_iter().enumerate().find_map(|(draw, width)| {
-            let mut example = Example::draw(rule, width, &mut rng)?;
-            if draw > 0 {
-                add_profit(&mut example, rule, &mut rng);
-            }
-            accept(example)
-        })
+        let mut found =
+            widths.repeat(ROUNDS).into_iter().enumerate().filter_map(|(draw, width)| {
+                let given =
+                    if draw < widths.len() { Typing::default() } else { one_type(rule, &mut rng) };
+                let mut example = Example::draw(rule, width, given, &mut rng)?;
+                if draw > 0 {
+                    add_profit(&mut example, rule, &mut rng);
+                }
+                accept(example)
+            });
+        let first = found.next()?;
+        let mut candidates = [first.clone()].into_iter().chain(found).take(MAX_CANDIDATES);
+        Some(candidates.find(|example| self.is_typical(example)).unwrap_or(first))
     }
 
     /// An example that only this clause keeps the rule from. `fold` is one in which it fires, and
@@ -130,21 +162,24 @@ impl Search<'_> {
         let id = careless.ids().next()?;
         let is_stopped =
             |example: &Example| self.fires_in(&careless, None, id, example) && !self.fires(example);
-        let used_once = tested(&rule.precondition.as_ref()?.clauses()[clause], Test::HasOneUse);
+        let clause = &rule.precondition.as_ref()?.clauses()[clause];
+        if let PredicateKind::Test(Test::Dominates, tested) = &clause.kind {
+            // No match has an instruction after its root, with this clause or without.
+            return Some(fold.varied(Variation::First(tested[1]))).filter(|it| !self.fires(it));
+        }
+        let used_once = tested(clause, Test::HasOneUse);
 
         // The nearer to the fold, the clearer the test.
         let mut near = vec![fold.clone()];
         near[0].other_uses.clone_from(&used_once);
-        for &input in
-            rule.node_ids().filter(|it| fold.knowledge.contains_key(it)).collect::<Vec<_>>().iter()
-        {
+        for input in rule.node_ids().filter(|it| fold.knowledge.contains_key(it)) {
             let (mut maybe_undef, mut unknown) = (near[0].clone(), near[0].clone());
             maybe_undef.may_be_undef.push(input);
             unknown.knowledge.remove(&input);
             near.extend([maybe_undef, unknown]);
         }
         near.into_iter().find(is_stopped).or_else(|| {
-            self.first(negated, &WIDTHS, |mut example| {
+            self.best(negated, &WIDTHS, |mut example| {
                 example.other_uses.clone_from(&used_once);
                 plain(example, &|it| self.fires_in(&careless, None, id, it)).filter(is_stopped)
             })

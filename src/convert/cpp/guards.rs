@@ -151,7 +151,9 @@ impl Writer<'_> {
             }
             (_, Some(class)) if class != TypeClass::Sized => integer(self),
             _ => {
-                return self.source.refuse(mention.node, format!("it matches the type `{element}`"));
+                return self
+                    .source
+                    .refuse(mention.node, format!("it matches the type `{element}`"));
             }
         };
         self.require_of_types(condition);

@@ -209,7 +209,8 @@ impl Place {
             true => self,
             false => self.before(separator.len()),
         };
-        // The cheapest way so far to end at each column, and whether the line is then closed.
+        // The cheapest way so far to end at each column, and whether the line is then closed. The
+        // latest break comes first, and wins a tie.
         let first = lay(place(0).at(self.column), &items[0]);
         let mut ways = vec![(first.text.contains('\n'), first)];
         for (position, item) in items.iter().enumerate().skip(1) {
@@ -228,10 +229,11 @@ impl Place {
                 if column < COLUMNS {
                     let beside = lay(place(position).at(column), item);
                     let joined = before.then(&format!("{separator} "), 0, &beside);
-                    next.push((beside.text.contains('\n'), joined));
+                    // Of more than two, one that takes several lines starts its own.
+                    let is_closed = beside.text.contains('\n');
+                    next.extend((!is_closed || items.len() == 2).then_some((is_closed, joined)));
                 }
             }
-            next.reverse();
             let least = next.iter().map(|(_, laid)| laid.cost).min().unwrap_or_default();
             next.retain(|(_, laid)| laid.cost < least + EXCESS_COST / 2);
             ways = next;
@@ -244,17 +246,14 @@ impl Place {
         let closed = if arguments.is_empty() { self.trailing + 1 } else { 0 };
         let before = self.before(open.len() + closed).part(whole, object);
         let call = Place { column: before.end(self.column), ..self }.list(&open, arguments, ")");
+        // A call does not follow on the last line of an object that takes several.
+        let is_closed = before.text.contains('\n') && before.text.ends_with(')');
         let beside = before.then("", 0, &call);
         let (before, indent) = (self.before(0).part(whole, object), self.column + CONTINUATION);
         let cost = self.break_cost() + BEFORE_MEMBER_COST + FIRST_BREAK_COST;
         let below =
             before.then(&line_break(indent), cost, &self.at(indent).list(&open, arguments, ")"));
-        // A call does not follow on the last line of an object that takes several.
-        if before.text.contains('\n') && before.text.ends_with(')') {
-            below
-        } else {
-            beside.or(below)
-        }
+        if is_closed { below } else { beside.or(below) }
     }
 
     fn conditional(self, whole: &Expr, parts: &[Expr]) -> Laid {
@@ -333,8 +332,7 @@ fn block(statements: &[Statement], indent: usize, give_up: &str) -> String {
             Statement::Table(fields, rows) => {
                 let fields =
                     String::from_iter(fields.iter().map(|it| format!("{margin}  {it};\n")));
-                let rows = rows.iter().map(|row| lines(indent + CONTINUATION, "", row, ","));
-                let rows = String::from_iter(rows);
+                let rows = grid(indent + CONTINUATION, rows);
                 format!(
                     "{margin}static constexpr struct {{\n{fields}{margin}}} Cases[] = {{\n{rows}{margin}}};\n"
                 )
@@ -344,6 +342,25 @@ fn block(statements: &[Statement], indent: usize, give_up: &str) -> String {
         };
     }
     text
+}
+
+/// The rows of a table, side by side if they are many and short.
+fn grid(indent: usize, rows: &[Expr]) -> String {
+    const LEAST_FOR_COLUMNS: usize = 5;
+    let cells = Vec::from_iter(rows.iter().map(|row| format!("{row},")));
+    let in_columns = |count: usize| {
+        let width = |column: usize| cells.iter().skip(column).step_by(count).map(String::len).max();
+        let line = |cells: &[String]| {
+            let padded = cells.iter().enumerate();
+            let padded = padded.map(|(at, cell)| format!("{cell:0$} ", width(at).unwrap_or(0)));
+            format!("{:indent$}{}\n", "", String::from_iter(padded).trim_end())
+        };
+        let text = String::from_iter(cells.chunks(count).map(line));
+        text.lines().all(|line| line.len() <= COLUMNS).then_some(text)
+    };
+    let counts = (2..COLUMNS / 16).filter(|_| rows.len() >= LEAST_FOR_COLUMNS);
+    let shortest = counts.filter_map(in_columns).min_by_key(|text| text.lines().count());
+    shortest.unwrap_or_else(|| rows.iter().map(|row| lines(indent, "", row, ",")).collect())
 }
 
 /// Each line starts with `prefix`.

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::Source;
 use crate::ir::Op;
-use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind};
+use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Test};
 
 /// Past this many commutative instructions, the rest keep their operands as the rule has them.
 const MAX_REORDERED: usize = 6;
@@ -89,6 +89,16 @@ impl Order {
 
 fn commutes(source: &Source, node: NodeId) -> bool {
     source.op(node).and_then(Op::swapped).is_some()
+}
+
+fn has_origin_tested(source: &Source, node: NodeId) -> bool {
+    let mut atoms = source.rule.precondition.iter().flat_map(Predicate::atoms);
+    matches!(source.rule[node].kind, NodeKind::Input)
+        && atoms.any(|atom| match &atom.kind {
+            PredicateKind::Test(Test::IsFreeToInvert, tested) => tested[0] == node,
+            PredicateKind::IsOperation(tested, _) => *tested == node,
+            _ => false,
+        })
 }
 
 /// Follows the C++ as it matches the rule's own source.
@@ -170,14 +180,17 @@ impl<'a> Planner<'a> {
         let exchanged = [&[operands[1], operands[0]], &operands[2..]].concat();
         let ways = |stops| Trial { source, stops }.all(operands, &exchanged, vec![known.clone()]);
         let by_matcher = (operands.len() == 2).then_some(Commuting::ByMatcher);
-        if !is_symmetric || ways(&self.loops).is_empty() {
+        // An input that is asked what made it is likely to look like the other operand.
+        let is_alike =
+            operands[..2].iter().any(|it| !before.contains(it) && has_origin_tested(source, *it));
+        if !is_symmetric || !is_alike && ways(&self.loops).is_empty() {
             self.told_apart.insert(node);
             return by_matcher;
         }
-        let same = digest(source, &Binding::default());
+        let same = digest(source, &Binding::default(), before);
         let is_harmless = |renamed: &Binding| {
             renamed.iter().all(|(&a, &b)| source.rule[a].ty == source.rule[b].ty)
-                && digest(source, renamed) == same
+                && digest(source, renamed, before) == same
         };
         if ways(&FxHashSet::default()).iter().any(is_harmless) {
             return Some(Commuting::No);
@@ -245,8 +258,9 @@ impl Trial<'_> {
     }
 }
 
-/// A digest that is the same for two sources and preconditions if they differ only in order.
-fn digest(source: &Source, renamed: &Binding) -> u64 {
+/// A digest that is the same for two sources and preconditions if they differ only in order,
+/// and not in the nodes that are `fixed`.
+fn digest(source: &Source, renamed: &Binding, fixed: &FxHashSet<NodeId>) -> u64 {
     let (rule, mut digests) = (source.rule, Vec::new());
     for node in rule.node_ids() {
         let kind = &rule[node].kind;
@@ -266,7 +280,8 @@ fn digest(source: &Source, renamed: &Binding) -> u64 {
     }
     let instructions = unordered(source.instructions().iter().map(|it| digests[it.index()]));
     let precondition = rule.precondition.as_ref().map(|it| digest_predicate(it, &digests));
-    hash((digests[source.root.index()], instructions, precondition))
+    let fixed = unordered(fixed.iter().map(|it| hash((it, digests[it.index()]))));
+    hash((digests[source.root.index()], fixed, instructions, precondition))
 }
 
 fn digest_predicate(predicate: &Predicate, digests: &[u64]) -> u64 {

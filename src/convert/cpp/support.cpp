@@ -342,15 +342,31 @@ static bool alwaysDiffer(Value *A, Value *B, const SimplifyQuery &Q) {
          (isKnownNonEqual(A, B, Q) && areNeverUndef(A, B, Q));
 }
 
+// part: knownTruth
+/// What the condition V is in every lane, if that is known.
+static std::optional<bool> knownTruth(Value *V, const SimplifyQuery &Q) {
+  auto *Cmp = dyn_cast<ICmpInst>(V);
+  if (!Cmp || !Cmp->getOperand(0)->getType()->isIntOrIntVectorTy()) {
+    KnownBits Known = computeKnownBits(V, Q);
+    return KnownBits::eq(Known, KnownBits::makeConstant(APInt(1, 1)));
+  }
+  Value *L = Cmp->getOperand(0), *R = Cmp->getOperand(1);
+  auto RangeOf = [&](Value *Op) {
+    return computeConstantRangeIncludingKnownBits(Op, Cmp->isSigned(), Q);
+  };
+  if (RangeOf(L).icmp(Cmp->getPredicate(), RangeOf(R)))
+    return true;
+  if (RangeOf(L).icmp(Cmp->getInversePredicate(), RangeOf(R)))
+    return false;
+  return ICmpInst::compare(computeKnownBits(L, Q), computeKnownBits(R, Q),
+                           Cmp->getPredicate());
+}
+
 // part: areNeverTogether
 /// Whether the conditions A and B never have these values at once.
 static bool areNeverTogether(Value *A, Value *B, bool AIs, bool BIs,
                              const SimplifyQuery &Q) {
-  auto IsNever = [&](Value *V, bool Truth) {
-    KnownBits Known = computeKnownBits(V, Q);
-    return Truth ? Known.isZero() : Known.isAllOnes();
-  };
-  if (IsNever(A, AIs) || IsNever(B, BIs))
+  if (knownTruth(A, Q) == !AIs || knownTruth(B, Q) == !BIs)
     return true;
   return (isImpliedCondition(A, B, Q.DL, AIs) == !BIs ||
           isImpliedCondition(B, A, Q.DL, BIs) == !AIs) &&

@@ -95,7 +95,7 @@ impl Writer<'_> {
             _ => Err(format!("there is no example of a constant `{ty}`")),
         };
         match ty.lanes() {
-            Some(Lanes::Fixed(count)) => {
+            Some(Lanes::Fixed(count)) if !self.is_lifted() => {
                 let lanes = (0..count).rev().map(|number| Ok(uniform(ty.scalar(), bits(number)?)));
                 self.body.assemble(ty, lanes.collect::<Written<_>>()?)
             }

@@ -44,6 +44,8 @@ pub enum Variation {
     /// Each instruction has every flag that can make it poison.
     MoreFlags,
     WithoutFlag(NodeId, Flags),
+    /// This value is computed before all that it does not need.
+    First(NodeId),
     /// The second mention of this value is another value.
     Split(NodeId),
 }
@@ -83,11 +85,12 @@ impl ExampleFunction {
 }
 
 impl<'a> Example<'a> {
-    /// At types near `width`, with constants that meet the precondition and any of the flags that matter.
-    pub fn draw(rule: &'a Rule, width: u32, rng: &mut Rng) -> Option<Example<'a>> {
+    /// At types near `width` where they are not `given`, with constants that meet the precondition
+    /// and any of the flags that matter.
+    pub fn draw(rule: &'a Rule, width: u32, given: Typing, rng: &mut Rng) -> Option<Example<'a>> {
         let lanes = Lanes::Fixed(rng.choice([2, 3, 4, 8])?);
         let lanes = (0..rule.types.lane_variables.len() as u32).map(|var| (LaneVar(var), lanes));
-        let given = Typing { lanes: lanes.collect(), ..Typing::default() };
+        let given = Typing { lanes: lanes.collect(), ..given };
         let plain = Setting::new(rule.types.choose_near(&given, width)?, DataLayout::default());
         let setting = rng.choice(Setting::with_tested_flags(vec![plain], rule))?;
         let numbers = sample(rule, &setting, rng)?;
@@ -105,6 +108,19 @@ impl<'a> Example<'a> {
         let reached = self.rule.reached_from(self.rule.analysed());
         let is_input = |node: &NodeId| matches!(self.rule[*node].kind, NodeKind::Input);
         self.rule.node_ids().filter(|node| reached[node.index()]).filter(is_input).collect()
+    }
+
+    /// Whether its symbolic constants differ, and none is 0, 1 or -1. Other folds take those first.
+    pub fn has_ordinary_constants(&self) -> bool {
+        let symbols = self
+            .numbers
+            .iter()
+            .filter(|(node, _)| matches!(self.rule[**node].kind, NodeKind::Symbol));
+        let numbers = Vec::from_iter(symbols.map(|(_, number)| number).filter(|it| it.width() > 1));
+        let is_ordinary = |(position, number): (usize, &&Bits)| {
+            !matches!(number.to_i128(), Some(-1..=1)) && !numbers[..position].contains(number)
+        };
+        numbers.iter().enumerate().all(is_ordinary)
     }
 
     pub fn with_written_flags_only(&self) -> Example<'a> {

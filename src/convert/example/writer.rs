@@ -36,7 +36,8 @@ pub fn write(example: &Example) -> Written<ExampleFunction> {
     let inputs = rule
         .node_ids()
         .filter(|node| in_source[node.index()] && matches!(rule[*node].kind, NodeKind::Input));
-    inputs.chain(early).try_for_each(|node| writer.value(node).map(drop))?;
+    let first = if let Variation::First(node) = example.variation { Some(node) } else { None };
+    inputs.chain(first).chain(early).try_for_each(|node| writer.value(node).map(drop))?;
     if !late.is_empty() {
         writer.parameters.push("i1 %.edge".into());
         writer.body.text += "  br i1 %.edge, label %.left, label %.right\n";
@@ -75,13 +76,13 @@ fn lifted(ty: Type) -> Type {
 }
 
 impl Writer<'_> {
+    pub fn is_lifted(&self) -> bool {
+        matches!(self.example.variation, Variation::Vector | Variation::PoisonLanes)
+    }
+
     fn ty(&self, node: NodeId) -> Type {
         let ty = self.example.ty(node);
-        if matches!(self.example.variation, Variation::Vector | Variation::PoisonLanes) {
-            lifted(ty)
-        } else {
-            ty
-        }
+        if self.is_lifted() { lifted(ty) } else { ty }
     }
 
     fn value(&mut self, node: NodeId) -> Written<Value> {

@@ -20,6 +20,7 @@ pub use outcome::*;
 pub use refinement::{Decision, Refinement};
 pub use repair::*;
 pub use rule::{
-    Encoder, Setting, replay_rule, sample, verify_rule, verify_rule_at, verify_written,
+    Encoder, Setting, replay_rule, sample, verify_rule, verify_rule_at, verify_rule_with,
+    verify_written,
 };
 pub use witness::{Executed, Witness};

@@ -1,6 +1,7 @@
 //! Makes the parts of an LLVM patch from rules, which it first proves.
 
 mod machine;
+mod scope;
 mod search;
 mod suite;
 
@@ -10,7 +11,7 @@ use super::convert::{Converted, pairs_of};
 use super::proofs::Proofs;
 use super::rules::{Selected, Selection};
 use super::{Host, Result, infer, parallel};
-use crate::convert::cpp::{self, Fold, Scope};
+use crate::convert::cpp::{self, Fold};
 use crate::ir::Diagnostic;
 use crate::ledger::Proof;
 use crate::optimize::Library;
@@ -138,14 +139,9 @@ impl<'a> Proved<'a> {
         if let Some(obstacle) = Library::obstacle(self.instances) {
             return Err(obstacle);
         }
-        let Proof { coverage, assumptions } = self.proof();
-        let widths = match coverage {
-            Coverage::All => None,
-            Coverage::Widths(widths) => Some(widths),
-            Coverage::Fixed => Some(Default::default()),
-        };
-        let scope = Scope { widths, index_widths: assumptions.index_widths };
-        Fold::new(self.selected.name(), self.selected.text(), self.instances, &scope)
+        let proof = self.proof();
+        let scope = |rule: &Rule| scope::of(rule, &proof);
+        Fold::new(self.selected.name(), self.selected.text(), self.instances, scope)
     }
 
     fn description(&self) -> String {

@@ -26,6 +26,32 @@ impl Writer<'_> {
         if test.is_about_profit() {
             return self.test_profit(test, self.rule.unaliased(first), self.rule.unaliased(last));
         }
+        let found = self.find(test, arguments)?;
+        let is_about_bits = !matches!(
+            test,
+            IsGuaranteedNotToBeUndef
+                | IsGuaranteedNotToBePoison
+                | IsGuaranteedNotToBeUndefOrPoison
+                | ImpliesPoison
+        );
+        let mut parts = vec![found];
+        for &argument in arguments.iter().filter(|_| is_about_bits) {
+            parts.push(self.is_read_soundly(argument)?);
+        }
+        Ok(all(parts))
+    }
+
+    /// A fact must hold at every read of a value, which `ValueTracking` does not always see to.
+    fn is_read_soundly(&mut self, node: NodeId) -> Refusable<Expr> {
+        if self.source.is_constant(self.rule.unaliased(node)) {
+            return Ok(word(true));
+        }
+        Ok(call("mayReadUndefTwice", [self.value(node)?, query()]).negated())
+    }
+
+    fn find(&mut self, test: Test, arguments: &[NodeId]) -> Refusable<Expr> {
+        use Test::*;
+        let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
         let a = self.existing(first)?;
         let of_one = |function: &str| call(function, [a.clone(), query()]);
         let of_two = |writer: &mut Self, function: &str, more: &[Expr]| {
@@ -181,6 +207,8 @@ impl Writer<'_> {
         if is_pointer || self.source.may_be_float(node) {
             return self.source.refuse(node, "LLVM finds bits and bounds only for integers");
         }
+        let is_sound = self.is_read_soundly(node)?;
+        self.require(is_sound);
         self.value(node)
     }
 }

@@ -149,6 +149,10 @@ impl Writer<'_> {
             (_, Some(TypeClass::IntegerOrFloat)) if !self.has_number_of(element) => {
                 any([integer(self), float(self)])
             }
+            (_, Some(TypeClass::Any)) if self.source.takes_any_scalar => any([
+                integer(self),
+                call("isPlainFloatOrPointer", [self.type_at(mention), word("I")]),
+            ]),
             (_, Some(class)) if class != TypeClass::Sized => integer(self),
             _ => {
                 return self
@@ -246,14 +250,12 @@ impl Writer<'_> {
             ) = (class, witness)
                 && let Some(widths) = self.scope.widths.as_ref().or(self.rule.types.widths.as_ref())
             {
-                let is_float = match class {
-                    TypeClass::IntegerOrFloat => {
-                        self.type_at(witness).arrow("isFPOrFPVectorTy", [])
-                    }
-                    _ => word(false),
+                let has_no_width = match self.source.may_be_float(witness.node) {
+                    true => self.type_at(witness).arrow("isIntOrIntVectorTy", []).negated(),
+                    false => word(false),
                 };
                 let is_covered = is_within(&self.width(&ty)?, widths);
-                self.require_of_types(any([is_float, is_covered]));
+                self.require_of_types(any([has_no_width, is_covered]));
             }
         }
         Ok(())
@@ -330,10 +332,10 @@ impl Writer<'_> {
     fn check_environment(&mut self) -> Refusable<()> {
         let (source, rule) = (self.source, self.rule);
         for node in rule.node_ids() {
-            if source.may_be_float(node) {
+            let element = rule[node].ty.scalar();
+            if source.may_be_float(node) && source.class(element) != Some(TypeClass::Any) {
                 self.require_of_types(call("hasDefaultFPEnvironment", [word("I")]));
             }
-            let element = rule[node].ty.scalar();
             let space = match (element, source.class(element)) {
                 (Type::Ptr(space), _) => Some(space.0),
                 (_, class) => (class == Some(TypeClass::Pointer)).then_some(0),

@@ -39,6 +39,8 @@ pub struct Scope {
     /// Of the free integer widths. Absent if they have no bound.
     pub widths: Option<WidthSet>,
     pub index_widths: Option<WidthSet>,
+    /// For the type that nothing constrains, beside integers. A pointer has 64 bits.
+    pub takes_floats_and_pointers: bool,
 }
 
 /// A rule with its code.
@@ -52,15 +54,15 @@ pub struct Fold<'a> {
 }
 
 impl<'a> Fold<'a> {
-    /// The instances must be proved within `scope`, and be such as the optimizer can run. Fails with
+    /// The instances must be proved within their `scope`, and be such as the optimizer can run. Fails with
     /// the reason why one has no C++ form.
     pub fn new(
         name: String,
         text: &'a str,
         instances: &'a [Rule],
-        scope: &Scope,
+        scope: impl Fn(&Rule) -> Scope,
     ) -> Refusable<Fold<'a>> {
-        let write = |rule: &'a Rule| match writer::write(rule, scope) {
+        let write = |rule: &'a Rule| match writer::write(rule, &scope(rule)) {
             Ok((body, names)) => Ok((rule, body, names)),
             Err(why) => Err(Diagnostic::new(why.span, rule.assignment.qualify(&why.message))),
         };

@@ -1,6 +1,7 @@
 // The pass of a plugin. It follows the folds and their support, and visits a
 // function as `alive-rs opt --rules` does.
 
+#include "support.cpp"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -8,7 +9,6 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "support.cpp"
 
 namespace {
 
@@ -111,8 +111,7 @@ public:
   }
 
   bool removeIfUnused(Instruction *I) {
-    bool IsUnused = !isRemoved(I) && isInstructionTriviallyDead(I) &&
-                    !isa<AssumeInst>(I);
+    bool IsUnused = !isRemoved(I) && isInstructionTriviallyDead(I);
     if (IsUnused)
       remove(I);
     return IsUnused;
@@ -182,9 +181,6 @@ public:
     for (BasicBlock &BB : F) {
       for (Instruction &I : BB)
         Changed |= Edits.removeIfUnused(&I);
-      auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-      if (Branch && Branch->isConditional())
-        Conditions.registerBranch(Branch);
     }
     Edits.commit();
     for (unsigned Sweep = 0; Sweep < MaxSweeps && sweep(); ++Sweep)
@@ -226,6 +222,7 @@ private:
       return true;
     if (auto *Phi = dyn_cast<PHINode>(&I))
       return mergeEntries(*Phi);
+    learnFrom(I);
     auto HasFloats = [](Value *V) { return V->getType()->isFPOrFPVectorTy(); };
     if (!isPure(I) || (!hasDefaultFPEnvironment(I) &&
                        (HasFloats(&I) || any_of(I.operands(), HasFloats))))
@@ -240,6 +237,15 @@ private:
       Edits.noteCommuted(&I);
     return merge(I) || rewrite(I, /*AsTrial=*/false, Depth) ||
            rewrite(I, /*AsTrial=*/true, Depth) || Commuted;
+  }
+
+  /// Tells the analyses of a condition, as the rules have left it.
+  void learnFrom(Instruction &I) {
+    if (auto *Assume = dyn_cast<AssumeInst>(&I))
+      AC.updateAffectedValues(Assume);
+    if (auto *Branch = dyn_cast<BranchInst>(&I);
+        Branch && Branch->isConditional())
+      Conditions.registerBranch(Branch);
   }
 
   /// Not where the result is a choice, which is for the rules to make.

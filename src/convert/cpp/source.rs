@@ -23,14 +23,22 @@ pub struct Source<'a> {
     pub mentions: Vec<Mention>,
     /// The rule is about scalars, and holds for each lane of vectors alike.
     pub is_lifted: bool,
+    /// A value that nothing constrains may be a float or a pointer.
+    pub takes_any_scalar: bool,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(rule: &'a Rule) -> Refusable<Source<'a>> {
+    pub fn new(rule: &'a Rule, takes_any_scalar: bool) -> Refusable<Source<'a>> {
         let root = rule.unaliased(rule.source.root);
         let is_lifted = rule.is_lane_wise();
-        let mut source =
-            Source { rule, root, contexts: Vec::new(), mentions: Vec::new(), is_lifted };
+        let mut source = Source {
+            rule,
+            root,
+            contexts: Vec::new(),
+            mentions: Vec::new(),
+            is_lifted,
+            takes_any_scalar,
+        };
         rule.node_ids().try_for_each(|node| source.check(node))?;
         source.add(Mention { node: root, operand_of: None });
         for &node in rule.source.statements.iter().rev() {
@@ -142,8 +150,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn may_be_float(&self, node: NodeId) -> bool {
-        self.is_float(node)
-            || self.class(self.rule[node].ty.scalar()) == Some(TypeClass::IntegerOrFloat)
+        match self.class(self.rule[node].ty.scalar()) {
+            Some(TypeClass::IntegerOrFloat) => true,
+            Some(TypeClass::Any) => self.takes_any_scalar,
+            _ => self.is_float(node),
+        }
     }
 
     /// The nodes that a match pairs with instructions, users last.

@@ -188,6 +188,16 @@ static bool hasPlainPointers(const Instruction &I, unsigned AddrSpace) {
          DL.getIndexSizeInBits(AddrSpace) == Width;
 }
 
+// part: isPlainFloatOrPointer
+/// The types beside integers for which a rule that only moves values is proved.
+static bool isPlainFloatOrPointer(Type *Ty, const Instruction &I) {
+  if (Ty->isFPOrFPVectorTy())
+    return Ty->getScalarSizeInBits() <= 64 && hasDefaultFPEnvironment(I);
+  return Ty->isPtrOrPtrVectorTy() && Ty->getPointerAddressSpace() == 0 &&
+         hasPlainPointers(I, /*AddrSpace=*/0) &&
+         I.getDataLayout().getPointerSizeInBits() == 64;
+}
+
 // part: hasTargetFeature
 /// The last mention of a feature counts.
 static bool hasTargetFeature(const Instruction &I, StringRef Name) {
@@ -325,6 +335,31 @@ static std::optional<APInt> toInteger(const APFloat &F, unsigned Width,
 static APFloat remainderOf(APFloat A, const APFloat &B) {
   A.mod(B);
   return A;
+}
+
+// part: mayReadUndefTwice
+/// Whether V is made from something like `X & -X` where X may be undef.
+/// ValueTracking takes both reads to give the same, and they need not.
+static bool mayReadUndefTwice(Value *V, const SimplifyQuery &Q,
+                              unsigned Depth = MaxAnalysisRecursionDepth) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || Depth == 0 || isa<FreezeInst, LoadInst>(I))
+    return false;
+  for (Value *Op : I->operands()) {
+    Value *Inner = Op;
+    (void)match(Op, m_ZExtOrSExt(m_Value(Inner)));
+    if (!isa<Instruction>(Inner))
+      continue;
+    for (Value *X : cast<Instruction>(Inner)->operands())
+      if (!isa<Constant>(X) && is_contained(I->operands(), X) &&
+          !isGuaranteedNotToBeUndef(X, Q.AC, Q.CxtI, Q.DT))
+        return true;
+    // Past a phi, the analyses look at one more instruction at most.
+    unsigned Left = isa<PHINode>(I) ? std::min(Depth - 1, 1u) : Depth - 1;
+    if (mayReadUndefTwice(Op, Q, Left))
+      return true;
+  }
+  return false;
 }
 
 // part: areNeverUndef

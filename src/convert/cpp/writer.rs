@@ -55,7 +55,7 @@ pub struct Writer<'a> {
 }
 
 pub fn write(rule: &Rule, scope: &Scope) -> Refusable<(Vec<Statement>, Names)> {
-    let source = Source::new(rule)?;
+    let source = Source::new(rule, scope.takes_floats_and_pointers)?;
     let mut writer = Writer::new(&source, scope);
     writer.check_types()?;
     writer.check_written_flags();
@@ -69,7 +69,27 @@ pub fn write(rule: &Rule, scope: &Scope) -> Refusable<(Vec<Statement>, Names)> {
     writer.build_target()?;
     let matching = writer.match_source(&order)?;
     let parts = [writer.declarations(), matching, writer.type_checks, writer.body];
-    Ok((parts.concat(), writer.names))
+    Ok((without_unused(parts.concat()), writer.names))
+}
+
+/// A value may be declared for an expression that then turns out to be needless.
+fn without_unused(statements: Vec<Statement>) -> Vec<Statement> {
+    let (mut kept, mut mentioned) = (Vec::new(), FxHashSet::default());
+    for mut statement in statements.into_iter().rev() {
+        if let Statement::Declare(declaration, Some(_)) = &statement
+            && declaration.rsplit([' ', '*', '&']).next().is_some_and(|it| !mentioned.contains(it))
+        {
+            continue;
+        }
+        statement.visit(&mut |expr| {
+            if let Expr::Word(text) = expr {
+                mentioned.extend(text.split('.').next().map(String::from));
+            }
+        });
+        kept.push(statement);
+    }
+    kept.reverse();
+    kept
 }
 
 impl<'a> Writer<'a> {

@@ -36,8 +36,9 @@ pub fn is_library_function(name: &str) -> bool {
     static WORDS: LazyLock<[FxHashSet<&str>; 2]> =
         LazyLock::new(|| [NAMES, MATHEMATICS].map(|list| list.split(' ').collect()));
     let [names, mathematics] = &*WORDS;
+    let name = name.trim_matches('"');
     // This byte only tells the back end to leave the name as it is.
-    let name = name.strip_prefix('\u{1}').or(name.strip_prefix("\\01")).unwrap_or(name);
+    let name = name.strip_prefix("\\01").unwrap_or(name);
     let variants = ["_chk", "_finite", "_unlocked"];
     let plain = variants.iter().find_map(|suffix| name.strip_suffix(suffix));
     let name = plain.map_or(name, |plain| plain.trim_start_matches('_'));

@@ -17,7 +17,7 @@ pub use setting::Setting;
 pub use stored::replay_rule;
 
 use super::{Options, Outcome, Verdict};
-use crate::ir::DataLayout;
+use crate::ir::{DataLayout, Type, TypeVar};
 use crate::rule::{Rule, Typing};
 use crate::solve::Budget;
 
@@ -50,5 +50,12 @@ pub fn verify_rule_at(
 ) -> Outcome {
     let setting = Setting::new(typing.clone(), layout.clone());
     let settings = Setting::with_tested_flags(vec![setting], rule);
+    reported(prover::prove(rule, &settings, options, &Budget::new(options.limit)))
+}
+
+/// Proves a rule with one of its type variables given, and the rest as free as ever.
+pub fn verify_rule_with(rule: &Rule, var: TypeVar, ty: Type, options: &Options) -> Outcome {
+    let mut settings = Setting::all(rule);
+    settings.iter_mut().for_each(|setting| drop(setting.typing.types.insert(var, ty.clone())));
     reported(prover::prove(rule, &settings, options, &Budget::new(options.limit)))
 }

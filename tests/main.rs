@@ -15,6 +15,7 @@ mod lint;
 mod lit;
 mod opt;
 mod oracle;
+mod patch;
 mod random_code;
 mod reading;
 mod report;

@@ -9,7 +9,7 @@ use crate::convert::{Instance, ProofFile, is_excluded, name_of_rule, rule_from_p
 use crate::files::SourceFile;
 use crate::ir::{DataLayout, Diagnostic};
 use crate::report::Status;
-use crate::rule::{Rule, RuleError, Typing};
+use crate::rule::{Rule, RuleError};
 use crate::semantics::Definition;
 use crate::solve::Limit;
 use crate::syntax::parse_module_recovering;
@@ -163,8 +163,8 @@ fn instance<'a>(
 ) -> std::result::Result<Option<Instance<'a>>, Diagnostic> {
     let options = Options { limit: SEARCH, ..Options::default() };
     let widths = settings.width.as_ref().map_or(&DEFAULT_WIDTHS[..], std::slice::from_ref);
-    let mut typings =
-        widths.iter().filter_map(|&width| rule.types.choose_near(&Typing::default(), width));
+    let addresses = rule.address_types();
+    let mut typings = widths.iter().filter_map(|&width| rule.types.choose_near(&addresses, width));
     let usual =
         typings.clone().find(|typing| !is_excluded(rule, typing)).or_else(|| typings.next());
     let usual =

@@ -1,11 +1,27 @@
 //! Picks one typing of a rule, for when any will do.
 
-use super::{TypeClass, TypeSystem, Typing};
-use crate::ir::{FloatKind, LaneVar, Lanes, Type, TypeVar};
+use super::{Rule, Template, TypeClass, TypeSystem, Typing};
+use crate::ir::{CastOp, FloatKind, Intrinsic, LaneVar, Lanes, Op, Type, TypeVar};
 
 const MAX_TRIES: usize = 100_000;
 const FLOATS: [FloatKind; 4] =
     [FloatKind::Float, FloatKind::Double, FloatKind::Half, FloatKind::BFloat];
+
+impl Rule {
+    /// LLVM takes an address, and a mask for one, only at the width of an index. This is the usual one.
+    pub fn address_types(&self) -> Typing {
+        let addresses = self.node_ids().filter_map(|node| match self[node].kind.template()? {
+            Template { op: Op::Cast(CastOp::PtrToAddr), .. } => Some(node),
+            Template { op: Op::Intrinsic(Intrinsic::PtrMask), operands, .. } => Some(operands[1]),
+            _ => None,
+        });
+        let types = addresses.filter_map(|node| match self[node].ty.scalar() {
+            Type::Var(var) => Some((*var, Type::Int(64))),
+            _ => None,
+        });
+        Typing { types: types.collect(), ..Typing::default() }
+    }
+}
 
 impl TypeSystem {
     /// An admitted typing that extends `given`, and goes no further down `widths` than it must.

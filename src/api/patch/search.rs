@@ -11,6 +11,7 @@ use crate::rule::{NodeId, NodeKind, Predicate, PredicateKind, Rule, Test, TypeCl
 
 /// Tried in turn, each as near as the rule allows. A clause about widths needs the later ones.
 const WIDTHS: [u32; 16] = [8, 8, 8, 8, 32, 8, 16, 8, 32, 64, 5, 4, 3, 2, 1, 128];
+const ODD_WIDTHS: [u32; 3] = [17, 7, 33];
 /// How often each is tried. After the first round, one type is drawn apart from the others.
 const ROUNDS: usize = 4;
 /// How many examples are looked at for a typical one.
@@ -47,6 +48,11 @@ fn tested(predicate: &Predicate, wanted: Test) -> Vec<NodeId> {
         _ => None,
     });
     nodes.collect()
+}
+
+/// Past 64 bits the optimizer's analyses know less than LLVM's, so its checks might not be met.
+fn is_narrow(example: &Example) -> bool {
+    example.widths().all(|width| width <= 64)
 }
 
 fn one_type(rule: &Rule, rng: &mut Rng) -> Typing {
@@ -107,18 +113,25 @@ impl Search<'_> {
         self.fires_in(self.library, only, self.id, example)
     }
 
-    pub fn firing<'a>(&self, rule: &'a Rule, widths: &[u32]) -> Option<Example<'a>> {
-        self.best(rule, widths, |example| plain(example, &|it| self.fires(it)))
+    pub fn firing<'a>(&self, rule: &'a Rule) -> Option<Example<'a>> {
+        self.best(rule, &WIDTHS, |example| plain(example, &|it| self.fires(it)))
     }
 
-    pub fn firing_at_any_width<'a>(&self, rule: &'a Rule) -> Option<Example<'a>> {
-        self.firing(rule, &WIDTHS)
+    /// With a width that is no power of two, which it also gives.
+    pub fn firing_at_odd_width<'a>(&self, rule: &'a Rule) -> Option<(u32, Example<'a>)> {
+        let odd = |example: &Example| example.widths().find(|width| !width.is_power_of_two());
+        let example = self.best(rule, &ODD_WIDTHS, |example| {
+            (odd(&example).is_some() && is_narrow(&example)).then_some(())?;
+            plain(example, &|it| self.fires(it))
+        })?;
+        Some((odd(&example)?, example))
     }
 
     /// Whether it shows this rule alone, and not some special case that others take.
     fn is_typical(&self, example: &Example) -> bool {
         let fired = |function: ExampleFunction| self.run(self.library, None, &function).fired;
         example.has_ordinary_constants()
+            && is_narrow(example)
             && example.function().is_ok_and(|it| fired(it).iter().all(|&id| id == self.id))
     }
 

@@ -5,14 +5,13 @@ use super::{Proved, machine};
 use crate::api::examples::Run;
 use crate::api::{Host, parallel};
 use crate::convert::{Example, LitTest, TestFunction, Variation};
-use crate::ir::{Diagnostic, Op, Type};
+use crate::ir::{Diagnostic, Op};
 use crate::optimize::Library;
 use crate::report::Status;
 use crate::rule::{NodeId, NodeKind, Predicate, Rule};
 
 /// How many instances of a rule with `For:` get a test. The first gets all kinds.
 const MAX_INSTANCES: usize = 16;
-const ODD_WIDTHS: [u32; 3] = [17, 7, 33];
 const MAX_NAME_WORDS: usize = 12;
 
 /// The checks show what these rules do together.
@@ -95,9 +94,7 @@ impl Suite<'_> {
         // They are spread over the rule, as the last variable changes fastest.
         let instances =
             proved.instances.iter().step_by(proved.instances.len().div_ceil(MAX_INSTANCES).max(1));
-        let folds = Vec::from_iter(
-            instances.filter_map(|rule| Some((rule, search.firing_at_any_width(rule)?))),
-        );
+        let folds = Vec::from_iter(instances.filter_map(|rule| Some((rule, search.firing(rule)?))));
         let Some((rule, fold)) = folds.first() else {
             let message = "no function was found in which it fires";
             return self.gaps.push(Diagnostic::new(proved.selected.parsed.span, message));
@@ -142,15 +139,8 @@ impl Suite<'_> {
             self.add("poison lane", None, &fold.varied(Variation::PoisonLanes));
         }
         self.add("flags", None, &fold.varied(Variation::MoreFlags));
-        let odd = self.search.firing(rule, &ODD_WIDTHS).and_then(|example| {
-            let widths =
-                rule.node_ids().filter(|node| matches!(rule[*node].ty.scalar(), Type::Var(_)));
-            let is_odd =
-                |ty: &Type| matches!(ty.scalar(), Type::Int(width) if !width.is_power_of_two());
-            Some((widths.map(|node| example.ty(node)).find(is_odd)?, example))
-        });
-        if let Some((ty, example)) = odd {
-            self.add(&ty.scalar().to_string(), None, &example);
+        if let Some((width, example)) = self.search.firing_at_odd_width(rule) {
+            self.add(&format!("i{width}"), None, &example);
         }
     }
 

@@ -31,6 +31,9 @@ const ABOUT_PLUGIN: &str = "Written by alive-rs from proved rules: a pass plugin
   opt -load-pass-plugin=./rules.so -passes=alive-rules -S input.ll
   clang -O2 -fpass-plugin=./rules.so input.c";
 
+const ABOUT_LANES: &str =
+    "The rule also holds for constants whose lanes differ. This takes splats.";
+
 const ABOUT_TRIAL: &str = "This pays only if other folds then make the code smaller. The caller must \
 see to that, or it may undo other folds for ever.";
 
@@ -127,6 +130,9 @@ fn definitions(folds: &[Fold]) -> (String, Vec<String>) {
             });
         }
         let mut about = String::from_iter(fold.text.lines().map(|line| comment("/// ", line)));
+        if fold.cases.iter().any(|case| case.instances[0].lanes.differ) {
+            let _ = write!(about, "///\n{}", comment("/// ", ABOUT_LANES));
+        }
         if fold.is_trial {
             let _ = write!(about, "///\n{}", comment("/// ", ABOUT_TRIAL));
         }

@@ -17,7 +17,7 @@ const FIRST_BREAK_COST: usize = 15;
 const AFTER_BRACKET_COST: usize = 19;
 const BEFORE_MEMBER_COST: usize = 150;
 /// Deeper than this, only the plainest layout is tried, as the choices multiply.
-const MAX_SEARCH_DEPTH: usize = 7;
+const MAX_SEARCH_DEPTH: usize = 8;
 
 /// Where an expression is to stand.
 #[derive(Clone, Copy)]
@@ -377,6 +377,7 @@ pub fn comment(prefix: &str, text: &str) -> String {
 pub fn function(name: &str, parameters: &[&str], body: &[Statement]) -> String {
     const RESULT: &str = "static Value *";
     const OWN_LINE_COST: usize = 60;
+    const AFTER_NAME_COST: usize = 155;
     let parameters = Vec::from_iter(parameters.iter().map(word));
     let (open, start) = (format!("{name}("), start_of_line(0, " {".len()));
     let aligned = |head: &str| {
@@ -385,10 +386,15 @@ pub fn function(name: &str, parameters: &[&str], body: &[Statement]) -> String {
         place.sequence(&parameters, separator, 1, &Place::lay).within(head, 0, ")")
     };
     let below = aligned(&open).within(&format!("{RESULT}\n"), OWN_LINE_COST + FIRST_BREAK_COST, "");
-    let mut head = aligned(&format!("{RESULT}{open}")).or(below);
-    if head.cost >= EXCESS_COST {
-        head = start.list(&format!("{RESULT}{open}"), &parameters, ")");
-    }
+    let indented = start.at(CONTINUATION).inside_brackets();
+    let separator = Separator { text: ",", indent: CONTINUATION };
+    let indented = indented.sequence(&parameters, separator, 1, &Place::lay);
+    let indented = indented.within(
+        &format!("{RESULT}{open}{}", line_break(CONTINUATION)),
+        AFTER_NAME_COST,
+        ")",
+    );
+    let head = aligned(&format!("{RESULT}{open}")).or(below).or(indented);
     let has_loop = body.iter().any(|statement| matches!(statement, Statement::ForEach(..)));
     let end = if has_loop { "  return nullptr;\n" } else { "" };
     format!("{} {{\n{}{end}}}\n", head.text, block(body, 2, "return nullptr"))

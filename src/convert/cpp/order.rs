@@ -187,10 +187,13 @@ impl<'a> Planner<'a> {
             self.told_apart.insert(node);
             return by_matcher;
         }
-        let same = digest(source, &Binding::default(), before);
-        let is_harmless = |renamed: &Binding| {
-            renamed.iter().all(|(&a, &b)| source.rule[a].ty == source.rule[b].ty)
-                && digest(source, renamed, before) == same
+        let plain = digests(source, &Binding::default());
+        let is_harmless = |renaming: &Binding| {
+            let renamed = digests(source, renaming);
+            renaming.iter().all(|(&a, &b)| source.rule[a].ty == source.rule[b].ty)
+                && renamed[operands[0].index()] == plain[operands[1].index()]
+                && before.iter().all(|it| renamed[it.index()] == plain[it.index()])
+                && digest_rule(source, &renamed) == digest_rule(source, &plain)
         };
         if ways(&FxHashSet::default()).iter().any(is_harmless) {
             return Some(Commuting::No);
@@ -258,9 +261,8 @@ impl Trial<'_> {
     }
 }
 
-/// A digest that is the same for two sources and preconditions if they differ only in order,
-/// and not in the nodes that are `fixed`.
-fn digest(source: &Source, renamed: &Binding, fixed: &FxHashSet<NodeId>) -> u64 {
+/// For each node, a number that is the same for two that differ only in the order of operands.
+fn digests(source: &Source, renamed: &Binding) -> Vec<u64> {
     let (rule, mut digests) = (source.rule, Vec::new());
     for node in rule.node_ids() {
         let kind = &rule[node].kind;
@@ -278,10 +280,13 @@ fn digest(source: &Source, renamed: &Binding, fixed: &FxHashSet<NodeId>) -> u64 
             leaf => hash(format!("{leaf:?}")),
         });
     }
+    digests
+}
+
+fn digest_rule(source: &Source, digests: &[u64]) -> u64 {
     let instructions = unordered(source.instructions().iter().map(|it| digests[it.index()]));
-    let precondition = rule.precondition.as_ref().map(|it| digest_predicate(it, &digests));
-    let fixed = unordered(fixed.iter().map(|it| hash((it, digests[it.index()]))));
-    hash((digests[source.root.index()], fixed, instructions, precondition))
+    let precondition = source.rule.precondition.as_ref().map(|it| digest_predicate(it, digests));
+    hash((digests[source.root.index()], instructions, precondition))
 }
 
 fn digest_predicate(predicate: &Predicate, digests: &[u64]) -> u64 {

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/DomConditionCache.h"
+#include "llvm/Analysis/TargetFolder.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -302,8 +303,8 @@ private:
     if (Found == Rules.end() || (AsTrial && !mayStartTrial(I)))
       return false;
     SmallVector<Instruction *> Made;
-    IRBuilder<ConstantFolder, IRBuilderCallbackInserter> Builder(
-        I.getContext(), ConstantFolder(),
+    IRBuilder<TargetFolder, IRBuilderCallbackInserter> Builder(
+        I.getContext(), TargetFolder(I.getDataLayout()),
         IRBuilderCallbackInserter([&](Instruction *New) {
           Made.push_back(New);
           Edits.noteNew(New);

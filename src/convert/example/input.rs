@@ -30,7 +30,7 @@ impl Writer<'_> {
             (Some(Knowledge::Class), Type::Float(_)) => {
                 format!("nofpclass({}) ", other_classes(ty, self.number(node)?))
             }
-            (Some(Knowledge::Class), Type::Ptr(_)) => "nonnull ".into(),
+            (Some(Knowledge::Class), Type::Ptr(_)) if ty.lanes().is_none() => "nonnull ".into(),
             _ => String::new(),
         };
         let attributes = format!("{}{class}", if is_defined { "noundef " } else { "" });

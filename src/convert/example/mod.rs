@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::body::Written;
 use crate::ir::{Bits, DataLayout, Flags, LaneVar, Lanes, Op, Type};
 use crate::rule::{NodeId, NodeKind, Rule, Typing};
+use crate::term::float_value;
 use crate::verify::{Setting, sample};
 
 /// What the function says of an input, for the analyses to find.
@@ -90,7 +91,8 @@ impl<'a> Example<'a> {
     pub fn draw(rule: &'a Rule, width: u32, given: Typing, rng: &mut Rng) -> Option<Example<'a>> {
         let lanes = Lanes::Fixed(rng.choice([2, 3, 4, 8])?);
         let lanes = (0..rule.types.lane_variables.len() as u32).map(|var| (LaneVar(var), lanes));
-        let given = Typing { lanes: lanes.collect(), ..given };
+        let types = given.types.into_iter().chain(rule.address_types().types).collect();
+        let given = Typing { lanes: lanes.collect(), types };
         let plain = Setting::new(rule.types.choose_near(&given, width)?, DataLayout::default());
         let setting = rng.choice(Setting::with_tested_flags(vec![plain], rule))?;
         let numbers = sample(rule, &setting, rng)?;
@@ -110,17 +112,28 @@ impl<'a> Example<'a> {
         self.rule.node_ids().filter(|node| reached[node.index()]).filter(is_input).collect()
     }
 
-    /// Whether its symbolic constants differ, and none is 0, 1 or -1. Other folds take those first.
+    /// Whether its symbolic constants differ, and none is 0, 1, -1, infinite or a NaN. Other folds
+    /// take those first.
     pub fn has_ordinary_constants(&self) -> bool {
-        let symbols = self
-            .numbers
-            .iter()
-            .filter(|(node, _)| matches!(self.rule[**node].kind, NodeKind::Symbol));
-        let numbers = Vec::from_iter(symbols.map(|(_, number)| number).filter(|it| it.width() > 1));
-        let is_ordinary = |(position, number): (usize, &&Bits)| {
-            !matches!(number.to_i128(), Some(-1..=1)) && !numbers[..position].contains(number)
-        };
-        numbers.iter().enumerate().all(is_ordinary)
+        let is_symbol = |node: &NodeId| matches!(self.rule[*node].kind, NodeKind::Symbol);
+        let mut seen = Vec::new();
+        self.numbers.iter().filter(|(node, _)| is_symbol(node)).all(|(&node, number)| {
+            let is_special = match *self.ty(node).scalar() {
+                Type::Int(1) => return true,
+                Type::Float(kind) => !float_value(kind, number.to_u64().unwrap_or(0)).is_normal(),
+                _ => matches!(number.to_i128(), Some(-1..=1)),
+            };
+            let is_new = !seen.contains(&number);
+            seen.push(number);
+            is_new && !is_special
+        })
+    }
+
+    /// The widths that the rule leaves free.
+    pub fn widths(&self) -> impl Iterator<Item = u32> {
+        let types =
+            self.setting.typing.types.iter().filter(|(var, _)| !self.rule.types.is_computed(**var));
+        types.filter_map(|(_, ty)| if let Type::Int(width) = ty { Some(*width) } else { None })
     }
 
     pub fn with_written_flags_only(&self) -> Example<'a> {

@@ -18,7 +18,9 @@ struct Llvm(PathBuf);
 
 impl Llvm {
     fn find() -> Option<Llvm> {
-        let programs = llvm_tool("opt")?.canonicalize().unwrap().parent().unwrap().to_path_buf();
+        let about = run(Command::new(llvm_tool("clang")?).arg("--version"), "").stdout;
+        let programs =
+            PathBuf::from(about.lines().find_map(|it| it.strip_prefix("InstalledDir: "))?);
         let has_all = ["clang++", "FileCheck", "../include/llvm/IR/PatternMatch.h"]
             .iter()
             .all(|name| programs.join(name).exists());
@@ -144,7 +146,7 @@ fn the_code_and_the_tests_read_as_they_should() {
     for (to, file) in [("cpp", "power-of-two-mask.cpp"), ("lit", "power-of-two-mask.ll")] {
         let expected = fs::read_to_string(repository("tests/patch").join(file)).unwrap();
         let written = converted(to, &rule).expect_status(0).stdout;
-        assert!(written.ends_with(&expected), "{written}");
+        assert_eq!(written[written.find("/// Name:").unwrap_or(0)..], expected);
     }
     let all = converted("cpp", &[RULES]).expect_status(0).stdout;
     assert_eq!(all.lines().find(|line| line.len() > 80), None);
@@ -190,7 +192,7 @@ fn what_is_not_proved_or_has_no_form_is_refused_with_the_cause() {
 fn names_and_comments_stay_out_of_the_code() {
     let rule = "Name: */ \"é\" ??/\n; ends in \\\n%I = add %Value, %EOF\n%Q = sub %I, %EOF\n  =>\n%Q = %Value\n";
     let code = alive_with_input(&["convert", "-", "--to", "plugin"], rule).expect_status(0).stdout;
-    assert!(code.contains("  Value *Eof, *ValueVal;\n"), "{code}");
+    assert!(code.contains("for (auto [ValueVal, RHS] :") && code.contains("Value *Eof,"), "{code}");
     assert!(code.contains(r#""*/ \042\303\251\042 \077\077/"}"#), "{code}");
     assert_eq!(code.lines().find(|line| line.ends_with('\\')), None);
 }

@@ -122,26 +122,30 @@ impl Suite<'_> {
         };
         let commutative = Vec::from_iter(instructions.iter().filter(commutes).copied());
         for &node in &commutative {
-            self.add(
+            self.add_varied(
                 &format!("commuted {}", label(rule, node)),
-                None,
                 &fold.varied(Variation::Commuted(vec![node])),
             );
         }
-        self.add("commuted all", None, &fold.varied(Variation::Commuted(commutative)));
+        self.add_varied("all commuted", &fold.varied(Variation::Commuted(commutative)));
         for &node in instructions.iter().filter(|&&node| node != rule.source.root) {
             let mut example = fold.clone();
             example.other_uses.push(node);
-            self.add(&format!("multiuse {}", label(rule, node)), None, &example);
+            self.add_varied(&format!("multiuse {}", label(rule, node)), &example);
         }
         if rule.is_lane_wise() {
-            self.add("splat", None, &fold.varied(Variation::Vector));
-            self.add("poison lane", None, &fold.varied(Variation::PoisonLanes));
+            self.add_varied("splat", &fold.varied(Variation::Vector));
+            self.add_varied("poison lane", &fold.varied(Variation::PoisonLanes));
         }
-        self.add("flags", None, &fold.varied(Variation::MoreFlags));
+        self.add_varied("flags", &fold.varied(Variation::MoreFlags));
         if let Some((width, example)) = self.search.firing_at_odd_width(rule) {
-            self.add(&format!("i{width}"), None, &example);
+            self.add_varied(&format!("i{width}"), &example);
         }
+    }
+
+    fn add_varied(&mut self, suffix: &str, example: &Example) {
+        let comment = (!self.search.fires(example)).then(|| "The rule does not apply here.".into());
+        self.add(suffix, comment, example);
     }
 
     fn add_negative(&mut self, name: &str, reason: String, example: &Example) {

@@ -192,7 +192,7 @@ public:
 private:
   static constexpr unsigned MaxSweeps = 32;
   // These two end a cycle of rules.
-  static constexpr unsigned ChangesPerInstruction = 32;
+  static constexpr uint64_t ChangesPerInstruction = 32;
   static constexpr unsigned MaxDepth = 128;
   static constexpr unsigned MaxOpenTrials = 6;
   static constexpr unsigned MaxTrialVisits = 96;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Example, ExampleFunction, Variation};
 use crate::convert::body::{Body, Value, Written};
-use crate::ir::{Bits, Callee, CastOp, Constant, Flags, Lanes, Op, Type};
+use crate::ir::{Bits, Callee, CastOp, Constant, Flags, Lanes, Op, Traps, Type};
 use crate::rule::{NodeId, NodeKind, Template};
 
 pub struct Writer<'a> {
@@ -134,8 +134,18 @@ impl Writer<'_> {
     }
 
     fn operand(&mut self, user: NodeId, position: usize, node: NodeId) -> Written<Value> {
-        if self.example.rule[user].kind.is_immediate(position) {
+        let rule = self.example.rule;
+        if rule[user].kind.is_immediate(position) {
             return Ok(uniform(&self.example.ty(node), self.number(node)?.clone()));
+        }
+        // A division by poison would make the whole function undefined.
+        let divides = |user: &Template| user.op.behaviour().traps == Traps::ByDivisor;
+        if position == 1
+            && rule[user].kind.template().is_some_and(divides)
+            && rule.is_constant(node)
+            && self.is_lifted()
+        {
+            return Ok(uniform(&self.ty(node), self.number(node)?.clone()));
         }
         self.split_mentions += usize::from(self.example.variation == Variation::Split(node));
         if self.example.variation == Variation::Split(node) && self.split_mentions == 2 {

@@ -74,6 +74,18 @@ fn run_lines_share_a_result_where_they_share_the_checks() {
 }
 
 #[test]
+fn each_value_of_a_variable_and_each_stray_check_has_a_result() {
+    let run = |options| RUN.replace("FileCheck", &format!("FileCheck {options}"));
+    let checks = function("f", 6).replace("ret i8 6", "ret i8 [[N]]");
+    let ended = lit(&(run("-DN=6") + &run("-DN=7") + &checks + &function("g", 6)));
+    assert_eq!(ended.column("verdict"), ["proved", "refuted", "proved"]);
+
+    let stray = function("f", 6).replace("  %out =", "; OTHER: ret i8 7\n  %out =");
+    let ended = lit(&(run("") + &run("--check-prefix=OTHER") + &stray));
+    assert_eq!(ended.column("verdict"), ["proved", "unsupported"]);
+}
+
+#[test]
 fn the_run_line_sets_the_data_layout() {
     let body = "@word = constant i16 258\ndefine i8 @first() {\n; CHECK-LABEL: @first(\n\
                 ; CHECK-NEXT: ret i8 1\n  %out = load i8, ptr @word\n  ret i8 %out\n}\n";
@@ -184,6 +196,19 @@ fn since_selects_what_the_branch_changed() {
     let inside = ["lit", "a.ll", "b.ll", "--since", "trunk", "--format", "github"];
     let ended = run(crate::support::command(&inside).current_dir(scratch.path("t")), "");
     assert!(ended.stdout.starts_with("::error file=a.ll,line=12,"), "{}", ended.stdout);
+
+    let chain = |value| {
+        let user = function("chain", 6).replace("  ret", "  load ptr, ptr @outer\n  ret");
+        format!("@inner = constant i8 {value}\n@outer = constant ptr @inner\n{user}{kept}")
+    };
+    write("u/d.ll", &[&chain(1)]);
+    git("add u");
+    git("commit -q -m globals");
+    write("u/d.ll", &[&chain(2)]);
+    scratch.write("u/e.ll", "; RUN: sed s/2/3/ %s | opt -S | FileCheck %s\n");
+    let ended = scratch.alive(&["lit", "u", "--since", "HEAD", "--format", "json"]);
+    assert_eq!(ended.column("name"), ["chain"]);
+    assert!(ended.stderr.contains("it runs `sed`"), "{}", ended.stderr);
 
     for revision in ["--since=nowhere", "--since=--all"] {
         let ended = scratch.alive(&["lit", "t", revision]).expect_status(2);

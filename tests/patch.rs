@@ -91,6 +91,9 @@ fn the_plugin_keeps_to_the_proofs_as_the_optimizer_does() {
     let swapped = llvm.functions(&llvm.optimize(&plugin, "alive-rules", &big_endian));
     assert_eq!(swapped["fires_on_two_lanes"], before["fires_on_two_lanes"]);
 
+    let no_index = "define ptr @f(ptr %p) {\n%r = getelementptr i8, ptr %p\nret ptr %r\n}";
+    assert!(llvm.optimize(&plugin, "alive-rules", no_index).contains("getelementptr i8, ptr %p"));
+
     let alone = llvm.functions(&llvm.optimize(&plugin, "alive-rules<times-one>", &module));
     let changed = Vec::from_iter(alone.keys().filter(|name| alone[*name] != before[*name]));
     assert_eq!(changed, ["fires_on_a_half", "fires_with_the_constant_on_the_left"]);

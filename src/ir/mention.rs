@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Attr, Callee, Function, Instruction, Module, Op, Span, ValueRef};
@@ -18,6 +19,20 @@ impl Module {
     pub fn mentions_in(&self, span: Span) -> &[Mention] {
         let before = |offset| self.mentions.partition_point(|it| it.span.start < offset);
         &self.mentions[before(span.start)..before(span.end)]
+    }
+
+    /// These names, those that their initializers mention, and so on.
+    pub fn names_reached_from<'a>(
+        &'a self,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> IndexSet<&'a str> {
+        let (mut reached, mut next) = (IndexSet::from_iter(names), 0);
+        while let Some(&name) = reached.get_index(next) {
+            let mentions = self.globals.get(name).map_or(&[][..], |it| self.mentions_in(it.span));
+            reached.extend(mentions.iter().map(|it| &*it.name));
+            next += 1;
+        }
+        reached
     }
 
     /// Whether this is a variable that no other module can name and that this one only loads from,

@@ -105,14 +105,32 @@ define i8 @stale_name_among_several(i8 %p, i8 %q) {
   ret i8 %out
 }
 
-; verdict: refuted; warns: change places
+; verdict: unsupported: `%p` and `%q` change places
 define i8 @exchanged(i8 %p, i8 %q) {
 ; CHECK-LABEL: @exchanged(
-; CHECK-NEXT:    [[OUT:%.*]] = sub i8 [[Q:%.*]], [[P:%.*]] ; here
+; CHECK-NEXT:    [[OUT:%.*]] = sub i8 [[Q:%.*]], [[P:%.*]]
 ; CHECK-NEXT:    ret i8 [[OUT]]
 ;
   %out = sub i8 %p, %q
   ret i8 %out
+}
+
+; verdict: unsupported: `%yes` and `%no` change places
+define i8 @inverted(i8 %p) {
+; CHECK-LABEL: @inverted(
+; CHECK-NEXT:    [[C:%.*]] = icmp eq i8 [[P:%.*]], 0
+; CHECK-NEXT:    br i1 [[C]], label [[YES:%.*]], label [[NO:%.*]]
+; CHECK:       yes:
+; CHECK-NEXT:    ret i8 1
+; CHECK:       no:
+; CHECK-NEXT:    ret i8 2
+;
+  %c = icmp ne i8 %p, 0
+  br i1 %c, label %yes, label %no
+yes:
+  ret i8 1
+no:
+  ret i8 2
 }
 
 ; verdict: refuted

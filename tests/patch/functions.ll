@@ -297,3 +297,32 @@ define i8 @trial_is_undone(i1 %c, i8 %x, i8 %y) {
   %r = xor i8 %s, -1
   ret i8 %r
 }
+
+define i8 @carried_flag_may_poison(i8 noundef %x, i8 noundef %y) {
+  %a = sub nuw i8 %x, %y
+  %r = freeze i8 %a
+  ret i8 %r
+}
+
+define <2 x i1> @poison_is_in_another_lane(<2 x i8> %x) {
+  %s = shufflevector <2 x i8> %x, <2 x i8> zeroinitializer, <2 x i32> <i32 1, i32 0>
+  %a = icmp ult <2 x i8> %x, splat (i8 8)
+  %b = icmp ult <2 x i8> %s, splat (i8 8)
+  %r = select <2 x i1> %a, <2 x i1> %b, <2 x i1> zeroinitializer
+  ret <2 x i1> %r
+}
+
+define float @either_zero_is_allowed(float %x) {
+  %s = call nsz float @llvm.sqrt.f32(float %x)
+  %r = fadd float %s, 0.0
+  ret float %r
+}
+
+define i16 @square_reads_undef_twice(i1 %c) {
+  %x = select i1 %c, i8 1, i8 -1
+  %m = mul nsw i8 %x, %x
+  %a = srem i8 %m, 4
+  %r = icmp eq i8 %a, 0
+  %w = zext i1 %r to i16
+  ret i16 %w
+}

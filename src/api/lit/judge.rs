@@ -9,16 +9,13 @@ use indexmap::IndexSet;
 
 use super::passes::Promise;
 use super::test::{Case, Test, Variant};
-use super::{Settings, blame};
-use crate::ir::{Attribute, Diagnostic, Function, Instruction, Span, ValueRef};
+use super::{Settings, blame, stale};
+use crate::ir::{Attribute, Diagnostic, Function, Instruction, Span};
 use crate::report::{Entry, Subject};
 use crate::semantics::Definition;
 use crate::solve::Limit;
 use crate::syntax::lit::{Unshown, is_in_group};
 use crate::verify::{Counterexample, Options, Outcome, Verdict, verify_functions};
-
-/// How many exchanges of two parameters are tried after a refutation.
-const MAX_EXCHANGES: usize = 6;
 
 struct Judge<'a> {
     variant: &'a Variant,
@@ -80,10 +77,7 @@ impl Judge<'_> {
         }
         match outcome.verdict {
             Verdict::Proved | Verdict::Bounded => self.state_assumptions(parts, &mut outcome),
-            Verdict::Refuted => {
-                outcome.warnings.extend(self.unknown_pass());
-                outcome.warnings.extend(self.stale_names());
-            }
+            Verdict::Refuted => outcome.warnings.extend(self.unknown_pass()),
             _ => {}
         }
         outcome
@@ -168,7 +162,7 @@ impl Judge<'_> {
             let message = format!("the checks do not show the alignment of `@{}`", global.name);
             return Some(Diagnostic::new(self.origin(step.span), message));
         }
-        self.unshown.doubt.clone()
+        self.unshown.doubt.clone().or_else(|| self.stale_names())
     }
 
     /// Whether the module knows neither all of its callers nor more of what it names than a header.
@@ -184,12 +178,11 @@ impl Judge<'_> {
     }
 
     fn state_assumptions(&self, mut parts: Vec<Diagnostic>, outcome: &mut Outcome) {
-        let Unshown { has_own_group, has_old_header, .. } = *self.unshown;
+        let Unshown { has_own_group, has_open_header, .. } = *self.unshown;
         let fact = "the function's attributes are taken to be the input's";
         outcome.assumptions.facts.extend(has_own_group.then(|| fact.into()));
-        // A pass that sees one function at a time leaves its header alone.
         if has_own_group && !self.explains_own_group()
-            || (has_own_group || has_old_header) && self.variant.promise != Promise::Refines
+            || (has_own_group || has_open_header) && self.may_change_header()
         {
             parts.insert(0, Diagnostic::new(self.header, fact));
         }
@@ -199,6 +192,14 @@ impl Judge<'_> {
         let (name, list) = (&self.source.name, Vec::from_iter(phrases).join("; "));
         let message = format!("`@{name}` is validated only as far as the checks show it: {list}");
         outcome.warnings.push(Diagnostic::new(first.span, message));
+    }
+
+    /// Of the passes that see one function at a time, these two give its result a `range`.
+    fn may_change_header(&self) -> bool {
+        let Variant { run, promise, .. } = self.variant;
+        let mut options = run.options.iter().flat_map(|(option, value)| [option, value]);
+        *promise != Promise::Refines
+            || options.any(|it| it.contains("correlated-propagation") || it.contains("sccp"))
     }
 
     /// Whether the function would have an attribute group even if no pass touched it.
@@ -215,37 +216,14 @@ impl Judge<'_> {
         Some(Diagnostic::new(self.variant.run.span, message))
     }
 
-    /// FileCheck lets a variable match any parameter, and an update of the checks keeps its name.
     fn stale_names(&self) -> Option<Diagnostic> {
-        let parameters = &self.target.parameters;
-        let is_named = |at: usize| {
-            self.unshown.named_parameters.iter().any(|name| **name == *parameters[at].name)
-        };
-        let pairs = (0..parameters.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        let (a, b) = pairs
-            .filter(|&(a, b)| parameters[a].ty == parameters[b].ty && (is_named(a) || is_named(b)))
-            .take(MAX_EXCHANGES)
-            .find(|&(a, b)| {
-                self.validate(&exchanged(self.target, a, b)).verdict == Verdict::Proved
-            })?;
+        let readings = stale::readings(self.source, self.target, &self.unshown.found_by_name);
+        let is_right = |it: &stale::Reading| self.validate(&it.function).verdict == Verdict::Proved;
         let message = format!(
-            "`@{}` is proved if `%{}` and `%{}` change places; if the names of its variables are \
-             out of date, update the checks with --reset-variable-names",
-            self.source.name, parameters[a].name, parameters[b].name
+            "it is proved if {} change places; if the names of its variables are out of date, \
+             update the checks with --reset-variable-names, and else this is a fault",
+            readings.into_iter().find(is_right)?.exchanged
         );
         Some(Diagnostic::new(self.header, message))
     }
-}
-
-/// The function that reads each of two parameters where this one reads the other.
-fn exchanged(function: &Function, a: usize, b: usize) -> Function {
-    let mut function = function.clone();
-    for operand in function.instructions.iter_mut().flat_map(|it| &mut it.operands) {
-        match &mut operand.value {
-            ValueRef::Parameter(index) if *index as usize == a => *index = b as u32,
-            ValueRef::Parameter(index) if *index as usize == b => *index = a as u32,
-            _ => {}
-        }
-    }
-    function
 }

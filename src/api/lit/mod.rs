@@ -4,6 +4,7 @@ mod blame;
 mod git;
 mod judge;
 mod passes;
+mod stale;
 mod test;
 
 use std::collections::HashSet;
@@ -47,7 +48,7 @@ pub fn run(paths: &[PathBuf], settings: &Settings, host: Host) -> Result<Finding
     let mut problems = Vec::new();
     let candidates = candidates(paths, settings.since, &mut problems)?;
     let mut tests = Vec::new();
-    for read in parallel::map(&candidates, host.jobs, Candidate::read) {
+    for read in parallel::map(&candidates, host.jobs, |it| it.read(settings, host)) {
         match read {
             Ok(test) => tests.extend(test),
             Err(message) => problems.push(Problem::error(message)),
@@ -124,7 +125,11 @@ fn candidates(
 
 impl Candidate {
     /// Absent if it was found in a folder and is no test of `opt`.
-    fn read(&self) -> std::result::Result<Option<Selected>, String> {
+    fn read(
+        &self,
+        settings: &Settings,
+        host: Host,
+    ) -> std::result::Result<Option<Selected>, String> {
         let file = match input::read_named(&self.path) {
             // LLVM's tests include files that are no text on purpose.
             Err(_) if !self.is_named && std::fs::File::open(&self.path).is_ok() => return Ok(None),
@@ -132,8 +137,15 @@ impl Candidate {
         };
         let test = match Test::read(file, self.is_named) {
             Ok(test) => test,
-            Err(NoTest::Other(_)) if !self.is_named => return Ok(None),
-            Err(NoTest::Other(message) | NoTest::Malformed(message)) => return Err(message),
+            // A reviewer must not take a changed test for one that was checked.
+            Err(NoTest::Unread(message)) if !self.is_named && settings.since.is_some() => {
+                host.warning(&message);
+                return Ok(None);
+            }
+            Err(NoTest::Other(_) | NoTest::Unread(_)) if !self.is_named => return Ok(None),
+            Err(NoTest::Other(message) | NoTest::Unread(message) | NoTest::Malformed(message)) => {
+                return Err(message);
+            }
         };
         let copy = |file: &SourceFile| SourceFile::new(file.name(), file.text());
         let before = self.before.as_ref().and_then(|it| Test::read(copy(it), self.is_named).ok());
@@ -151,6 +163,8 @@ impl Candidate {
 enum NoTest {
     /// It is a test of `opt`, and its input cannot be read.
     Malformed(String),
+    /// It has RUN lines with FileCheck, and none of them is understood.
+    Unread(String),
     Other(String),
 }
 

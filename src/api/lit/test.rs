@@ -58,7 +58,7 @@ impl Test {
         test.cases = test.distinct_cases();
         match test.skipped_runs.first() {
             _ if !test.cases.is_empty() => Ok(test),
-            Some(reason) => Err(NoTest::Other(located(&test.file, reason))),
+            Some(reason) => Err(NoTest::Unread(located(&test.file, reason))),
             None => {
                 let name = test.file.name();
                 Err(NoTest::Other(format!("{name} has no CHECK lines for a function of `opt`")))
@@ -85,26 +85,41 @@ impl Test {
             .map_or(expectation.checks[0], |it| it.span)
     }
 
-    /// RUN lines that share the checks of a function, and the data layout, have one case for it.
+    /// The variables of `-D` that the checks use.
+    fn variables<'a>(&self, run: &'a Run, expectation: &Expectation) -> Vec<&'a (String, String)> {
+        let is_used = |name: &str| {
+            let checks = expectation.checks.iter().map(|&check| self.file.slice(check));
+            let mut uses = checks.flat_map(|check| check.split("[[").skip(1));
+            uses.any(|it| it.split("]]").next().is_some_and(|inside| inside.contains(name)))
+        };
+        run.variables.iter().filter(|(name, _)| is_used(name)).collect()
+    }
+
+    /// RUN lines that expect the same of a function, under one data layout, have one case for it.
     fn distinct_cases(&self) -> Vec<Case> {
         let mut distinct: IndexMap<_, Case> = IndexMap::new();
-        for (variant, Variant { output, input, promise, .. }) in self.variants.iter().enumerate() {
+        for (variant, Variant { run, output, input, promise, .. }) in
+            self.variants.iter().enumerate()
+        {
             for (expectation, it) in output.expectations.iter().enumerate() {
                 let case = || Case { name: it.function.clone(), variant, expectation };
-                let kept =
-                    distinct.entry((&it.function, &it.checks, &input.layout)).or_insert_with(case);
+                let key = (&it.function, &it.checks, &input.layout, self.variables(run, it));
+                let kept = distinct.entry(key).or_insert_with(case);
                 if *promise < self.variants[kept.variant].promise {
                     *kept = case();
                 }
             }
         }
         let mut cases: Vec<Case> = distinct.into_values().collect();
-        // Checks that name no function are worth a word only where there are no others.
+        // Checks that name no function and stand in none are worth a word only if there are no others.
         let function = |case: &Case| &self.parts(case).1.function;
         let is_named = |case: &Case| self.parts(case).1.is_named;
         let mut covered: HashSet<_> =
             cases.iter().filter(|it| is_named(it)).map(function).collect();
-        cases.retain(|case| is_named(case) || covered.insert(function(case)));
+        let is_inside = |case: &Case| {
+            self.place(case).range().contains(&self.parts(case).1.checks[0].range().start)
+        };
+        cases.retain(|case| is_named(case) || covered.insert(function(case)) || is_inside(case));
         cases.sort_by_key(|case| self.place(case));
         for alike in cases.chunk_by_mut(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
             let prefixes: Vec<_> = alike.iter().map(|it| &self.parts(it).1.prefixes).collect();
@@ -137,9 +152,10 @@ impl Test {
 
     /// A hash of what a case's verdict depends on, but not of comments, places or prefixes.
     pub fn digest(&self, case: &Case) -> u64 {
-        let (Variant { input, .. }, expectation) = self.parts(case);
+        let (Variant { run, input, promise, .. }, expectation) = self.parts(case);
         let mut hasher = DefaultHasher::new();
-        (&expectation.function, &input.layout).hash(&mut hasher);
+        (&expectation.function, &input.layout, self.variables(run, expectation)).hash(&mut hasher);
+        std::mem::discriminant(promise).hash(&mut hasher);
         for &check in &expectation.checks {
             let (directive, pattern) = self.file.slice(check).split_once(':').unwrap_or_default();
             let prefixes = expectation.prefixes.iter();
@@ -156,12 +172,14 @@ impl Test {
         (text(function.span), &function.attributes).hash(&mut hasher);
         for instruction in &function.instructions {
             (&instruction.ty, &instruction.op).hash(&mut hasher);
+            instruction.operands.iter().for_each(|it| (&it.ty, &it.value).hash(&mut hasher));
             instruction.call.as_ref().map(|call| &call.attributes).hash(&mut hasher);
             instruction.metadata.iter().for_each(|it| it.fingerprint.hash(&mut hasher));
         }
-        for mention in input.mentions_in(function.span) {
-            input.globals.get(&mention.name).map(|it| text(it.span)).hash(&mut hasher);
-            input.functions.get(&mention.name).map(|it| &it.attributes).hash(&mut hasher);
+        let mentioned = input.mentions_in(function.span).iter().map(|it| &*it.name);
+        for name in input.names_reached_from(mentioned) {
+            input.globals.get(name).map(|it| (text(it.span), &it.ty)).hash(&mut hasher);
+            input.functions.get(name).map(|it| &it.attributes).hash(&mut hasher);
         }
         hasher.finish()
     }
@@ -189,7 +207,10 @@ fn variants(file: &SourceFile, runs: Vec<Run>) -> Result<Vec<Variant>, NoTest> {
         };
         let mut output = Output::expected(file.text(), &input, &run, is_library_function);
         // No `opt` that printed typed pointers took a data layout from the triple.
+        let mut checks = output.expectations.iter().flat_map(|it| &it.checks);
         if output.module.text.typed_pointers
+            && !checks.any(|&it| file.slice(it).split([' ', '(', ',']).any(|word| word == "ptr"))
+            && !file.text().contains("UTC_ARGS: --version")
             && run.option("data-layout").is_none()
             && !file.text().lines().any(|line| line.trim_start().starts_with("target datalayout"))
         {

@@ -47,13 +47,15 @@ pub fn write(rules: &[&Proved], host: Host) -> (String, Status) {
 /// `C1 & C2 == 0` is `c1_and_c2_eq_0`.
 fn snake_case(text: &str) -> String {
     const SPELLED: &str = "&& and,|| or,u<= ule,u>= uge,u>> lshr,u< ult,u> ugt,<< shl,>> ashr,<= le,\
-        >= ge,== eq,!= ne,< lt,> gt,& and,| or,^ xor,+ plus,* times,/ div,~ not,! not";
+        >= ge,== eq,!= ne,< lt,> gt,& and,| or,^ xor,+ plus,* times,/u udiv,/ div,~ not,! not";
     let mut spaced = String::new();
     for (before, character) in [' '].into_iter().chain(text.chars()).zip(text.chars()) {
         spaced.extend((before.is_lowercase() && character.is_uppercase()).then_some(' '));
         spaced.push(character.to_ascii_lowercase());
     }
     let spaced = spaced.replace(" - ", " minus ").replace(" -", " minus ");
+    // Before a name, `%` is no operator.
+    let spaced = spaced.replace(" %u ", " urem ").replace(" % ", " rem ");
     let pairs = SPELLED.split(',').filter_map(|pair| pair.split_once(' '));
     let spelled = pairs.fold(spaced, |text, (sign, word)| text.replace(sign, &format!(" {word} ")));
     let words =
@@ -96,7 +98,11 @@ impl Suite<'_> {
             proved.instances.iter().step_by(proved.instances.len().div_ceil(MAX_INSTANCES).max(1));
         let folds = Vec::from_iter(instances.filter_map(|rule| Some((rule, search.firing(rule)?))));
         let Some((rule, fold)) = folds.first() else {
-            let message = "no function was found in which it fires";
+            let own = machine::triple(proved.instances.iter());
+            let message = match own.is_empty() || own == search.triple {
+                true => "no function was found in which it fires",
+                false => "a test has one triple, and an earlier rule needs another; use --filter",
+            };
             return self.gaps.push(Diagnostic::new(proved.selected.parsed.span, message));
         };
         for (rule, fold) in &folds {

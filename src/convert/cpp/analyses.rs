@@ -5,7 +5,7 @@ use super::source::Refusable;
 use super::spell;
 use super::writer::Writer;
 use crate::ir::{Op, Type};
-use crate::rule::{ConstFunction, NodeId, Test, TypeClass};
+use crate::rule::{ConstFunction, NodeId, Predicate, PredicateKind, Test, TypeClass};
 
 fn query() -> Expr {
     word("Q")
@@ -14,6 +14,17 @@ fn query() -> Expr {
 /// For the analyses that take no `SimplifyQuery`.
 pub fn in_context(function: &str, arguments: &[Expr]) -> Expr {
     call(function, [arguments, &[word("Q.AC"), spell::root(), word("Q.DT")]].concat())
+}
+
+fn is_about_poison(test: Test) -> bool {
+    use Test::*;
+    matches!(
+        test,
+        IsGuaranteedNotToBeUndef
+            | IsGuaranteedNotToBePoison
+            | IsGuaranteedNotToBeUndefOrPoison
+            | ImpliesPoison
+    )
 }
 
 impl Writer<'_> {
@@ -27,18 +38,33 @@ impl Writer<'_> {
             return self.test_profit(test, self.rule.unaliased(first), self.rule.unaliased(last));
         }
         let found = self.find(test, arguments)?;
-        let is_about_bits = !matches!(
-            test,
-            IsGuaranteedNotToBeUndef
-                | IsGuaranteedNotToBePoison
-                | IsGuaranteedNotToBeUndefOrPoison
-                | ImpliesPoison
-        );
+        if is_about_poison(test) && self.may_keep_hidden_flag() {
+            return Ok(self.declare("bool ", "IsWellDefined", found));
+        }
         let mut parts = vec![found];
-        for &argument in arguments.iter().filter(|_| is_about_bits) {
+        for &argument in arguments.iter().filter(|_| !is_about_poison(test)) {
             parts.push(self.is_read_soundly(argument)?);
         }
+        let tells_sign_of_zero = matches!(test, CannotBeNegativeZero | IsKnownFpClass)
+            || test == SignBitMustBeZero && self.source.is_float(first);
+        if tells_sign_of_zero {
+            parts.push(call("mayIgnoreSignOfZero", [self.existing(first)?]).negated());
+        }
         Ok(all(parts))
+    }
+
+    /// A value that seems not to be poison while a flag is hidden may be poison once the flag is
+    /// back. So these tests come first, and the precondition finds their variables.
+    pub fn ask_about_poison(&mut self) -> Refusable<()> {
+        for atom in self.rule.precondition.iter().flat_map(Predicate::atoms) {
+            if let PredicateKind::Test(test, arguments) = &atom.kind
+                && is_about_poison(*test)
+                && !arguments.iter().any(|&it| self.source.is_number(it))
+            {
+                self.analyse(*test, arguments)?;
+            }
+        }
+        Ok(())
     }
 
     /// A fact must hold at every read of a value, which `ValueTracking` does not always see to.
@@ -111,7 +137,7 @@ impl Writer<'_> {
             IsGuaranteedNotToBeUndef
             | IsGuaranteedNotToBePoison
             | IsGuaranteedNotToBeUndefOrPoison => Ok(in_context(&test.to_string(), &[a])),
-            ImpliesPoison => Ok(call("impliesPoison", [a, self.existing(last)?])),
+            ImpliesPoison => Ok(call("impliesPoisonInEachLane", [a, self.existing(last)?])),
             // No analysis finds the rest of a value that is not constant.
             _ => Ok(word(false)),
         }

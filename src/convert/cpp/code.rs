@@ -1,5 +1,7 @@
 //! The little of C++ that a fold needs, as trees.
 
+use std::cmp::Ordering;
+
 use super::cases::Varying;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +92,23 @@ impl Expr {
     }
 
     pub fn binary(self, operator: &'static str, other: Expr) -> Expr {
-        Expr::Chain(operator, vec![self, other])
+        // A compiler warns of a comparison whose answer is plain.
+        let order = match (&self, &other) {
+            _ if self == other => Some(Ordering::Equal),
+            (Expr::Word(a), Expr::Word(b)) => {
+                a.parse::<u64>().ok().zip(b.parse().ok()).map(|(a, b)| a.cmp(&b))
+            }
+            _ => None,
+        };
+        match (operator, order) {
+            ("==", Some(order)) => word(order.is_eq()),
+            ("!=", Some(order)) => word(order.is_ne()),
+            ("<", Some(order)) => word(order.is_lt()),
+            ("<=", Some(order)) => word(order.is_le()),
+            (">", Some(order)) => word(order.is_gt()),
+            (">=", Some(order)) => word(order.is_ge()),
+            _ => Expr::Chain(operator, vec![self, other]),
+        }
     }
 
     pub fn equals(self, other: Expr) -> Expr {

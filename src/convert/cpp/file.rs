@@ -129,7 +129,8 @@ fn definitions(folds: &[Fold]) -> (String, Vec<String>) {
                 ),
             });
         }
-        let mut about = String::from_iter(fold.text.lines().map(|line| comment("/// ", line)));
+        let lines = logical_lines(fold.text);
+        let mut about = String::from_iter(lines.iter().map(|line| comment("/// ", line)));
         if fold.cases.iter().any(|case| case.instances[0].lanes.differ) {
             let _ = write!(about, "///\n{}", comment("/// ", ABOUT_LANES));
         }
@@ -140,6 +141,18 @@ fn definitions(folds: &[Fold]) -> (String, Vec<String>) {
         names.push(name);
     }
     (texts.join("\n"), names)
+}
+
+/// A comment cannot hold the backslash that continues a line of a rule.
+fn logical_lines(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in text.lines() {
+        match lines.last_mut().filter(|last| last.ends_with('\\') && !last.contains(';')) {
+            Some(last) => last.replace_range(last.len() - 1.., line.trim()),
+            None => lines.push(line.trim_end().into()),
+        }
+    }
+    lines
 }
 
 /// Names the variables of `For:` that all instances of the case agree on.

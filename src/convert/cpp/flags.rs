@@ -170,10 +170,22 @@ impl Writer<'_> {
         self.body.extend(each.chain(fast).map(Statement::Do));
     }
 
-    /// Gives the variables that put the flags back, which they also do if the fold gives up.
-    pub fn hide_flags_from_analyses(&mut self) -> Vec<Expr> {
+    fn hidden(&self) -> Vec<NodeId> {
         let mut analysed = self.source.instructions_below(self.rule.analysed());
         analysed.retain(|&node| self.may_have_more(node));
+        analysed
+    }
+
+    /// Whether a flag that the analyses do not see is still in the function after the fold.
+    pub fn may_keep_hidden_flag(&self) -> bool {
+        let reused = self.reused();
+        let is_carried = |node| self.rule.carries.iter().any(|carry| carry.from.contains(node));
+        self.hidden().iter().any(|node| !reused.contains(node) || is_carried(node))
+    }
+
+    /// Gives the variables that put the flags back, which they also do if the fold gives up.
+    pub fn hide_flags_from_analyses(&mut self) -> Vec<Expr> {
+        let analysed = self.hidden();
         let kept = Vec::from_iter(analysed.iter().map(|&node| self.proved_flags(node)));
         if !analysed.is_empty() {
             self.body.push(Statement::Comment(

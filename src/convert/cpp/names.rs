@@ -7,7 +7,8 @@ const RESERVED: &str = "I Q Builder Cases Value Type Instruction Intrinsic Const
     ConstantFP ConstantVector ConstantStruct ConstantRange PoisonValue UndefValue KnownBits \
     APInt APIntOps APFloat CmpInst ICmpInst FCmpInst GEPOperator GetElementPtrInst GEPNoWrapFlags \
     PossiblyDisjointInst FastMathFlags FPClassTest OverflowResult ElementCount VectorType \
-    FixedVectorType ScalableVectorType ArrayType StructType ArrayRef SavedFlags Triple";
+    FixedVectorType ScalableVectorType ArrayType StructType ArrayRef SavedFlags Triple \
+    MaskedValueIsZero ComputeNumSignBits TypeSize";
 
 #[derive(Default)]
 pub struct Names(FxHashSet<String>);
@@ -29,10 +30,12 @@ pub fn camel_case(text: &str) -> String {
     let mut name = String::new();
     for part in text.split(|character: char| !character.is_ascii_alphanumeric()) {
         let (first, rest) = part.split_at(part.len().min(1));
-        // A long word in capitals may be a macro.
-        let is_loud = rest.matches(char::is_uppercase).count() > 1 && part == part.to_uppercase();
-        name += &first.to_uppercase();
-        name += &if is_loud && text.starts_with('%') { rest.to_lowercase() } else { rest.into() };
+        name += &(first.to_uppercase() + rest);
+    }
+    // A long word in capitals may be a macro.
+    let is_loud = name.matches(char::is_uppercase).count() > 2 && name == name.to_uppercase();
+    if is_loud && text.starts_with('%') {
+        name[1..].make_ascii_lowercase();
     }
     if name.starts_with(char::is_alphabetic) { name } else { format!("V{name}") }
 }

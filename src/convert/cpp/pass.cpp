@@ -286,11 +286,12 @@ private:
           !DT.dominates(Other, &I))
         continue;
       Edits.saveFlags(Other);
-      Other->andIRFlags(&I);
-      Other->dropUnknownNonDebugMetadata(LLVMContext::MD_prof);
       auto *Call = dyn_cast<CallBase>(Other);
-      if (Call && !Call->isIdenticalToWhenDefined(&I))
-        Call->setAttributes(AttributeList());
+      if (Call && !Call->tryIntersectAttributes(cast<CallBase>(&I)))
+        continue;
+      Other->andIRFlags(&I);
+      Other->dropUnknownNonDebugMetadata(
+          {LLVMContext::MD_prof, LLVMContext::MD_preserve_access_index});
       Edits.replace(&I, Other);
       return true;
     }

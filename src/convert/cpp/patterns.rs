@@ -296,7 +296,7 @@ impl Writer<'_> {
             Op::ExtractValue(_) | Op::InsertValue(_) => {
                 self.source.refuse(node, "it matches a struct or an array")
             }
-            Op::Gep(_) if self.source.steps_over_bytes(node) => Ok(call("m_PtrAdd", operands)),
+            Op::Gep(_) if self.source.steps_over_bytes(node) => Ok(call("m_ByteOffset", operands)),
             _ => Ok(operation_matcher(&op, matched_flag(template), is_commuted, operands)),
         }
     }

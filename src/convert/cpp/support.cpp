@@ -27,6 +27,13 @@ template <typename TestTy> static Where_match<TestTy> m_Where(TestTy Test) {
   return {Test};
 }
 
+// part: m_ByteOffset
+/// `m_PtrAdd` reads the first index even of a `getelementptr` that has none.
+template <typename PtrTy, typename OffsetTy>
+static auto m_ByteOffset(const PtrTy &Ptr, const OffsetTy &Offset) {
+  return m_CombineAnd(m_GEP(m_Value(), m_Value()), m_PtrAdd(Ptr, Offset));
+}
+
 // part: m_ExactCmp
 namespace {
 template <typename LHS, typename RHS, bool Commutable> struct ExactCmp_match {
@@ -337,6 +344,39 @@ static APFloat remainderOf(APFloat A, const APFloat &B) {
   return A;
 }
 
+// part: isMadeWith
+/// Whether Test holds of V or of an instruction that it is computed from.
+static bool isMadeWith(Value *V, function_ref<bool(Instruction *)> Test,
+                       unsigned Depth = MaxAnalysisRecursionDepth + 1) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || Depth == 0 || isa<LoadInst>(I))
+    return false;
+  // Past a phi, the analyses look at two more instructions at most.
+  unsigned Left = isa<PHINode>(I) ? std::min(Depth - 1, 2u) : Depth - 1;
+  return Test(I) || any_of(I->operands(), [&](Value *Op) {
+           return isMadeWith(Op, Test, Left);
+         });
+}
+
+// part: mayIgnoreSignOfZero
+/// ValueTracking takes `nsz` to rule out -0.0, but it allows either zero.
+static bool mayIgnoreSignOfZero(Value *V) {
+  return isMadeWith(V, [](Instruction *I) {
+    return isa<FPMathOperator>(I) && I->hasNoSignedZeros();
+  });
+}
+
+// part: impliesPoisonInEachLane
+/// `impliesPoison` speaks of whole vectors, and looks through shuffles.
+static bool impliesPoisonInEachLane(Value *A, Value *B) {
+  auto CrossesLanes = [](Instruction *I) {
+    auto IsVector = [](Value *Op) { return Op->getType()->isVectorTy(); };
+    return any_of(I->operands(), IsVector) && !isNotCrossLaneOperation(I);
+  };
+  return impliesPoison(A, B) && !isMadeWith(A, CrossesLanes, /*Depth=*/2) &&
+         !isMadeWith(B, CrossesLanes, /*Depth=*/2);
+}
+
 // part: mayReadUndefTwice
 /// Whether V is made from something like `X & -X` where X may be undef.
 /// ValueTracking takes both reads to give the same, and they need not.
@@ -346,6 +386,9 @@ static bool mayReadUndefTwice(Value *V, const SimplifyQuery &Q,
   if (!I || Depth == 0 || isa<FreezeInst, LoadInst>(I))
     return false;
   for (Value *Op : I->operands()) {
+    if (!isa<PHINode>(I) && count(I->operands(), Op) > 1 &&
+        !isGuaranteedNotToBeUndef(Op, Q.AC, Q.CxtI, Q.DT))
+      return true;
     Value *Inner = Op;
     (void)match(Op, m_ZExtOrSExt(m_Value(Inner)));
     if (!isa<Instruction>(Inner))

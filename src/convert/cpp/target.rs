@@ -50,6 +50,9 @@ impl Writer<'_> {
             });
             let gains = any(Vec::from_iter(gains));
             let is_always_same = conditions.is_empty();
+            if is_always_same && gains.is(false) {
+                return self.source.refuse(result, "the target adds nothing to the source");
+            }
             self.require(any([all(conditions).negated(), gains]));
             if let Some(op) =
                 op.filter(|op| is_always_same && !op.allowed_flags().contains(Flags::FAST))

@@ -59,6 +59,7 @@ pub fn write(rule: &Rule, scope: &Scope) -> Refusable<(Vec<Statement>, Names)> {
     let mut writer = Writer::new(&source, scope);
     writer.check_types()?;
     writer.check_written_flags();
+    writer.ask_about_poison()?;
     let hidden = writer.hide_flags_from_analyses();
     writer.check_source_constants()?;
     writer.check_precondition()?;

@@ -29,6 +29,8 @@ pub struct Annotated<'a> {
     /// The definitions that it needs.
     pub definitions: Vec<&'a Line<'a>>,
     pub lost_group: bool,
+    /// The checks define that group, but only in part.
+    pub has_partial_group: bool,
     /// The kinds that were left out and that are not inert, with their `!`.
     pub lost_metadata: Vec<String>,
     /// It passes a node that is not shown as an argument, so that cannot be left out.
@@ -51,6 +53,7 @@ pub fn resolve<'a>(text: &str, shown: &Definitions<'a>) -> Annotated<'a> {
         let (first, replacement) = match kind {
             None if token.kind == TokenKind::Hash => {
                 line.lost_group = true;
+                line.has_partial_group |= shown.contains_key(token.text);
                 (token, "")
             }
             None => {

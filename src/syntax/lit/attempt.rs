@@ -103,11 +103,16 @@ impl<'a> Attempt<'a> {
         for (text, span) in &draft.lines {
             for token in tokens(text).into_iter().filter(|it| it.kind == TokenKind::Global) {
                 let name = token.name();
-                if let Some((line, global)) = self.globals.get(&*name) {
-                    global.as_ref().map_err(Diagnostic::clone)?;
-                    draft.shown_globals.push(line);
-                } else if input.globals.contains_key(&*name) || input.functions.contains_key(&*name)
-                {
+                for reached in input.names_reached_from([&*name]) {
+                    if let Some((line, global)) = self.globals.get(reached) {
+                        global.as_ref().map_err(Diagnostic::clone)?;
+                        draft.shown_globals.push(line);
+                    }
+                }
+                if self.globals.contains_key(&*name) {
+                    continue;
+                }
+                if input.globals.contains_key(&*name) || input.functions.contains_key(&*name) {
                     // `opt` numbers unnamed globals afresh.
                     if name.starts_with(|c: char| c.is_ascii_digit()) {
                         let part = format!("`@{name}` is taken to have kept its number");

@@ -1,6 +1,6 @@
 //! Writes the function that a section of checks spells, or says why it spells none.
 
-use super::annotations::{self, Definitions};
+use super::annotations::{self, Annotated, Definitions};
 use super::directive::Kind;
 use super::header;
 use super::names::{Written, global_name, is_label, name_locals};
@@ -18,12 +18,12 @@ pub struct Unshown {
     pub parts: Vec<Diagnostic>,
     /// The function has an attribute group whose contents are not shown.
     pub has_own_group: bool,
-    /// The checks do not show where the header ends, so its attributes are the input's.
-    pub has_old_header: bool,
+    /// The checks leave out some part of the header, such as the attributes of the result.
+    pub has_open_header: bool,
     /// The calls that may have such a group.
     pub calls: Vec<Span>,
-    /// The parameters that were found by the names of variables.
-    pub named_parameters: Vec<String>,
+    /// The parameters and blocks that were found by the names of variables.
+    pub found_by_name: Vec<String>,
     /// A reading that is too uncertain for a refutation.
     pub doubt: Option<Diagnostic>,
 }
@@ -75,11 +75,15 @@ impl<'a> Context<'a> {
         require_whole(section, source)?;
         let mut draft = Draft::default();
         self.header(section, source, &mut draft)?;
+        if let Some(first) = section.body.first().filter(|line| line.kind() != Kind::Next) {
+            let part = Diagnostic::new(first.span(), "no block is taken to come before the first");
+            draft.unshown.parts.push(part);
+        }
         for line in section.body.iter().filter(|line| !is_debug_record(line)) {
             self.instruction(line, &mut draft)?;
         }
         let naming = name_locals(&mut draft.lines, self.checks, source, self.types)?;
-        draft.unshown.named_parameters = naming.parameters;
+        draft.unshown.found_by_name = naming.found;
         draft.unshown.parts.extend(naming.left_over.clone());
         draft.unshown.doubt = naming.left_over.or(draft.unshown.doubt);
         let last = section.body.last().unwrap_or(&section.header[0]);
@@ -104,13 +108,14 @@ impl<'a> Context<'a> {
         let span = section.header[0].span();
         let shown =
             annotations::resolve(&self.name_globals(&header::shown(section)), &self.definitions);
+        require_whole_group(&shown, span)?;
         let header = header::complete(&shown.text, section, self.text, source)?;
         if !is_closed(&format!("{} }}", header.text)) {
             return Err(Diagnostic::new(span, "the checks do not spell the function's header"));
         }
         draft.unshown.has_own_group = shown.lost_group;
-        draft.unshown.has_old_header = !header.has_own_tail;
-        if shown.lost_group || !header.has_own_tail {
+        draft.unshown.has_open_header = !header.is_whole;
+        if !shown.text.contains('#') || !header.has_own_tail {
             draft.listed_attributes = section.attributes.map(listed_attributes).transpose()?;
         }
         draft.left_out(&shown.lost_metadata, span);
@@ -132,6 +137,7 @@ impl<'a> Context<'a> {
             let message = "the checks do not show the metadata that this instruction takes";
             return Err(Diagnostic::new(span, message));
         }
+        require_whole_group(&shown, span)?;
         let is_bare_call = shown.text.contains("call ") && !shown.text.contains('#');
         if shown.lost_group || is_bare_call && self.author != Author::Script {
             draft.unshown.calls.push(span);
@@ -139,7 +145,7 @@ impl<'a> Context<'a> {
         if shown.lost_group || is_bare_call && self.author == Author::ScrubbingScript {
             draft.unshown.parts.push(Diagnostic::new(span, "a call's attributes are not shown"));
         }
-        if ends_in_short_float(&shown.text) {
+        if self.author == Author::Person && ends_in_short_float(&shown.text) {
             draft.unshown.doubt = Some(Diagnostic::new(span, "this number may be cut short"));
         }
         if let Some(aligned) = with_least_alignment(&shown.text) {
@@ -161,7 +167,7 @@ impl Draft<'_> {
 }
 
 /// Each line must follow the one before. Only a label may come later: the script skips the empty
-/// line before it. If whole blocks are skipped there, the parser misses them, or they cannot run.
+/// line before it. If later blocks are skipped there, the parser misses them, or they cannot run.
 fn require_whole(section: &Section, source: &Function) -> Result<(), Diagnostic> {
     let entry = source.blocks.first().map(|block| format!("{}:", block.name));
     for (index, line) in section.body.iter().enumerate() {
@@ -178,6 +184,13 @@ fn require_whole(section: &Section, source: &Function) -> Result<(), Diagnostic>
     }
     match section.body.is_empty() {
         true => Err(Diagnostic::new(section.header[0].span(), "the checks show no body")),
+        false => Ok(()),
+    }
+}
+
+fn require_whole_group(line: &Annotated, span: Span) -> Result<(), Diagnostic> {
+    match line.has_partial_group {
+        true => Err(Diagnostic::new(span, "the checks show only a part of its attribute group")),
         false => Ok(()),
     }
 }

@@ -22,6 +22,8 @@ pub struct Header {
     pub text: String,
     /// What follows the parameters is from the checks.
     pub has_own_tail: bool,
+    /// The checks spell all of it, with no wildcard.
+    pub is_whole: bool,
 }
 
 impl Parts {
@@ -97,5 +99,9 @@ pub fn complete(
     if !is_whole(tail) {
         return Err(partial("the function's attributes"));
     }
-    Ok(Header { text: format!("{front} @{}{parameters} {tail} {{", source.name), has_own_tail })
+    Ok(Header {
+        text: format!("{front} @{}{parameters} {tail} {{", source.name),
+        has_own_tail,
+        is_whole: shown.starts_with("define ") && has_own_tail && is_whole(shown),
+    })
 }

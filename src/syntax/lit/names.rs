@@ -21,8 +21,8 @@ pub type Written = (String, Span);
 /// What the names of a function's captures rest on.
 #[derive(Default)]
 pub struct Naming {
-    /// The parameters that were found by the names of variables.
-    pub parameters: Vec<String>,
+    /// The parameters and blocks that were found by the names of variables.
+    pub found: Vec<String>,
     /// A capture that was taken for the one of several candidates that was left over.
     pub left_over: Option<Diagnostic>,
 }
@@ -125,8 +125,8 @@ pub fn name_locals(
             }
         }
     }
-    let is_parameter = |name: &&String| locals.defined.get(*name) == Some(&Role::Parameter);
-    naming.parameters = locals.meanings.values().filter(is_parameter).cloned().collect();
+    let is_local = |name: &&String| locals.defined.contains_key(*name);
+    naming.found = locals.meanings.values().filter(is_local).cloned().collect();
 
     // An entry block without a label is mentioned only by phis.
     let has_entry_label = lines.get(1).is_some_and(|(text, _)| label(&tokens(text)).is_some());

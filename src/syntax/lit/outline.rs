@@ -103,7 +103,8 @@ impl<'a> Outline<'a> {
             [word, name, ..] if word.text == "attributes" && is_numbered(name) => {
                 self.numbered.insert(name.text, line);
             }
-            [_, _, word, ..] if matches!(word.text, "type" | "comdat") => {}
+            [_, equals, word, ..]
+                if equals.text == "=" && matches!(word.text, "type" | "comdat") => {}
             _ => return OTHER_ENTITIES.iter().any(|start| line.text.starts_with(start)),
         }
         true

@@ -1,6 +1,5 @@
 //! The fast-math flags that permit a rewrite and say nothing about a value.
 
-use super::state::Run;
 use super::{Core, Side};
 use crate::ir::{Diagnostic, Flags, Span};
 use crate::term::Term;
@@ -80,28 +79,10 @@ impl Core {
         });
     }
 
-    /// Puts the target's run back as it was `before` an instruction that the source has too.
-    pub fn forget_shared(&mut self, before: Run) {
-        let after = std::mem::replace(self.run(), before);
-        let known = self.run().permissions.len();
-        self.shared_permissions.extend(after.permissions.into_iter().skip(known));
-    }
-
-    /// A permission of a shared instruction that may stand in for a stricter twin of the source's.
-    fn borrowed_permission(&mut self) -> Option<Permission> {
-        let source = self.run_of(Side::Source).permissions.clone();
-        self.shared_permissions.clone().into_iter().find(|shared| {
-            source.iter().filter(|it| !it.flags.contains(shared.flags)).any(|stricter| {
-                self.without_choices(stricter.number) == self.without_choices(shared.number)
-            })
-        })
-    }
-
     /// A permission of the target that the source does not give. The source gives one if all its
     /// arithmetic has it, or the operation that computes the same number.
     pub fn unearned_permission(&mut self) -> Option<Diagnostic> {
         let mut target = self.run_of(Side::Target).permissions.clone();
-        target.extend(self.borrowed_permission());
         target.retain(|permission| !permission.flags.is_empty());
         if target.is_empty() {
             return None;

@@ -43,7 +43,7 @@ pub struct Operation<'a> {
 }
 
 /// Whose choices are being made. The source's are for the prover to pick; the target's must all work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Source,
     Target,
@@ -120,8 +120,6 @@ pub struct Core {
     pub traces_permissions: bool,
     /// The switch of each permission that is followed.
     pub(super) traced: indexmap::IndexSet<Term>,
-    /// Those of the instructions that both sides have, in a proof in lock step.
-    pub(super) shared_permissions: Vec<Permission>,
     pub(super) fields: Fields,
     pub(super) claims: Vec<Claim>,
     pub(super) variables: Variables,
@@ -148,7 +146,6 @@ impl Core {
             promises_fresh_result: false,
             traces_permissions: false,
             traced: Default::default(),
-            shared_permissions: Vec::new(),
             fields: Fields::default(),
             claims: Vec::new(),
             variables: Variables::default(),

@@ -93,7 +93,7 @@ define i1 @src_dynamic_denormals(float %x) "denormal-fp-math"="dynamic" {
   ret i1 %r
 }
 define i1 @tgt_dynamic_denormals(float %x) "denormal-fp-math"="dynamic" {
-  %r = fcmp oeq float 0.0, %x
+  %r = fcmp oeq float %x, -0.0
   ret i1 %r
 }
 

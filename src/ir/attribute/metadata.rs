@@ -90,10 +90,50 @@ pub struct Attachment {
     pub name: Arc<str>,
     /// The members of the node that are plain constants.
     pub constants: Vec<(Type, Constant)>,
+    pub contents: Contents,
     /// A hash of the node's contents. Zero for `dbg`.
     pub fingerprint: u64,
     /// From the comma to the end of the node.
     pub span: Span,
+}
+
+/// What is understood of a node, beside its constants.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Contents {
+    #[default]
+    Opaque,
+    /// A `!tbaa` tag in the Language Reference's format.
+    Type(TypeTag),
+    Loop {
+        must_progress: bool,
+        /// It has another property that is more than a hint, such as that iterations are independent.
+        says_more: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeTag {
+    /// The base type and the offset, then their parent, and so on up to the root (LangRef, "`tbaa`
+    /// Metadata"). A type is given by its fingerprint. It is not empty.
+    pub ancestry: Arc<[(u64, u64)]>,
+    pub is_constant: bool,
+}
+
+impl TypeTag {
+    fn descends_from(&self, other: &TypeTag) -> bool {
+        self.ancestry.contains(&other.ancestry[0])
+    }
+
+    /// Whether `other` promises no more than this.
+    pub fn is_within(&self, other: &TypeTag) -> bool {
+        self.descends_from(other) && !other.is_constant
+    }
+
+    /// Tags under different roots say nothing of each other.
+    pub fn may_alias(&self, other: &TypeTag) -> bool {
+        let root = |tag: &TypeTag| tag.ancestry.last().map(|it| it.0);
+        root(self) != root(other) || self.descends_from(other) || other.descends_from(self)
+    }
 }
 
 impl Attachment {

@@ -1,7 +1,7 @@
 //! An instruction of a function, with its metadata.
 
 use super::Survey;
-use crate::ir::{Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef};
+use crate::ir::{Attachment, Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef};
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
@@ -40,36 +40,38 @@ impl Machine {
         operands: &[Value],
     ) -> Encoded<Value> {
         let allocation = survey.allocations[self.side as usize].get(&id).copied();
-        self.execute_allocating(function.instruction(id), operands, allocation)
+        let Instruction { op, flags, ty, call, span, metadata, .. } = function.instruction(id);
+        let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
+        self.execute_allocating((&operation, metadata), operands, allocation)
     }
 
-    /// The same for one that is no `alloca`.
+    /// The same for an operation that is no `alloca`.
     pub fn execute_annotated(
         &mut self,
-        instruction: &Instruction,
+        operation: &Operation,
+        metadata: &[Attachment],
         operands: &[Value],
     ) -> Encoded<Value> {
-        self.execute_allocating(instruction, operands, None)
+        self.execute_allocating((operation, metadata), operands, None)
     }
 
     fn execute_allocating(
         &mut self,
-        instruction: &Instruction,
+        (operation, metadata): (&Operation, &[Attachment]),
         operands: &[Value],
         allocation: Option<Allocation>,
     ) -> Encoded<Value> {
-        let Instruction { op, flags, ty, call, span, metadata, .. } = instruction;
-        self.span = *span;
+        let Operation { op, flags, span, .. } = *operation;
+        self.span = span;
         let position = self.caller().occasion(&[]);
         let reached = self.run().reached;
-        let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
-        let mut value = self.execute_with(&operation, operands, metadata, allocation)?;
+        let mut value = self.execute_with(operation, operands, metadata, allocation)?;
         if let Op::Call(_) = op {
-            value = self.fast_math_call(*flags, value, operands)?;
+            value = self.fast_math_call(flags, value, operands)?;
         }
         // A call's promises hold even if it does not return.
         let after = std::mem::replace(&mut self.run().reached, reached);
-        let constraints = self.read_metadata(instruction, (operands, &value), &position)?;
+        let constraints = self.read_metadata((operation, metadata), (operands, &value), &position)?;
         self.promise_of_floats(op, operands, &value);
         self.run().reached = after;
         self.memory.constrain_received(&mut self.core, value, &constraints)
@@ -123,11 +125,10 @@ impl Machine {
     /// how many events came before it.
     fn read_metadata(
         &mut self,
-        instruction: &Instruction,
+        (&Operation { op, ty, .. }, metadata): (&Operation, &[Attachment]),
         (operands, result): (&[Value], &Value),
         position: &[Term],
     ) -> Encoded<Vec<Constraint>> {
-        let Instruction { op, ty, metadata, .. } = instruction;
         let mut constraints = Vec::new();
         for attachment in metadata {
             let unsupported =

@@ -15,10 +15,10 @@ fn denormals(core: &Core, function: &Function) -> Encoded<Denormals> {
         _ => None,
     };
     let is_float = |ty: &Type| ty.contains(&|ty| matches!(ty, Type::Float(_)));
-    let mut operands = function.instructions.iter().flat_map(|instruction| &instruction.operands);
-    let has_floats = operands.any(|operand| is_float(&operand.ty));
+    let operands = function.instructions.iter().flat_map(|instruction| &instruction.operands);
+    let has_floats = || operands.clone().any(|operand| is_float(&operand.ty));
     let modes = |name| match function.attributes.function.get(name) {
-        Some(AttributeArgument::String(text)) if has_floats => {
+        Some(AttributeArgument::String(text)) if has_floats() => {
             let (output, input) = text.split_once(',').unwrap_or((text, text));
             let modes = mode(output).zip(mode(input));
             modes.map(Some).ok_or_else(|| core.unsupported(format!("the denormal mode `{text}`")))
@@ -32,10 +32,10 @@ fn denormals(core: &Core, function: &Function) -> Encoded<Denormals> {
 /// What these attributes and this metadata say of a value alone, apart from memory.
 fn value_constraints(
     core: &Core,
-    lists: &[&Attributes],
+    attributes: &Attributes,
     metadata: &[Attachment],
 ) -> Encoded<Vec<Constraint>> {
-    let mut constraints = Constraint::of_attributes(core, lists.iter().copied())?;
+    let mut constraints = Constraint::of_attributes(core, [attributes])?;
     constraints.extend(metadata.iter().filter_map(Constraint::of_metadata));
     for constraint in constraints.iter_mut().filter(|it| it.forbids_undef()) {
         *constraint = Constraint::Defined;
@@ -68,22 +68,21 @@ impl Machine {
         Ok(())
     }
 
-    /// A value as it is passed with these attributes, whatever memory holds.
-    pub fn pass(&mut self, value: &Value, attributes: &Attributes) -> Encoded<Value> {
+    /// A value as it is passed with these attributes and this metadata, whatever memory holds.
+    pub fn pass(&mut self, value: &Value, attributes: &Attributes, metadata: &[Attachment]) -> Encoded<Value> {
         let (constraints, value) =
-            (value_constraints(&self.core, &[attributes], &[])?, self.read(value)?);
+            (value_constraints(&self.core, attributes, metadata)?, self.read(value)?);
         self.memory.constrain(&mut self.core, value, &constraints)
     }
 
-    /// A new input that keeps the promises of these attributes and this metadata.
+    /// A new input that keeps the promises of these attributes.
     pub fn promised_value(
         &mut self,
         ty: &Type,
         model: InputModel,
-        lists: &[&Attributes],
-        metadata: &[Attachment],
+        attributes: &Attributes,
     ) -> Encoded<Value> {
-        let mut constraints = value_constraints(&self.core, lists, metadata)?;
+        let mut constraints = value_constraints(&self.core, attributes, &[])?;
         // The value may belong to a path that is not taken, which must not make the query vacuous.
         if Constraint::may_contradict(&constraints) {
             constraints.retain(Constraint::forbids_undef);
@@ -93,9 +92,5 @@ impl Machine {
             self.input_with("value", ty, if is_defined { InputModel::DEFINED } else { model })?;
         let value = self.read(&value)?;
         self.memory.constrain(&mut self.core, value, &constraints)
-    }
-
-    pub fn input_model(&self) -> InputModel {
-        self.core.input_model
     }
 }

@@ -66,8 +66,9 @@ impl ModuleParser<'_> {
                 Metadata::Loop => self.loop_fingerprint(node)?,
                 _ => self.fingerprint(node, &|_| false)?,
             };
+            let contents = self.contents(kind, node);
             let (name, span) = (self.intern(&name), self.cursor.span_from(start));
-            let attachment = Attachment { kind, name, constants, fingerprint, span };
+            let attachment = Attachment { kind, name, constants, contents, fingerprint, span };
             if let Some(fault) = fault(&attachment, op, &attachments) {
                 return Err(Diagnostic::new(span, format!("`!{}` {fault}", attachment.name)));
             }

@@ -7,6 +7,7 @@ mod body;
 mod call;
 mod check;
 mod constant;
+mod contents;
 mod fingerprint;
 mod function;
 mod global;
@@ -32,7 +33,7 @@ use super::attribute::AttributeGrammar;
 use super::cursor::{Cursor, MAX_DEPTH, Parsed, Parser, Token};
 use super::grammar::Grammar;
 use super::lexer::{Dialect, TokenKind};
-use crate::ir::{Attributes, Constant, Diagnostic, Module, Span, Type};
+use crate::ir::{Attributes, Constant, Contents, Diagnostic, Metadata, Module, Span, Type};
 use index::{Index, group_number};
 use locals::Locals;
 pub use locals::number_in;
@@ -70,6 +71,7 @@ struct ModuleParser<'a> {
     groups: FxHashMap<&'a str, Attributes>,
     nodes: FxHashMap<&'a str, Vec<(Type, Constant)>>,
     node_fingerprints: FxHashMap<&'a str, u64>,
+    node_contents: FxHashMap<(Metadata, &'a str), Contents>,
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
     forward_globals: Vec<(Arc<str>, Span)>,
@@ -102,6 +104,7 @@ impl<'a> ModuleParser<'a> {
             groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
             node_fingerprints: FxHashMap::default(),
+            node_contents: FxHashMap::default(),
             names: FxHashSet::default(),
             forward_globals: Vec::new(),
             not_mentions: Vec::new(),

@@ -1,7 +1,7 @@
 //! Doubts about a proof: that its source is never defined, or that it rests on an assumption.
 
 use super::encode::Setting;
-use super::{Pair, QUICK_STEPS, lock_step};
+use super::{Pair, QUICK_STEPS, simulation};
 use crate::ir::{Diagnostic, Function, Instruction, Intrinsic, Op, Type, ValueRef};
 use crate::semantics::Flow;
 use crate::solve::{Budget, WidthAnswer};
@@ -10,7 +10,7 @@ use crate::verify::{Decision, Obligations, Refinement};
 
 /// The part of the remaining budget for one doubt.
 const WARNING_SHARE: f64 = 0.1;
-/// After a proof in lock step, only a source up to this long is run as a whole.
+/// After a proof by simulation, only a source up to this long is run as a whole.
 const MAX_INSTRUCTIONS: usize = 200;
 
 fn first_assumption(function: &Function) -> Option<&Instruction> {
@@ -30,7 +30,7 @@ fn outside_reads(function: &Function, flow: &Flow) -> u64 {
         reads[id.0 as usize] = match instruction.op {
             Op::Freeze => 0,
             Op::Phi => used,
-            _ if lock_step::is_pure(instruction) => used,
+            _ if simulation::is_pure(instruction) => used,
             _ => {
                 total = total.saturating_add(used);
                 u64::from(!matches!(instruction.ty, Type::Ptr(_)))
@@ -71,7 +71,7 @@ impl Pair<'_> {
         })
     }
 
-    /// The same after a proof in lock step, which has not looked at the source as a whole.
+    /// The same after a proof by simulation, which has not looked at the source as a whole.
     pub(super) fn contradiction(&self, setting: Setting, budget: &Budget) -> Option<Diagnostic> {
         let source = self.sides[0].function;
         first_assumption(source).filter(|_| source.instructions.len() <= MAX_INSTRUCTIONS)?;

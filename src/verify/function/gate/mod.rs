@@ -14,7 +14,7 @@ use std::fmt::Display;
 use reach::Reach;
 pub(super) use reach::callee;
 
-use crate::ir::{Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Op, Role, Span};
+use crate::ir::{Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Module, Op, Role, Span};
 use crate::semantics::{Definition, Side};
 
 /// Why a pair is `unsupported`.
@@ -114,7 +114,7 @@ fn own_attributes(source: &Function, target: Definition, admission: &mut Admissi
         let is_allowed = match change.role {
             // Without it, a caller may be changed so that other threads take part in the call.
             Role::Mode if change.attribute.kind == Attr::Convergent && !change.is_gained => {
-                !instructions.iter().any(|it| may_be_convergent(target, it))
+                !instructions.iter().any(|it| may_be_convergent(target.module, it))
             }
             role => matches!(role, Role::Checked | Role::Mode),
         };
@@ -131,10 +131,10 @@ fn own_attributes(source: &Function, target: Definition, admission: &mut Admissi
     Ok(())
 }
 
-fn may_be_convergent(side: Definition, instruction: &Instruction) -> bool {
+pub(super) fn may_be_convergent(module: &Module, instruction: &Instruction) -> bool {
     let Some(call) = &instruction.call else { return false };
-    let declared = callee(side.module, instruction)
-        .and_then(|name| side.module.functions.get(name))
+    let declared = callee(module, instruction)
+        .and_then(|name| module.functions.get(name))
         .map(|callee| &callee.attributes.function);
     // LLVM knows the attributes of an intrinsic even where the text leaves them out.
     let is_bare_intrinsic = matches!(&instruction.op, Op::Call(Callee::Named(name)) if name.starts_with("llvm."))

@@ -11,7 +11,7 @@ use crate::ir::{Attr, Metadata, Place, Role, Syntax};
 use crate::semantics::Definition;
 use crate::solve::{Budget, Limit};
 use crate::syntax::parse_module;
-use crate::verify::function::{Pair, lock_step};
+use crate::verify::function::{Pair, simulation};
 use crate::verify::{Options, Unroll, Verdict};
 
 /// The callee may do anything with the parameter and the stack, and may return anything. So `@f`
@@ -305,15 +305,15 @@ fn metadata_cases() -> Vec<Case> {
             role: kind.role(),
             without: text.replace("SLOT", ""),
             with: text.replace("SLOT", &format!(", !{} !0", kind.spelling())),
-            // A proof by the encoder shows that every loop ends.
-            is_kept_for: if kind == Loop { &[Prover::Encoder] } else { &[] },
+            // This body has no loop that could fail to end.
+            is_kept_for: if kind == Loop { &[Prover::Encoder, Prover::Simulation] } else { &[] },
         }
     };
     Metadata::iter().map(case).collect()
 }
 
 /// These decide whether the encoder takes a call for an event, or what it takes for its result. It
-/// cannot match a call that has one with a call that lacks it, and leaves that to lock step.
+/// cannot match a call that has one with a call that lacks it, and leaves that to the simulation.
 const RESHAPE_A_CALL: [&str; 5] = [
     "Memory at SITE_CALL",
     "NoAlias at SITE_RESULT",
@@ -324,7 +324,7 @@ const RESHAPE_A_CALL: [&str; 5] = [
 
 #[derive(Clone, Copy, PartialEq)]
 enum Prover {
-    LockStep,
+    Simulation,
     Encoder,
 }
 
@@ -339,7 +339,7 @@ impl Prover {
         let budget = Budget::new(options.limit);
         Pair::new(sides, &options).is_ok_and(|pair| match self {
             _ if pair.admission.bars_proof.is_some() => false,
-            Prover::LockStep => lock_step::prove(&pair, &budget).is_some(),
+            Prover::Simulation => simulation::prove(&pair, &budget).is_some(),
             Prover::Encoder => {
                 pair.by_unrolling(Unroll::default(), &budget).outcome.verdict == Verdict::Proved
             }
@@ -365,10 +365,10 @@ impl Prover {
                 }
             };
             expect("gaining", *role == Role::Inert || is_kept_for.contains(&self), without, with);
-            if self == Prover::LockStep || !RESHAPE_A_CALL.contains(&name.as_str()) {
+            if self == Prover::Simulation || !RESHAPE_A_CALL.contains(&name.as_str()) {
                 expect("dropping", role.may_be_dropped(), with, without);
             }
-            if self == Prover::LockStep && !role.may_be_dropped() {
+            if self == Prover::Simulation && !role.may_be_dropped() {
                 expect("keeping", true, with, with);
             }
         }
@@ -377,8 +377,8 @@ impl Prover {
 }
 
 #[test]
-fn lock_step_treats_each_row_as_its_role_says() {
-    Prover::LockStep.check_every_row();
+fn the_simulation_treats_each_row_as_its_role_says() {
+    Prover::Simulation.check_every_row();
 }
 
 #[test]

@@ -1,11 +1,9 @@
 //! Attributes of arguments that only the target's call has, but that the source implies.
 
-use super::LockStep;
-use crate::ir::{
-    Attr, Attribute, AttributeArgument, BlockId, Callee, Constant, Instruction, Intrinsic, Op,
-    Type, ValueRef,
-};
-use crate::semantics::{Side, has_library_prototype};
+use super::graph::Node;
+use super::{Simulation, shape};
+use crate::ir::{Attr, Attribute, AttributeArgument, Callee, Instruction, Intrinsic, Op, Type};
+use crate::semantics::has_library_prototype;
 
 /// Functions of the C library, with the arguments that are strings whatever the others are.
 const STRINGS: [(&str, &[usize]); 12] = [
@@ -23,23 +21,16 @@ const STRINGS: [(&str, &[usize]); 12] = [
     ("strstr", &[0, 1]),
 ];
 
-fn constant(call: &Instruction, index: usize) -> Option<u64> {
-    match &call.operands.get(index)?.value {
-        ValueRef::Constant(Constant::Bits(bits)) => bits.to_u64(),
-        _ => None,
-    }
-}
-
-impl LockStep<'_> {
-    /// How many bytes the source's call is sure to need at an argument. The target's operands are
-    /// to refine its own, so either may give a length.
-    fn bytes_needed(&self, [old, new]: [&Instruction; 2], index: usize) -> Option<u64> {
+impl Simulation<'_> {
+    /// How many bytes the source's call is sure to need at an argument. The target's `arguments` are
+    /// to refine its own, so they may give a length.
+    fn bytes_needed(&self, old: &Instruction, arguments: &[Node], index: usize) -> Option<u64> {
         use Intrinsic::*;
         let source = self.pair.sides[0];
-        let length = |position| constant(old, position).or(constant(new, position));
+        let length = |position: usize| self.graph.bits(*arguments.get(position)?)?.to_u64();
         let name = match &old.op {
             Op::Intrinsic(Memcpy | Memmove | Memset) => {
-                return length(2).filter(|_| constant(old, old.operands.len() - 1) == Some(0));
+                return length(2).filter(|_| shape::is_quiet(old));
             }
             Op::Call(Callee::Named(name)) => &**name,
             _ => return None,
@@ -61,13 +52,12 @@ impl LockStep<'_> {
         }
     }
 
-    /// The source's call with those attributes of the target's that follow from what the callee does,
-    /// or from an earlier access. Absent if there are none.
+    /// The source's call with those attributes of the target's that follow from what the callee does.
+    /// Absent if there are none.
     pub(super) fn with_implied(
         &self,
-        block: BlockId,
-        old: &Instruction,
-        new: &Instruction,
+        [old, new]: [&Instruction; 2],
+        arguments: &[Node],
     ) -> Option<Instruction> {
         let (given, wanted) = (old.call.as_ref()?, new.call.as_ref()?);
         if given == wanted || old.op != new.op {
@@ -80,16 +70,13 @@ impl LockStep<'_> {
         };
         let mut call = given.clone();
         let lists = call.attributes.parameters.iter_mut().zip(&wanted.attributes.parameters);
-        for (index, ((list, wanted), argument)) in
+        for (index, ((list, wanted), _)) in
             lists.zip(&old.operands).enumerate().filter(|(_, (_, it))| it.ty == Type::PTR)
         {
-            let bytes = self.bytes_needed([old, new], index).unwrap_or(0);
-            let accesses = self.accessed.get(&self.node(Side::Source, &argument.value));
-            let is_valid = bytes > 0
-                || accesses.into_iter().flatten().any(|&it| self.dominators.dominates(it, block));
+            let bytes = self.bytes_needed(old, arguments, index).unwrap_or(0);
             let is_implied = |attribute: &&Attribute| match (attribute.kind, &attribute.argument) {
                 (Attr::NoUndef, _) => bytes > 0,
-                (Attr::NonNull, _) => is_valid && !self.is_null_valid(),
+                (Attr::NonNull, _) => bytes > 0 && !self.is_null_valid(),
                 (Attr::Dereferenceable, AttributeArgument::Integers(stated)) => {
                     // Beside `writable` it would be a store.
                     let declared = callee.map(|it| it.attributes.parameter(index));

@@ -1,0 +1,139 @@
+//! Guesses at what holds of a loop's counters.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+
+use super::compare::Effort;
+use super::facts::{Assertion, Claim};
+use super::graph::Node;
+use super::guess::Draft;
+use super::{Simulation, shape};
+use crate::ir::{
+    Bits, Constant, InstId, Instruction, IntOp, IntPredicate, Op, Operand, Type, ValueRef,
+};
+use crate::semantics::Side;
+
+/// How many conditions of the latest iteration are tried as invariants.
+const MAX_LIFTED: usize = 8;
+/// How many operations may lie between a counter and its comparison.
+const MAX_DISTANCE: usize = 2;
+const MAX_CLAIMS: usize = 160;
+
+impl<'a> Simulation<'a> {
+    pub(super) fn guess_bounds(&mut self, draft: &mut Draft<'_, 'a>, body: &Range<usize>) {
+        let mut candidates = IndexSet::new();
+        let target = self.program(Side::Target).flow.loop_around(draft.invariant.state.target.position);
+        for (side, body) in [(Side::Source, body.clone()), (Side::Target, target.unwrap_or_default())] {
+            let program = self.program(side);
+            for &id in body.flat_map(|position| &program.block(position).instructions) {
+                self.bounds_from_test(draft, (side, program.function.instruction(id)), &mut candidates);
+            }
+        }
+        for (variable, column) in draft.placed.clone() {
+            if let Some(value) = draft.value(variable).filter(|_| !self.is_derived(variable)) {
+                self.bounds_from_start(value, &column, &mut candidates);
+            }
+        }
+        let (values, latest) = (self.latest_values(draft), &draft.samples[draft.samples.len() - 1]);
+        let recent = self.facts.since(latest.known.path, draft.invariant.beginning);
+        for claim in Vec::from_iter(recent.filter(|it| it.opposite().is_some()).take(MAX_LIFTED)) {
+            let node = self.lift(claim.node, &values);
+            candidates.extend((node != claim.node).then_some(Claim { node, ..claim }));
+        }
+        for claim in candidates.into_iter().take(MAX_CLAIMS) {
+            let mut states = draft.samples.iter().zip(&mut draft.bindings);
+            let holds = states.all(|(sample, binding)| {
+                let node = self.instantiate(claim.node, binding);
+                self.holds(&mut sample.known.clone(), Claim { node, ..claim }, Effort::Fair)
+            });
+            if holds {
+                draft.invariant.claims.push(claim);
+                self.learn(&mut draft.invariant.state.known, claim);
+            }
+        }
+    }
+
+    fn bound(&mut self, predicate: IntPredicate, value: Node, limit: Node) -> Claim {
+        Claim::that(self.graph.compare(predicate, value, limit), Assertion::TrueOrPoison)
+    }
+
+    /// That a variable is defined, keeps to one side of where it began, and moves in whole strides.
+    fn bounds_from_start(&mut self, value: Node, column: &[Node], candidates: &mut IndexSet<Claim>) {
+        use IntPredicate::*;
+        candidates.insert(Claim::that(value, Assertion::Defined));
+        let ty = self.graph.ty(value).clone();
+        let zero = self.graph.constant(&ty, Constant::Zero);
+        match ty {
+            Type::Ptr(_) => _ = candidates.insert(self.bound(Ne, value, zero)),
+            Type::Int(2..) => _ = candidates.insert(self.bound(Sge, value, zero)),
+            _ => return,
+        }
+        if let Type::Int(width) = ty {
+            let one = self.graph.number(Bits::new(width, 1));
+            let lowest = self.graph.binary(IntOp::And, value, one);
+            candidates.insert(self.bound(Eq, lowest, zero));
+        }
+        let Some(stride) = self.stride(column) else { return };
+        for predicate in if stride.is_negative() { [Sle, Ule] } else { [Sge, Uge] } {
+            candidates.insert(self.bound(predicate, value, column[0]));
+        }
+        if stride.abs() != Bits::new(stride.width(), 1) {
+            let [to, from] = if stride.is_negative() { [column[0], value] } else { [value, column[0]] };
+            let (distance, stride) = (self.graph.binary(IntOp::Sub, to, from), self.graph.number(stride.abs()));
+            let rest = self.graph.binary(IntOp::URem, distance, stride);
+            candidates.insert(self.bound(Eq, rest, zero));
+        }
+    }
+
+    /// That a variable keeps to one side of what it is compared with.
+    fn bounds_from_test(
+        &mut self,
+        draft: &Draft,
+        (side, test): (Side, &Instruction),
+        candidates: &mut IndexSet<Claim>,
+    ) {
+        use IntPredicate::*;
+        let (Op::ICmp(predicate), Type::Int(1)) = (&test.op, &test.ty) else { return };
+        let orders = match predicate {
+            _ if !test.flags.is_empty() => &[Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge][..],
+            Slt | Sle | Sgt | Sge => &[Slt, Sle, Sgt, Sge],
+            Ult | Ule | Ugt | Uge => &[Ult, Ule, Ugt, Uge],
+            Eq | Ne => &[Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge, Ne],
+        };
+        for (counter, limit) in [(0, 1), (1, 0)] {
+            let counter = self.counter(draft, side, &test.operands[counter]);
+            let limit = self.known_value(draft, side, &test.operands[limit]);
+            if let Some((counter, limit)) = counter.zip(limit)
+                && self.graph.ty(counter) == self.graph.ty(limit)
+                && matches!(self.graph.ty(counter), Type::Int(_))
+            {
+                candidates.extend(orders.iter().map(|&order| self.bound(order, counter, limit)));
+            }
+        }
+    }
+
+    fn known_value(&mut self, draft: &Draft, side: Side, operand: &Operand) -> Option<Node> {
+        let state = &draft.invariant.state;
+        match operand.value {
+            ValueRef::Instruction(id) => self.held(state, draft.at, self.program(side).variable(id)),
+            _ => self.operand(side, &state.values, operand).ok(),
+        }
+    }
+
+    /// The value of the varying phi that an operand is computed from.
+    fn counter(&self, draft: &Draft, side: Side, operand: &Operand) -> Option<Node> {
+        let program = self.program(side);
+        let defining = |operand: &Operand| match operand.value {
+            ValueRef::Instruction(id) => Some(id),
+            _ => None,
+        };
+        let earlier = |&id: &InstId| {
+            let instruction = program.function.instruction(id);
+            instruction.operands.iter().filter(|_| shape::is_pure(instruction)).find_map(defining)
+        };
+        let chain = std::iter::successors(defining(operand), earlier).take(MAX_DISTANCE + 1);
+        let mut variables = chain.map(|id| program.variable(id));
+        draft.value(variables.find(|it| draft.placed.iter().any(|own| own.0 == *it))?)
+    }
+}

@@ -1,0 +1,168 @@
+//! Proves that the target can follow the source wherever that goes, through every iteration.
+//!
+//! The source runs on symbolic values (`source.rs`), and the target is moved along as far as that
+//! justifies (`target.rs`). Calls and other events must match in order (`events.rs`). Instructions
+//! are monotone, so where the target's operands refine the source's, the source can be taken to
+//! have the same ones: both then get the same unknown results, and memory stays the same
+//! (`memory.rs`). Paths that reach the same two places are merged (`merge.rs`). At the head of a
+//! loop an invariant is guessed (`guess.rs`) and checked (`loops.rs`).
+//!
+//! Only values that differ reach a solver (`compare.rs`). A failure says nothing about the functions.
+
+mod address;
+mod arguments;
+mod bounds;
+mod compare;
+mod encoder;
+mod events;
+mod facts;
+mod graph;
+mod guess;
+mod habit;
+mod loops;
+mod memory;
+mod merge;
+mod origin;
+mod program;
+mod query;
+mod shape;
+mod source;
+mod stack;
+mod state;
+mod target;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Pair;
+use crate::semantics::Side;
+use crate::solve::{Budget, Method};
+use address::Addresses;
+use compare::{Effort, Findings};
+use facts::Facts;
+use graph::Graph;
+use habit::Habit;
+use origin::Restrictions;
+use program::Program;
+use source::Arrivals;
+use stack::{Sharing, Stack};
+use state::{Point, State};
+use values::Inputs;
+
+pub(super) use shape::is_pure;
+
+/// Why an attempt has failed.
+#[derive(Debug)]
+struct Stuck(&'static str);
+
+type Attempt<T = ()> = Result<T, Stuck>;
+
+struct Simulation<'a> {
+    pair: &'a Pair<'a>,
+    budget: &'a Budget,
+    programs: &'a [Program<'a>; 2],
+    restrictions: Restrictions,
+    /// Whether the blocks of both functions correspond by their numbers.
+    has_same_flow: bool,
+    /// Whether the target may promise that the iterations of a loop are independent.
+    has_promises_about_flow: bool,
+    graph: Graph<'a>,
+    facts: Facts,
+    inputs: Inputs,
+    addresses: Addresses,
+    stack: Stack,
+    findings: Findings,
+    /// The heads of the source's loops for which bounds are guessed, and not just equalities.
+    bounded_loops: BTreeSet<usize>,
+    /// It is raised when all else has failed.
+    least_effort: Effort,
+    /// By the source's head and the target's point.
+    habits: BTreeMap<(usize, Point), Habit<'a>>,
+    /// The position of the source's block that has run last.
+    position: usize,
+    method: Method,
+}
+
+/// The dearest method that the proof needed, if there is a proof.
+pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
+    let [source, target] = pair.sides;
+    let programs = Program::both(pair);
+    let has_same_flow = shape::have_same_flow(source.function, target.function);
+    let has_promises_about_flow = programs[1].has_promises_about_flow();
+    if pair.admission.has_callee_promises
+        || !shape::signature_covers(source.function, target.function)
+        || !origin::returns_as_promised(target.function)
+        || origin::may_capture_visibly(target.function)
+        || shape::has_unstable_cast(target)
+        || has_promises_about_flow && !has_same_flow
+        || programs[1].starts_life_in_dead_code()
+    {
+        return None;
+    }
+    let mut simulation = Simulation {
+        pair,
+        budget,
+        programs: &programs,
+        restrictions: Restrictions::of(target.function),
+        has_same_flow,
+        has_promises_about_flow,
+        graph: Graph::new(&source.module.layout),
+        facts: Facts::new(),
+        inputs: Inputs::default(),
+        addresses: Addresses::default(),
+        stack: Stack::default(),
+        findings: Findings::default(),
+        bounded_loops: BTreeSet::new(),
+        habits: BTreeMap::new(),
+        least_effort: Effort::Glance,
+        position: 0,
+        method: Method::Normalisation,
+    };
+    simulation.receive_parameters();
+    let is_proved = simulation.persevere(Sharing::Escaping)
+        || simulation.stack.could_share_more && simulation.persevere(Sharing::All);
+    is_proved.then_some(simulation.method)
+}
+
+impl<'a> Simulation<'a> {
+    fn program(&self, side: Side) -> &'a Program<'a> {
+        &self.programs[side as usize]
+    }
+
+    fn check_budget(&self) -> Attempt {
+        self.budget.check().map_err(|_| Stuck("the budget is spent"))
+    }
+
+    /// Bounds cost many queries, so they are guessed only for the loops near a failure.
+    fn persevere(&mut self, sharing: Sharing) -> bool {
+        while let Err(Stuck(_why)) = self.attempt(sharing) {
+            if std::env::var_os("SIM").is_some() { eprintln!("stuck {}: {_why} at {}", self.program(Side::Source).function.name, self.program(Side::Source).block(self.position).name); }
+            let (flow, position) = (self.program(Side::Source).flow, self.position);
+            let earlier = (0..=position).rev().filter_map(|it| flow.loop_at(it));
+            let (around, before): (Vec<_>, Vec<_>) = earlier.partition(|it| it.contains(&position));
+            let near = around.iter().chain(before.first());
+            let count = self.bounded_loops.len();
+            self.bounded_loops.extend(near.map(|body| body.start));
+            if self.bounded_loops.len() == count {
+                self.bounded_loops.extend(before.iter().map(|body| body.start));
+            }
+            let has_more = self.bounded_loops.len() > count;
+            let was_hasty = std::mem::take(&mut self.findings.was_hasty);
+            if !has_more && !was_hasty || self.budget.check().is_err() {
+                return false;
+            }
+            if !has_more {
+                self.least_effort = Effort::Fair;
+            }
+        }
+        true
+    }
+
+    fn attempt(&mut self, sharing: Sharing) -> Attempt {
+        let mut start = State::default();
+        self.habits.clear();
+        self.allocate(sharing, &mut start);
+        let mut arrivals = Arrivals::from([(0, vec![start])]);
+        self.sweep(0..self.program(Side::Source).flow.order.len(), &mut arrivals)
+    }
+}

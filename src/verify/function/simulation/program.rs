@@ -1,0 +1,143 @@
+//! One side's function, with what is looked up in it while it runs.
+
+use std::ops::Range;
+
+use super::shape::{self, Kind};
+use super::state::{Point, Variable};
+use crate::ir::{
+    Attr, Block, BlockId, Contents, Dominators, Function, InstId, Instruction, Intrinsic, Metadata,
+    Module, Op, ValueRef,
+};
+use crate::semantics::{Flow, Side};
+use crate::verify::function::Pair;
+
+pub struct Program<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub flow: &'a Flow,
+    /// Those of its instructions, in their order.
+    pub variables: Range<usize>,
+    /// By the numbers of its instructions.
+    pub kinds: Vec<Kind>,
+    dominators: Dominators,
+    /// The point before each instruction that can be reached.
+    homes: Vec<Option<Point>>,
+    /// For each position, the heads of the loops around it that must make progress.
+    finite_loops: Vec<Vec<usize>>,
+}
+
+impl<'a> Program<'a> {
+    pub fn both(pair: &'a Pair<'a>) -> [Program<'a>; 2] {
+        let mut first = 0;
+        let keeps_order = pair.sides[1].function.instructions.iter().any(shape::is_tied_to_its_place);
+        Side::BOTH.map(|side| {
+            let (definition, flow) = (pair.sides[side as usize], &pair.flows[side as usize]);
+            let function = definition.function;
+            let mut homes = vec![None; function.instructions.len()];
+            for (position, &block) in flow.order.iter().enumerate() {
+                for (id, step) in function.block(block).instructions.iter().zip(1..) {
+                    homes[id.0 as usize] = Some(Point { position, step });
+                }
+            }
+            let variables = first..first + homes.len();
+            first = variables.end;
+            let (module, dominators) = (definition.module, Dominators::new(function));
+            let finite_loops = finite_loops(function, flow);
+            let kinds = function.instructions.iter().map(|it| shape::kind(module, it, keeps_order)).collect();
+            Program { module, function, flow, variables, kinds, dominators, homes, finite_loops }
+        })
+    }
+
+    pub fn variable(&self, id: InstId) -> Variable {
+        Variable(self.variables.start + id.0 as usize)
+    }
+
+    pub fn instruction_of(&self, Variable(index): Variable) -> Option<InstId> {
+        self.variables.contains(&index).then(|| InstId((index - self.variables.start) as u32))
+    }
+
+    pub fn block(&self, position: usize) -> &'a Block {
+        self.function.block(self.flow.order[position])
+    }
+
+    pub fn home(&self, id: InstId) -> Option<Point> {
+        self.homes[id.0 as usize]
+    }
+
+    /// The instruction that comes next at a point past a block's door.
+    pub fn next(&self, point: Point) -> (InstId, &'a Instruction) {
+        let id = self.block(point.position).instructions[point.step - 1];
+        (id, self.function.instruction(id))
+    }
+
+    /// Whether code at this point may use the instruction's value.
+    pub fn is_available(&self, id: InstId, at: Point) -> bool {
+        self.home(id).is_some_and(|home| match home.position == at.position {
+            true => home.step < at.step || self.function.instruction(id).op == Op::Phi,
+            false => {
+                let order = &self.flow.order;
+                self.dominators.dominates(order[home.position], order[at.position])
+            }
+        })
+    }
+
+    /// Whether paths meet in this block, and it does more than to pass them on.
+    pub fn is_join(&self, position: usize) -> bool {
+        let mut rest = self.block(position).instructions.iter();
+        let first = rest.find(|&&id| self.function.instruction(id).op != Op::Phi);
+        let is_jump = |it: &Instruction| it.op == Op::Br && it.operands.is_empty();
+        self.flow.predecessors(self.flow.order[position]).len() > 1
+            && !first.is_some_and(|&id| is_jump(self.function.instruction(id)))
+    }
+
+    /// Whether the first thing that a block does is to load through one of its phis.
+    pub fn loads_through_phi(&self, position: usize) -> bool {
+        let ids = &self.block(position).instructions;
+        let count = ids.partition_point(|&id| self.function.instruction(id).op == Op::Phi);
+        let first = self.function.instruction(ids[count]);
+        matches!((&first.op, first.operands.first().map(|it| &it.value)),
+            (Op::Load(_), Some(ValueRef::Instruction(pointer))) if ids[..count].contains(pointer))
+    }
+
+    /// Whether it is undefined behaviour to stay for ever, with nothing to show for it, in a loop
+    /// around `position` whose head is no later than `latest`.
+    pub fn must_progress(&self, position: usize, latest: usize) -> bool {
+        self.function.attributes.function.has_any(&[Attr::MustProgress, Attr::WillReturn])
+            || self.finite_loops[position].iter().any(|&head| head <= latest)
+    }
+
+    /// Whether a jump or a phi promises more than that a loop ends. Only the same flow keeps that.
+    pub fn has_promises_about_flow(&self) -> bool {
+        let mut instructions = self.function.instructions.iter();
+        instructions.any(|it| {
+            matches!(it.op, Op::Br | Op::Switch | Op::Phi | Op::Unreachable)
+                && it.metadata.iter().any(shape::is_promise_about_flow)
+        })
+    }
+
+    /// Even where it is never reached, this marker makes its slot dead at the start.
+    pub fn starts_life_in_dead_code(&self) -> bool {
+        let mut instructions = self.function.instructions.iter().zip(&self.homes);
+        instructions
+            .any(|(it, home)| it.op == Op::Intrinsic(Intrinsic::LifetimeStart) && home.is_none())
+    }
+}
+
+/// `llvm.loop.mustprogress` counts where each jump back to the head has it.
+fn finite_loops(function: &Function, flow: &Flow) -> Vec<Vec<usize>> {
+    let is_marked = |&block: &BlockId| {
+        let last = function.block(block).instructions.last();
+        last.iter().flat_map(|&&id| &function.instruction(id).metadata).any(|it| {
+            it.kind == Metadata::Loop
+                && matches!(it.contents, Contents::Loop { must_progress: true, .. })
+        })
+    };
+    let mut heads = vec![Vec::new(); flow.order.len()];
+    for body in (0..flow.order.len()).filter_map(|position| flow.loop_at(position)) {
+        let is_inside = |it: &&BlockId| flow.position(**it).is_some_and(|it| body.contains(&it));
+        if flow.predecessors(flow.order[body.start]).iter().filter(is_inside).all(is_marked) {
+            heads[body.clone()].iter_mut().for_each(|around| around.push(body.start));
+        }
+    }
+    heads
+}

@@ -109,7 +109,7 @@ fn a_name_stays_text_in_every_format() {
     let [annotation, "failed: 1 refuted"] = github.lines().collect::<Vec<_>>()[..] else {
         panic!("{github}")
     };
-    assert!(annotation.starts_with("::error file=<stdin>,line=1,title=refuted%3A <script>"));
+    assert!(annotation.starts_with("::error title=refuted%3A <script>"));
     assert!(
         annotation.contains("\"b\"%2C 100%25") && annotation.contains("%0A  source  %25r = sub")
     );

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::pairs::{Input, Pair, Request, with_pairs};
+use super::pairs::{Input, Pair, Request};
 use super::{Host, Result};
 use crate::convert::{
     Firing, General, Judge, Strength, generalize, is_unchanged, name_of_rule, rule_from_pair,
@@ -26,12 +26,11 @@ pub fn run(
     timeout: Duration,
     host: Host,
 ) -> Result<Vec<Entry>> {
-    with_pairs(request, host, |pairs| {
-        let folded = pairs.first().and_then(|pair| as_rules_see(pair.sides[0].0));
-        host.check_all(&pairs, Pair::subject, |pair, subject| {
-            entry_for(pair, folded.as_ref().unwrap_or(pair.sides[0].0), subject, (options, timeout))
-        })
-    })
+    let pairs = request.pairs(host)?;
+    let folded = pairs.first().and_then(|pair| as_rules_see(&pair.inputs[0]));
+    Ok(host.check_all(&pairs, Pair::subject, |pair, subject| {
+        entry_for(pair, folded.as_ref().unwrap_or(&pair.inputs[0]), subject, (options, timeout))
+    }))
 }
 
 fn entry_for(
@@ -50,7 +49,7 @@ fn entry_for(
     if matches!(example.outcome.verdict, Verdict::Refuted | Verdict::Error) {
         return example;
     }
-    if is_unchanged(pair.sides[0].1, pair.sides[1].1) {
+    if is_unchanged(pair.sides()[0].1, pair.sides()[1].1) {
         example
             .outcome
             .warnings
@@ -107,7 +106,7 @@ fn rule_for(
     subject: &Subject,
     deadline: Instant,
 ) -> std::result::Result<(Outcome, General), Box<Outcome>> {
-    let [(input, source), (_, target)] = pair.sides;
+    let [(input, source), (_, target)] = pair.sides();
     let name = name_of_rule(input.file.name(), &source.name);
     let seen = folded.module.functions.get(&source.name).unwrap_or(source);
     let run = |text: &str, deadline| firing(text, folded, seen, deadline);
@@ -132,7 +131,7 @@ fn converted(
     pair: &Pair,
     judge: Judge,
 ) -> std::result::Result<(Outcome, General), Box<Outcome>> {
-    let span = pair.sides[0].1.span;
+    let span = pair.sides()[0].1.span;
     let none = |verdict, why: &str| {
         Box::new(Outcome::because(
             verdict,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use crate::files::SourceFile;
 use crate::ir::Diagnostic;
-use crate::report::Severity;
+use crate::report::{Entry, Severity, Subject};
 
 /// Hears what a job has to say beside its results. By default it ignores everything.
 pub trait Listener: Sync {
@@ -12,14 +12,20 @@ pub trait Listener: Sync {
 
     fn diagnostic(&self, _: Severity, _: &SourceFile, _: &Diagnostic) {}
 
-    /// A list of checks begins.
-    fn checks_begin(&self, _count: usize) {}
+    /// These are to be checked, after any that were announced before.
+    fn checks_ahead(&self, _: &[Subject]) {}
 
     fn check_begins(&self, _name: &str) {}
 
     fn check_ends(&self) {}
 
+    /// The next result in input order.
+    fn decided(&self, _: &Entry) {}
+
     fn checks_end(&self) {}
+
+    /// How far some long work other than checking has come. Absent: it has ended.
+    fn status(&self, _text: Option<&str>) {}
 }
 
 #[derive(Clone, Copy)]

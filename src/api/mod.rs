@@ -18,15 +18,21 @@ mod passes;
 pub mod patch;
 mod proofs;
 pub mod public;
+pub mod reduce;
 pub mod rules;
+mod shard;
+mod sources;
 pub mod tv;
 pub mod verify;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use host::{Host, Listener};
 pub use parallel::on_large_stack;
+pub use passes::Pipeline;
+pub use shard::Shard;
 
 use crate::files::SourceFile;
 use crate::ir::Diagnostic;
@@ -47,6 +53,21 @@ pub type Result<T> = std::result::Result<T, Failure>;
 impl Failure {
     fn at(file: &Arc<SourceFile>, error: Diagnostic) -> Failure {
         Failure::Malformed(vec![(file.clone(), error)])
+    }
+}
+
+/// On one line for each error, for a job that goes on without this part.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let located = |(file, error): &(Arc<SourceFile>, Diagnostic)| {
+            format!("{}:{}: {}", file.name(), file.line(error.span), error.message)
+        };
+        match self {
+            Failure::Message(message) => f.write_str(message),
+            Failure::Malformed(errors) => {
+                f.write_str(&errors.iter().map(located).collect::<Vec<_>>().join("\n"))
+            }
+        }
     }
 }
 

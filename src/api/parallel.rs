@@ -1,43 +1,79 @@
 //! Runs many checks at once, and gives the results in input order.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
 
 use super::{Host, Result};
 use crate::ir::Diagnostic;
 use crate::report::{Entry, Subject};
+use crate::term::is_interrupted;
 use crate::verify::{Outcome, Verdict};
 
 /// Room for recursion up to the parsers' nesting limits. Only the pages in use cost memory.
 const STACK_BYTES: usize = 128 << 20;
 
+/// No more threads than this start on a list whose length is not known.
+const MAX_THREADS: usize = 256;
+
+/// Results by the position of their items. Only after an interrupt are any missing.
+pub(super) type Decided = BTreeMap<usize, Entry>;
+
 impl Host<'_> {
-    /// Checks each item and times it. A panic costs that item's result, which becomes `unknown`.
+    /// The results of [`Host::check_batches`] for one list.
     pub(super) fn check_all<T: Sync>(
         self,
         items: &[T],
         subject: impl Fn(&T) -> Subject + Sync,
         check: impl Fn(&T, Subject) -> Entry + Sync,
     ) -> Vec<Entry> {
-        self.listener.checks_begin(items.len());
-        let entries = map(items, self.jobs, |item| {
-            let (subject, started) = (subject(item), Instant::now());
-            self.listener.check_begins(&subject.name);
-            let checked = catch_unwind(AssertUnwindSafe(|| check(item, subject.clone())));
+        let batch = std::iter::once(Vec::from_iter(items));
+        let decided = self.check_batches(batch, |it| subject(it), |_, it, about| check(it, about));
+        decided.into_values().collect()
+    }
+
+    /// Checks each item, given its position, and times it. A batch is made only when a thread needs
+    /// work. A panic costs that item's result, which becomes `unknown`.
+    pub(super) fn check_batches<T: Send>(
+        self,
+        batches: impl Iterator<Item = Vec<T>> + Send,
+        subject: impl Fn(&T) -> Subject + Sync,
+        check: impl Fn(usize, &T, Subject) -> Entry + Sync,
+    ) -> Decided {
+        let announced = batches.take_while(|_| !is_interrupted()).flat_map(|batch| {
+            let subjects: Vec<Subject> = batch.iter().map(&subject).collect();
+            self.listener.checks_ahead(&subjects);
+            batch.into_iter().zip(subjects)
+        });
+        // The results, and how many of them the listener has had.
+        let progress = Mutex::new((Decided::new(), 0));
+        let items = announced.take_while(|_| !is_interrupted()).enumerate();
+        for_each(items, self.jobs, |(position, (item, subject))| {
+            let started = Instant::now();
+            self.listener.check_begins(&subject.title());
+            let checked =
+                catch_unwind(AssertUnwindSafe(|| check(position, &item, subject.clone())));
             let entry = checked.unwrap_or_else(|panic| {
                 let reason = Diagnostic::new(subject.span, internal_error(&*panic));
                 Entry::new(subject, Outcome::because(Verdict::Unknown, reason))
             });
             self.listener.check_ends();
-            Entry { time: started.elapsed(), ..entry }
+            // A check that was cut short says nothing of its item.
+            if !is_interrupted() {
+                let (decided, told) = &mut *progress.lock().expect("a listener does not panic");
+                decided.insert(position, Entry { time: started.elapsed(), ..entry });
+                while let Some(next) = decided.get(told) {
+                    self.listener.decided(next);
+                    *told += 1;
+                }
+            }
         });
         self.listener.checks_end();
-        entries
+        progress.into_inner().expect("a listener does not panic").0
     }
 }
 
@@ -47,29 +83,38 @@ pub fn map<T: Sync, R: Send>(
     jobs: Option<NonZeroUsize>,
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let next = AtomicUsize::new(0);
     let results = Mutex::new(Vec::with_capacity(items.len()));
-    let worker = || {
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { break };
-            let result = work(item);
-            results.lock().expect("pushing does not panic").push((index, result));
-        }
-    };
+    for_each(items.iter().enumerate(), jobs, |(index, item)| {
+        let result = work(item);
+        results.lock().expect("pushing does not panic").push((index, result));
+    });
+    let mut results = results.into_inner().expect("pushing does not panic");
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn for_each<T: Send>(
+    items: impl Iterator<Item = T> + Send,
+    jobs: Option<NonZeroUsize>,
+    work: impl Fn(T) + Sync,
+) {
+    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    // Once its last batch is made, a list knows its length.
+    let mut items = items.fuse().peekable();
+    items.peek();
+    let threads = jobs.min(items.size_hint().1.unwrap_or(MAX_THREADS));
+    let items = Mutex::new(items);
+    let next = || items.lock().ok()?.next();
+    let worker = || std::iter::from_fn(next).for_each(&work);
     thread::scope(|scope| {
         // Where the system grants fewer threads, the others share the work.
-        for _ in 1..jobs.min(items.len()) {
+        for _ in 1..threads {
             if thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).is_err() {
                 break;
             }
         }
         worker();
     });
-    let mut results = results.into_inner().expect("pushing does not panic");
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// Does `work` where deep recursion has room.

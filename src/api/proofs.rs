@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Host;
+use super::parallel::Decided;
 use super::rules::{RuleFile, RuleSet, Selected};
 use crate::ledger::{Fault, Ledger, Page, Proof, Record, RuleDigest, read_page};
-use crate::report::{Entry, Problem, Status};
+use crate::report::{Problem, Status};
 use crate::verify::{Options, Outcome, Verdict};
 
 type Result<T> = std::result::Result<T, String>;
@@ -25,9 +26,9 @@ pub struct Proofs<'a> {
 pub struct Results<'a>(HashMap<(&'a Path, usize), &'a Outcome>);
 
 impl<'a> Results<'a> {
-    pub fn new(rules: &[Selected<'a>], entries: &'a [Entry]) -> Results<'a> {
-        let keys = rules.iter().map(|rule| (&*rule.file.place, rule.position));
-        Results(keys.zip(entries.iter().map(|entry| &entry.outcome)).collect())
+    pub fn new(rules: &[Selected<'a>], decided: &'a Decided) -> Results<'a> {
+        let key = |rule: &Selected<'a>| (&*rule.file.place, rule.position);
+        Results(decided.iter().map(|(&at, entry)| (key(&rules[at]), &entry.outcome)).collect())
     }
 
     fn record(&self, rule: &Selected, options: &Options) -> Option<Record> {

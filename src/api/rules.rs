@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Result, input};
+use super::{Result, Shard, input};
 use crate::files::{SourceFile, describe, files_below};
 use crate::report::{Problem, Subject};
 use crate::syntax::{ParsedRule, parse_rules};
@@ -20,14 +19,6 @@ pub struct Selection<'a> {
     /// A rule's name must contain one of these, if there are any.
     pub filter: &'a [String],
     pub shard: Option<Shard>,
-}
-
-/// Every `count`th rule, from the `index`th on.
-#[derive(Clone, Copy)]
-pub struct Shard {
-    /// From 1.
-    index: usize,
-    count: usize,
 }
 
 pub struct RuleFile {
@@ -57,20 +48,6 @@ pub struct Selected<'a> {
     pub position: usize,
 }
 
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Shard, Self::Err> {
-        let numbers = text.split_once('/').map(|(index, count)| (index.parse(), count.parse()));
-        match numbers {
-            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
-                Ok(Shard { index, count })
-            }
-            _ => Err("expected I/N with I from 1 to N, as in 2/4"),
-        }
-    }
-}
-
 impl Selection<'_> {
     /// A shard may be empty; what it is taken from may not.
     pub fn of<'a>(&self, set: &'a RuleSet) -> Result<Vec<Selected<'a>>> {
@@ -92,8 +69,9 @@ impl Selection<'_> {
                 );
             }
         }
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
-        Ok(rules.into_iter().skip(index - 1).step_by(count).collect())
+        let mut keeps = Shard::sieve(self.shard);
+        rules.retain(|_| keeps());
+        Ok(rules)
     }
 }
 

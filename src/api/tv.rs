@@ -1,27 +1,57 @@
 //! Checks that each target function refines its source.
 
-use super::pairs::{Pair, Request, with_pairs};
-use super::{Host, Result};
-use crate::report::{Entry, Subject};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::pairs::{Pair, Search};
+use super::sources::Sources;
+use super::{Host, Result, Shard};
+use crate::report::{Entry, Problem, Subject};
 use crate::semantics::Definition;
 use crate::verify::{Options, Outcome, Unroll, Validation, Verdict, verify_functions};
 
 pub struct Settings<'a> {
+    pub search: Search<'a>,
+    /// Check each step of the pipeline; or, without one, of the dumps that the files are.
+    pub each_pass: bool,
+    pub shard: Option<Shard>,
     pub options: &'a Options,
     pub unroll: Unroll,
     /// Also check that each source refines its target.
     pub bidirectional: bool,
 }
 
-pub fn run(request: Request, settings: &Settings, host: Host) -> Result<Vec<Entry>> {
-    with_pairs(request, host, |mut pairs| {
+pub struct Findings {
+    pub entries: Vec<Entry>,
+    pub problems: Vec<Problem>,
+    pub first_refuted: Option<Pair>,
+}
+
+pub fn run(paths: &[PathBuf], settings: &Settings, host: Host) -> Result<Findings> {
+    let mut sources = Sources::open(paths, settings.search, settings.each_pass, host)?;
+    let mut is_in_shard = Shard::sieve(settings.shard);
+    let batches = sources.by_ref().map(|mut pairs| {
+        pairs.retain(|_| is_in_shard());
         if settings.bidirectional {
-            let reversed = |Pair { sides: [a, b], .. }| Pair { sides: [b, a], is_reversed: true };
-            pairs = pairs.into_iter().flat_map(|pair| [pair, reversed(pair)]).collect();
+            pairs = pairs.iter().flat_map(|pair| [pair.clone(), pair.reversed()]).collect();
         }
-        host.check_all(&pairs, Pair::subject, |pair, subject| {
-            pair.check(subject, settings.options, settings.unroll)
-        })
+        pairs
+    });
+    let first_refuted = Mutex::new(None::<(usize, Pair)>);
+    let decided = host.check_batches(batches, Pair::subject, |position, pair, subject| {
+        let entry = pair.check(subject, settings.options, settings.unroll);
+        if let (Verdict::Refuted, Ok(mut first)) = (entry.outcome.verdict, first_refuted.lock())
+            && first.as_ref().is_none_or(|(earliest, _)| position < *earliest)
+        {
+            *first = Some((position, pair.clone()));
+        }
+        // Each step has a module of its own, and there may be thousands.
+        if pair.step.is_some() { entry.trimmed() } else { entry }
+    });
+    Ok(Findings {
+        problems: sources.conclude(paths, decided.len())?,
+        entries: decided.into_values().collect(),
+        first_refuted: first_refuted.into_inner().ok().flatten().map(|(_, pair)| pair),
     })
 }
 
@@ -37,9 +67,17 @@ pub(super) fn check_pair(
     Entry { reason_in_target, ..Entry::new(subject, outcome) }
 }
 
-impl Pair<'_> {
+impl Pair {
     pub(super) fn check(&self, subject: Subject, options: &Options, unroll: Unroll) -> Entry {
-        for ((input, function), reason_in_target) in self.sides.into_iter().zip([false, true]) {
+        let entry = self.validate(subject, options, unroll);
+        match &self.step {
+            Some(step) => step.judge(entry),
+            None => entry,
+        }
+    }
+
+    fn validate(&self, subject: Subject, options: &Options, unroll: Unroll) -> Entry {
+        for ((input, function), reason_in_target) in self.sides().into_iter().zip([false, true]) {
             if let Some(error) = input.module.malformed.get(&function.name) {
                 let outcome = Outcome::because(Verdict::Error, error.clone());
                 return Entry { reason_in_target, ..Entry::new(subject, outcome) };

@@ -9,6 +9,7 @@ use super::rules::{RuleSet, Selected};
 use super::{Host, Result};
 use crate::report::{Entry, Problem, Status, Subject};
 use crate::solve::Limit;
+use crate::term::uninterrupted;
 use crate::verify::{Options, Wanted, repair_rule};
 
 /// How long a repair is looked for beside a counterexample. `infer` looks for longer.
@@ -58,20 +59,22 @@ pub fn run(set: &RuleSet, rules: &[Selected], settings: &Settings, host: Host) -
 
     // A recorded proof has no scripts to emit.
     let reusable = proofs.as_ref().filter(|_| !options.emit_smt);
-    let entries = host.check_all(rules, Selected::subject, |rule, subject| {
+    let batch = std::iter::once(rules.to_vec());
+    let decided = host.check_batches(batch, Selected::subject, |_, rule, subject| {
         match reusable.and_then(|proofs| proofs.reuse(rule)) {
             Some(outcome) => Entry { reused: true, ..Entry::new(subject, outcome) },
             None => check(rule, subject, settings),
         }
     });
 
-    let results = Results::new(rules, &entries);
-    let ledger_problems = match (&proofs, settings.ledger) {
+    let results = Results::new(rules, &decided);
+    // Stored counterexamples are replayed, and one that is cut short would count as wrong.
+    let ledger_problems = uninterrupted(|| match (&proofs, settings.ledger) {
         (None, _) => Vec::new(),
         (Some(proofs), Some(LedgerUse::Check { .. })) => proofs.differences(&results),
         (Some(proofs), _) => Vec::from_iter(proofs.record(&results).err().map(Problem::error)),
-    };
-    Ok(Verified { entries, ledger_problems })
+    });
+    Ok(Verified { entries: decided.into_values().collect(), ledger_problems })
 }
 
 fn check(rule: &Selected, subject: Subject, settings: &Settings) -> Entry {

@@ -1,14 +1,23 @@
 //! `alive-rs generalize`: from pairs of functions to general rules.
 
+use std::path::PathBuf;
+
 use super::options::ProverArgs;
 use super::output::{self, Terminal};
 use super::pairs::PairArgs;
+use crate::api::pairs::Request;
 use crate::api::{Result, generalize};
 use crate::report::{self, Detail, Report, Status};
 
 #[derive(clap::Args)]
 #[command(mut_arg("emit_smt", |option| option.hide(true)))]
 pub struct Args {
+    /// A module with pairs such as @src and @tgt, or with the sources; `-` is standard input
+    #[arg(value_name = "A.ll")]
+    source: PathBuf,
+    /// A module with the targets, under the names of their sources
+    #[arg(value_name = "B.ll", conflicts_with = "passes")]
+    target: Option<PathBuf>,
     #[command(flatten)]
     pairs: PairArgs,
     #[arg(long, value_enum, default_value_t)]
@@ -32,7 +41,7 @@ pub fn run(args: &Args) -> Result<Status> {
         return Err("`generalize` has no `--emit-smt`; give its rule to `verify`".into());
     }
     let entries = generalize::run(
-        args.pairs.request()?,
+        Request::read(&args.source, args.target.as_deref(), args.pairs.search())?,
         &prover.options(),
         prover.timeout,
         prover.host(&terminal),

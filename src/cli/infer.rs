@@ -1,7 +1,6 @@
 //! `alive-rs infer`: proposes proved changes to rules.
 
 use super::options::{ProverArgs, ReportArgs, RuleArgs};
-use super::output::Terminal;
 use crate::api::{Result, infer};
 use crate::report::{Report, Status};
 
@@ -17,11 +16,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let options = args.rules.options(&args.prover);
-    let terminal = Terminal::default();
+    let terminal = args.report.terminal(true);
     let host = args.prover.host(&terminal);
     let set = infer::read(&args.rules.paths, host)?;
     let rules = args.rules.selection().of(&set)?;
     let entries = infer::run(&rules, &options, args.prover.timeout, host);
     args.prover.write_scripts(&entries)?;
-    args.report.print_report(Report { entries: &entries, problems: &set.problems }, true)
+    terminal.finish(Report { entries: &entries, problems: &set.problems })
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::options::{ProverArgs, ReportArgs, UnrollArgs};
-use super::output::Terminal;
 use crate::api::Result;
 use crate::api::lit::{self, Settings};
 use crate::report::{Report, Status};
@@ -30,7 +29,8 @@ pub fn run(args: &Args) -> Result<Status> {
         unroll: args.unroll.bounds(),
         since: args.since.as_deref(),
     };
-    let found = lit::run(&args.paths, &settings, args.prover.host(&Terminal::default()))?;
+    let terminal = args.report.terminal(false);
+    let found = lit::run(&args.paths, &settings, args.prover.host(&terminal))?;
     args.prover.write_scripts(&found.entries)?;
-    args.report.print_report(Report { entries: &found.entries, problems: &found.problems }, false)
+    terminal.finish(Report { entries: &found.entries, problems: &found.problems })
 }

@@ -9,6 +9,7 @@ mod opt;
 mod options;
 mod output;
 mod pairs;
+mod signals;
 mod tv;
 mod verify;
 
@@ -75,6 +76,7 @@ pub fn main() -> ExitCode {
         output::failure(&failure);
         Status::Error
     });
+    signals::pass_on();
     ExitCode::from(status.exit_code())
 }
 

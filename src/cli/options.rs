@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::output::{self, Terminal};
-use crate::api::rules::{Selection, Shard};
-use crate::api::{Host, MAX_TIMEOUT, Result};
+use super::output::Terminal;
+use crate::api::rules::Selection;
+use crate::api::{Host, MAX_TIMEOUT, Shard};
 use crate::files::{create_folder, write_atomically};
 use crate::ir::WidthSet;
-use crate::report::{self, Detail, Entry, Format, Report, Status};
+use crate::report::{Detail, Entry, Format, Writer};
 use crate::solve::Limit;
 use crate::verify::{Options, Unroll};
 
@@ -127,21 +127,9 @@ impl ProverArgs {
 }
 
 impl ReportArgs {
-    /// Prints the diagnostics and the report, and gives the worst status in it.
-    pub fn print(&self, entries: &[Entry]) -> Result<Status> {
-        self.print_report(Report { entries, problems: &[] }, false)
-    }
-
-    pub fn print_report(&self, report: Report, repaired_lines: bool) -> Result<Status> {
-        output::eprint(&report::render_diagnostics(report.entries));
-        let text =
-            report::render(report, self.format, Detail { brief: self.quiet, repaired_lines });
-        match self.format {
-            Format::Text => output::print_coloured(&text)?,
-            _ => output::print(text.as_bytes())?,
-        }
-        report.problems.iter().for_each(|problem| output::error(&problem.message));
-        Ok(report.status())
+    /// A terminal that writes the report while the job runs.
+    pub fn terminal(&self, repaired_lines: bool) -> Terminal {
+        Terminal::reporting(Writer::new(self.format, Detail { brief: self.quiet, repaired_lines }))
     }
 }
 

@@ -1,25 +1,21 @@
-//! The arguments that say which pairs of functions a command is about.
+//! The arguments that say how to find pairs of functions.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 
-use crate::api::pairs::{Request, Targets};
-use crate::api::{Result, input};
+use crate::api::Pipeline;
+use crate::api::pairs::{Search, Selection};
 
 #[derive(clap::Args)]
 pub struct PairArgs {
-    /// A module with pairs such as @src and @tgt, or with the sources; `-` is standard input
-    #[arg(value_name = "A.ll")]
-    source: PathBuf,
-    /// A module with the targets, under the names of their sources
-    #[arg(value_name = "B.ll", conflicts_with = "passes")]
-    target: Option<PathBuf>,
     /// Run LLVM's `opt -passes=P` on A.ll, and check each function that it changes
     #[arg(long, value_name = "P")]
     passes: Option<String>,
     /// The program for --passes [default: opt-22, or else opt]
     #[arg(long, value_name = "PROGRAM", requires = "passes")]
     opt: Option<OsString>,
+    /// A further argument for that program; may be repeated
+    #[arg(long, value_name = "ARG", requires = "passes", allow_hyphen_values = true)]
+    opt_arg: Vec<OsString>,
     /// Check only the pairs with these functions
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     func: Vec<String>,
@@ -32,16 +28,12 @@ pub struct PairArgs {
 }
 
 impl PairArgs {
-    pub fn request(&self) -> Result<Request<'_>> {
-        let sources = input::read_named(&self.source)?;
-        let targets = match (&self.passes, &self.target) {
-            (Some(passes), _) => Targets::AfterPasses { passes, program: self.opt.as_deref() },
-            (None, Some(path)) if path == Path::new("-") && *path == self.source => {
-                return Err("standard input can hold only one of the two modules".into());
-            }
-            (None, Some(path)) => Targets::InModule(input::read_named(path)?),
-            (None, None) => Targets::ByPrefix { source: &self.src_fn, target: &self.tgt_fn },
-        };
-        Ok(Request { sources, targets, functions: &self.func })
+    pub fn search(&self) -> Search<'_> {
+        let (program, arguments) = (self.opt.as_deref(), &*self.opt_arg);
+        Search {
+            prefixes: [&self.src_fn, &self.tgt_fn],
+            pipeline: self.passes.as_deref().map(|passes| Pipeline { passes, program, arguments }),
+            selection: Selection(&self.func),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::options::{ProverArgs, ReportArgs, RuleArgs};
-use super::output::{self, Terminal};
+use super::output;
 use crate::api::Result;
 use crate::api::rules::RuleSet;
 use crate::api::verify::{self, LedgerUse, Repairs, Settings, Verified};
@@ -37,14 +37,14 @@ pub fn run(args: &Args) -> Result<Status> {
     });
     let options = &args.rules.options(&args.prover);
     let settings = Settings { options, ledger, repairs: shown_repairs(&args.report) };
+    let terminal = args.report.terminal(false);
     let Verified { entries, ledger_problems } =
-        verify::run(&set, &rules, &settings, args.prover.host(&Terminal::default()))?;
+        verify::run(&set, &rules, &settings, args.prover.host(&terminal))?;
 
     // A script that cannot be written does not cost the report.
     let mut problems = [set.problems.clone(), ledger_problems].concat();
     problems.extend(args.prover.write_scripts(&entries).err().map(Problem::error));
-    let status =
-        args.report.print_report(Report { entries: &entries, problems: &problems }, false)?;
+    let status = terminal.finish(Report { entries: &entries, problems: &problems })?;
     if problems.iter().any(|problem| problem.status == Status::Failed) {
         output::note("to record the present results, run this command without --check");
     }

@@ -12,6 +12,7 @@ mod lit_test;
 mod lower;
 mod proof_file;
 mod readings;
+pub mod reduce;
 mod statement;
 mod to_proof;
 mod to_rule;

@@ -33,7 +33,20 @@ impl SourceFile {
     /// A text that was made from this one. Each of its lines counts as the line of its origin.
     pub fn derived(&self, text: String, origins: &[Span]) -> SourceFile {
         let line_numbers = origins.iter().map(|&origin| self.line(origin)).collect();
-        SourceFile { line_numbers, ..SourceFile::new(self.name.clone(), text) }
+        SourceFile::numbered(&self.name, text, line_numbers)
+    }
+
+    /// A text whose lines count as these lines of the file `name`.
+    pub fn numbered(name: &str, text: String, line_numbers: Vec<usize>) -> SourceFile {
+        SourceFile { line_numbers, ..SourceFile::new(name, text) }
+    }
+
+    /// The text of `span` alone, under the same name and line numbers, and its span there.
+    pub fn excerpt(&self, span: Span) -> (SourceFile, Span) {
+        let (text, start) = (self.slice(span), span.range().start);
+        let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
+        let origins: Vec<Span> = starts.map(|at| Span::new(start + at..start + at)).collect();
+        (self.derived(text.into(), &origins), Span::new(0..text.len()))
     }
 
     /// Takes the bytes of a file that holds nothing but code.

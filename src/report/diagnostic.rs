@@ -12,7 +12,7 @@ use codespan_reporting::term::{self, Chars, Config, WriteStyle};
 use super::Entry;
 use super::style::{BAD, DOUBTFUL, FRAME, STRONG, paint, printable};
 use crate::files::SourceFile;
-use crate::ir::Diagnostic;
+use crate::ir::{Diagnostic, Span};
 use crate::verify::Verdict;
 
 /// A longer line is not quoted.
@@ -31,7 +31,7 @@ pub fn render_message(severity: Severity, message: &str) -> String {
 pub fn render_diagnostic(severity: Severity, file: &SourceFile, diagnostic: &Diagnostic) -> String {
     let Diagnostic { span, message } = diagnostic;
     let number = file.line(*span);
-    let line = file.line_range(number);
+    let line = file.line_range(file.line_at(span.start as usize));
     // Only the first line of a long span is marked.
     let line_end = line.start + file.text()[line.clone()].trim_end().len();
     let start = (span.start as usize).min(line_end);
@@ -86,6 +86,10 @@ impl<'a> Files<'a> for SourceFile {
 
     fn line_index(&'a self, (): (), offset: usize) -> Result<usize, Error> {
         Ok(self.line_at(offset) - 1)
+    }
+
+    fn line_number(&'a self, (): (), index: usize) -> Result<usize, Error> {
+        Ok(self.line(Span::new(self.line_range(index + 1))))
     }
 
     fn line_range(&'a self, (): (), index: usize) -> Result<Range<usize>, Error> {

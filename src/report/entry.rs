@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexSet;
+
 use crate::convert::General;
 use crate::files::SourceFile;
 use crate::ir::{Diagnostic, Span};
@@ -19,6 +21,8 @@ pub struct Subject {
     /// Holds the target's steps.
     pub target_file: Arc<SourceFile>,
     pub expects_refutation: bool,
+    /// The pass that made the target of the source, where a pipeline is checked step by step.
+    pub pass: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +67,22 @@ impl Subject {
     /// A subject whose two sides are in one file, and that is expected to be right.
     pub fn new(name: impl Into<String>, file: &Arc<SourceFile>, span: Span) -> Subject {
         let (file, target_file) = (file.clone(), file.clone());
-        Subject { name: name.into(), file, span, target_file, expects_refutation: false }
+        Subject {
+            name: name.into(),
+            file,
+            span,
+            target_file,
+            expects_refutation: false,
+            pass: None,
+        }
+    }
+
+    /// The name, and the pass if there is one.
+    pub fn title(&self) -> String {
+        match &self.pass {
+            Some(pass) => format!("{} after {pass}", self.name),
+            None => self.name.clone(),
+        }
     }
 
     pub fn line(&self) -> usize {
@@ -87,6 +106,23 @@ impl Entry {
             repairs: None,
             general: None,
         }
+    }
+
+    /// Lets go of all the text of its files that no report shows.
+    pub fn trimmed(mut self) -> Entry {
+        let Outcome { counterexample, warnings, verdict, .. } = &self.outcome;
+        if counterexample.is_some() || !warnings.is_empty() || *verdict == Verdict::Error {
+            return self;
+        }
+        let cause = self.reason().map(|(file, reason)| file.excerpt(reason.span));
+        let (file, span) = self.subject.file.excerpt(self.subject.span);
+        (self.subject.file, self.subject.span) = (Arc::new(file), span);
+        self.subject.target_file = self.subject.file.clone();
+        if let Some(((file, span), reason)) = cause.zip(self.outcome.reason.as_mut()) {
+            (self.subject.target_file, reason.span) = (Arc::new(file), span);
+            self.reason_in_target = true;
+        }
+        self
     }
 
     pub fn status(&self) -> Status {
@@ -160,6 +196,10 @@ impl Problem {
 impl Report<'_> {
     pub fn status(&self) -> Status {
         self.problems.iter().map(|problem| problem.status).fold(Status::of(self.entries), Ord::max)
+    }
+
+    pub fn subjects(&self) -> Vec<Subject> {
+        self.entries.iter().map(|entry| entry.subject.clone()).collect()
     }
 
     /// One word for the whole run.
@@ -237,7 +277,11 @@ fn tally(entries: &[Entry]) -> String {
             _ => Vec::new(),
         };
         let notes = notes.into_iter().filter(|&(count, _)| count > 0);
-        let notes: Vec<String> = notes.map(|(count, what)| format!("{count} {what}")).collect();
+        let mut notes: Vec<String> = notes.map(|(count, what)| format!("{count} {what}")).collect();
+        let passes: IndexSet<&str> = those().filter_map(|it| it.subject.pass.as_deref()).collect();
+        if verdict == Verdict::Refuted && !passes.is_empty() {
+            notes.push(format!("the fault of {}", Vec::from_iter(passes).join(" and of ")));
+        }
         match notes.is_empty() {
             true => format!("{} {verdict}", those().count()),
             false => format!("{} {verdict} ({})", those().count(), notes.join(", ")),

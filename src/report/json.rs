@@ -36,6 +36,7 @@ fn result(entry: &Entry) -> Value {
         "file": subject.file.name(),
         "line": subject.line(),
         "name": subject.name,
+        "pass": subject.pass,
         "verdict": outcome.verdict.to_string(),
         "expected": subject.expects_refutation.then_some("refuted"),
         "instance": (!outcome.instance.is_empty()).then(|| by_name(&outcome.instance.0)),

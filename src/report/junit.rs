@@ -18,7 +18,7 @@ struct Case {
 
 pub fn render(report: Report, detail: Detail) -> String {
     let of_entry = |entry: &Entry| Case {
-        name: entry.subject.name.clone(),
+        name: entry.subject.title(),
         line: Some(entry.subject.line()),
         seconds: entry.time.as_secs_f64(),
         status: entry.status(),

@@ -34,7 +34,7 @@ fn section(entries: &[&Entry], detail: Detail) -> String {
     }
     let mut text = String::from("\n| Verdict | Name | Place | Notes |\n|---|---|---|---|\n");
     for entry in entries {
-        let cells = [entry.subject.name.clone(), entry.subject.place(), entry.remark()];
+        let cells = [entry.subject.title(), entry.subject.place(), entry.remark()];
         let cells = cells.map(|cell| code_span(&cell).replace('|', "\\|")).join(" | ");
         let strong = if entry.status() == Status::Passed { "" } else { "**" };
         let _ = writeln!(text, "| {strong}{}{strong} | {cells} |", entry.outcome.verdict);
@@ -42,7 +42,7 @@ fn section(entries: &[&Entry], detail: Detail) -> String {
     for entry in entries {
         let details = plain_details(entry, detail);
         if !details.is_empty() {
-            let (name, fence) = (code_span(&entry.subject.name), fence(&details, 3));
+            let (name, fence) = (code_span(&entry.subject.title()), fence(&details, 3));
             let verdict = entry.outcome.verdict;
             let _ = writeln!(text, "\n{name} is {verdict}:\n\n{fence}text\n{details}{fence}");
         }

@@ -51,14 +51,51 @@ impl Detail {
     }
 }
 
+/// A report that is written as its results come. A format that is one document is all ending.
+///
 /// The text format holds colours, for the output stream to keep or strip.
-pub fn render(report: Report, format: Format, detail: Detail) -> String {
-    match format {
-        Format::Text => text::render(report, detail),
-        Format::Json => json::render(report),
-        Format::Html => html::render(report),
-        Format::Markdown => markdown::render(report, detail),
-        Format::Junit => junit::render(report, detail),
-        Format::Github => github::render(report, detail),
+pub struct Writer {
+    pub format: Format,
+    detail: Detail,
+    listing: text::Listing,
+}
+
+impl Writer {
+    pub fn new(format: Format, detail: Detail) -> Writer {
+        Writer { format, detail, listing: text::Listing::default() }
     }
+
+    /// Each result must be announced before it comes.
+    pub fn announce(&mut self, subjects: &[Subject]) {
+        self.listing.announce(subjects, self.detail);
+    }
+
+    /// What can be said of the next result at once.
+    pub fn entry(&mut self, entry: &Entry) -> String {
+        match self.format {
+            Format::Text => self.listing.line(entry, self.detail),
+            Format::Github => github::annotations(entry, self.detail),
+            Format::Json | Format::Html | Format::Markdown | Format::Junit => String::new(),
+        }
+    }
+
+    /// The rest, once each of the report's results has come.
+    pub fn ending(&self, report: Report) -> String {
+        match self.format {
+            Format::Text => self.listing.ending(report, self.detail),
+            Format::Json => json::render(report),
+            Format::Html => html::render(report),
+            Format::Markdown => markdown::render(report, self.detail),
+            Format::Junit => junit::render(report, self.detail),
+            Format::Github => github::ending(report),
+        }
+    }
+}
+
+/// A whole report at once.
+pub fn render(report: Report, format: Format, detail: Detail) -> String {
+    let mut writer = Writer::new(format, detail);
+    writer.announce(&report.subjects());
+    let entries: String = report.entries.iter().map(|entry| writer.entry(entry)).collect();
+    entries + &writer.ending(report)
 }

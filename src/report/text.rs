@@ -1,5 +1,6 @@
 //! The report for a terminal: a line for each result, the counterexamples, and a summary.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use tabled::builder::Builder;
@@ -9,22 +10,80 @@ use tabled::settings::{Alignment, Style};
 use super::entry::{by_file, count, describe_coverage, verdicts};
 use super::style::{BAD, FAINT, FRAME, GOOD, STRONG, of_status, paint, printable};
 use super::trace::{self, Row, Shown};
-use super::{Detail, Entry, Report, Status};
+use super::{Detail, Entry, Report, Status, Subject};
 use crate::verify::{Repair, Verdict};
 
 /// Text longer than this does not push the other rows' next column to the right.
 const MAX_COLUMN: usize = 56;
+/// The width of every verdict but the rare and long `unsupported`.
+const USUAL_VERDICT: usize = 7;
+/// Room for the names of a function and of a pass.
+const USUAL_STEP: usize = 36;
 
-pub fn render(report: Report, detail: Detail) -> String {
+/// The lines of the results, by file. A column is as wide as what is known when a line is written.
+#[derive(Default)]
+pub struct Listing {
+    announced: usize,
+    /// By file, the longest of the names that were announced first.
+    name_widths: HashMap<String, usize>,
+    /// The file of the last line, and the widths of its verdicts and names.
+    open: Option<(String, [usize; 2])>,
+    /// The line of what may be the only result.
+    held: String,
+}
+
+impl Listing {
+    pub fn announce(&mut self, subjects: &[Subject], detail: Detail) {
+        self.announced += subjects.len();
+        let files = subjects.chunk_by(|a, b| a.file.name() == b.file.name());
+        for group in files.filter(|_| !detail.brief) {
+            let titles: Vec<String> = group.iter().map(Subject::title).collect();
+            // Steps are announced one by one.
+            let least = if group[0].pass.is_some() { USUAL_STEP } else { 0 };
+            let width = column(titles.iter().map(String::as_str)).max(least);
+            self.name_widths.entry(group[0].file.name().into()).or_insert(width);
+        }
+    }
+
+    pub fn line(&mut self, entry: &Entry, detail: Detail) -> String {
+        let mut text = std::mem::take(&mut self.held);
+        if !detail.shows(entry) {
+            return text;
+        }
+        let (file, title) = (entry.subject.file.name(), entry.subject.title());
+        let widths = match &mut self.open {
+            Some((open, widths)) if open == file => widths,
+            open => {
+                let gap = if open.is_some() { "\n" } else { "" };
+                let _ = writeln!(text, "{gap}{}", paint(STRONG, file));
+                let names = self.name_widths.get(file).copied().unwrap_or(0);
+                &mut open.insert((file.into(), [USUAL_VERDICT, names])).1
+            }
+        };
+        let verdict = entry.outcome.verdict.to_string();
+        *widths = [widths[0].max(verdict.len()), widths[1].max(column([&*title].into_iter()))];
+        let [verdict_width, name_width] = *widths;
+        let verdict = paint(of_status(entry.status()), format!("{verdict:verdict_width$}"));
+        let rest = format!("{title:name_width$}  {}", entry.remark());
+        let _ = writeln!(text, "  {verdict}  {}", printable(rest.trim_end()));
+        // A lone counterexample has a heading that says all that the list would.
+        if self.announced == 1 && entry.outcome.counterexample.is_some() {
+            self.held = std::mem::take(&mut text);
+        }
+        text
+    }
+
+    /// What follows the lines: the counterexamples and the summary.
+    pub fn ending(&self, report: Report, detail: Detail) -> String {
+        let gap = if self.open.is_some() && self.held.is_empty() { "\n" } else { "" };
+        gap.to_string() + &ending(report, detail)
+    }
+}
+
+fn ending(report: Report, detail: Detail) -> String {
     let entries = report.entries;
     let is_shown = |entry: &&Entry| detail.shows(entry);
     let mut paragraphs = Vec::new();
-    // A lone counterexample has a heading that says all that the list would.
-    if !matches!(entries, [only] if only.outcome.counterexample.is_some()) {
-        for (file, group) in by_file(entries) {
-            paragraphs.push(list(file, &group.iter().filter(is_shown).collect::<Vec<_>>()));
-        }
-    }
     // What went wrong comes last, where the eye lands.
     let mut detailed: Vec<&Entry> = entries.iter().filter(is_shown).collect();
     detailed.sort_by_key(|entry| entry.status() != Status::Passed);
@@ -39,28 +98,11 @@ pub fn render(report: Report, detail: Detail) -> String {
     }
     let conclusion = paint(of_status(report.status()), report.conclusion());
     paragraphs.push(format!("{conclusion}: {}\n", report.summary()));
-    paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n")
 }
 
 fn column<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
     texts.map(|text| text.chars().count()).filter(|&width| width <= MAX_COLUMN).max().unwrap_or(0)
-}
-
-fn list(file: &str, entries: &[&Entry]) -> String {
-    if entries.is_empty() {
-        return String::new();
-    }
-    let verdicts: Vec<String> = entries.iter().map(|e| e.outcome.verdict.to_string()).collect();
-    let verdict_width = column(verdicts.iter().map(String::as_str));
-    let name_width = column(entries.iter().map(|entry| entry.subject.name.as_str()));
-    let mut text = paint(STRONG, file) + "\n";
-    for (entry, verdict) in entries.iter().zip(verdicts) {
-        let verdict = paint(of_status(entry.status()), format!("{verdict:verdict_width$}"));
-        let rest = format!("{:name_width$}  {}", entry.subject.name, entry.remark());
-        let _ = writeln!(text, "  {verdict}  {}", printable(rest.trim_end()));
-    }
-    text
 }
 
 fn heading(entry: &Entry) -> String {
@@ -70,7 +112,7 @@ fn heading(entry: &Entry) -> String {
     format!(
         "{}: {} {}\n",
         paint(of_status(entry.status()), verdict),
-        paint(STRONG, &subject.name),
+        paint(STRONG, subject.title()),
         paint(FAINT, format!("({})", subject.place())),
     )
 }

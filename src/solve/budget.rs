@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Stop;
-use crate::term::{Allowance, Overrun};
+use crate::term::{Allowance, Overrun, is_interrupted};
 
 /// How much work one rule or pair may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,10 @@ impl Budget {
     }
 
     pub(super) fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+        self.deadline.map(|deadline| match is_interrupted() {
+            true => Duration::ZERO,
+            false => deadline.saturating_duration_since(Instant::now()),
+        })
     }
 }
 

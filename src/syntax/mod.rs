@@ -2,6 +2,7 @@
 
 mod attribute;
 mod cursor;
+pub mod dump;
 mod grammar;
 mod lexer;
 pub mod lit;

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::is_interrupted;
+
 /// Looking at the clock costs as much as building a term or two.
 const TERMS_PER_LOOK: u64 = 256;
 /// About two gigabytes.
@@ -69,13 +71,17 @@ impl Allowance {
             Overrun::Size
         } else if work > meter.most_work {
             Overrun::Work
-        } else if is_time_to_look && meter.deadline.is_some_and(|end| Instant::now() >= end) {
+        } else if is_time_to_look && meter.deadline.is_some_and(has_passed) {
             Overrun::Time
         } else {
             return;
         };
         meter.overrun.get_or_init(|| overrun);
     }
+}
+
+fn has_passed(deadline: Instant) -> bool {
+    is_interrupted() || Instant::now() >= deadline
 }
 
 #[cfg(test)]

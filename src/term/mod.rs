@@ -7,6 +7,7 @@ mod build;
 mod evaluate;
 mod float;
 mod graph;
+mod interrupt;
 mod op;
 mod simplify;
 
@@ -15,4 +16,5 @@ pub(crate) use build::term;
 pub use evaluate::*;
 pub use float::*;
 pub use graph::*;
+pub use interrupt::*;
 pub use op::*;

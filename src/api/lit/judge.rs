@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use indexmap::IndexSet;
 
-use super::passes::Promise;
 use super::test::{Case, Test, Variant};
 use super::{Settings, blame, stale};
+use crate::api::passes::promise::Promise;
 use crate::ir::{Attribute, Diagnostic, Function, Instruction, Span};
 use crate::report::{Entry, Subject};
 use crate::semantics::Definition;

@@ -3,7 +3,6 @@
 mod blame;
 mod git;
 mod judge;
-mod passes;
 mod stale;
 mod test;
 

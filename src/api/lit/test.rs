@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::passes::Promise;
 use super::{NoTest, located};
+use crate::api::passes::promise::Promise;
 use crate::files::SourceFile;
 use crate::ir::{Attr, Attribute, DataLayout, Diagnostic, Module, Span};
 use crate::report::Subject;

@@ -67,7 +67,7 @@ fn class(status: Status) -> &'static str {
 fn result(entry: &Entry) -> String {
     let Entry { subject, outcome, .. } = entry;
     let (verdict, status) = (outcome.verdict, class(entry.status()));
-    let (name, place) = (escape(&subject.name), escape(&subject.place()));
+    let (name, place) = (escape(&subject.title()), escape(&subject.place()));
     let (picture, remark) = (widths(entry), escape(&entry.remark()));
     let open = entry.status() != Status::Passed;
     let mut details = format!("<pre>{}</pre>", escape(subject.file.slice(subject.span).trim_end()));

@@ -17,10 +17,13 @@ use serde::Serialize;
 
 use super::{Finding, Reply, Request, library};
 use crate::solve::Stop;
+use crate::term::is_interrupted;
 
 const ARGUMENT: &str = "--z3-helper";
 /// The status with which Z3 ends its process, where it has no memory left to report that.
 const OUT_OF_MEMORY: i32 = 101;
+/// How long an interrupt may go unnoticed.
+const PATIENCE: Duration = Duration::from_millis(100);
 
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
@@ -59,7 +62,7 @@ pub fn check(program: &Path, request: Request, time: Duration) -> Result<Reply, 
     let mut helper = helper.map_err(|error| Stop::Failed(format!("cannot start Z3: {error}")))?;
     // If nobody takes the request, no reply comes either.
     _ = helper.requests.send(request);
-    match helper.replies.recv_timeout(time) {
+    match helper.reply(time) {
         Ok(reply) => {
             IDLE.set((reply.finding != Finding::OutOfMemory).then_some(helper));
             Ok(reply)
@@ -90,6 +93,17 @@ impl Helper {
             })
         })?;
         Ok(helper)
+    }
+
+    fn reply(&self, mut time: Duration) -> Result<Reply, RecvTimeoutError> {
+        loop {
+            match self.replies.recv_timeout(time.min(PATIENCE)) {
+                Err(RecvTimeoutError::Timeout) if time > PATIENCE && !is_interrupted() => {
+                    time -= PATIENCE;
+                }
+                answer => return answer,
+            }
+        }
     }
 
     /// Ends the process, and gives its exit status if it had ended by itself.

@@ -8,6 +8,7 @@ mod call;
 mod check;
 mod constant;
 mod contents;
+pub mod entity;
 mod fingerprint;
 mod function;
 mod global;

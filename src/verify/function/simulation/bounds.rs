@@ -78,12 +78,19 @@ impl<'a> Simulation<'a> {
         for predicate in if stride.is_negative() { [Sle, Ule] } else { [Sge, Uge] } {
             candidates.insert(self.bound(predicate, value, column[0]));
         }
-        if stride.abs() != Bits::new(stride.width(), 1) {
-            let [to, from] = if stride.is_negative() { [column[0], value] } else { [value, column[0]] };
-            let (distance, stride) = (self.graph.binary(IntOp::Sub, to, from), self.graph.number(stride.abs()));
-            let rest = self.graph.binary(IntOp::URem, distance, stride);
-            candidates.insert(self.bound(Eq, rest, zero));
-        }
+        let (least, one) = (Bits::signed_min(stride.width()), Bits::new(stride.width(), 1));
+        let end = self.graph.number(if stride.is_negative() { least } else { least.sub(&one) });
+        candidates.insert(self.bound(Ne, value, end));
+        let [from, to] = if stride.is_negative() { [value, column[0]] } else { [column[0], value] };
+        candidates.extend(self.whole_strides([from, to], &stride));
+    }
+
+    fn whole_strides(&mut self, [from, to]: [Node; 2], stride: &Bits) -> Option<Claim> {
+        let stride = Some(stride.abs()).filter(|it| it.to_u64() != Some(1))?;
+        let [zero, stride] = [Bits::zero(stride.width()), stride].map(|it| self.graph.number(it));
+        let distance = self.graph.binary(IntOp::Sub, to, from);
+        let rest = self.graph.binary(IntOp::URem, distance, stride);
+        Some(self.bound(IntPredicate::Eq, rest, zero))
     }
 
     /// That a variable keeps to one side of what it is compared with.
@@ -104,11 +111,15 @@ impl<'a> Simulation<'a> {
         for (counter, limit) in [(0, 1), (1, 0)] {
             let counter = self.counter(draft, side, &test.operands[counter]);
             let limit = self.known_value(draft, side, &test.operands[limit]);
-            if let Some((counter, limit)) = counter.zip(limit)
+            if let Some(((counter, stride), limit)) = counter.zip(limit)
                 && self.graph.ty(counter) == self.graph.ty(limit)
                 && matches!(self.graph.ty(counter), Type::Int(_))
             {
                 candidates.extend(orders.iter().map(|&order| self.bound(order, counter, limit)));
+                if let Some(stride) = stride.filter(|_| orders.contains(&Ne)) {
+                    let ends = if stride.is_negative() { [limit, counter] } else { [counter, limit] };
+                    candidates.extend(self.whole_strides(ends, &stride));
+                }
             }
         }
     }
@@ -121,8 +132,8 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    /// The value of the varying phi that an operand is computed from.
-    fn counter(&self, draft: &Draft, side: Side, operand: &Operand) -> Option<Node> {
+    /// The value of the varying phi that an operand is computed from, and its stride.
+    fn counter(&self, draft: &Draft, side: Side, operand: &Operand) -> Option<(Node, Option<Bits>)> {
         let program = self.program(side);
         let defining = |operand: &Operand| match operand.value {
             ValueRef::Instruction(id) => Some(id),
@@ -134,6 +145,7 @@ impl<'a> Simulation<'a> {
         };
         let chain = std::iter::successors(defining(operand), earlier).take(MAX_DISTANCE + 1);
         let mut variables = chain.map(|id| program.variable(id));
-        draft.value(variables.find(|it| draft.placed.iter().any(|own| own.0 == *it))?)
+        let (variable, column) = variables.find_map(|it| draft.placed.iter().find(|own| own.0 == it && !self.is_derived(it)))?;
+        Some((draft.value(*variable)?, self.stride(column)))
     }
 }

@@ -6,7 +6,7 @@ use super::graph::{Graph, Node};
 use crate::ir::Type;
 
 /// How many of the latest facts that mention a value are searched for one on a path.
-const MAX_SEARCHED: usize = 256;
+const MAX_SEARCHED: usize = 64;
 /// How many of the values that a fact is computed from count as mentioned by it.
 const MAX_MENTIONED: usize = 16;
 
@@ -118,8 +118,17 @@ impl Facts {
         path
     }
 
+    /// The longest beginning of a path that is no greater than `limit`.
+    fn beginning_up_to(&self, mut path: Path, limit: Path) -> Path {
+        while path > limit {
+            let Link { parent, skip, .. } = *self.link(path);
+            path = if skip < limit { parent } else { skip };
+        }
+        path
+    }
+
     pub fn extends(&self, path: Path, beginning: Path) -> bool {
-        beginning <= path && self.ancestor(path, self.depth(beginning)) == beginning
+        self.beginning_up_to(path, beginning) == beginning
     }
 
     /// The longest path that both extend.
@@ -143,12 +152,16 @@ impl Facts {
     fn among<'f>(
         &'f self,
         index: &'f FxHashMap<Node, Vec<Path>>,
-        (node, path): (Node, Path),
+        (node, mut path): (Node, Path),
     ) -> impl Iterator<Item = (Path, Claim)> {
-        let all = index.get(&node).map_or(&[][..], Vec::as_slice);
-        let earlier = all[..all.partition_point(|&it| it <= path)].iter().rev().take(MAX_SEARCHED);
-        let on_path = earlier.filter(move |&&it| self.extends(path, it));
-        on_path.filter_map(|&it| Some((it, self.link(it).claim?)))
+        let mut rest = index.get(&node).map_or(&[][..], Vec::as_slice);
+        // Both the list and the path are in order, so each can skip to where the other stands.
+        let steps = std::iter::from_fn(move || {
+            let (&latest, earlier) = rest[..rest.partition_point(|&it| it <= path)].split_last()?;
+            (rest, path) = (earlier, self.beginning_up_to(path, latest));
+            Some(self.link(latest).claim.filter(|_| path == latest).map(|claim| (latest, claim)))
+        });
+        steps.take(MAX_SEARCHED).flatten()
     }
 
     /// The facts of a path that say something of this value itself.

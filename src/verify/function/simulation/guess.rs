@@ -227,7 +227,7 @@ impl<'a> Simulation<'a> {
         casts.into_iter().map(|(op, flags)| self.graph.apply(Op::Cast(op), flags, ty, &[value])).collect()
     }
 
-    /// The constant by which a counter has grown from the first sample to the second.
+    /// The constant by which a counter has grown from the first sample to a later one.
     pub(super) fn stride(&self, column: &[Node]) -> Option<Bits> {
         let split = |mut node: Node| {
             let Type::Int(width) = *self.graph.ty(node) else { return None };
@@ -240,8 +240,9 @@ impl<'a> Simulation<'a> {
             }
             Some(self.graph.bits(node).map_or((Some(node), sum.clone()), |it| (None, it.add(&sum))))
         };
-        let ((base, first), (same, second)) = (split(column[0])?, split(column[1])?);
-        (base == same && first != second).then(|| second.sub(&first))
+        let (base, first) = split(column[0])?;
+        let mut later = column[1..].iter().filter_map(|&it| split(it));
+        later.find(|(own, sum)| *own == base && *sum != first).map(|(_, sum)| sum.sub(&first))
     }
 
     /// A counter as a multiple of how far another has come.

@@ -7,7 +7,7 @@ use super::graph::Node;
 use super::memory::{Answer, Cell};
 use crate::ir::Instruction;
 
-const CHUNK: usize = 64;
+const FANOUT: usize = 32;
 
 /// A place in one function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,31 +25,43 @@ pub struct Variable(pub usize);
 
 /// Copies share what neither has changed, so that a branch and a join cost little in a large function.
 #[derive(Clone, Default)]
-pub struct Variables(Vec<Option<Rc<[Option<Node>; CHUNK]>>>);
+pub struct Variables(Vec<Option<Page>>);
+
+type Page = Rc<[Option<Line>; FANOUT]>;
+type Line = Rc<[Option<Node>; FANOUT]>;
 
 impl Variables {
-    fn chunk(&self, index: usize) -> Option<&Rc<[Option<Node>; CHUNK]>> {
+    fn page(&self, index: usize) -> Option<&Page> {
         self.0.get(index)?.as_ref()
     }
 
+    fn line(&self, index: usize) -> Option<&Line> {
+        self.page(index / FANOUT)?[index % FANOUT].as_ref()
+    }
+
     pub fn get(&self, Variable(index): Variable) -> Option<Node> {
-        self.chunk(index / CHUNK)?[index % CHUNK]
+        self.line(index / FANOUT)?[index % FANOUT]
     }
 
     pub fn set(&mut self, variable @ Variable(index): Variable, node: Option<Node>) {
         if self.get(variable) != node {
-            self.0.resize(self.0.len().max(index / CHUNK + 1), None);
-            let chunk = self.0[index / CHUNK].get_or_insert_with(|| Rc::new([None; CHUNK]));
-            Rc::make_mut(chunk)[index % CHUNK] = node;
+            let (page, line) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
+            self.0.resize(self.0.len().max(page + 1), None);
+            let lines = Rc::make_mut(self.0[page].get_or_insert_default());
+            Rc::make_mut(lines[line].get_or_insert_default())[index % FANOUT] = node;
         }
     }
 
     pub fn differences(&self, other: &Variables) -> Vec<Variable> {
-        let is_shared =
-            |&at: &usize| self.chunk(at).map(Rc::as_ptr) == other.chunk(at).map(Rc::as_ptr);
-        let chunks = (0..self.0.len().max(other.0.len())).filter(|at| !is_shared(at));
-        let variables = chunks.flat_map(|at| at * CHUNK..(at + 1) * CHUNK).map(Variable);
-        variables.filter(|&it| self.get(it) != other.get(it)).collect()
+        let parts = |whole: usize| whole * FANOUT..(whole + 1) * FANOUT;
+        (0..self.0.len().max(other.0.len()))
+            .filter(|&at| self.page(at).map(Rc::as_ptr) != other.page(at).map(Rc::as_ptr))
+            .flat_map(parts)
+            .filter(|&at| self.line(at).map(Rc::as_ptr) != other.line(at).map(Rc::as_ptr))
+            .flat_map(parts)
+            .map(Variable)
+            .filter(|&it| self.get(it) != other.get(it))
+            .collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the passes of a RUN line promise. Not every pass makes each function refine what it was.
+//! What passes promise. Not every pass makes each function refine what it was.
 
 use crate::syntax::lit::Run;
 
@@ -44,6 +44,15 @@ const REWRITING: &str = "\
     pseudo-probe rewrite-statepoints-for-gc rtsan safe-stack sancov sancov-module stack-protector \
     tsan tysan wholeprogramdevirt";
 
+/// Such passes as a dump names them, where that is not as above; and those of the code generator.
+const REWRITING_IN_DUMPS: &str = "\
+    AddressSanitizer DataFlowSanitizer EntryExitInstrumenter ForceFunctionAttrs GCOVProfiler \
+    HWAddressSanitizer InstrProfiling InstrProfilingLowering MemProfiler MemorySanitizer \
+    ModuleAddressSanitizer NumericalStabilitySanitizer ObjCARCOpt PGOInstrumentationGen \
+    RealtimeSanitizer SampleProfileProbe SanitizerCoverage ThreadSanitizer TypeSanitizer \
+    dwarf-eh-prepare expand-ir-insts gc-lowering post-inline-ee-instrument \
+    pre-isel-intrinsic-lowering shadow-stack-gc-lowering win-eh-prepare";
+
 /// What a counterexample says of a run, from the most to the least. Each names a pass.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Promise {
@@ -74,6 +83,22 @@ impl Promise {
         };
         promises.into_iter().max().unwrap_or_else(unnamed)
     }
+}
+
+/// A name without what tells `LowerAtomicPass` from `lower-atomic`.
+pub(super) fn folded(name: &str) -> String {
+    name.strip_suffix("Pass").unwrap_or(name).replace('-', "").to_lowercase()
+}
+
+/// Whether a pass, as a dump names it, changes what functions do on purpose.
+pub(super) fn changes_on_purpose(pass: &str) -> bool {
+    let pass = folded(pass);
+    REWRITING.split(' ').chain(REWRITING_IN_DUMPS.split(' ')).any(|name| folded(name) == pass)
+}
+
+/// Whether a pass that sees more than one function may change one by what its callers do.
+pub(super) fn may_rely_on_callers(pass: &str) -> bool {
+    !["inliner", "alwaysinliner", "moduleinliner"].contains(&&*folded(pass))
 }
 
 fn listed(name: &str) -> Option<Promise> {

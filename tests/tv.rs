@@ -158,7 +158,7 @@ define i8 @tgt(i8 %x) {
 }
 
 #[test]
-fn a_proof_in_lock_step_warns_of_contradictory_assumptions_too() {
+fn a_simulation_warns_of_contradictory_assumptions_too() {
     let function = "(i8 %x) {
 entry:
   %small = icmp ult i8 %x, 4

@@ -98,14 +98,16 @@ pub fn run(args: &Args) -> Result<Status> {
     let status = terminal.finish(Report { entries: &entries, problems: &problems })?;
     match (&args.reduce, first_refuted) {
         _ if is_interrupted() => {}
-        (Some(path), Some(pair)) => match reduce::run(&pair, &settings, args.reduce_timeout, host) {
-            Ok(reduced) => {
-                output::write(Some(path), &reduced.text)?;
-                output::note(&format!("wrote {}: {}", path.display(), reduced.summary));
+        (Some(path), Some(pair)) => {
+            match reduce::run(&pair, &settings, args.reduce_timeout, host) {
+                Ok(reduced) => {
+                    output::write(Some(path), &reduced.text)?;
+                    output::note(&format!("wrote {}: {}", path.display(), reduced.summary));
+                }
+                // The refutation stands, and so does its exit status.
+                Err(failure) => output::failure(&failure),
             }
-            // The refutation stands, and so does its exit status.
-            Err(failure) => output::failure(&failure),
-        },
+        }
         (Some(path), None) => {
             output::note(&format!("nothing is refuted, so {} is not written", path.display()));
         }

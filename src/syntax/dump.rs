@@ -133,7 +133,9 @@ impl<I: Iterator<Item = String>> Sections<I> {
             }
         }
         // The old pass manager, which the code generator still uses, writes `Long Name (name)`.
-        let old = words.split_once(" (").filter(|(title, _)| !title.ends_with(" on") && !title.contains("Pass on "));
+        let old = words
+            .split_once(" (")
+            .filter(|(title, _)| !title.ends_with(" on") && !title.contains("Pass on "));
         let (pass, rest) = match old.and_then(|(_, rest)| rest.rsplit_once(')')) {
             Some((name, rest)) => (name.rsplit('(').next().unwrap_or(name), rest),
             None => words.split_at(words.find(" on ").unwrap_or(words.len())),

@@ -11,17 +11,17 @@ use super::{definitions, optimize, verdicts};
 use crate::support::{llvm_tool, repository, run};
 use crate::tools::{Tally, effort, seed};
 
-const MUTANTS: usize = 90;
+const MUTANTS: usize = 120;
 const PROGRAMS_PER_PIPELINE: usize = 10;
 const OPTIONS: [&str; 2] = ["--timeout", "0.5"];
 
-/// The first keeps the control flow, so that its results are compared in lock step.
-const PIPELINES: [&str; 5] = [
+const PIPELINES: [&str; 6] = [
     "instcombine<no-verify-fixpoint>",
     "early-cse<memssa>,dse,adce",
     "gvn,memcpyopt,simplifycfg,tailcallelim",
     "loop-mssa(licm),loop-unroll,sink,mem2reg,jump-threading",
     "default<O2>",
+    "sroa,loop-mssa(loop-rotate,licm),indvars,gvn",
 ];
 
 fn module(layout: &str, programs: &[Program]) -> String {
@@ -49,8 +49,8 @@ fn a_proved_mutant_behaves_as_its_original() {
     let Some((lli, opt)) = llvm_tool("lli").zip(llvm_tool("opt")) else { return };
     let (mut rng, mut tally) = (Rng::with_seed(seed()), Tally::new("mutants with calls"));
     // A pass hides how alike the two are.
-    for passes in ["verify", PIPELINES[0], PIPELINES[2]] {
-        let count = MUTANTS * effort() / 3;
+    for passes in ["verify", PIPELINES[0], PIPELINES[2], PIPELINES[5]] {
+        let count = MUTANTS * effort() / 4;
         let originals: Vec<Program> = (0..count).map(|_| Program::random(&mut rng)).collect();
         let mutants: Vec<Program> = originals.iter().map(|it| it.mutant(&mut rng)).collect();
         let (source, target) = (module("e", &originals), module("e", &mutants));

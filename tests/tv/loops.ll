@@ -1,4 +1,4 @@
-; Loops: in lock step where the control flow is the same, and else unrolled.
+; Loops: by simulation, and else unrolled.
 
 ; expect: proved
 define i32 @src_peephole(i32 %x, i32 noundef %n) {

@@ -76,7 +76,8 @@ impl<'a> Steps<'a> {
         // `opt` prints nothing if its filter selects nothing.
         let names = selection.names();
         let has_one = names.iter().any(|name| input.definition(name).is_some());
-        let (running, lines) = pipeline.dump(input.file.text(), if has_one { &names } else { &[] })?;
+        let (running, lines) =
+            pipeline.dump(input.file.text(), if has_one { &names } else { &[] })?;
         let steps =
             Steps::new(Box::new(lines), Some(running), Origin::Module(input.into()), selection);
         Ok(Steps { defined, ..steps })
@@ -253,7 +254,8 @@ impl<'a> Steps<'a> {
             return problems;
         }
         let owed = self.runs.iter().find(|run| run.is_owed).map(|run| &run.pass);
-        let gap = self.unseen_end.as_ref().or(owed).map(|pass| format!("the functions after {pass}"));
+        let gap =
+            self.unseen_end.as_ref().or(owed).map(|pass| format!("the functions after {pass}"));
         let start = self.unseen_start.as_ref().map(|pass| format!("the input of {pass}"));
         let unchecked = |what: &String| {
             format!(

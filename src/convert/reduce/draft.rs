@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use crate::ir::{Attr, 
-    Access, BlockId, Flags, Function, InstId, Metadata, Op, Operand, Span, Type, ValueRef,
+use crate::ir::{
+    Access, Attr, BlockId, Flags, Function, InstId, Metadata, Op, Operand, Span, Type, ValueRef,
 };
 use crate::syntax::ll::entity::{Header, is_numbered, patched, respelled, without};
 use crate::syntax::ll::number_in;

@@ -1,7 +1,9 @@
 //! An instruction of a function, with its metadata.
 
 use super::Survey;
-use crate::ir::{Attachment, Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef};
+use crate::ir::{
+    Attachment, Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef,
+};
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
@@ -71,7 +73,8 @@ impl Machine {
         }
         // A call's promises hold even if it does not return.
         let after = std::mem::replace(&mut self.run().reached, reached);
-        let constraints = self.read_metadata((operation, metadata), (operands, &value), &position)?;
+        let constraints =
+            self.read_metadata((operation, metadata), (operands, &value), &position)?;
         self.promise_of_floats(op, operands, &value);
         self.run().reached = after;
         self.memory.constrain_received(&mut self.core, value, &constraints)

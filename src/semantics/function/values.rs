@@ -69,7 +69,12 @@ impl Machine {
     }
 
     /// A value as it is passed with these attributes and this metadata, whatever memory holds.
-    pub fn pass(&mut self, value: &Value, attributes: &Attributes, metadata: &[Attachment]) -> Encoded<Value> {
+    pub fn pass(
+        &mut self,
+        value: &Value,
+        attributes: &Attributes,
+        metadata: &[Attachment],
+    ) -> Encoded<Value> {
         let (constraints, value) =
             (value_constraints(&self.core, attributes, metadata)?, self.read(value)?);
         self.memory.constrain(&mut self.core, value, &constraints)

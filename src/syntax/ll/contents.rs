@@ -17,6 +17,11 @@ const HINTS: [&str; 7] = [
     "llvm.loop.unswitch.",
 ];
 
+/// A follow-up lists properties for the loops that a pass will make.
+fn is_hint(name: &str) -> bool {
+    HINTS.iter().any(|start| name.starts_with(start)) && !name.contains("followup")
+}
+
 enum Member<'a> {
     Node(Span),
     Text(&'a str),
@@ -103,7 +108,7 @@ impl<'a> ModuleParser<'a> {
             match self.members(property).as_deref() {
                 Some([]) => {}
                 Some([Member::Text("llvm.loop.mustprogress")]) => must_progress = true,
-                Some([Member::Text(name), ..]) if HINTS.iter().any(|it| name.starts_with(it)) => {}
+                Some([Member::Text(name), ..]) if is_hint(name) => {}
                 _ => says_more = true,
             }
         }

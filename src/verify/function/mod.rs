@@ -215,18 +215,23 @@ impl<'a> Pair<'a> {
                 Validation::proved(Some(simulation::prove(self, &budget.share(share))?));
             let setting = self.setting(unroll, DEFAULT_BOUNDS[0]);
             proved.outcome.warnings.extend(self.contradiction(setting, budget));
-            Some(proved)
+            Ok::<_, String>(proved)
         };
-        if is_first && let Some(proved) = by_simulation(SIMULATION_SHARE) {
-            return proved;
+        let obstacle = match is_first.then(|| by_simulation(SIMULATION_SHARE)) {
+            Some(Ok(proved)) => return proved,
+            Some(Err(obstacle)) => Some(obstacle),
+            None => None,
+        };
+        let mut found = self.by_unrolling(unroll, budget);
+        match (found.outcome.verdict, obstacle, &mut found.outcome.reason) {
+            (Verdict::Proved | Verdict::Refuted, ..) => {}
+            (_, None, _) => return by_simulation(1.0).unwrap_or(found),
+            (Verdict::Bounded, Some(obstacle), Some(reason)) if self.flows[0].has_loops() => {
+                reason.message += &format!("; the proof for every iteration fails: {obstacle}");
+            }
+            _ => {}
         }
-        if is_first && std::env::var_os("SIM").is_some() { return self.stopped(&Stop::Steps); }
-        let found = self.by_unrolling(unroll, budget);
-        match found.outcome.verdict {
-            Verdict::Proved | Verdict::Refuted => found,
-            _ if is_first => found,
-            _ => by_simulation(1.0).unwrap_or(found),
-        }
+        found
     }
 
     fn scripts(&self, unroll: Unroll) -> Vec<SmtScript> {

@@ -14,7 +14,9 @@ use std::fmt::Display;
 use reach::Reach;
 pub(super) use reach::callee;
 
-use crate::ir::{Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Module, Op, Role, Span};
+use crate::ir::{
+    Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Module, Op, Role, Span,
+};
 use crate::semantics::{Definition, Side};
 
 /// Why a pair is `unsupported`.

@@ -17,7 +17,7 @@ const MAX_TERMS: usize = 6;
 const MAX_DEPTH: usize = 24;
 
 /// A base, plus a number, plus multiples of sign-extended indices.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Address {
     pub base: Node,
     pub offset: u64,
@@ -29,7 +29,9 @@ pub struct Address {
 /// What a base is known to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Object {
-    Argument { noalias: bool },
+    Argument {
+        noalias: bool,
+    },
     /// By its position among the source's.
     Global(usize),
     Slot,
@@ -76,7 +78,10 @@ impl Addresses {
         if a.base != b.base {
             return match [a, b].map(|it| self.object(it.base)) {
                 [None, _] | [_, None] => false,
-                [Some(Argument { noalias: false }), Some(Argument { noalias: false } | Global(_))]
+                [
+                    Some(Argument { noalias: false }),
+                    Some(Argument { noalias: false } | Global(_)),
+                ]
                 | [Some(Global(_)), Some(Argument { noalias: false })] => false,
                 _ => true,
             };
@@ -125,8 +130,10 @@ impl<'a> Simulation<'a> {
             if !flags.contains(Flags::NUW) {
                 break;
             }
-            let step = self.graph.bits(index).filter(|it| *element == Type::Int(8) && !it.is_negative());
-            (pointer, least) = (from, least.saturating_add(step.and_then(Bits::to_u64).unwrap_or(0)));
+            let step =
+                self.graph.bits(index).filter(|it| *element == Type::Int(8) && !it.is_negative());
+            (pointer, least) =
+                (from, least.saturating_add(step.and_then(Bits::to_u64).unwrap_or(0)));
             let distance = self.addresses.known.get(&pointer).and_then(|it| it.distance_to(other));
             if distance.and_then(|it| it.checked_add(bytes)).is_some_and(|end| end <= least) {
                 return true;

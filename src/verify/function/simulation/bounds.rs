@@ -23,11 +23,18 @@ const MAX_CLAIMS: usize = 160;
 impl<'a> Simulation<'a> {
     pub(super) fn guess_bounds(&mut self, draft: &mut Draft<'_, 'a>, body: &Range<usize>) {
         let mut candidates = IndexSet::new();
-        let target = self.program(Side::Target).flow.loop_around(draft.invariant.state.target.position);
-        for (side, body) in [(Side::Source, body.clone()), (Side::Target, target.unwrap_or_default())] {
+        let target =
+            self.program(Side::Target).flow.loop_around(draft.invariant.state.target.position);
+        for (side, body) in
+            [(Side::Source, body.clone()), (Side::Target, target.unwrap_or_default())]
+        {
             let program = self.program(side);
             for &id in body.flat_map(|position| &program.block(position).instructions) {
-                self.bounds_from_test(draft, (side, program.function.instruction(id)), &mut candidates);
+                self.bounds_from_test(
+                    draft,
+                    (side, program.function.instruction(id)),
+                    &mut candidates,
+                );
             }
         }
         for (variable, column) in draft.placed.clone() {
@@ -59,7 +66,12 @@ impl<'a> Simulation<'a> {
     }
 
     /// That a variable is defined, keeps to one side of where it began, and moves in whole strides.
-    fn bounds_from_start(&mut self, value: Node, column: &[Node], candidates: &mut IndexSet<Claim>) {
+    fn bounds_from_start(
+        &mut self,
+        value: Node,
+        column: &[Node],
+        candidates: &mut IndexSet<Claim>,
+    ) {
         use IntPredicate::*;
         candidates.insert(Claim::that(value, Assertion::Defined));
         let ty = self.graph.ty(value).clone();
@@ -117,7 +129,8 @@ impl<'a> Simulation<'a> {
             {
                 candidates.extend(orders.iter().map(|&order| self.bound(order, counter, limit)));
                 if let Some(stride) = stride.filter(|_| orders.contains(&Ne)) {
-                    let ends = if stride.is_negative() { [limit, counter] } else { [counter, limit] };
+                    let ends =
+                        if stride.is_negative() { [limit, counter] } else { [counter, limit] };
                     candidates.extend(self.whole_strides(ends, &stride));
                 }
             }
@@ -127,13 +140,20 @@ impl<'a> Simulation<'a> {
     fn known_value(&mut self, draft: &Draft, side: Side, operand: &Operand) -> Option<Node> {
         let state = &draft.invariant.state;
         match operand.value {
-            ValueRef::Instruction(id) => self.held(state, draft.at, self.program(side).variable(id)),
+            ValueRef::Instruction(id) => {
+                self.held(state, draft.at, self.program(side).variable(id))
+            }
             _ => self.operand(side, &state.values, operand).ok(),
         }
     }
 
     /// The value of the varying phi that an operand is computed from, and its stride.
-    fn counter(&self, draft: &Draft, side: Side, operand: &Operand) -> Option<(Node, Option<Bits>)> {
+    fn counter(
+        &self,
+        draft: &Draft,
+        side: Side,
+        operand: &Operand,
+    ) -> Option<(Node, Option<Bits>)> {
         let program = self.program(side);
         let defining = |operand: &Operand| match operand.value {
             ValueRef::Instruction(id) => Some(id),
@@ -145,7 +165,8 @@ impl<'a> Simulation<'a> {
         };
         let chain = std::iter::successors(defining(operand), earlier).take(MAX_DISTANCE + 1);
         let mut variables = chain.map(|id| program.variable(id));
-        let (variable, column) = variables.find_map(|it| draft.placed.iter().find(|own| own.0 == it && !self.is_derived(it)))?;
+        let (variable, column) = variables
+            .find_map(|it| draft.placed.iter().find(|own| own.0 == it && !self.is_derived(it)))?;
         Some((draft.value(*variable)?, self.stride(column)))
     }
 }

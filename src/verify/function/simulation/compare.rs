@@ -4,11 +4,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Simulation;
+use super::cover;
 use super::facts::{Assertion, Claim, Path};
 use super::graph::{Node, Operands, Shape, Traits};
 use super::query::{Goal, Query, Reply};
 use super::state::Knowledge;
-use super::{Simulation, shape};
 use crate::ir::{Constant, Op};
 
 const MAX_DESCENT: usize = 20_000;
@@ -17,7 +18,7 @@ const MAX_DESCENT: usize = 20_000;
 const MAX_RECENT: usize = 64;
 const MAX_DOUBTED_BRANCHES: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Effort {
     /// For a question that is asked on the off chance.
     Glance,
@@ -69,13 +70,19 @@ impl Simulation<'_> {
     /// Whether the source cannot have come this way.
     pub(super) fn is_impossible(&mut self, known: &Knowledge) -> bool {
         let recent = self.facts.since(known.path, Path::default()).take(MAX_RECENT);
-        let opposites = Vec::from_iter(recent.filter_map(Claim::opposite).take(MAX_DOUBTED_BRANCHES));
+        let opposites =
+            Vec::from_iter(recent.filter_map(Claim::opposite).take(MAX_DOUBTED_BRANCHES));
         opposites.into_iter().any(|Claim { node, assertion }| {
             self.solve(&mut known.clone(), Goal::Holds(node, assertion), Effort::Full).is_some()
         })
     }
 
-    pub(super) fn refines(&mut self, known: &mut Knowledge, nodes: [Node; 2], effort: Effort) -> bool {
+    pub(super) fn refines(
+        &mut self,
+        known: &mut Knowledge,
+        nodes: [Node; 2],
+        effort: Effort,
+    ) -> bool {
         self.prove(known, Goal::Refines(nodes), effort, 0).is_some()
     }
 
@@ -122,6 +129,7 @@ impl Simulation<'_> {
         let open = known.open_choices.len();
         let by_parts = match goal.compared() {
             _ if depth == MAX_DESCENT => None,
+            Some([old, new]) if self.graph.original(old) == Some(new) => Some(Path::default()),
             Some(nodes) => self.congruence(known, nodes, (effort, depth)),
             None => self.like_a_safe_one(known, goal),
         };
@@ -147,7 +155,8 @@ impl Simulation<'_> {
     fn like_a_safe_one(&mut self, known: &mut Knowledge, goal: Goal<Node>) -> Option<Path> {
         let Goal::Holds(new, Assertion::Safe) = goal else { return None };
         let recent = self.facts.since(known.path, Path::default()).take(MAX_RECENT);
-        let safe = recent.filter(|it| it.assertion == Assertion::Safe && self.is_like([it.node, new]));
+        let safe =
+            recent.filter(|it| it.assertion == Assertion::Safe && self.is_like([it.node, new]));
         let found = Vec::from_iter(safe).into_iter().any(|old| {
             let operands = [old.node, new].map(|it| self.graph.operands(it).clone());
             self.each_refines(known, operands, (Effort::Fair, 0)).is_some()
@@ -166,8 +175,12 @@ impl Simulation<'_> {
         let notes = |notes: &Option<_>| notes.map(|it| self.graph.annotated(it));
         self.graph.ty(old) == self.graph.ty(new)
             && match [old, new].map(|it| self.graph.shape(it)) {
-                [Operation { flags, notes: old, .. }, Operation { flags: wanted, notes: new, .. }] => {
-                    flags.with_implied().contains(*wanted) && shape::notes_cover(notes(old), notes(new))
+                [
+                    Operation { flags, notes: old, .. },
+                    Operation { flags: wanted, notes: new, .. },
+                ] => {
+                    flags.with_implied().contains(*wanted)
+                        && cover::notes_cover(notes(old), notes(new))
                 }
                 [old @ Constrained { .. }, new] => old == new,
                 _ => false,
@@ -189,7 +202,8 @@ impl Simulation<'_> {
             let [x, y] = [a, b].map(|it| self.graph.op(it).map(|it| it.0));
             2 * u8::from(a == b) + u8::from(x.is_some() && x == y)
         };
-        let fit = |after: [Node; 2]| likeness([before[0], after[0]]) + likeness([before[1], after[1]]);
+        let fit =
+            |after: [Node; 2]| likeness([before[0], after[0]]) + likeness([before[1], after[1]]);
         if new_op.as_ref().and_then(Op::swapped).is_some_and(|it| Some(it) == old_op)
             && self.graph.is_unannotated(new)
             && self.graph.is_unannotated(old)

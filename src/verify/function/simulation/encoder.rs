@@ -54,12 +54,7 @@ impl Simulation<'_> {
             return Some(Reply::Disproved);
         }
         let mut refinement = Refinement::new(machine, obligations, None);
-        let started = std::time::Instant::now();
-        let answer = refinement.ask(refinement.violated, budget);
-        if std::env::var_os("SIMQ").is_some() { eprintln!("query {:?} {undef:?} {}", started.elapsed(), match &answer { WidthAnswer::Unsat(_, m) => format!("proved {m}"), WidthAnswer::Sat(_, m) => format!("sat {m}"), _ => "unknown".into() });
-          for (i, it) in query.items.iter().enumerate() { eprintln!("   {i}: {} {} {:?} {:?} {:?}", it.ty, it.shape.map_or("?".into(), |s| match &self.graph.describe(s).1 { Shape::Operation{op,flags,..} => format!("{op:?} {flags}").chars().take(40).collect(), Shape::Constant(Constant::Bits(b)) => format!("{:?}", b.to_i128()), o => format!("{o:?}").chars().take(30).collect::<String>() }), it.operands, it.traits.bits(), it.owner); }
-          eprintln!("   facts {:?} goal {:?}", query.facts, query.goal); }
-        match answer {
+        match refinement.ask(refinement.violated, budget) {
             WidthAnswer::Unsat(_, method) => {
                 self.method = self.method.max(method);
                 Some(Reply::Proved)
@@ -92,7 +87,12 @@ impl Encoder<'_, '_> {
                     let read = self.machine.read(&source)?;
                     source = self.machine.require_defined(&read, "the operand is undef or poison");
                 }
-                obligations.compare(&mut self.machine, Term::TRUE, (&source, &target), None::<Mismatch>)?;
+                obligations.compare(
+                    &mut self.machine,
+                    Term::TRUE,
+                    (&source, &target),
+                    None::<Mismatch>,
+                )?;
             }
         }
         Ok(obligations)
@@ -111,8 +111,9 @@ impl Encoder<'_, '_> {
             _ => {
                 // What it fails to expose shows only beside the source's `ptrtoint`. Likewise a float of
                 // which the function's attributes promise something.
-                let makes_promise = matches!(shape, Shape::Operation { op: Op::Cast(CastOp::PtrToAddr), .. })
-                    || !self.machine.run().float_promises.is_empty();
+                let makes_promise =
+                    matches!(shape, Shape::Operation { op: Op::Cast(CastOp::PtrToAddr), .. })
+                        || !self.machine.run().float_promises.is_empty();
                 let count = self.machine.run().undefined.len();
                 let value = self.execute(item);
                 if !makes_promise || item.owner != Some(Side::Target) {
@@ -127,7 +128,8 @@ impl Encoder<'_, '_> {
     }
 
     fn unknown(&mut self, item: &Item, promises: &Attributes) -> Encoded<Value> {
-        let undef = if item.traits.contains(Traits::UNDEF) { self.undef } else { UndefModel::Never };
+        let undef =
+            if item.traits.contains(Traits::UNDEF) { self.undef } else { UndefModel::Never };
         let model = InputModel { undef, poison: item.traits.contains(Traits::POISON) };
         self.machine.side = Side::Source;
         self.machine.promised_value(&item.ty, model, promises)
@@ -139,8 +141,10 @@ impl Encoder<'_, '_> {
         let annotated = |notes: &Option<_>| notes.map(|it| self.graph.annotated(it));
         match item.shape.map(|it| &self.graph.describe(it).1) {
             Some(Shape::Operation { op, flags, notes }) => {
-                let (call, metadata) = annotated(notes).map_or((None, &[][..]), |it| (it.call.as_deref(), &it.metadata));
-                let operation = Operation { op, flags: *flags, ty: &item.ty, call, span: Span::default() };
+                let (call, metadata) = annotated(notes)
+                    .map_or((None, &[][..]), |it| (it.call.as_deref(), &it.metadata));
+                let operation =
+                    Operation { op, flags: *flags, ty: &item.ty, call, span: Span::default() };
                 self.machine.execute_annotated(&operation, metadata, &operands)
             }
             Some(Shape::Constrained { attributes, notes }) => {

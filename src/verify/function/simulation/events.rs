@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::address::Object;
 use super::compare::Effort;
-use super::facts::Claim;
+use super::cover;
+use super::facts::{Assertion, Claim};
 use super::graph::{Node, Traits};
 use super::memory::{Answer, Cell, Lag};
 use super::shape::{self, Kind};
@@ -14,7 +15,7 @@ use super::state::{Knowledge, Point, State};
 use super::target::{Stall, Urge};
 use super::values::{Computed, about_value};
 use super::{Attempt, Simulation, Stuck};
-use crate::ir::{Attr, Attributes, Callee, Effect, Effects, Instruction, Intrinsic, Metadata, Op, Type};
+use crate::ir::{Attr, Attributes, Effect, Effects, Instruction, Intrinsic, Op, Type};
 use crate::semantics::Side;
 
 const MAX_ANSWERS: usize = 32;
@@ -36,6 +37,8 @@ impl<'a> Simulation<'a> {
                 state = matched;
                 self.pass_event(&mut state, None)?;
             } else {
+                // Its result may come of any choice that the source has made.
+                state.known.open_choices.retain(|_| old.ty == Type::Void);
                 let value = self.unknown(&old.ty, Attributes::default());
                 state.values.set(program.variable(id), Some(value));
             }
@@ -88,15 +91,20 @@ impl<'a> Simulation<'a> {
         let is_in_place = self.has_same_flow && blocks[0] == blocks[1];
         if !matches!(self.kind(Side::Target, state, new_id), Kind::Event | Kind::Question)
             || !is_in_place && shape::is_convergent(source.module, old)
-            || !shape::leads_alike([source.function, target.function], [old, new])
+            || matches!(new.op, Op::Alloca { .. }) && !self.begins_as_alive([old_id, new_id])
+            || !cover::leads_alike([source.function, target.function], [old, new])
         {
-            return Err(Stuck("the target has another event"));
+            return Err(Stuck("the target has another call or effect"));
         }
         let before = self.operands(Side::Source, &state.values, old)?;
         let after = self.operands(Side::Target, &state.values, new)?;
         let as_call = shape::as_call(source.module, old).filter(|_| old.op != new.op);
-        if !self.matches(&mut state.known, [as_call.as_ref().unwrap_or(old), new], [&before, &after]) {
-            return Err(Stuck("the events differ"));
+        if !self.matches(
+            &mut state.known,
+            [as_call.as_ref().unwrap_or(old), new],
+            [&before, &after],
+        ) {
+            return Err(Stuck("the calls, effects or results differ"));
         }
         self.pay_all_debts(state)?;
         self.take_effect(state, old, &after)?;
@@ -123,24 +131,33 @@ impl<'a> Simulation<'a> {
         let source = self.pair.sides[0];
         let completed = self.with_implied([old, new], after);
         let promised = completed.as_ref().unwrap_or(old);
-        if !shape::event_covers(source, promised, new) {
+        if !cover::event_covers(source, promised, new) {
             return false;
         }
-        before.iter().zip(after).enumerate().all(|(index, (&a, &b))| {
+        let is_matched = before.iter().zip(after).enumerate().all(|(index, (&a, &b))| {
             // A callee may treat a pointer in ways that do nothing to poison, such as to end its life.
             if old.call.is_some() && self.settles_pointer([a, b])
                 || self.graph.traits(b).contains(Traits::PRIVATE)
             {
                 return false;
             }
-            match shape::new_promises(self.pair.sides, [promised, new], index) {
+            match cover::new_promises(self.pair.sides, [promised, new], index) {
                 Some(lists) => self.is_passed_alike(known, [a, b], lists),
                 None if shape::must_be_defined(source.function, promised, index) => {
                     self.refines_if_defined(known, [a, b], Effort::Full)
                 }
                 None => self.refines(known, [a, b], Effort::Full),
             }
-        })
+        });
+        // The source has made this call, or is about to.
+        let lists =
+            promised.call.iter().filter(|_| is_matched).flat_map(|it| &it.attributes.parameters);
+        for (list, &argument) in lists.zip(after) {
+            if let Some(bytes @ 1..) = list.number(Attr::Dereferenceable) {
+                self.learn(known, Claim::that(argument, Assertion::InBounds(bytes)));
+            }
+        }
+        is_matched
     }
 
     /// Whether the target's argument refines the source's, where each has its attributes.
@@ -150,8 +167,8 @@ impl<'a> Simulation<'a> {
         [old, new]: [Node; 2],
         [given, wanted]: [Attributes; 2],
     ) -> bool {
-        let (given, wanted) = (about_value([&given]), about_value([&wanted]));
-        let is_strict = given.has(Attr::NoUndef);
+        let given = self.completed(self.graph.ty(old), about_value([&given]));
+        let (wanted, is_strict) = (about_value([&wanted]), given.has(Attr::NoUndef));
         let is_refined = match is_strict {
             true => self.refines_if_defined(known, [old, new], Effort::Fair),
             false => self.refines(known, [old, new], Effort::Fair),
@@ -164,13 +181,20 @@ impl<'a> Simulation<'a> {
     }
 
     /// Forgets what an event may change. It must not find a store that only the source has made.
-    fn take_effect(&mut self, state: &mut State<'a>, event: &Instruction, operands: &[Node]) -> Attempt {
+    fn take_effect(
+        &mut self,
+        state: &mut State<'a>,
+        event: &Instruction,
+        operands: &[Node],
+    ) -> Attempt {
         let addresses = Vec::from_iter(operands.iter().map(|&it| self.address(it)));
-        let length = shape::length_operand(event).and_then(|at| self.graph.bits(operands[at])?.to_u64());
+        let length =
+            shape::length_operand(event).and_then(|at| self.graph.bits(operands[at])?.to_u64());
         let may_touch = |cell: &Cell, at: usize| {
             !self.addresses.are_apart((&cell.address, Some(cell.bytes)), (&addresses[at], length))
         };
-        let is_on_stack = |cell: &Cell| self.addresses.object(cell.address.base) == Some(Object::Slot);
+        let is_on_stack =
+            |cell: &Cell| self.addresses.object(cell.address.base) == Some(Object::Slot);
         let effects = shape::effects(self.program(Side::Source).module, event);
         let mut kept: Vec<Rc<Cell>> = Vec::new();
         for cell in std::mem::take(&mut state.cells) {
@@ -182,9 +206,7 @@ impl<'a> Simulation<'a> {
                     let is_own = cell.address.base == addresses[last].base && is_on_stack(&cell);
                     (!is_own && may_touch(&cell, last), false, may_touch(&cell, last))
                 }
-                (Op::Intrinsic(_), Effect::Access { reads, writes })
-                    if shape::is_quiet(event) =>
-                {
+                (Op::Intrinsic(_), Effect::Access { reads, writes }) if shape::is_quiet(event) => {
                     let covers = |at: usize| {
                         let distance = addresses[at].distance_to(&cell.address);
                         distance.is_some_and(|it| Some(it.saturating_add(cell.bytes)) <= length)
@@ -197,7 +219,8 @@ impl<'a> Simulation<'a> {
                     let is_passed = |at: usize| {
                         shape::holds_pointer(self.graph.ty(operands[at])) && may_touch(&cell, at)
                     };
-                    let is_written = effects.intersects(Effects::WRITE_OTHER | Effects::WRITE_ERRNO)
+                    let is_written = effects
+                        .intersects(Effects::WRITE_OTHER | Effects::WRITE_ERRNO)
                         || effects.contains(Effects::WRITE_ARGUMENTS)
                             && (0..operands.len()).any(is_passed);
                     (true, is_written, effects.contains(Effects::FREE))
@@ -213,13 +236,6 @@ impl<'a> Simulation<'a> {
             } else if !is_gone {
                 kept.push(cell);
             }
-        }
-        // After `llvm.experimental.noalias.scope.decl`, the same metadata stands for a new scope.
-        if matches!(&event.op, Op::Call(Callee::Named(name)) if name.starts_with("llvm.")) {
-            let is_scoped = |access: &&Instruction| {
-                access.metadata.iter().any(|it| matches!(it.kind, Metadata::AliasScope | Metadata::NoAlias))
-            };
-            kept.iter_mut().for_each(|cell| Rc::make_mut(cell).accesses.retain(|it| !is_scoped(it)));
         }
         state.cells = kept;
         state.answers.clear();
@@ -248,7 +264,7 @@ impl<'a> Simulation<'a> {
         }
         arguments.iter().for_each(|&argument| self.settle(&mut state.known, argument));
         let mut same = state.answers.iter().filter(|it| it.arguments == arguments);
-        let value = match same.find(|it| shape::is_same_call(it.call, call)) {
+        let value = match same.find(|it| cover::is_same_call(it.call, call)) {
             Some(earlier) => earlier.value,
             None => self.unknown(&call.ty, Attributes::default()),
         };
@@ -266,7 +282,9 @@ impl<'a> Simulation<'a> {
     ) -> Attempt<Option<Computed>> {
         let arguments = self.operands(Side::Target, &state.values, call)?;
         let mut answers = Vec::from_iter(state.answers.iter().rev().cloned());
-        answers.retain(|it| it.call.op == call.op && (urge.on_risks.is_some() || it.arguments == arguments));
+        answers.retain(|it| {
+            it.call.op == call.op && (urge.on_risks.is_some() || it.arguments == arguments)
+        });
         answers.sort_by_key(|it| it.arguments != arguments);
         let fits = |it: &&Rc<Answer>| {
             self.matches(&mut state.known, [it.call, call], [&it.arguments, &arguments])
@@ -277,7 +295,8 @@ impl<'a> Simulation<'a> {
             shape::must_be_defined(self.program(Side::Source).function, answer.call, index)
                 || !self.graph.traits(answer.arguments[index]).intersects(Traits::ILL_DEFINED)
         };
-        let is_same = |index: usize| answer.arguments[index] == arguments[index] || is_defined(index);
+        let is_same =
+            |index: usize| answer.arguments[index] == arguments[index] || is_defined(index);
         if !(0..arguments.len()).all(is_same) {
             return Ok(None);
         }

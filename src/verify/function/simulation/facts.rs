@@ -10,7 +10,7 @@ const MAX_SEARCHED: usize = 64;
 /// How many of the values that a fact is computed from count as mentioned by it.
 const MAX_MENTIONED: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Assertion {
     /// A condition is this, and neither undef nor poison.
     Is(bool),
@@ -24,7 +24,7 @@ pub enum Assertion {
     InBounds(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Claim {
     pub node: Node,
     pub assertion: Assertion,
@@ -46,7 +46,7 @@ impl Claim {
 }
 
 /// A path, by its last fact. One that extends another is the greater.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Path(u32);
 
 #[derive(Default)]

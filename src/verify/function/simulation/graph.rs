@@ -7,29 +7,30 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::cover;
 use super::shape;
 use crate::ir::{
-    Attr, Attributes, Bits, CastOp, Comparison, Constant, DataLayout, Flags, Instruction, IntOp, IntPredicate, Op,
-    Poison, PredicateForm, Span, Type,
+    Attr, Attributes, Bits, CastOp, Comparison, Constant, DataLayout, Flags, Instruction, IntOp,
+    IntPredicate, Op, Poison, PredicateForm, Span, Type,
 };
 use crate::semantics::{InputModel, LaneModel, Machine, Operation};
 use crate::term::{Term, Terms};
 
 /// Operands are older than their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(u32);
 
 pub type Operands = SmallVec<[Node; 3]>;
 
 /// A [`Shape`] with its type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ShapeId(u32);
 
 /// The attributes and metadata of an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Notes(u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// Any value that has the node's traits and keeps these promises.
     Unknown(Attributes),
@@ -48,7 +49,7 @@ pub enum Shape {
 
 bitflags::bitflags! {
     /// What a value may be. Its users inherit it.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct Traits: u8 {
         const UNDEF = 1;
         const POISON = 1 << 1;
@@ -175,7 +176,7 @@ impl<'a> Graph<'a> {
         let op = instruction.op.is_pure().then(|| instruction.op.clone());
         let earlier = self.notes_by_operation.entry((op, instruction.ty.clone())).or_default();
         let is_same =
-            |notes: &&Notes| shape::have_same_notes(self.annotated[notes.0 as usize], instruction);
+            |notes: &&Notes| cover::have_same_notes(self.annotated[notes.0 as usize], instruction);
         earlier.iter().find(is_same).copied().unwrap_or_else(|| {
             earlier.push(Notes(self.annotated.len() as u32));
             self.annotated.push(instruction);
@@ -255,7 +256,8 @@ impl<'a> Graph<'a> {
         if let Some(&known) = self.known.get(&key) {
             return known;
         }
-        let node = self.simplified(shape, operands).unwrap_or_else(|| self.exactly(shape, operands));
+        let node =
+            self.simplified(shape, operands).unwrap_or_else(|| self.exactly(shape, operands));
         self.known.insert(key, node);
         node
     }
@@ -306,6 +308,7 @@ impl<'a> Graph<'a> {
                 self.bits(operands[0]).map(|bit| operands[if bit.is_zero() { 2 } else { 1 }])
             }
             Op::Cast(CastOp::Bitcast) if *self.ty(operands[0]) == ty => Some(operands[0]),
+            Op::ExtractValue(path) => self.inserted(operands[0], path),
             Op::Gep(element) if matches!(ty, Type::Ptr(_)) => {
                 self.in_steps((element, flags), operands)
             }
@@ -314,6 +317,33 @@ impl<'a> Graph<'a> {
                 operands,
             ),
         }
+    }
+
+    /// The member at `path`, if a chain of `insertvalue` has put it there.
+    fn inserted(&self, mut aggregate: Node, path: &[u32]) -> Option<Node> {
+        loop {
+            let (Op::InsertValue(place), _) = self.op(aggregate)? else { return None };
+            let operands = self.operands(aggregate);
+            if **place == *path {
+                return Some(operands[1]);
+            }
+            if place.starts_with(path) || path.starts_with(place) {
+                return None;
+            }
+            aggregate = operands[0];
+        }
+    }
+
+    /// The struct that this one is put together from, member by member. That refines it.
+    pub fn original(&self, copy: Node) -> Option<Node> {
+        let Type::Struct { fields, .. } = self.ty(copy) else { return None };
+        let mut origins = (0..fields.len() as u32).map(|field| {
+            let member = self.inserted(copy, &[field])?;
+            let is_same = matches!(self.op(member)?.0, Op::ExtractValue(path) if **path == [field]);
+            is_same.then(|| self.operands(member)[0])
+        });
+        let first = origins.next()??;
+        (self.ty(first) == self.ty(copy) && origins.all(|it| it == Some(first))).then_some(first)
     }
 
     /// A `getelementptr` as a chain of single steps, each over bytes or an array of them.
@@ -348,7 +378,9 @@ impl<'a> Graph<'a> {
             let product = number.filter(|&it| size > 0 && (it > 0 || !flags.contains(Flags::NUW)));
             match (product.and_then(|it| it.checked_mul(size.into())), steps.last_mut()) {
                 _ if number == Some(0) => {}
-                (Some(bytes @ 1..), Some(Step::Bytes(sum @ 1..))) => *sum = sum.checked_add(bytes)?,
+                (Some(bytes @ 1..), Some(Step::Bytes(sum @ 1..))) => {
+                    *sum = sum.checked_add(bytes)?
+                }
                 (Some(bytes), _) => steps.push(Step::Bytes(bytes)),
                 (None, _) => steps.push(Step::Elements(size, index)),
             }

@@ -53,7 +53,11 @@ impl Draft<'_, '_> {
 
 impl<'a> Simulation<'a> {
     /// There is at least one sample.
-    pub(super) fn guess(&mut self, samples: &mut [State<'a>], body: &Range<usize>) -> Invariant<'a> {
+    pub(super) fn guess(
+        &mut self,
+        samples: &mut [State<'a>],
+        body: &Range<usize>,
+    ) -> Invariant<'a> {
         let (first, at) = (&samples[0], Point { position: body.start, step: 0 });
         let paths = samples.iter().map(|it| it.known.path);
         let beginning = paths.fold(first.known.path, |a, b| self.facts.common(a, b));
@@ -130,18 +134,25 @@ impl<'a> Simulation<'a> {
     fn explain_parameters(&mut self, draft: &mut Draft<'_, 'a>) {
         for (parameter, variable) in draft.invariant.parameters.clone() {
             let uses_it = |this: &Self, value: Node| {
-                value >= parameter && this.graph.nearby(&[value], usize::from(u8::MAX)).contains(&parameter)
+                value >= parameter
+                    && this.graph.nearby(&[value], usize::from(u8::MAX)).contains(&parameter)
             };
-            let users = Vec::from_iter(draft.placed.iter().map(|it| it.0).filter(|&it| {
-                draft.value(it).is_some_and(|value| uses_it(self, value))
-            }));
+            let users = Vec::from_iter(
+                draft
+                    .placed
+                    .iter()
+                    .map(|it| it.0)
+                    .filter(|&it| draft.value(it).is_some_and(|value| uses_it(self, value))),
+            );
             let column = draft.placed.iter().find(|it| it.0 == variable).map(|it| it.1.clone());
             if users.iter().all(|&it| self.side_of(it) == Side::Target)
                 && let Some(column) = column
-                && let Some(value) = self.express(draft, variable, &column, |it| !users.contains(&it))
+                && let Some(value) =
+                    self.express(draft, variable, &column, |it| !users.contains(&it))
             {
                 draft.invariant.parameters.retain(|it| it.0 != parameter);
-                let mut binding = Binding { values: [(parameter, value)].into(), ..Binding::default() };
+                let mut binding =
+                    Binding { values: [(parameter, value)].into(), ..Binding::default() };
                 for user in users {
                     let new = draft.value(user).map(|old| self.instantiate(old, &mut binding));
                     draft.invariant.state.values.set(user, new);
@@ -161,25 +172,33 @@ impl<'a> Simulation<'a> {
         let ty = self.graph.ty(column[0]).clone();
         let is_blank = |node| self.graph.is_constant(node) && self.graph.bits(node).is_none();
         let misfits = |other: &[Node]| {
-            column.iter().zip(other).filter(|&(&own, &other)| own != other && !is_blank(own)).count()
+            column
+                .iter()
+                .zip(other)
+                .filter(|&(&own, &other)| own != other && !is_blank(own))
+                .count()
         };
         let usable = draft.placed.iter().filter(|it| is_usable(it.0));
         let mut others = Vec::from_iter(usable.filter_map(|(other, column)| {
             Some((misfits(column), *other, draft.value(*other)?, column.clone()))
         }));
         // Many slots are dead at the head, and a pass that promotes the others computes nothing anew.
-        let is_thorough = self.instruction_of(variable).is_some() || self.bounded_loops.contains(&draft.at.position);
+        let is_thorough = self.instruction_of(variable).is_some()
+            || self.bounded_loops.contains(&draft.at.position);
         let latest = column[column.len() - 1];
         let is_settled = misfits(&vec![latest; column.len()]) == 0;
         others.retain(|it| is_thorough || it.0 == 0);
-        others.sort_by_key(|it| (it.0, self.is_derived(it.1), self.side_of(it.1) == self.side_of(variable)));
+        others.sort_by_key(|it| {
+            (it.0, self.is_derived(it.1), self.side_of(it.1) == self.side_of(variable))
+        });
 
         let alike = others.iter().filter(|it| *self.graph.ty(it.2) == ty);
         let mut candidates = Vec::from_iter(alike.take(MAX_PARTNERS).map(|it| it.2));
         candidates.extend(is_settled.then_some(latest));
         if is_thorough {
             let counters = others.iter().filter(|it| !self.is_derived(it.1));
-            let counters = Vec::from_iter(counters.filter(|it| matches!(self.graph.ty(it.2), Type::Int(_))));
+            let counters =
+                Vec::from_iter(counters.filter(|it| matches!(self.graph.ty(it.2), Type::Int(_))));
             for (_, _, value, _) in counters.iter().take(MAX_PARTNERS) {
                 candidates.extend(self.casts(*value, &ty));
             }
@@ -204,27 +223,39 @@ impl<'a> Simulation<'a> {
     pub(super) fn lift(&mut self, node: Node, values: &FxHashMap<Node, Node>) -> Node {
         let mut known = values.clone();
         known.retain(|&it, _| !self.graph.is_constant(it));
-        self.graph.substitute(node, &|it| known.get(&it).copied(), LIFT_DEPTH, &mut FxHashMap::default())
+        self.graph.substitute(
+            node,
+            &|it| known.get(&it).copied(),
+            LIFT_DEPTH,
+            &mut FxHashMap::default(),
+        )
     }
 
     /// For each value that a variable holds in the latest sample, what it holds in the invariant.
     pub(super) fn latest_values(&self, draft: &Draft) -> FxHashMap<Node, Node> {
         let pairs = draft.placed.iter().rev();
-        pairs.filter_map(|(variable, column)| Some((*column.last()?, draft.value(*variable)?))).collect()
+        pairs
+            .filter_map(|(variable, column)| Some((*column.last()?, draft.value(*variable)?)))
+            .collect()
     }
 
     /// The value at another width. Those that say most come first.
     fn casts(&mut self, value: Node, ty: &Type) -> Vec<Node> {
-        let (&Type::Int(from), &Type::Int(to)) = (self.graph.ty(value), ty) else { return Vec::new() };
+        let (&Type::Int(from), &Type::Int(to)) = (self.graph.ty(value), ty) else {
+            return Vec::new();
+        };
         let none = Flags::empty();
         let casts = match from.cmp(&to) {
-            std::cmp::Ordering::Greater => {
-                [Flags::NSW | Flags::NUW, Flags::NSW, Flags::NUW, none].map(|it| (CastOp::Trunc, it)).into()
-            }
+            std::cmp::Ordering::Greater => [Flags::NSW | Flags::NUW, Flags::NSW, Flags::NUW, none]
+                .map(|it| (CastOp::Trunc, it))
+                .into(),
             std::cmp::Ordering::Less => vec![(CastOp::SExt, none), (CastOp::ZExt, none)],
             std::cmp::Ordering::Equal => Vec::new(),
         };
-        casts.into_iter().map(|(op, flags)| self.graph.apply(Op::Cast(op), flags, ty, &[value])).collect()
+        casts
+            .into_iter()
+            .map(|(op, flags)| self.graph.apply(Op::Cast(op), flags, ty, &[value]))
+            .collect()
     }
 
     /// The constant by which a counter has grown from the first sample to a later one.
@@ -250,7 +281,8 @@ impl<'a> Simulation<'a> {
         let (stride, unit) = (self.stride(own)?, self.stride(other)?);
         let ty = Type::Int(stride.width());
         let unit = (unit.width() >= stride.width()).then(|| unit.resize(stride.width()))?;
-        let factor = (!unit.is_zero() && stride.srem(&unit).is_zero()).then(|| stride.sdiv(&unit))?;
+        let factor =
+            (!unit.is_zero() && stride.srem(&unit).is_zero()).then(|| stride.sdiv(&unit))?;
         let mut distance = self.graph.binary(IntOp::Sub, value, other[0]);
         distance = self.casts(distance, &ty).pop().unwrap_or(distance);
         let factor = self.graph.number(factor);
@@ -262,8 +294,11 @@ impl<'a> Simulation<'a> {
         let latest = self.latest_values(draft);
         for cell in std::mem::take(&mut draft.invariant.state.cells) {
             let pointer = self.lift(cell.pointer, &latest);
-            let moving = (pointer != cell.pointer)
-                .then(|| Cell { pointer, address: self.address(pointer), ..Cell::clone(&cell) });
+            let moving = (pointer != cell.pointer).then(|| Cell {
+                pointer,
+                address: self.address(pointer),
+                ..Cell::clone(&cell)
+            });
             for candidate in [Cell::clone(&cell)].into_iter().chain(moving) {
                 let cell = self.guess_cell(draft, candidate);
                 draft.invariant.state.cells.extend(cell.map(Rc::new));
@@ -282,7 +317,8 @@ impl<'a> Simulation<'a> {
         if let Some(column) = found.iter().map(|it| it.value).collect::<Option<Column>>() {
             candidates.extend([Some(column[0]), draft.find(&column)].into_iter().flatten());
             // The target may keep in a variable what the source stores.
-            let kept = draft.placed.iter().filter(|it| cell.lag == Lag::Store && !self.is_derived(it.0));
+            let kept =
+                draft.placed.iter().filter(|it| cell.lag == Lag::Store && !self.is_derived(it.0));
             candidates.extend(kept.filter_map(|it| draft.value(it.0)));
         }
         cell.value = candidates.into_iter().find(|&value| {

@@ -29,7 +29,9 @@ impl<'a> Simulation<'a> {
                 || matches!(self.graph.op(value), Some((Op::Cast(_), _)))
                     && is_parameter(self.graph.operands(value)[0])
         };
-        let is_old = |cell: &Rc<Cell>| cell.lag == Lag::None && first.cells.iter().any(|it| it.is_at_place_of(cell));
+        let is_old = |cell: &Rc<Cell>| {
+            cell.lag == Lag::None && first.cells.iter().any(|it| it.is_at_place_of(cell))
+        };
         let with_value = |&variable: &Variable| Some((variable, state.values.get(variable)?));
         let outcome = |cell: &Rc<Cell<'a>>| {
             let last = state.cells.iter().find(|it| it.is_at_place_of(cell));
@@ -38,7 +40,11 @@ impl<'a> Simulation<'a> {
         };
         (claims.is_empty()
             && related.iter().filter_map(with_value).all(|it| is_general(it.1))
-            && state.cells.iter().filter(|it| it.value.is_some() || it.lag != Lag::None).all(is_old))
+            && state
+                .cells
+                .iter()
+                .filter(|it| it.value.is_some() || it.lag != Lag::None)
+                .all(is_old))
         .then(|| Habit {
             values: related.iter().chain(derived).filter_map(with_value).collect(),
             cells: first.cells.iter().filter_map(outcome).collect(),
@@ -56,7 +62,10 @@ impl<'a> Habit<'a> {
         later.cells.retain_mut(|cell| {
             let is_own = |access| cell.accesses.first().is_some_and(|&it| std::ptr::eq(it, access));
             match self.cells.iter().find(|it| is_own(it.0)) {
-                Some((_, Some(last))) => Rc::make_mut(cell).value = last.value,
+                Some((_, Some(last))) => {
+                    let cell = Rc::make_mut(cell);
+                    (cell.value, cell.is_stored) = (last.value, cell.is_stored && last.is_stored);
+                }
                 Some((_, None)) => return false,
                 None => {}
             }

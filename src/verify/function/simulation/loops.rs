@@ -10,13 +10,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::access;
 use super::compare::Effort;
 use super::facts::{Claim, Path};
 use super::graph::{Node, Traits};
 use super::memory::{Cell, Lag};
 use super::source::Arrivals;
 use super::state::{Pace, Point, State, Variable};
-use super::{Attempt, Simulation, Stuck, shape};
+use super::{Attempt, Simulation, Stuck};
 use crate::semantics::Side;
 
 /// How often the invariant of a cut may be guessed.
@@ -102,14 +103,18 @@ impl<'a> Simulation<'a> {
             self.sweep(body.start + 1..body.end, arrivals)?;
         }
         let Some(entries) = arrivals.remove(&body.start) else { return Ok(()) };
-        let mut induction = Induction { visits: self.visits(entries, &body, None)?, ..Induction::default() };
-        let before = induction.visits.iter().map(|it| it.state.pace).reduce(Pace::or).unwrap_or_default();
+        let mut induction =
+            Induction { visits: self.visits(entries, &body, None)?, ..Induction::default() };
+        let before =
+            induction.visits.iter().map(|it| it.state.pace).reduce(Pace::or).unwrap_or_default();
         loop {
             self.check_budget()?;
             if let Some(index) = induction.unaccepted() {
                 self.position = body.start;
                 self.receive(&mut induction, index, &body)?;
-            } else if let Some((&point, cut)) = induction.cuts.iter_mut().find(|it| it.1.exits.is_none()) {
+            } else if let Some((&point, cut)) =
+                induction.cuts.iter_mut().find(|it| it.1.exits.is_none())
+            {
                 let (returns, exits) = self.iterate(cut.invariant.state.clone(), &body)?;
                 cut.exits = Some(exits);
                 induction.visits.extend(self.visits(returns, &body, Some(point))?);
@@ -160,7 +165,14 @@ impl<'a> Simulation<'a> {
             if may_stay && !has_moved && from == Some(state.target) {
                 return Err(Stuck("the target lacks a loop that may not end"));
             }
-            if may_stay && target.must_progress(state.target.position, earliest) {
+            let is_same_loop = || {
+                self.has_same_flow
+                    && state.target == Point { position: body.start, step: 0 }
+                    && source.flow.order == target.flow.order
+                    && target.promises_progress_like(source)
+            };
+            if may_stay && target.must_progress(state.target.position, earliest) && !is_same_loop()
+            {
                 return Err(Stuck("only the target promises that a loop ends"));
             }
         }
@@ -181,7 +193,12 @@ impl<'a> Simulation<'a> {
     }
 
     /// Accepts a visit, or guesses an invariant that it may satisfy.
-    fn receive(&mut self, induction: &mut Induction<'a>, index: usize, body: &Range<usize>) -> Attempt {
+    fn receive(
+        &mut self,
+        induction: &mut Induction<'a>,
+        index: usize,
+        body: &Range<usize>,
+    ) -> Attempt {
         let visit = &mut induction.visits[index];
         let (point, at) = (visit.state.target, Point { position: body.start, step: 0 });
         if let Some(cut) = induction.cuts.get(&point)
@@ -200,12 +217,15 @@ impl<'a> Simulation<'a> {
         samples.push(visit.state.clone());
         samples.extend(habit.map(|it| it.applied_to(&visit.state)));
         if samples.len() > MAX_GUESSES || induction.cuts.len() == MAX_CUTS || is_hopeless {
-            return Err(Stuck("no invariant was found"));
+            return Err(Stuck("no invariant is found for the loop"));
         }
         induction.retract(point);
         induction.versions += 1;
         let (invariant, version) = (self.guess(&mut samples, body), induction.versions);
-        if samples.iter().any(|it| lagging_stores(it).count() > lagging_stores(&invariant.state).count()) {
+        if samples
+            .iter()
+            .any(|it| lagging_stores(it).count() > lagging_stores(&invariant.state).count())
+        {
             return Err(Stuck("the target lacks a store"));
         }
         induction.cuts.insert(point, Cut { invariant, version, samples, founder, exits: None });
@@ -222,7 +242,12 @@ impl<'a> Simulation<'a> {
 
     /// Whether a variable of a state may be taken to hold `value`. That may give the source fewer
     /// behaviours, and the target more.
-    pub(super) fn may_hold(&mut self, state: &mut State, (variable, at): (Variable, Point), value: Node) -> bool {
+    pub(super) fn may_hold(
+        &mut self,
+        state: &mut State,
+        (variable, at): (Variable, Point),
+        value: Node,
+    ) -> bool {
         self.held(state, at, variable).is_some_and(|own| {
             let nodes = match self.side_of(variable) {
                 Side::Source => [own, value],
@@ -240,16 +265,26 @@ impl<'a> Simulation<'a> {
         binding: &mut Binding,
     ) -> Option<Rc<Cell<'a>>> {
         let pointer = self.instantiate(cell.pointer, binding);
-        let address = if pointer == cell.pointer { cell.address.clone() } else { self.address(pointer) };
+        let address =
+            if pointer == cell.pointer { cell.address.clone() } else { self.address(pointer) };
         let own = state.cells.iter().find(|it| it.address == address && it.ty == cell.ty)?.clone();
         let is_defined = cell.accesses.is_empty() && pointer == cell.pointer
             || !own.accesses.is_empty()
-                && self.is_defined_like(&mut state.known, [own.pointer, pointer], Some(Effort::Fair));
+                && self.is_defined_like(
+                    &mut state.known,
+                    [own.pointer, pointer],
+                    Some(Effort::Fair),
+                );
         is_defined.then_some(own)
     }
 
     /// Whether a cell of a state may be taken to hold what one of an invariant does.
-    pub(super) fn has_value_of(&mut self, state: &State, [own, general]: [&Cell; 2], binding: &mut Binding) -> bool {
+    pub(super) fn has_value_of(
+        &mut self,
+        state: &State,
+        [own, general]: [&Cell; 2],
+        binding: &mut Binding,
+    ) -> bool {
         match (own.value, general.value.map(|it| self.instantiate(it, binding))) {
             (Some(old), Some(new)) if general.lag == Lag::Store => {
                 self.refines(&mut state.known.clone().without_choices(), [old, new], Effort::Fair)
@@ -258,17 +293,22 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    fn satisfies(&mut self, state: &mut State<'a>, invariant: &Invariant<'a>, at: Point) -> Option<()> {
+    fn satisfies(
+        &mut self,
+        state: &mut State<'a>,
+        invariant: &Invariant<'a>,
+        at: Point,
+    ) -> Option<()> {
         let general = &invariant.state;
-        let why = |it: &str| { if std::env::var_os("SIMQ").is_some() { eprintln!("unsatisfied {it} at {:?} {:?}", at, general.target); } None::<()> };
         let has_answer = |it| state.answers.iter().any(|own| Rc::ptr_eq(own, it));
-        (self.facts.extends(state.known.path, invariant.beginning) && general.answers.iter().all(has_answer))
-            .then_some(()).or_else(|| why("path"))?;
+        (self.facts.extends(state.known.path, invariant.beginning)
+            && general.answers.iter().all(has_answer))
+        .then_some(())?;
         let mut binding = Binding::default();
         for &(parameter, variable) in &invariant.parameters {
             let value = self.held(state, at, variable)?;
             let traits = self.graph.traits(value) - Traits::CHOSEN;
-            self.graph.traits(parameter).contains(traits).then_some(()).or_else(|| why("traits"))?;
+            self.graph.traits(parameter).contains(traits).then_some(())?;
             self.settle(&mut state.known, value);
             binding.values.insert(parameter, value);
         }
@@ -278,24 +318,25 @@ impl<'a> Simulation<'a> {
                 && invariant.derived.binary_search(&variable).is_err()
             {
                 let value = self.instantiate(value, &mut binding);
-                self.may_hold(state, (variable, at), value).then_some(()).or_else(|| why(&format!("{:?} {:?}", self.side_of(variable), self.instruction_of(variable).map(|(s, id)| &self.program(s).function.instruction(id).name))))?;
+                self.may_hold(state, (variable, at), value).then_some(())?;
             }
         }
         let mut lagging = Vec::from_iter(lagging_stores(state).cloned());
         for cell in &general.cells {
-            let own = self.counterpart(state, cell, &mut binding).or_else(|| { why("counterpart"); None })?;
+            let own = self.counterpart(state, cell, &mut binding)?;
             lagging.retain(|it| !(cell.lag == Lag::Store && Rc::ptr_eq(it, &own)));
-            let tag = |cell: &Cell<'a>| cell.latest.and_then(shape::type_tag);
+            let tag = |cell: &Cell<'a>| cell.latest.and_then(access::type_tag);
             (self.has_value_of(state, [&own, cell], &mut binding)
+                && (own.lag != Lag::Store || cell.lag == Lag::Store)
+                && (own.is_stored || !cell.is_stored || cell.value.is_none())
                 && cell.accesses.iter().all(|it| own.allows(it, self.excuses()))
                 && (tag(cell).is_none() || tag(cell) == tag(&own)))
-            .then_some(()).or_else(|| why("cell"))?;
+            .then_some(())?;
         }
-        if !lagging.is_empty() { return why("lagging"); }
         let holds = |claim: &Claim| {
             let node = self.instantiate(claim.node, &mut binding);
             self.holds(&mut state.known, Claim { node, ..*claim }, Effort::Fair)
         };
-        (lagging.is_empty() && invariant.claims.iter().all(holds)).then_some(()).or_else(|| why("claim"))
+        (lagging.is_empty() && invariant.claims.iter().all(holds)).then_some(())
     }
 }

@@ -6,15 +6,17 @@
 
 use std::rc::Rc;
 
+use super::access;
 use super::address::{Address, Object};
 use super::compare::Effort;
+use super::constants::part_of;
 use super::facts::{Assertion, Claim};
 use super::graph::{Node, Operands, Shape, Traits};
 use super::state::{Debt, Knowledge, Point, State};
 use super::target::{Stall, Urge};
 use super::values::Computed;
-use super::{Attempt, Simulation, Stuck, shape};
-use crate::ir::{Attr, Attributes, Constant, DataLayout, Instruction, Op, Type};
+use super::{Attempt, Simulation, Stuck};
+use crate::ir::{Attr, Attributes, DataLayout, Instruction, Op, Type};
 use crate::semantics::Side;
 
 const MAX_CELLS: usize = 128;
@@ -40,6 +42,9 @@ pub struct Cell<'a> {
     pub pointer: Node,
     /// What the source finds there. So does the target, unless it lags by a store.
     pub value: Option<Node>,
+    /// The source's bytes are just what a store of the value leaves. After a load they need not be:
+    /// it hides padding and provenance, and spreads poison.
+    pub is_stored: bool,
     /// The source's.
     pub accesses: Vec<&'a Instruction>,
     /// The access whose `!tbaa` says which stores leave it alone.
@@ -69,7 +74,7 @@ impl Excuses<'_> {
             (Op::Store(_), Op::Load(_)) => self.stores_cover_loads,
             (made, access) => std::mem::discriminant(made) == std::mem::discriminant(access),
         };
-        is_of_kind && shape::access_covers(made, access, self.layout)
+        is_of_kind && access::access_covers(made, access, self.layout)
     }
 }
 
@@ -91,23 +96,26 @@ impl<'a> Cell<'a> {
             accesses.extend((is_new && self.allows(access, excuses)).then_some(access));
         }
         let has_same_type = |own: &&Instruction| {
-            other.latest.is_some_and(|it| shape::type_tag(it) == shape::type_tag(own))
+            other.latest.is_some_and(|it| access::type_tag(it) == access::type_tag(own))
         };
         let lag = if self.lag.max(other.lag) == Lag::Store { Lag::Store } else { Lag::None };
-        Cell { accesses, latest: self.latest.filter(has_same_type), lag, ..self.clone() }
+        let (latest, is_stored) =
+            (self.latest.filter(has_same_type), self.is_stored && other.is_stored);
+        Cell { accesses, latest, lag, is_stored, ..self.clone() }
     }
 }
 
 impl<'a> Simulation<'a> {
     /// A cell of which nothing is known but that this instruction accesses it.
     fn cell(&mut self, access: &'a Instruction, pointer: Node) -> Attempt<Cell<'a>> {
-        let ty = shape::accessed_type(access);
+        let ty = access::accessed_type(access);
         Ok(Cell {
             address: self.address(pointer),
             ty,
             bytes: self.layout().store_size(ty).ok_or(Stuck("an access has no size"))?,
             pointer,
             value: None,
+            is_stored: false,
             accesses: Vec::new(),
             latest: Some(access),
             lag: Lag::None,
@@ -121,13 +129,14 @@ impl<'a> Simulation<'a> {
         };
         self.addresses.are_apart((&a.address, Some(a.bytes)), (&b.address, Some(b.bytes)))
             || a.address.base == b.address.base && (lies_past(a, b) || lies_past(b, a))
-            || a.latest.zip(b.latest).is_some_and(|(a, b)| shape::have_unrelated_types(a, b))
+            || a.latest.zip(b.latest).is_some_and(|(a, b)| access::have_unrelated_types(a, b))
     }
 
     /// Whether two cells hold one value, and are aligned so that they overlap wholly or not at all.
     fn hold_the_same(&self, a: &Cell, b: &Cell) -> bool {
         let is_aligned = |cell: &Cell| {
-            let mut alignments = cell.accesses.iter().map(|it| shape::alignment(it, self.layout()));
+            let mut alignments =
+                cell.accesses.iter().map(|it| access::alignment(it, self.layout()));
             alignments.any(|it| it >= Some(cell.bytes))
         };
         (a.value, a.ty) == (b.value, b.ty) && is_aligned(a) && is_aligned(b)
@@ -170,31 +179,13 @@ impl<'a> Simulation<'a> {
         state.cells.push(cell.into());
     }
 
-    /// What a cell holds if it is a member of a constant.
+    /// What a cell holds if it is a part of a constant.
     fn fixed_contents(&mut self, cell: &Cell) -> Option<Node> {
         let Object::Global(index) = self.addresses.object(cell.address.base)? else { return None };
-        let (layout, global) = (self.layout(), &self.program(Side::Source).module.globals[index]);
-        let (mut ty, mut contents) = (&global.ty, global.fixed_contents()?);
-        let mut offset = cell.address.constant_offset()?;
-        while ty != cell.ty || offset > 0 {
-            let (member, start) = match ty {
-                Type::Array(count, element) => {
-                    let size = layout.alloc_size(element)?;
-                    offset.checked_div(size).filter(|it| it < count).map(|it| (it, it * size))?
-                }
-                _ => {
-                    let starts = (0..).zip(layout.field_offsets(ty)?);
-                    starts.take_while(|&(_, start)| start <= offset).last()?
-                }
-            };
-            contents = match contents {
-                Constant::Aggregate(members) => members.get(member as usize)?,
-                Constant::Zero => contents,
-                _ => return None,
-            };
-            (ty, offset) = (ty.member(member)?, offset - start);
-        }
-        Some(self.constant(ty, contents))
+        let global = &self.program(Side::Source).module.globals[index];
+        let whole = (&global.ty, global.fixed_contents()?);
+        let part = part_of(whole, (cell.ty, cell.address.constant_offset()?), self.layout())?;
+        Some(self.constant(cell.ty, &part))
     }
 
     pub(super) fn load_in_source(
@@ -204,7 +195,13 @@ impl<'a> Simulation<'a> {
     ) -> Attempt<Computed> {
         let pointer = self.operand(Side::Source, &state.values, &load.operands[0])?;
         let mut cell = self.access_in_source(state, load, pointer)?;
+        cell.is_stored &= cell.value.is_some();
         cell.value = cell.value.or_else(|| self.fixed_contents(&cell));
+        // What it finds may come of a choice that the source alone has stored.
+        let mut lags = state.cells.iter().map(|it| it.lag).chain([cell.lag]);
+        if cell.value.is_none() && lags.any(|lag| lag == Lag::Store) {
+            state.known.open_choices.clear();
+        }
         let is_shared = cell.value.is_some()
             || cell.lag == Lag::Store
             || !self.overlaps_lagging_store(state, &cell);
@@ -223,7 +220,7 @@ impl<'a> Simulation<'a> {
         effort: Option<Effort>,
         is_wanted: impl Fn(&Cell) -> bool,
     ) -> Option<usize> {
-        let (address, ty) = (self.address(pointer), shape::accessed_type(access));
+        let (address, ty) = (self.address(pointer), access::accessed_type(access));
         let fitting = state.cells.iter().enumerate().rev().filter(|(_, cell)| {
             cell.ty == ty && is_wanted(cell) && cell.allows(access, self.excuses())
         });
@@ -238,7 +235,11 @@ impl<'a> Simulation<'a> {
             false => is_computed(cell.address.base) || is_computed(address.base),
         });
         let related = Vec::from_iter(related.take(MAX_COMPARED).map(|(at, it)| (at, it.pointer)));
-        let effort = if effort? == Effort::Full || related.len() == 1 { Effort::Fair } else { Effort::Glance };
+        let effort = if effort? == Effort::Full || related.len() == 1 {
+            Effort::Fair
+        } else {
+            Effort::Glance
+        };
         let is_same = |&(_, old): &(usize, Node)| {
             self.refines_if_defined(&mut state.known, [old, pointer], effort)
         };
@@ -256,7 +257,8 @@ impl<'a> Simulation<'a> {
         old == new
             || self.is_evident(known.path, claim).is_some()
             || effort.is_some_and(|effort| {
-                self.refines_if_defined(known, [old, new], effort) || self.holds(known, claim, Effort::Fair)
+                self.refines_if_defined(known, [old, new], effort)
+                    || self.holds(known, claim, Effort::Fair)
             })
     }
 
@@ -273,9 +275,9 @@ impl<'a> Simulation<'a> {
             Some(Object::Global(_)) => !self.restrictions.limits_accesses,
             _ => false,
         };
-        let alignment = shape::alignment(load, self.layout()).unwrap_or(u64::MAX);
+        let alignment = access::alignment(load, self.layout()).unwrap_or(u64::MAX);
         is_lasting
-            && !load.metadata.iter().any(shape::is_promise_about_access)
+            && !load.metadata.iter().any(access::is_promise_about_access)
             && offset.checked_add(bytes) <= promises.number(Attr::Dereferenceable)
             && offset.checked_add(bytes).is_some()
             && Some(alignment) <= promises.number(Attr::Align)
@@ -322,7 +324,8 @@ impl<'a> Simulation<'a> {
         let value = known.unwrap_or_else(|| self.unknown(&load.ty, Attributes::default()));
         match index {
             Some(index) if known.is_none() => {
-                Rc::make_mut(&mut state.cells[index]).value = Some(value);
+                let cell = Rc::make_mut(&mut state.cells[index]);
+                (cell.value, cell.is_stored) = (Some(value), false);
             }
             Some(_) => {}
             None => self.remember(state, Cell { value: Some(value), ..new }),
@@ -352,22 +355,31 @@ impl<'a> Simulation<'a> {
         let operands = self.operands(Side::Source, &state.values, store)?;
         let (value, pointer) = (operands[0], operands[1]);
         if self.graph.traits(value).contains(Traits::PRIVATE) {
-            return Err(Stuck("a private slot escapes"));
+            return Err(Stuck("an `alloca` escapes"));
         }
-        let mut cell = self.access_in_source(state, store, pointer)?;
-        let is_idle = cell.value == Some(value) && !self.restrictions.needs_stores;
-        cell.lag = cell.lag.max(if is_idle { Lag::IdleStore } else { Lag::Store });
-        cell.value = Some(value);
-        if !is_idle {
+        let before = self.access_in_source(state, store, pointer)?;
+        let known =
+            before.value.filter(|_| before.lag != Lag::Store && !self.restrictions.needs_stores);
+        let idle = Cell { lag: Lag::IdleStore, ..before.clone() };
+        let cell = match known == Some(value) {
+            true => idle.clone(),
+            false => Cell { value: Some(value), is_stored: true, lag: Lag::Store, ..before },
+        };
+        if cell.lag == Lag::Store {
             self.overwrite(state, &cell);
         }
-        let written = cell.clone();
         self.remember(state, cell);
         self.pay_evident_debts(state);
         self.advance(state, Urge::BEFORE_A_JOIN)?;
-        let is_matched = !state.cells.iter().any(|it| it.lag != Lag::None && it.is_at_place_of(&written));
-        if !is_matched && std::env::var_os("SIMQ").is_some() { eprintln!("unmatched in {} target {} {:?}", self.program(Side::Source).block(self.position).name, self.program(Side::Target).block(state.target.position).name, state.target); }
-        Ok(is_matched)
+        let is_left = |it: &Rc<Cell>| it.lag != Lag::None && it.is_at_place_of(&idle);
+        let Some(index) = state.cells.iter().position(is_left) else { return Ok(true) };
+        if state.cells[index].value == Some(value)
+            && known
+                .is_some_and(|known| self.refines(&mut state.known, [value, known], Effort::Glance))
+        {
+            state.cells[index] = idle.into();
+        }
+        Ok(false)
     }
 
     /// Forgets what a store to this cell, which is not in the state, may change.
@@ -375,13 +387,19 @@ impl<'a> Simulation<'a> {
         state.answers.retain(|it| !it.reads_memory);
         state.cells.retain(|it| {
             let distance = written.address.distance_to(&it.address);
-            let is_covered = distance.is_some_and(|at| at.saturating_add(it.bytes) <= written.bytes);
+            let is_covered =
+                distance.is_some_and(|at| at.saturating_add(it.bytes) <= written.bytes);
             !(is_covered && it.lag == Lag::Store)
         });
         for index in 0..state.cells.len() {
             let cell = state.cells[index].clone();
-            if cell.value.is_some() && !self.are_apart(&cell, written) && !self.hold_the_same(&cell, written) {
-                Rc::make_mut(&mut state.cells[index]).value = None;
+            if cell.value.is_some()
+                && !self.are_apart(&cell, written)
+                && !self.hold_the_same(&cell, written)
+            {
+                let cell = Rc::make_mut(&mut state.cells[index]);
+                cell.value = None;
+                cell.lag = if cell.lag == Lag::Store { Lag::Store } else { Lag::None };
             }
         }
     }
@@ -395,13 +413,15 @@ impl<'a> Simulation<'a> {
     ) -> Attempt<bool> {
         let operands = self.operands(Side::Target, &state.values, store)?;
         let (new, pointer) = (operands[0], operands[1]);
-        let is_wanted = |cell: &Cell| cell.lag != Lag::None && cell.value.is_some();
+        let is_wanted =
+            |cell: &Cell| cell.lag == Lag::IdleStore || cell.lag == Lag::Store && cell.is_stored;
         let Some(index) = self.find_cell(state, (store, pointer), urge.on_risks, is_wanted) else {
             return Ok(false);
         };
         let mut refines = |old| {
             old == new
-                || urge.on_risks.is_some() && self.refines(&mut state.known, [old, new], Effort::Full)
+                || urge.on_risks.is_some()
+                    && self.refines(&mut state.known, [old, new], Effort::Full)
         };
         if !state.cells[index].value.is_some_and(&mut refines) {
             return Ok(false);
@@ -411,7 +431,7 @@ impl<'a> Simulation<'a> {
         if cell.lag == Lag::IdleStore {
             self.overwrite(state, &cell);
         }
-        state.cells.push(Cell { value: Some(new), lag: Lag::None, ..cell }.into());
+        state.cells.push(Cell { value: Some(new), lag: Lag::None, is_stored: true, ..cell }.into());
         Ok(true)
     }
 }

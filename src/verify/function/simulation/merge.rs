@@ -120,7 +120,9 @@ impl<'a> Simulation<'a> {
         let [own, other] = [a, b].map(|path| self.conditions(path, common));
         match own.iter().find(|it| it.opposite().is_some_and(|it| other.contains(&it))) {
             Some(claim) => (claim.node, claim.assertion == Assertion::Is(false)),
-            None => (self.graph.unknown(&Type::BOOL, Attributes::default(), Traits::empty()), false),
+            None => {
+                (self.graph.unknown(&Type::BOOL, Attributes::default(), Traits::empty()), false)
+            }
         }
     }
 

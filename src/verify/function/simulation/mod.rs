@@ -9,10 +9,13 @@
 //!
 //! Only values that differ reach a solver (`compare.rs`). A failure says nothing about the functions.
 
+mod access;
 mod address;
 mod arguments;
 mod bounds;
 mod compare;
+mod constants;
+mod cover;
 mod encoder;
 mod events;
 mod facts;
@@ -52,7 +55,6 @@ use values::Inputs;
 pub(super) use shape::is_pure;
 
 /// Why an attempt has failed.
-#[derive(Debug)]
 struct Stuck(&'static str);
 
 type Attempt<T = ()> = Result<T, Stuck>;
@@ -83,21 +85,20 @@ struct Simulation<'a> {
     method: Method,
 }
 
-/// The dearest method that the proof needed, if there is a proof.
-pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
+/// The dearest method that the proof needed, or else what stood in its way.
+pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
     let [source, target] = pair.sides;
     let programs = Program::both(pair);
-    let has_same_flow = shape::have_same_flow(source.function, target.function);
+    let has_same_flow = cover::have_same_flow(source.function, target.function);
     let has_promises_about_flow = programs[1].has_promises_about_flow();
     if pair.admission.has_callee_promises
-        || !shape::signature_covers(source.function, target.function)
+        || !cover::signature_covers(source.function, target.function)
         || !origin::returns_as_promised(target.function)
         || origin::may_capture_visibly(target.function)
         || shape::has_unstable_cast(target)
         || has_promises_about_flow && !has_same_flow
-        || programs[1].starts_life_in_dead_code()
     {
-        return None;
+        return Err("the target makes a promise that is not checked across iterations".into());
     }
     let mut simulation = Simulation {
         pair,
@@ -119,9 +120,11 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Option<Method> {
         method: Method::Normalisation,
     };
     simulation.receive_parameters();
-    let is_proved = simulation.persevere(Sharing::Escaping)
-        || simulation.stack.could_share_more && simulation.persevere(Sharing::All);
-    is_proved.then_some(simulation.method)
+    let mut outcome = simulation.persevere(Sharing::Escaping);
+    if outcome.is_err() && simulation.stack.could_share_more {
+        outcome = simulation.persevere(Sharing::All).or(outcome);
+    }
+    outcome.map(|()| simulation.method)
 }
 
 impl<'a> Simulation<'a> {
@@ -134,9 +137,8 @@ impl<'a> Simulation<'a> {
     }
 
     /// Bounds cost many queries, so they are guessed only for the loops near a failure.
-    fn persevere(&mut self, sharing: Sharing) -> bool {
-        while let Err(Stuck(_why)) = self.attempt(sharing) {
-            if std::env::var_os("SIM").is_some() { eprintln!("stuck {}: {_why} at {}", self.program(Side::Source).function.name, self.program(Side::Source).block(self.position).name); }
+    fn persevere(&mut self, sharing: Sharing) -> Result<(), String> {
+        while let Err(Stuck(why)) = self.attempt(sharing) {
             let (flow, position) = (self.program(Side::Source).flow, self.position);
             let earlier = (0..=position).rev().filter_map(|it| flow.loop_at(it));
             let (around, before): (Vec<_>, Vec<_>) = earlier.partition(|it| it.contains(&position));
@@ -149,13 +151,14 @@ impl<'a> Simulation<'a> {
             let has_more = self.bounded_loops.len() > count;
             let was_hasty = std::mem::take(&mut self.findings.was_hasty);
             if !has_more && !was_hasty || self.budget.check().is_err() {
-                return false;
+                let block = &self.program(Side::Source).block(position).name;
+                return Err(format!("at the source's `%{block}`, {why}"));
             }
             if !has_more {
                 self.least_effort = Effort::Fair;
             }
         }
-        true
+        Ok(())
     }
 
     fn attempt(&mut self, sharing: Sharing) -> Attempt {

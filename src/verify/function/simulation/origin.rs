@@ -178,19 +178,20 @@ impl Simulation<'_> {
     /// Whether the target may have a pointer to a block where the source has the constant `undef` or
     /// `poison`, or a value that is based on one.
     pub(super) fn settles_pointer(&self, nodes: [Node; 2]) -> bool {
-        let is = |base: &Node, wanted: &[Constant]| {
-            matches!(self.graph.shape(*base), Shape::Constant(it) if wanted.contains(it))
-        };
+        let is = |base: &Node, wanted: &[Constant]| matches!(self.graph.shape(*base), Shape::Constant(it) if wanted.contains(it));
         nodes[0] != nodes[1] && holds_pointer(self.graph.ty(nodes[1])) && {
             let [before, after] = nodes.map(|node| self.bases(node));
             before.iter().any(|it| is(it, &[Constant::Undef, Constant::Poison]))
-                && !after.iter().all(|it| is(it, &[Constant::Undef, Constant::Poison, Constant::Zero]))
+                && !after
+                    .iter()
+                    .all(|it| is(it, &[Constant::Undef, Constant::Poison, Constant::Zero]))
         }
     }
 
     /// The pointers of which this one may be a copy or an offset.
     fn bases(&self, pointer: Node) -> FxHashSet<Node> {
-        let (mut pending, mut seen, mut bases) = (vec![pointer], FxHashSet::default(), FxHashSet::default());
+        let (mut pending, mut seen, mut bases) =
+            (vec![pointer], FxHashSet::default(), FxHashSet::default());
         while let Some(node) = pending.pop() {
             if !seen.insert(node) {
                 continue;
@@ -198,31 +199,14 @@ impl Simulation<'_> {
             let operands = &self.graph.operands(node)[..];
             match self.graph.op(node).map(|it| it.0) {
                 Some(Op::Gep(_) | Op::Freeze | Op::Intrinsic(Intrinsic::PtrMask))
-                | Some(Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast)) => pending.push(operands[0]),
+                | Some(Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast)) => {
+                    pending.push(operands[0])
+                }
                 Some(Op::Select) => pending.extend(&operands[1..]),
-                Some(Op::ExtractValue(path)) => match self.inserted(operands[0], path) {
-                    Some(member) => pending.push(member),
-                    None => _ = bases.insert(node),
-                },
                 None if !operands.is_empty() => pending.extend(operands),
                 _ => _ = bases.insert(node),
             }
         }
         bases
-    }
-
-    /// The member at `path`, if a chain of `insertvalue` has just put it there.
-    fn inserted(&self, mut aggregate: Node, path: &[u32]) -> Option<Node> {
-        loop {
-            let (Op::InsertValue(place), _) = self.graph.op(aggregate)? else { return None };
-            let operands = self.graph.operands(aggregate);
-            if **place == *path {
-                return Some(operands[1]);
-            }
-            if place.starts_with(path) || path.starts_with(place) {
-                return None;
-            }
-            aggregate = operands[0];
-        }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::access;
+use super::cover;
 use super::shape::{self, Kind};
 use super::state::{Point, Variable};
 use crate::ir::{
-    Attr, Block, BlockId, Contents, Dominators, Function, InstId, Instruction, Intrinsic, Metadata,
-    Module, Op, ValueRef,
+    Attr, Block, BlockId, Contents, Dominators, Function, InstId, Instruction, Module, Op, ValueRef,
 };
 use crate::semantics::{Flow, Side};
 use crate::verify::function::Pair;
@@ -29,7 +30,8 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn both(pair: &'a Pair<'a>) -> [Program<'a>; 2] {
         let mut first = 0;
-        let keeps_order = pair.sides[1].function.instructions.iter().any(shape::is_tied_to_its_place);
+        let keeps_order =
+            pair.sides[1].function.instructions.iter().any(access::is_tied_to_its_place);
         Side::BOTH.map(|side| {
             let (definition, flow) = (pair.sides[side as usize], &pair.flows[side as usize]);
             let function = definition.function;
@@ -42,8 +44,12 @@ impl<'a> Program<'a> {
             let variables = first..first + homes.len();
             first = variables.end;
             let (module, dominators) = (definition.module, Dominators::new(function));
-            let finite_loops = finite_loops(function, flow);
-            let kinds = function.instructions.iter().map(|it| shape::kind(module, it, keeps_order)).collect();
+            let finite_loops = finite_loops(function, flow, side);
+            let kinds = function
+                .instructions
+                .iter()
+                .map(|it| shape::kind(module, it, keeps_order))
+                .collect();
             Program { module, function, flow, variables, kinds, dominators, homes, finite_loops }
         })
     }
@@ -106,38 +112,45 @@ impl<'a> Program<'a> {
             || self.finite_loops[position].iter().any(|&head| head <= latest)
     }
 
+    /// Whether each of its jumps that must make progress does so in the same block of `other`.
+    pub fn promises_progress_like(&self, other: &Program) -> bool {
+        let mut marked = self.flow.order.iter().filter(|&&it| must_progress(self.function, it));
+        marked.all(|&block| must_progress(other.function, block))
+    }
+
     /// Whether a jump or a phi promises more than that a loop ends. Only the same flow keeps that.
     pub fn has_promises_about_flow(&self) -> bool {
         let mut instructions = self.function.instructions.iter();
         instructions.any(|it| {
             matches!(it.op, Op::Br | Op::Switch | Op::Phi | Op::Unreachable)
-                && it.metadata.iter().any(shape::is_promise_about_flow)
+                && it.metadata.iter().any(cover::is_promise_about_flow)
         })
-    }
-
-    /// Even where it is never reached, this marker makes its slot dead at the start.
-    pub fn starts_life_in_dead_code(&self) -> bool {
-        let mut instructions = self.function.instructions.iter().zip(&self.homes);
-        instructions
-            .any(|(it, home)| it.op == Op::Intrinsic(Intrinsic::LifetimeStart) && home.is_none())
     }
 }
 
-/// `llvm.loop.mustprogress` counts where each jump back to the head has it.
-fn finite_loops(function: &Function, flow: &Flow) -> Vec<Vec<usize>> {
-    let is_marked = |&block: &BlockId| {
-        let last = function.block(block).instructions.last();
-        last.iter().flat_map(|&&id| &function.instruction(id).metadata).any(|it| {
-            it.kind == Metadata::Loop
-                && matches!(it.contents, Contents::Loop { must_progress: true, .. })
-        })
-    };
-    let mut heads = vec![Vec::new(); flow.order.len()];
+/// LLVM heeds `llvm.loop.mustprogress` where each jump back to the head of a natural loop has it. In
+/// the target any one counts, since a pass may make a loop of its own of that jump.
+fn finite_loops(function: &Function, flow: &Flow, side: Side) -> Vec<Vec<usize>> {
+    let (mut heads, is_reducible) = (vec![Vec::new(); flow.order.len()], flow.is_reducible());
     for body in (0..flow.order.len()).filter_map(|position| flow.loop_at(position)) {
         let is_inside = |it: &&BlockId| flow.position(**it).is_some_and(|it| body.contains(&it));
-        if flow.predecessors(flow.order[body.start]).iter().filter(is_inside).all(is_marked) {
+        let mut latches = flow.predecessors(flow.order[body.start]).iter().filter(is_inside);
+        let is_marked = |&block: &BlockId| must_progress(function, block);
+        let is_finite = match (side, is_reducible) {
+            (Side::Source, _) => is_reducible && latches.all(is_marked),
+            (Side::Target, true) => latches.any(is_marked),
+            (Side::Target, false) => flow.order[body.clone()].iter().any(is_marked),
+        };
+        if is_finite {
             heads[body.clone()].iter_mut().for_each(|around| around.push(body.start));
         }
     }
     heads
+}
+
+/// Whether the jump at the end of a block has `llvm.loop.mustprogress`.
+fn must_progress(function: &Function, block: BlockId) -> bool {
+    let last = function.block(block).instructions.last();
+    let mut metadata = last.iter().flat_map(|&&id| &function.instruction(id).metadata);
+    metadata.any(|it| matches!(it.contents, Contents::Loop { must_progress: true, .. }))
 }

@@ -46,7 +46,7 @@ const SCOPES: [Scope; 4] = [
 ];
 
 /// Pairs are the source's value and the target's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Goal<N> {
     Refines([N; 2]),
     RefinesIfDefined([N; 2]),
@@ -110,13 +110,19 @@ impl<N: Copy> Goal<N> {
 
 impl Simulation<'_> {
     /// Tries ever larger queries. Gives the beginning of the path that the proof needs.
-    pub(super) fn solve(&mut self, known: &mut Knowledge, goal: Goal<Node>, effort: Effort) -> Option<Path> {
+    pub(super) fn solve(
+        &mut self,
+        known: &mut Knowledge,
+        goal: Goal<Node>,
+        effort: Effort,
+    ) -> Option<Path> {
         let (simpler, images_basis) = self.with_images(known.path, goal);
         let (mut hardest, first_effort) = (None, effort.min(Effort::Fair));
         for (index, scope) in SCOPES.iter().enumerate() {
             let is_last = index + 1 == SCOPES.len();
             // An image may lack what the source's own value tells.
-            let (goal, basis) = if is_last { (goal, Path::default()) } else { (simpler, images_basis) };
+            let (goal, basis) =
+                if is_last { (goal, Path::default()) } else { (simpler, images_basis) };
             if goal.compared().is_some_and(|nodes| !self.has_same_origin(nodes)) {
                 continue;
             }
@@ -176,7 +182,9 @@ impl Simulation<'_> {
     /// Who executes a node that belongs to `owner`, if it may be executed. The source's choices are
     /// the prover's to make only while they are open.
     fn role(&self, known: &Knowledge, node: Node, owner: Option<Side>) -> Option<Option<Side>> {
-        let Shape::Operation { op, flags, notes } = self.graph.shape(node) else { return Some(None) };
+        let Shape::Operation { op, flags, notes } = self.graph.shape(node) else {
+            return Some(None);
+        };
         let metadata = notes.iter().flat_map(|&it| &self.graph.annotated(it).metadata);
         // Its value is not the one that the encoder would give it.
         let is_inexact = metadata.clone().any(|it| it.kind == Metadata::FpMath);
@@ -229,9 +237,9 @@ impl Simulation<'_> {
         let mut positions = FxHashMap::default();
         let mut items = Vec::new();
         let goal = goal.map(|node| self.item(node, &cast, (&mut items, &mut positions)));
-        let listed = facts.iter().map(|(_, it)| {
-            (self.item(it.node, &cast, (&mut items, &mut positions)), it.assertion)
-        });
+        let listed = facts
+            .iter()
+            .map(|(_, it)| (self.item(it.node, &cast, (&mut items, &mut positions)), it.assertion));
         let query = Query { facts: listed.collect(), goal, items };
         let reply = match self.findings.replies.get(&query) {
             Some(&reply) if !matches!(reply, Reply::Unknown(spent) if spent < effort) => reply,
@@ -255,11 +263,17 @@ impl Simulation<'_> {
     }
 
     /// The latest facts about the nodes of a query, and then about the nodes of those.
-    fn relevant_facts(&self, known: &Knowledge, cast: &mut Cast, scope: &Scope) -> Vec<(Path, Claim)> {
-        let is_about_pointers = scope.has_bounds && cast.iter().any(|(&node, role)| {
-            let is_computed = role.is_some() && !self.graph.operands(node).is_empty();
-            matches!(self.graph.ty(node), Type::Ptr(_)) && (is_computed || cast.len() <= 2)
-        });
+    fn relevant_facts(
+        &self,
+        known: &Knowledge,
+        cast: &mut Cast,
+        scope: &Scope,
+    ) -> Vec<(Path, Claim)> {
+        let is_about_pointers = scope.has_bounds
+            && cast.iter().any(|(&node, role)| {
+                let is_computed = role.is_some() && !self.graph.operands(node).is_empty();
+                matches!(self.graph.ty(node), Type::Ptr(_)) && (is_computed || cast.len() <= 2)
+            });
         let (mut facts, mut searched) = (Vec::new(), 0);
         while facts.len() < scope.facts && searched < cast.len() {
             // Each node gets its latest fact before any gets its second.

@@ -21,7 +21,11 @@ pub type Arrivals<'a> = BTreeMap<usize, Vec<State<'a>>>;
 
 impl<'a> Simulation<'a> {
     /// Runs what has arrived at these positions, until all that is left has arrived elsewhere.
-    pub(super) fn sweep(&mut self, positions: Range<usize>, arrivals: &mut Arrivals<'a>) -> Attempt {
+    pub(super) fn sweep(
+        &mut self,
+        positions: Range<usize>,
+        arrivals: &mut Arrivals<'a>,
+    ) -> Attempt {
         let flow = self.program(Side::Source).flow;
         let mut position = positions.start;
         while position < positions.end {
@@ -136,13 +140,20 @@ impl<'a> Simulation<'a> {
         let mut successors = self.successors(Side::Source, id, selector);
         let stall = self.advance(&mut state, Urge::TO_A_BRANCH)?;
         let path = state.known.path;
-        if let Some(&(to, _)) = successors.iter().find(|it| self.is_evident(path, it.1).is_some()) {
-            return self.arrive(state, (at.position, to), arrivals);
-        }
-        let stand_in = match stall {
-            Stall::Branch => self.stand_in(&mut state, branch, selector)?,
+        let known = successors.iter().find(|it| self.is_evident(path, it.1).is_some());
+        let stand_in = match (stall, known) {
+            (Stall::Branch, None) => self.stand_in(&mut state, branch, selector)?,
             _ => None,
         };
+        if branch.op == Op::Switch {
+            for node in [selector].into_iter().chain(stand_in.map(|it| it.0)) {
+                self.learn(&mut state.known, Claim::that(node, Assertion::Defined));
+            }
+        }
+        if let Some(&(to, _)) = known {
+            self.advance(&mut state, Urge::IDLE)?;
+            return self.arrive(state, (at.position, to), arrivals);
+        }
         successors.retain(|(_, claim)| {
             claim.opposite().is_none_or(|it| self.is_evident(state.known.path, it).is_none())
         });
@@ -182,7 +193,8 @@ impl<'a> Simulation<'a> {
         let mut readings = vec![(selector, false)];
         if branch.op == Op::Br {
             let opposite = self.graph.negated(selector);
-            let is_likely = self.graph.op(opposite).map(|it| it.0) == self.graph.op(new).map(|it| it.0);
+            let is_likely =
+                self.graph.op(opposite).map(|it| it.0) == self.graph.op(new).map(|it| it.0);
             readings.insert(usize::from(!is_likely), (opposite, true));
         }
         let inputs = |it| self.graph.nearby(&[it], MAX_COMPARED_PARTS);

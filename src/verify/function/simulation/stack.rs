@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::access;
 use super::address::Object;
 use super::graph::{Node, Traits};
 use super::program::Program;
@@ -35,6 +36,8 @@ pub struct Stack {
     /// The `alloca`s that run once, and have their values from the start.
     fixed: FxHashSet<Variable>,
     private: FxHashMap<Node, Slot>,
+    /// For each side, the slots that are dead until a marker says otherwise. Absent if that may be any.
+    scoped: [Option<FxHashSet<InstId>>; 2],
     /// The first variable that is no instruction.
     first: usize,
     /// For each from there on, its side and what it holds until it is set.
@@ -88,15 +91,19 @@ impl SlotLayout {
 
     /// Whether the access is of one whole part, and cannot have undefined behaviour.
     fn admit(&mut self, access: &Instruction, offset: u64, layout: &DataLayout) -> Option<()> {
-        let ty = shape::accessed_type(access);
-        let (bytes, alignment) = (layout.store_size(ty)?, shape::alignment(access, layout)?);
-        let (end, tag) = (offset.checked_add(bytes)?, shape::plain_type_tag(access)?);
-        let last = self.parts.range(..end).next_back().filter(|(start, part)| **start + part.0 > offset);
+        let ty = access::accessed_type(access);
+        let (bytes, alignment) = (layout.store_size(ty)?, access::alignment(access, layout)?);
+        let (end, tag) = (offset.checked_add(bytes)?, access::plain_type_tag(access)?);
+        let last =
+            self.parts.range(..end).next_back().filter(|(start, part)| **start + part.0 > offset);
         let fits = last.is_none_or(|(&start, (_, own, known))| {
             start == offset && own == ty && (tag.is_none() || known.is_none() || tag == *known)
         });
-        (fits && end <= self.bytes && alignment <= self.alignment && offset.is_multiple_of(alignment))
-            .then_some(())?;
+        (fits
+            && end <= self.bytes
+            && alignment <= self.alignment
+            && offset.is_multiple_of(alignment))
+        .then_some(())?;
         let part = self.parts.entry(offset).or_insert((bytes, ty.clone(), tag));
         part.2 = part.2.or(tag);
         Some(())
@@ -105,7 +112,8 @@ impl SlotLayout {
 
 /// The `alloca`s of a constant size that come before any call. A later one may be freed early.
 fn fixed_allocas(program: &Program) -> Vec<(InstId, SlotLayout)> {
-    let entry = program.block(0).instructions.iter().map(|&id| (id, program.function.instruction(id)));
+    let entry =
+        program.block(0).instructions.iter().map(|&id| (id, program.function.instruction(id)));
     let early = entry.take_while(|(_, it)| !matches!(it.op, Op::Call(_)));
     early.filter_map(|(id, it)| Some((id, SlotLayout::of(it, &program.module.layout)?))).collect()
 }
@@ -141,7 +149,8 @@ fn is_simple(program: &Program, users: &Users, alloca: InstId) -> Option<()> {
                         }
                         _ => None,
                     });
-                    let step = layout.constant_offset(element, &indices.collect::<Option<Vec<_>>>()?)?;
+                    let step =
+                        layout.constant_offset(element, &indices.collect::<Option<Vec<_>>>()?)?;
                     pending.push((id, offset.checked_add(step as u64)?));
                 }
                 _ => (shape::is_plain_marker(user) && offset == 0).then_some(())?,
@@ -157,7 +166,9 @@ fn uncast<'a>(program: &Program<'a>, mut pointer: &'a ValueRef) -> Option<InstId
         let &ValueRef::Instruction(id) = pointer else { return None };
         match program.function.instruction(id) {
             Instruction { op: Op::Alloca { .. }, .. } => return Some(id),
-            Instruction { op: Op::Cast(CastOp::Bitcast), operands, .. } if program.home(id).is_some() => {
+            Instruction { op: Op::Cast(CastOp::Bitcast), operands, .. }
+                if program.home(id).is_some() =>
+            {
                 pointer = &operands[0].value;
             }
             _ => return None,
@@ -165,23 +176,29 @@ fn uncast<'a>(program: &Program<'a>, mut pointer: &'a ValueRef) -> Option<InstId
     }
 }
 
-/// The slots that are dead until a marker says otherwise. Absent if that may be any.
+fn starting_markers<'a>(program: &Program<'a>) -> impl Iterator<Item = &'a Instruction> {
+    program
+        .function
+        .instructions
+        .iter()
+        .filter(|it| it.op == Op::Intrinsic(Intrinsic::LifetimeStart))
+}
+
 fn scoped(program: &Program) -> Option<FxHashSet<InstId>> {
-    let instructions = program.function.instructions.iter();
-    let markers = instructions.filter(|it| it.op == Op::Intrinsic(Intrinsic::LifetimeStart));
-    markers.map(|it| uncast(program, &it.operands.last()?.value)).collect()
+    starting_markers(program).map(|it| uncast(program, &it.operands.last()?.value)).collect()
 }
 
 impl<'a> Simulation<'a> {
     /// Decides which slots are shared, and gives each its address.
     pub(super) fn allocate(&mut self, sharing: Sharing, start: &mut State) {
         let [source, target] = self.programs;
-        self.stack = Stack { first: target.variables.end, ..Stack::default() };
+        let scopes = self.programs.each_ref().map(scoped);
+        self.stack =
+            Stack { first: target.variables.end, scoped: scopes.clone(), ..Stack::default() };
         let returns_twice = self.programs.iter().any(|it| {
             let mut calls = it.function.instructions.iter();
             calls.any(|call| shape::has_attribute(it.module, call, Attr::ReturnsTwice))
         });
-        let scopes = self.programs.each_ref().map(scoped);
         // After a second return from `setjmp`, a slot holds what a variable has forgotten.
         if returns_twice || scopes.iter().any(Option::is_none) {
             return;
@@ -194,8 +211,10 @@ impl<'a> Simulation<'a> {
             });
             Vec::from_iter(with_use)
         });
-        let escaping = |slots: &[(InstId, SlotLayout, bool)]| slots.iter().filter(|it| it.2).count();
-        self.stack.could_share_more = escaping(&olds) != escaping(&news) && olds.len() >= news.len()
+        let escaping =
+            |slots: &[(InstId, SlotLayout, bool)]| slots.iter().filter(|it| it.2).count();
+        self.stack.could_share_more = escaping(&olds) != escaping(&news)
+            && olds.len() >= news.len()
             || olds.len() == news.len() && escaping(&olds) < olds.len();
         for (new, layout, escapes) in news {
             let fits = |&(old, ref own, escapes): &(InstId, SlotLayout, bool)| {
@@ -204,7 +223,8 @@ impl<'a> Simulation<'a> {
                     && own.alignment <= layout.alignment
                     && is_scoped(Side::Source, old) == is_scoped(Side::Target, new)
             };
-            let name = |program: &Program<'a>, id| shape::given_name(program.function.instruction(id));
+            let name =
+                |program: &Program<'a>, id| shape::given_name(program.function.instruction(id));
             let candidates = olds.iter().enumerate().filter(|(_, old)| escapes && fits(old));
             let best = candidates.min_by_key(|(_, old)| name(source, old.0) != name(target, new));
             let Some((index, _)) = best else {
@@ -220,6 +240,23 @@ impl<'a> Simulation<'a> {
         }
         for (old, layout, _) in olds {
             self.add_private((Side::Source, old), layout, is_scoped(Side::Source, old), start);
+        }
+    }
+
+    /// Whether the target's slot begins alive if the source's does. A marker makes it begin dead even
+    /// where it is never reached.
+    pub(super) fn begins_as_alive(&self, [old, new]: [InstId; 2]) -> bool {
+        match &self.stack.scoped {
+            [Some(before), Some(after)] => before.contains(&old) || !after.contains(&new),
+            [None, Some(after)] => !after.contains(&new),
+            [_, None] => {
+                let [before, after] = self.programs.each_ref().map(|program| {
+                    Vec::from_iter(
+                        starting_markers(program).map(|it| it.operands.last().map(|it| &it.value)),
+                    )
+                });
+                old == new && self.has_same_flow && before == after
+            }
         }
     }
 
@@ -243,7 +280,8 @@ impl<'a> Simulation<'a> {
         let mut offset: u64 = 0;
         while !self.stack.private.contains_key(&pointer) {
             let operands = self.graph.operands(pointer);
-            let (Op::Gep(Type::Int(8)), &[from, step]) = (self.graph.op(pointer)?.0, &operands[..]) else {
+            let (Op::Gep(Type::Int(8)), &[from, step]) = (self.graph.op(pointer)?.0, &operands[..])
+            else {
                 return None;
             };
             let step = self.graph.bits(step).filter(|it| !it.is_negative())?;
@@ -262,9 +300,13 @@ impl<'a> Simulation<'a> {
             _ => false,
         };
         match (program.kinds[id.0 as usize], &instruction.op) {
-            (_, Op::Alloca { .. }) if self.stack.fixed.contains(&program.variable(id)) => Kind::Nothing,
+            (_, Op::Alloca { .. }) if self.stack.fixed.contains(&program.variable(id)) => {
+                Kind::Nothing
+            }
             (Kind::Load | Kind::Store, _) if is_private() => Kind::Private,
-            (_, op @ Op::Intrinsic(_)) if op.effect() == Effect::Lifetime && is_private() => Kind::Private,
+            (_, op @ Op::Intrinsic(_)) if op.effect() == Effect::Lifetime && is_private() => {
+                Kind::Private
+            }
             (kind, _) => kind,
         }
     }
@@ -276,7 +318,7 @@ impl<'a> Simulation<'a> {
         state: &mut State,
         instruction: &'a Instruction,
     ) -> Attempt<Option<Computed>> {
-        const MISUSED: Stuck = Stuck("a private slot is not used part by part");
+        const MISUSED: Stuck = Stuck("an `alloca` is not used part by part");
         let is_marker = matches!(instruction.op, Op::Intrinsic(_));
         let operands = self.operands(side, &state.values, instruction)?;
         let pointer = operands[operands.len() - 1];
@@ -287,20 +329,23 @@ impl<'a> Simulation<'a> {
         if is_marker {
             slot.parts.values().for_each(|&part| state.values.set(part, None));
             // What the source does with a dead slot is undefined or poison, so any behaviour will do.
-            let starts = self.graph.truth(instruction.op == Op::Intrinsic(Intrinsic::LifetimeStart));
+            let starts =
+                self.graph.truth(instruction.op == Op::Intrinsic(Intrinsic::LifetimeStart));
             state.values.set(is_alive, (side == Side::Target).then_some(starts));
-            return (offset == 0 && shape::is_plain_marker(instruction)).then_some(None).ok_or(MISUSED);
+            return (offset == 0 && shape::is_plain_marker(instruction))
+                .then_some(None)
+                .ok_or(MISUSED);
         }
         slot.layout.admit(instruction, offset, layout).ok_or(MISUSED)?;
         let known = slot.parts.get(&offset).copied();
         let part = known.unwrap_or_else(|| {
-            let undef = self.graph.constant(shape::accessed_type(instruction), Constant::Undef);
+            let undef = self.graph.constant(access::accessed_type(instruction), Constant::Undef);
             let part = self.stack.new_part(side, undef);
             self.stack.private.entry(base).and_modify(|slot| _ = slot.parts.insert(offset, part));
             part
         });
         if side == Side::Target && self.stack.read(&state.values, is_alive) != yes {
-            return Err(Stuck("the target may use a dead slot"));
+            return Err(Stuck("the target may use a dead `alloca`"));
         }
         if let Op::Store(_) = instruction.op {
             state.values.set(part, Some(operands[0]));
@@ -309,6 +354,10 @@ impl<'a> Simulation<'a> {
         let value = self.stack.read(&state.values, part);
         // The source's promises can be ignored, and would hide which slot a pointer points to.
         let is_hidden = side == Side::Source && self.graph.traits(value).contains(Traits::PRIVATE);
-        Ok(Some(self.constrained(value, Attributes::default(), (!is_hidden).then_some(instruction))))
+        Ok(Some(self.constrained(
+            value,
+            Attributes::default(),
+            (!is_hidden).then_some(instruction),
+        )))
     }
 }

@@ -10,7 +10,7 @@ use crate::ir::Instruction;
 const FANOUT: usize = 32;
 
 /// A place in one function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Point {
     /// Of the block, in the order of its function's [`Flow`](crate::semantics::Flow).
     pub position: usize,
@@ -20,7 +20,7 @@ pub struct Point {
 }
 
 /// An instruction of either side, or a part of a private stack slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Variable(pub usize);
 
 /// Copies share what neither has changed, so that a branch and a join cost little in a large function.

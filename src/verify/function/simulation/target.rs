@@ -43,13 +43,16 @@ pub struct Urge {
 }
 
 impl Urge {
-    pub const IDLE: Urge = Urge { joins: 0, on_risks: None, on_branches: None, closes_loops: false, is_forced: false };
+    pub const IDLE: Urge =
+        Urge { joins: 0, on_risks: None, on_branches: None, closes_loops: false, is_forced: false };
     pub const PAST_A_JOIN: Urge = Urge { joins: 1, ..Urge::IDLE };
     pub const BEFORE_A_JOIN: Urge = Urge { on_risks: Some(Effort::Fair), ..Urge::IDLE };
     pub const TO_A_SUNK_LOAD: Urge = Urge { joins: 1, ..Urge::BEFORE_A_JOIN };
-    pub const TO_A_BRANCH: Urge = Urge { joins: usize::MAX, closes_loops: true, ..Urge::BEFORE_A_JOIN };
+    pub const TO_A_BRANCH: Urge =
+        Urge { joins: usize::MAX, closes_loops: true, ..Urge::BEFORE_A_JOIN };
     pub const AT_A_BRANCH: Urge = Urge { closes_loops: true, ..Urge::IDLE };
-    pub const AFTER_A_BRANCH: Urge = Urge { on_branches: Some(Effort::Glance), ..Urge::AT_A_BRANCH };
+    pub const AFTER_A_BRANCH: Urge =
+        Urge { on_branches: Some(Effort::Glance), ..Urge::AT_A_BRANCH };
     pub const TO_A_STORE: Urge = Urge { on_branches: Some(Effort::Glance), ..Urge::TO_A_BRANCH };
     const FORCED: Urge = Urge {
         joins: 1,
@@ -120,7 +123,10 @@ impl<'a> Simulation<'a> {
                     }
                     None => {}
                 }
-                state.values.set(program.variable(id), Some(value).filter(|_| instruction.ty != Type::Void));
+                state.values.set(
+                    program.variable(id),
+                    Some(value).filter(|_| instruction.ty != Type::Void),
+                );
             }
             state.target.step += 1;
         }
@@ -137,9 +143,15 @@ impl<'a> Simulation<'a> {
         let Some(selector) = branch.operands.first() else { return Ok(Some(branch.blocks[0])) };
         let selector = self.operand(Side::Target, &state.values, selector)?;
         let successors = self.successors(Side::Target, id, selector);
+        // A switch needs all of its selector, even the bits that no case looks at.
+        let defined = Claim::that(selector, Assertion::Defined);
+        if branch.op == Op::Switch && !self.is_shown(state, defined, urge.on_branches) {
+            return Ok(None);
+        }
         let efforts = [None, urge.on_branches.map(|it| it.min(Effort::Fair)), urge.on_branches];
         for effort in efforts {
-            if let Some(&(to, claim)) = successors.iter().find(|it| self.is_shown(state, it.1, effort))
+            if let Some(&(to, claim)) =
+                successors.iter().find(|it| self.is_shown(state, it.1, effort))
             {
                 self.learn(&mut state.known, claim);
                 return Ok(Some(to));
@@ -175,7 +187,9 @@ impl<'a> Simulation<'a> {
                     }
                 };
                 if forks > MAX_FORKS || iterations > MAX_ITERATIONS {
-                    return Err(Stuck("the target does not come to an event"));
+                    return Err(Stuck(
+                        "the target does not come to the same call, effect or return",
+                    ));
                 }
                 onward.into_iter().for_each(|it| waiting.entry(it.target).or_default().push(it));
             }
@@ -193,7 +207,9 @@ impl<'a> Simulation<'a> {
         let mut taken = Vec::new();
         for (to, claim) in self.successors(Side::Target, id, selector) {
             let is_ruled_out = branch.op == Op::Switch
-                && claim.opposite().is_some_and(|it| self.holds(&mut state.known, it, Effort::Fair));
+                && claim
+                    .opposite()
+                    .is_some_and(|it| self.holds(&mut state.known, it, Effort::Fair));
             if !is_ruled_out {
                 let mut state = state.clone();
                 self.learn(&mut state.known, claim);

@@ -55,7 +55,18 @@ impl<'a> Simulation<'a> {
         let mut traits = Traits::POISON;
         traits.set(Traits::UNDEF, self.pair.may_hold_undef());
         traits.set(Traits::RESTRICTED, self.restrictions.may_come_back_as(ty));
-        self.graph.unknown(ty, promises, traits)
+        self.graph.unknown(ty, self.completed(ty, promises), traits)
+    }
+
+    /// What is dereferenceable is not null, unless objects may lie there.
+    pub(super) fn completed(&self, ty: &Type, mut promises: Attributes) -> Attributes {
+        if promises.number(Attr::Dereferenceable) > Some(0)
+            && *ty == Type::PTR
+            && !self.is_null_valid()
+        {
+            promises.0.push(Attribute::new(Attr::NonNull, AttributeArgument::None));
+        }
+        promises
     }
 
     /// The target's parameters promise no more than the source's.
@@ -63,7 +74,7 @@ impl<'a> Simulation<'a> {
         let (function, options) = (self.program(Side::Source).function, self.pair.options);
         for (index, parameter) in function.parameters.iter().enumerate() {
             let attributes = function.attributes.parameter(index);
-            let promises = about_value([attributes]);
+            let promises = self.completed(&parameter.ty, about_value([attributes]));
             let mut traits = Traits::empty();
             traits.set(Traits::UNDEF, options.undef_inputs);
             traits.set(Traits::POISON, options.poison_inputs || !promises.0.is_empty());
@@ -77,8 +88,10 @@ impl<'a> Simulation<'a> {
     /// The start of an object. It is not null, unless objects may lie there.
     pub(super) fn object(&mut self, ty: &Type, (bytes, align): (u64, u64), traits: Traits) -> Node {
         let number = |kind, it| Attribute::new(kind, AttributeArgument::Integers(vec![it]));
-        let mut promises =
-            vec![Attribute::new(Attr::NoUndef, AttributeArgument::None), number(Attr::Align, align)];
+        let mut promises = vec![
+            Attribute::new(Attr::NoUndef, AttributeArgument::None),
+            number(Attr::Align, align),
+        ];
         promises.extend((bytes > 0).then(|| number(Attr::Dereferenceable, bytes)));
         if *ty == Type::PTR && !self.is_null_valid() {
             promises.push(Attribute::new(Attr::NonNull, AttributeArgument::None));
@@ -133,7 +146,12 @@ impl<'a> Simulation<'a> {
         node
     }
 
-    pub(super) fn operand(&mut self, side: Side, values: &Variables, it: &Operand) -> Attempt<Node> {
+    pub(super) fn operand(
+        &mut self,
+        side: Side,
+        values: &Variables,
+        it: &Operand,
+    ) -> Attempt<Node> {
         match &it.value {
             ValueRef::Parameter(index) => Ok(self.inputs.parameters[*index as usize]),
             ValueRef::Constant(constant) => Ok(self.constant(&it.ty, constant)),
@@ -170,14 +188,19 @@ impl<'a> Simulation<'a> {
     }
 
     /// A pure instruction.
-    pub(super) fn compute(&mut self, side: Side, state: &mut State, id: InstId) -> Attempt<Computed> {
+    pub(super) fn compute(
+        &mut self,
+        side: Side,
+        state: &mut State,
+        id: InstId,
+    ) -> Attempt<Computed> {
         let instruction = self.program(side).function.instruction(id);
         let operands = self.operands(side, &state.values, instruction)?;
         // An integer could lead back to the slot by ways that are not followed.
         if !matches!(instruction.op, Op::Gep(_) | Op::Select | Op::Cast(CastOp::Bitcast))
             && operands.iter().any(|&it| self.graph.traits(it).contains(Traits::PRIVATE))
         {
-            return Err(Stuck("a private slot shows its address"));
+            return Err(Stuck("the address of an `alloca` is used"));
         }
         let shape = self.shape_of(side, id);
         let node = self.choose(side, state, shape, &operands);
@@ -218,7 +241,9 @@ impl<'a> Simulation<'a> {
 
     pub(super) fn learn(&mut self, known: &mut Knowledge, claim: Claim) {
         match claim.assertion {
-            Assertion::Safe => self.graph.operands(claim.node).iter().for_each(|&it| self.settle(known, it)),
+            Assertion::Safe => {
+                self.graph.operands(claim.node).iter().for_each(|&it| self.settle(known, it))
+            }
             _ => self.settle(known, claim.node),
         }
         if self.is_evident(known.path, claim).is_none() {
@@ -262,7 +287,8 @@ impl<'a> Simulation<'a> {
             let ValueRef::Constant(constant) = &value.value else { continue };
             let value = self.constant(&value.ty, constant);
             let equal = self.graph.compare(IntPredicate::Eq, selector, value);
-            listed = if cases.is_empty() { equal } else { self.graph.binary(IntOp::Or, listed, equal) };
+            listed =
+                if cases.is_empty() { equal } else { self.graph.binary(IntOp::Or, listed, equal) };
             let any = cases.get(&block).map(|&other| self.graph.binary(IntOp::Or, other, equal));
             cases.insert(block, any.unwrap_or(equal));
         }

@@ -1,4 +1,4 @@
-; What a proof in lock step may use. A volatile store leaves no other way to a proof.
+; What a simulation may use. A volatile store leaves no other way to a proof.
 @sink = global i32 0
 declare void @use(ptr)
 declare void @use_too(ptr)

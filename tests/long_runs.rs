@@ -1,7 +1,7 @@
 //! Runs over many files, and runs that are watched or interrupted.
 
 use std::io::{BufRead, BufReader, Read};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
 
 use crate::cli::RIGHT;
@@ -27,7 +27,14 @@ fn factoring() -> String {
 fn interrupted(scratch: &Scratch, arguments: &[&str], sign: &str) -> String {
     let mut command = command(&[arguments, &["--timeout=100000", "--jobs=1"]].concat());
     command.current_dir(scratch.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut child = command.spawn().unwrap();
+    // A shell's background job ignores the signal, and so would its children.
+    let heed = || {
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: it does nothing else.
+    let mut child = unsafe { command.pre_exec(heed) }.spawn().unwrap();
     let (mut output, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
     while !text.contains(sign) && output.read_line(&mut text).unwrap() > 0 {}
     // SAFETY: the child has not been waited for, so the id is still its own.

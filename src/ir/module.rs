@@ -73,6 +73,11 @@ impl Function {
         !self.is_declaration() && self.attributes.function.has_exact_linkage()
     }
 
+    /// Whether another module's body may run in its place, and do anything.
+    pub fn is_interposable(&self) -> bool {
+        self.attributes.function.has_any(&INTERPOSABLE)
+    }
+
     /// Whether it has constants beside its code, which can be read through its address.
     pub fn has_data(&self) -> bool {
         self.attributes.function.has_any(&[Attr::Prefix, Attr::Prologue])

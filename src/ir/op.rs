@@ -142,6 +142,19 @@ pub struct Access {
     pub atomic: bool,
 }
 
+/// What an `atomicrmw` or a `cmpxchg` stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    Exchange,
+    Int(IntOp),
+    /// A minimum or a maximum.
+    Extreme(Intrinsic),
+    /// Any other `atomicrmw`.
+    Other,
+    Compare,
+    WeakCompare,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     /// A function by its name without the `@`. Intrinsics that are not modelled come here too.
@@ -188,6 +201,8 @@ pub enum Op {
     },
     Load(Access),
     Store(Access),
+    /// Its ordering is in the instruction's fingerprint.
+    Update(Update, Access),
     Call(Callee),
     /// Operand `i` comes from the instruction's block `i`.
     Phi,
@@ -200,4 +215,10 @@ pub enum Op {
     /// An instruction that is not modelled, by its opcode. Its operands are the local values that
     /// it mentions and its blocks the labels.
     Opaque(Arc<str>),
+}
+
+impl Op {
+    pub fn is_opaque(&self, opcode: &str) -> bool {
+        matches!(self, Op::Opaque(own) if **own == *opcode)
+    }
 }

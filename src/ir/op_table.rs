@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::History::{Always, RulesOnly, Since};
 use super::Poison::{ByLaneIndex, ByMask, ByShiftAmount, Sometimes};
 use super::row::FAST_MATH;
-use super::{
+use super::{Update, 
     Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Intrinsic, Op, Row, Traps,
     Version,
 };
@@ -120,6 +120,8 @@ impl Op {
             Op::Alloca { .. } => ("alloca", NO_FLAGS, Behaviour::impure(Effect::Lifetime)),
             Op::Load(_) => ("load", NO_FLAGS, Behaviour::reading(0)),
             Op::Store(_) => ("store", NO_FLAGS, Behaviour::writing(1)),
+            Op::Update(Update::Compare | Update::WeakCompare, _) => ("cmpxchg", NO_FLAGS, ANYTHING),
+            Op::Update(..) => ("atomicrmw", NO_FLAGS, ANYTHING),
             Op::Call(_) => ("call", FAST_MATH, ANYTHING),
             Op::Phi => ("phi", FAST_MATH, PHI),
             Op::Br => ("br", NO_FLAGS, CONTROL),

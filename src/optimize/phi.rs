@@ -50,7 +50,7 @@ pub fn is_settled(graph: &Graph, id: ValueId, block: BlockId) -> bool {
 }
 
 fn is_opaque(graph: &Graph, id: ValueId, wanted: &str) -> bool {
-    matches!(graph[id].op(), Some(Op::Opaque(opcode)) if **opcode == *wanted)
+    graph[id].op().is_some_and(|op| op.is_opaque(wanted))
 }
 
 /// The terminator, if code may stand before it.

@@ -9,6 +9,9 @@ use crate::verify::{Concrete, Counterexample, Step, TypedValue};
 const MAX_BINARY_WIDTH: u32 = 16;
 /// The bits of longer vectors are not shown.
 const MAX_SHOWN_LANES: usize = 4;
+/// Of a longer run, only the two ends are shown.
+const MAX_SHOWN_STEPS: usize = 200;
+const SHOWN_AT_EACH_END: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -81,7 +84,17 @@ fn side<'a>(
 ) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
     let mut block = None;
-    for step in steps {
+    let hidden = SHOWN_AT_EACH_END..steps.len().saturating_sub(SHOWN_AT_EACH_END);
+    let is_long = steps.len() > MAX_SHOWN_STEPS;
+    for (index, step) in steps.iter().enumerate() {
+        if is_long && hidden.contains(&index) {
+            if index == hidden.start {
+                let text = format!("... {} more instructions", hidden.len());
+                rows.push(Row { section, text, shown: Shown::Nothing });
+            }
+            block = None;
+            continue;
+        }
         if let Some(label) = &step.block
             && block.replace(label) != Some(label)
         {

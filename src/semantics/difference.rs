@@ -13,6 +13,8 @@ pub enum Aspect {
     Argument(Option<u32>, usize),
     /// One side returns or unwinds and the other does not.
     Exit,
+    /// What both leave the function with, as they unwind.
+    Exception,
     Memory(Pointer),
     /// The target's memory lacks a pointer's provenance.
     Provenance(Pointer),

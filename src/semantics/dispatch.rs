@@ -78,6 +78,7 @@ impl Core {
             | Op::Load(_)
             | Op::Store(_)
             | Op::Call(_)
+            | Op::Update(..)
             | Op::Opaque(_) => {
                 return Err(self.unsupported(format!("`{}`", op.row().name)));
             }

@@ -41,7 +41,7 @@ mod machine;
 
 mod function;
 
-pub use call::{Exit, Position, has_library_prototype, is_library_function};
+pub use call::{Exit, Flight, Position, has_library_prototype, is_library_function};
 pub use difference::{Aspect, Difference};
 pub use float::{DenormalMode, Denormals};
 pub use float_terms::{float_constant, float_value};

@@ -11,7 +11,7 @@ use super::lanes::{LaneModel, LaneState};
 use super::permission::Permission;
 use super::promise::Claim;
 use super::reads::Variables;
-use super::value::Scalar;
+use super::value::{Scalar, Value};
 use crate::ir::{Attribute, CallSite, DataLayout, Diagnostic, Flags, Op, Span, Type};
 use crate::term::{Overrun, Sort, Symbol, Term, Terms, Width};
 
@@ -235,6 +235,22 @@ impl Core {
 
     pub fn choose_scalar(&mut self, condition: Term, then: Scalar, otherwise: Scalar) -> Scalar {
         Scalar::select(&mut self.terms, condition, then, otherwise)
+    }
+
+    /// The last value whose condition holds, or else the first. There is at least one.
+    pub fn choose_value(&mut self, mut cases: Vec<(Term, Value)>) -> Encoded<Value> {
+        if cases.len() == 1 {
+            return Ok(cases.remove(0).1);
+        }
+        let reads = cases.iter().map(|(_, value)| self.read(value));
+        let reads: Vec<Value> = reads.collect::<Encoded<_>>()?;
+        let mut scalars = reads[0].scalars.clone();
+        for ((condition, _), value) in cases.iter().zip(&reads).skip(1) {
+            for (chosen, &scalar) in scalars.iter_mut().zip(&value.scalars) {
+                *chosen = self.choose_scalar(*condition, scalar, *chosen);
+            }
+        }
+        Ok(Value::derived(reads[0].ty.clone(), scalars, &reads))
     }
 
     /// The same for a condition that is not about the current instruction: no counterexample may have

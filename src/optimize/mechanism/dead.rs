@@ -82,7 +82,7 @@ fn remove(graph: &mut Graph, id: ValueId) -> bool {
     let value = &graph[id];
     let must_stay = match value.op() {
         Some(Op::Phi) => false,
-        Some(Op::Opaque(_) | Op::Alloca { .. }) | None => true,
+        Some(Op::Opaque(_) | Op::Update(..) | Op::Alloca { .. }) | None => true,
         Some(op) => op.effect() == Effect::Control,
     };
     if must_stay || matches!(value.ty, Type::Other(_)) {

@@ -124,14 +124,17 @@ impl Caller<'_> {
         let mut differences = Vec::new();
         self.relate_pure_calls()?;
         self.compare_events(&mut differences)?;
-        let Caller { core, memory, calls } = self;
+        let Caller { core, calls, .. } = self;
         let returned = Side::BOTH.map(|side| core.run_of(side).reached);
         let unwound = Side::BOTH.map(|side| calls.unwound(core, side));
-        if Side::BOTH.iter().any(|&side| !calls.exits(side).is_empty()) {
+        if calls.exceptions.is_some() || Side::BOTH.iter().any(|&side| !calls.exits(side).is_empty()) {
             let differ = [returned, unwound].map(|[source, target]| core.terms.xor(source, target));
             differences
                 .push(Difference::Fact { condition: core.terms.any(differ), aspect: Aspect::Exit });
         }
+        let both_unwind = core.terms.all(unwound);
+        differences.extend(self.compare_exceptions(both_unwind)?);
+        let Caller { core, memory, .. } = self;
         let has_left = core.terms.or(returned[0], unwound[0]);
         let mut visible = Scope::outside();
         if memory.has_heap_blocks(Side::Source) {

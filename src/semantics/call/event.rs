@@ -8,7 +8,7 @@ use super::response::Response;
 use super::site::Site;
 use super::{Caller, Calls};
 use crate::ir::Effects;
-use crate::semantics::memory::{EPOCH_BITS, Havoc};
+use crate::semantics::memory::{EPOCH_BITS, Havoc, Known};
 use crate::semantics::{Core, Encoded, Side, Value};
 use crate::term::Term;
 
@@ -97,11 +97,6 @@ impl Calls {
     pub fn exits(&self, side: Side) -> &[Exit] {
         &self.traces[side as usize].exits
     }
-
-    /// When a side leaves by unwinding.
-    pub(in crate::semantics) fn unwound(&self, core: &mut Core, side: Side) -> Term {
-        core.terms.any(self.exits(side).iter().map(|exit| exit.unwound))
-    }
 }
 
 impl Caller<'_> {
@@ -144,7 +139,7 @@ impl Caller<'_> {
         let havoc = Havoc { epoch: turn.epoch, read, written, freed, known, leaves_undef };
         self.memory.record_havoc(self.core, havoc);
         self.memory.end_epoch(self.core, turn.epoch);
-        self.leave(&site, &mut turn.response);
+        self.leave(&site, &mut turn.response, &reach.known)?;
         let checks = turn.checks;
         self.trace().events.push(Event {
             site,
@@ -159,7 +154,7 @@ impl Caller<'_> {
     }
 
     /// Makes what follows depend on the call's return. Returns when it unwinds.
-    pub(super) fn leave(&mut self, site: &Site, response: &mut Response) -> Term {
+    pub(super) fn leave(&mut self, site: &Site, response: &mut Response, known: &Known) -> Encoded<Term> {
         let (core, possible) = (&mut *self.core, site.declared.effects);
         let mut decide = |exit: Effects, later: Effects| match possible.contains(exit) {
             true if possible.intersects(later) => response.has(core, exit),
@@ -171,7 +166,7 @@ impl Caller<'_> {
         let stays = core.terms.or(diverges, unwinds);
         let returns = core.terms.not(stays);
         let allowed =
-            site.promised.effects & (self.memory.contract(core.side).effects | Effects::RETURN);
+            site.promised.effects & (self.memory.contract(core.side).effects | Effects::RETURN | Effects::UNWIND);
         let exits = [
             (Effects::DIVERGE, diverges, "the callee never returns, against `willreturn`"),
             (Effects::UNWIND, unwinds, "the callee unwinds, against `nounwind`"),
@@ -188,12 +183,14 @@ impl Caller<'_> {
                 "whether a `mustprogress` callee returns is not modelled",
             );
         }
+        self.unwind(unwinds, response, known)?;
+        let core = &mut *self.core;
         let reached = core.run().reached;
         let (diverged, unwound) =
             (core.terms.and(reached, diverges), core.terms.and(reached, unwinds));
         let goes_on = if allowed.contains(Effects::RETURN) { returns } else { Term::FALSE };
         core.run().reached = core.terms.and(reached, goes_on);
         self.trace().exits.push(Exit { callee: site.number, diverged, unwound });
-        unwinds
+        Ok(unwinds)
     }
 }

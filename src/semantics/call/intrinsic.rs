@@ -202,6 +202,17 @@ impl Caller<'_> {
         self.end_event((site, reach), &mut turn, true, false)
     }
 
+    /// What the world sees of a volatile access.
+    pub(in crate::semantics) fn observe(&mut self, name: &str, operands: Vec<Value>) -> Encoded<Value> {
+        let mut site = self.intrinsic_site(name, operands, Effects::WRITE_HIDDEN | Effects::RETURN)?;
+        for liberties in [&mut site.declared, &mut site.promised] {
+            liberties.uses.fill(PointerUses::empty());
+        }
+        let mut turn = self.begin_event(&site)?;
+        let reach = self.reach(&site, &mut turn.response)?;
+        self.end_event((site, reach), &mut turn, true, false)
+    }
+
     pub(in crate::semantics) fn trap(&mut self, call: Option<&CallSite>) -> Encoded<Value> {
         self.signal("llvm.trap", Effects::DIVERGE, call)
     }

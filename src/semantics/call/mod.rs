@@ -21,6 +21,8 @@ mod capture;
 
 mod reach;
 
+mod unwind;
+
 mod event;
 
 mod pure;
@@ -41,6 +43,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use event::{Exit, Position};
+pub use unwind::Flight;
 pub(super) use intrinsic::Marker;
 pub(super) use liberties::{effects_of, initialized_ranges, require_modelled, uses_of};
 pub use library_names::{has_library_prototype, is_library_function};
@@ -55,6 +58,9 @@ pub struct Calls {
     program: Option<callee::Program>,
     declarations: [FxHashMap<Arc<str>, Rc<callee::Declaration>>; 2],
     traces: [event::Trace; 2],
+    /// Absent if neither side has a `landingpad` or a `resume`.
+    exceptions: Option<unwind::Exceptions>,
+    unwinding: [unwind::Unwinding; 2],
     pure: Vec<pure::PureCall>,
     /// What the pure calls that share their unknown functions have in common.
     families: Vec<pure::Family>,

@@ -131,7 +131,7 @@ impl Caller<'_> {
         self.core.approximate_if(reads_local, reason);
         let result = response.result(self.core, &site.signature.result, &reach.known)?;
         self.doubt_origin(&site, &result)?;
-        let unwinds = self.leave(&site, &mut response);
+        let unwinds = self.leave(&site, &mut response, &reach.known)?;
         self.core
             .doubt(unwinds, "whether a function that writes nothing can unwind is not modelled");
         let moment = self.memory.moment(side);

@@ -24,7 +24,13 @@ impl Caller<'_> {
     /// Hands the arguments over, and checks every promise about what the callee does but those
     /// about how it ends.
     pub(super) fn reach(&mut self, site: &Site, response: &mut Response) -> Encoded<Reach> {
-        let arguments = self.pointer_arguments(site)?;
+        let mut arguments = self.pointer_arguments(site)?;
+        let throws_at_once = self.throws_at_once(site, response);
+        for argument in &mut arguments {
+            if site.initialized.iter().any(|it| it.0 == argument.index) {
+                argument.is_usable = self.core.terms.and_not(argument.is_usable, throws_at_once);
+            }
+        }
         let is_audited = self.memory.contract(self.core.side).limits_accesses();
         let mut handover =
             Handover { caller: self, site, response, reach: Reach::default(), is_audited };
@@ -34,12 +40,24 @@ impl Caller<'_> {
             read_through.push((argument, handover.access_through(argument)));
         }
         let read_otherwise = handover.access_otherwise(&arguments);
-        handover.initialize(&read_through, read_otherwise)?;
+        handover.initialize(&read_through, read_otherwise, throws_at_once)?;
         for argument in &arguments {
             handover.check_captures(argument);
             handover.hand_over(argument);
         }
         Ok(handover.finish())
+    }
+
+    /// When the callee of an `invoke` unwinds before it touches what it `initializes`. The pad then
+    /// finds the old bytes there.
+    fn throws_at_once(&mut self, site: &Site, response: &mut Response) -> Term {
+        let is_caught = self.calls.unwinding(self.core.side).pad.is_some();
+        if site.initialized.is_empty() || !is_caught || !site.declared.effects.contains(Effects::EXITS) {
+            return Term::FALSE;
+        }
+        let [diverges, unwinds] = [Effects::DIVERGE, Effects::UNWIND].map(|it| response.has(self.core, it));
+        let parts = [self.core.terms.not(diverges), unwinds, response.says(self.core, "early")];
+        self.core.terms.all(parts)
     }
 
     fn pointer_arguments(&mut self, site: &Site) -> Encoded<Vec<Argument>> {
@@ -360,8 +378,8 @@ impl Handover<'_, '_> {
 
     /// `initializes`: the callee cannot see the old bytes through that argument, and replaces them.
     /// So unless it can see them in another way, or may unwind first, they may as well be zero.
-    fn initialize(&mut self, read_through: &[(&Argument, Term)], otherwise: Scope) -> Encoded<()> {
-        let Caller { core, memory, .. } = self.caller;
+    fn initialize(&mut self, read_through: &[(&Argument, Term)], otherwise: Scope, throws_at_once: Term) -> Encoded<()> {
+        let Caller { core, memory, calls } = self.caller;
         for &(index, start, bytes) in &self.site.initialized {
             let Some((argument, _)) = read_through.iter().find(|it| it.0.index == index) else {
                 continue;
@@ -372,15 +390,24 @@ impl Handover<'_, '_> {
             }
             let cannot_unwind =
                 core.terms.bool(!self.site.declared.effects.contains(Effects::UNWIND));
-            let is_on_stack = memory.is_on_stack(core, block);
+            // The stack ends with the unwinding, unless that is caught.
+            let is_unobserved = match calls.unwinding(core.side).pad {
+                Some(_) if cannot_unwind == Term::FALSE && self.site.declared.effects.contains(Effects::RETURN) => {
+                    let unwinds = self.response.has(core, Effects::UNWIND);
+                    core.terms.not(unwinds)
+                }
+                Some(_) => Term::FALSE,
+                None => memory.is_on_stack(core, block),
+            };
             let may_write = core.terms.bool(self.site.uses(index)[1].contains(PointerUses::WRITE));
-            let parts = [argument.is_usable, may_write, core.terms.or(cannot_unwind, is_on_stack)];
+            let parts = [argument.is_usable, may_write, core.terms.or(cannot_unwind, is_unobserved)];
             // Of a `byval` argument it initializes the copy, which nobody else sees.
             let is_copy = self.site.copied.contains(&index);
             let applies = if is_copy { Term::TRUE } else { core.terms.all(parts) };
             let is_seen = others.contains(core, block);
             let is_dead = core.terms.and_not(applies, is_seen);
-            let is_loose = core.terms.not(is_dead);
+            let is_exact = core.terms.or(is_dead, throws_at_once);
+            let is_loose = core.terms.not(is_exact);
             core.approximate_if(is_loose, "`initializes` is not modelled here");
             let (to, zero) =
                 (core.advance(argument.pointer, start as u64), core.zero(&Type::Int(8))?);
@@ -392,6 +419,7 @@ impl Handover<'_, '_> {
             let mut faults = core.split_undef(&self.site.arguments[index]).1;
             faults.push(core.terms.not(can_write));
             let cannot_write = core.terms.any(faults);
+            let cannot_write = core.terms.and_not(cannot_write, throws_at_once);
             core.approximate_if(cannot_write, "`initializes` is not modelled here");
             core.only_if(is_dead, |core| memory.overwrite(core, (to, size), &zero))?;
         }

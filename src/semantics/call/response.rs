@@ -30,6 +30,11 @@ impl Response {
         Response { epoch: Some(epoch), ..Response::new("call".into(), vec![callee, epoch]) }
     }
 
+    /// A further response with the same cause.
+    pub fn part(&self, name: String) -> Response {
+        Response::new(format!("{}.{name}", self.name), self.cause.clone())
+    }
+
     pub fn epoch(&self) -> Option<Term> {
         self.epoch
     }

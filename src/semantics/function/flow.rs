@@ -11,6 +11,7 @@ use crate::ir::{BlockId, Diagnostic, Function};
 
 const MAX_LOOP_NESTING: usize = 100;
 
+#[derive(Clone)]
 pub struct Flow {
     /// The blocks that can be reached.
     pub order: Vec<BlockId>,

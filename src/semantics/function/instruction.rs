@@ -7,7 +7,7 @@ use crate::ir::{
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
-use crate::semantics::{Encoded, Machine, Operation, Value};
+use crate::semantics::{Encoded, Flight, Machine, Operation, Value};
 use crate::term::Term;
 
 impl Machine {
@@ -45,6 +45,28 @@ impl Machine {
         let Instruction { op, flags, ty, call, span, metadata, .. } = function.instruction(id);
         let operation = Operation { op, flags: *flags, ty, call: call.as_deref(), span: *span };
         self.execute_allocating((&operation, metadata), operands, allocation)
+    }
+
+    /// The same for a call that unwinds to `pad`. Also gives what lands there.
+    pub fn execute_invoke(
+        &mut self,
+        subject: (&Function, &Survey),
+        (id, pad): (InstId, &Instruction),
+        operands: &[Value],
+    ) -> Encoded<(Value, Option<Flight>)> {
+        self.caller().begin_invoke(pad);
+        let value = self.execute_instruction(subject, id, operands)?;
+        Ok((value, self.caller().end_invoke()))
+    }
+
+    pub fn resume(&mut self, exception: &Value) -> Encoded<()> {
+        self.caller().resume(exception)
+    }
+
+    /// An event that only the world sees, and that tells the function nothing.
+    pub fn observe(&mut self, name: &str, operands: &[Value]) -> Encoded<Value> {
+        let operands = operands.iter().map(|it| self.core.read(it)).collect::<Encoded<_>>()?;
+        self.caller().observe(name, operands)
     }
 
     /// The same for an operation that is no `alloca`.

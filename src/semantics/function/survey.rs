@@ -140,6 +140,7 @@ impl Machine {
             sides.flat_map(|(it, side)| it.function.instructions.iter().map(move |it| (side, it)));
         let by_address = instructions.clone().any(|(_, it)| it.op == Op::Call(Callee::Indirect));
         calls.begin_program(pair[0].function, by_address);
+        calls.survey_exceptions(core, pair.map(|it| it.function))?;
         let (mut globals, mut callees) = (used_globals(pair), Vec::new());
         for (side, instruction) in instructions.clone() {
             if let Op::Call(Callee::Named(name)) = &instruction.op {

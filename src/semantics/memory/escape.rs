@@ -105,6 +105,12 @@ impl Memory {
         self.give_away(core, pointer, PointerUses::KEEP);
     }
 
+    /// The function unwinds with the pointer.
+    pub(in crate::semantics) fn throw(&mut self, core: &mut Core, pointer: Pointer) {
+        self.check_capture(core, pointer, PointerUses::KEEP);
+        self.give_away(core, pointer, PointerUses::KEEP);
+    }
+
     /// What other code may hold pointers to, as of the last [`Memory::escape_through`].
     pub(in crate::semantics) fn known_to_others(&self, side: Side) -> &Known {
         &self.frame_of(side).escapes.known

@@ -20,7 +20,7 @@ impl<'a> ModuleParser<'a> {
         start: u32,
         inst: &Instruction,
     ) -> Parsed<u64> {
-        if matches!(&inst.op, Op::Opaque(opcode) if &**opcode == "invoke")
+        if inst.op.is_opaque("invoke")
             && let Some(callee) = self.invoked(start, inst)?
         {
             return Ok(callee);

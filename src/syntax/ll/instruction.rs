@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ModuleParser, typing};
-use crate::ir::{
+use crate::ir::{Intrinsic, Update, 
     Access, Diagnostic, Flags, FloatPredicate, History, Instruction, IntPredicate, Op, Span, Type,
 };
 use crate::syntax::cursor::{Cursor, Parsed, Parser};
@@ -65,7 +65,7 @@ impl ModuleParser<'_> {
         inst.operands.shrink_to_fit();
         let span = self.cursor.span_from(start);
         typing::complete(&mut inst).map_err(|message| Diagnostic::new(span, message))?;
-        if let Op::Opaque(_)
+        if let Op::Opaque(_) | Op::Update(..)
         | Op::Load(Access { atomic: true, .. })
         | Op::Store(Access { atomic: true, .. }) = inst.op
         {
@@ -164,6 +164,7 @@ impl ModuleParser<'_> {
             "phi" => self.phi(inst)?,
             "alloca" => self.alloca(inst)?,
             "load" | "store" => self.access(opcode, inst)?,
+            "atomicrmw" | "cmpxchg" => self.update(opcode, inst)?,
             "tail" | "musttail" | "notail" | "call" | "invoke" | "callbr" => {
                 self.call(opcode, inst)?;
             }
@@ -246,6 +247,34 @@ impl ModuleParser<'_> {
         Ok(())
     }
 
+    fn update(&mut self, opcode: &str, inst: &mut Instruction) -> Parsed<()> {
+        let compares = opcode == "cmpxchg";
+        let is_weak = compares && self.cursor.eat_word("weak");
+        let volatile = self.cursor.eat_word("volatile");
+        let update = match compares {
+            true if is_weak => Update::WeakCompare,
+            true => Update::Compare,
+            false => match self.cursor.expect_kind(TokenKind::Word, "an operation")?.text {
+                "xchg" => Update::Exchange,
+                "max" => Update::Extreme(Intrinsic::SMax),
+                "min" => Update::Extreme(Intrinsic::SMin),
+                "umax" => Update::Extreme(Intrinsic::UMax),
+                "umin" => Update::Extreme(Intrinsic::UMin),
+                word => word.parse().map_or(Update::Other, Update::Int),
+            },
+        };
+        self.operands(inst, if compares { 3 } else { 2 })?;
+        self.ordering()?;
+        inst.ty = inst.operands[1].ty.clone();
+        if compares {
+            self.ordering()?;
+            inst.ty = Type::structure([inst.ty.clone(), Type::BOOL]);
+        }
+        let align = self.optional_alignment()?;
+        inst.op = Op::Update(update, Access { align, volatile, atomic: true });
+        Ok(())
+    }
+
     fn optional_alignment(&mut self) -> Parsed<Option<u64>> {
         if !self.eat_comma() {
             return Ok(None);
@@ -275,23 +304,6 @@ impl ModuleParser<'_> {
                 self.operands(inst, 1)?;
                 self.cursor.expect(',')?;
                 inst.ty = self.value_type()?.0;
-            }
-            "atomicrmw" => {
-                self.cursor.eat_word("volatile");
-                self.cursor.expect_kind(TokenKind::Word, "an operation")?;
-                self.operands(inst, 2)?;
-                self.ordering()?;
-                self.optional_alignment()?;
-                inst.ty = inst.operands[1].ty.clone();
-            }
-            "cmpxchg" => {
-                self.cursor.eat_word("weak");
-                self.cursor.eat_word("volatile");
-                self.operands(inst, 3)?;
-                self.ordering()?;
-                self.ordering()?;
-                self.optional_alignment()?;
-                inst.ty = Type::structure([inst.operands[1].ty.clone(), Type::BOOL]);
             }
             "indirectbr" => {
                 self.operands(inst, 1)?;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::signature;
-use crate::ir::{
+use crate::ir::{Update, 
     CastOp, Constant, ElementClass, Flags, History, Instruction, Lanes, Op, Operand, Type, ValueRef,
 };
 
@@ -129,11 +129,14 @@ pub fn result_type(
             }
             Type::Void
         }
+        (Op::Update(..), [Type::Ptr(_), old @ (Type::Int(_) | Type::Ptr(_)), new]) if old == new => written.clone(),
         (Op::Alloca { .. }, [count]) if is_scalar_int(count) => written.clone(),
         (Op::Alloca { .. }, [])
         | (Op::Load(_), [Type::Ptr(_)])
         | (Op::Store(_), [_, Type::Ptr(_)])
         | (Op::Br, [] | [Type::Int(1)])
+        | (Op::Update(Update::Exchange | Update::Other, _), [Type::Ptr(_), _])
+        | (Op::Update(..), [Type::Ptr(_), Type::Int(_)])
         | (Op::Call(_) | Op::Phi | Op::Ret | Op::Unreachable | Op::Opaque(_), _) => written.clone(),
         _ => {
             let types: Vec<String> = types.iter().map(|ty| format!("`{ty}`")).collect();

@@ -2,6 +2,7 @@
 
 use super::callers::may_rely_on_callers;
 use super::run::{Bound, Execution, Runner};
+use super::trial::Trial;
 use super::{Failure, Pair};
 use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Op, Span};
 use crate::semantics::{Aspect, Difference, Encoded, InputModel, LaneModel, Machine, Side, Value};
@@ -17,6 +18,7 @@ pub(super) struct Setting {
     pub lanes: LaneModel,
     pub bounds: [Bound; 2],
     pub simplification: Simplification,
+    pub trial: Option<Trial>,
 }
 
 /// What is needed to read an answer.
@@ -124,7 +126,10 @@ impl Pair<'_> {
         budget: &Budget,
     ) -> Encoded<(Obligations, Trace)> {
         let survey = machine.survey(self.sides, &self.flows)?;
-        let arguments = machine.arguments(self.sides[0].function, &survey)?;
+        let mut arguments = machine.arguments(self.sides[0].function, &survey)?;
+        if let Some(trial) = setting.trial {
+            self.pin(machine, trial, &mut arguments);
+        }
         let mut cuts = Vec::new();
         let mut run = |machine: &mut Machine, side: Side| -> Encoded<Execution> {
             machine.side = side;

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::lower::VOLATILE;
 use crate::ir::{Bits, Type};
 use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, Side, Value};
 use crate::term::{Model, Term};
@@ -18,9 +19,16 @@ fn place(witness: &Witness, pointer: Pointer) -> String {
 fn callee_name(witness: &Witness, number: Option<u32>) -> String {
     match number.and_then(|number| witness.machine().memory.global_name(number)) {
         Some(name) if name.starts_with("asm") && name.contains('"') => "inline assembly".into(),
+        Some(name) if name.starts_with(VOLATILE) => format!("a {name}"),
         Some(name) => format!("@{name}"),
         None => "a pointer".into(),
     }
+}
+
+fn action(witness: &Witness, number: Option<u32>) -> String {
+    let name = number.and_then(|number| witness.machine().memory.global_name(number));
+    let verb = if name.is_some_and(|it| it.starts_with(VOLATILE)) { "makes" } else { "calls" };
+    format!("{verb} {}", callee_name(witness, number))
 }
 
 fn refines(source: &Concrete, target: &Concrete) -> bool {
@@ -51,18 +59,18 @@ fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
     let name = |callee| callee_name(witness, callee);
     Some(match (*aspect, values) {
         (Aspect::Unmatched(Side::Source, callee), _) => {
-            format!("The source calls {}, and the target does not.", name(callee))
+            format!("The source {}, and the target does not.", action(witness, callee))
         }
         (Aspect::Unmatched(Side::Target, callee), _) => {
-            format!("The target calls {}, and the source does not.", name(callee))
+            format!("The target {}, and the source does not.", action(witness, callee))
         }
         (Aspect::Callee(callees), _) => {
-            let [source, target] = callees.map(name);
+            let [source, target] = callees.map(|it| action(witness, it));
             match source == target {
                 true => {
-                    format!("The target calls {target} with other types, or promises more of it.")
+                    format!("The target {target} with other types, or promises more of it.")
                 }
-                false => format!("The source calls {source} where the target calls {target}."),
+                false => format!("The source {source} where the target {target}."),
             }
         }
         (Aspect::Argument(callee, index), Some([source, target])) => format!(
@@ -74,6 +82,9 @@ fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
             "At {}, the source leaves {source}, but the target leaves {target}.",
             place(witness, pointer)
         ),
+        (Aspect::Exception, Some([source, target])) => {
+            format!("The source unwinds with {source}, but the target with {target}.")
+        }
         (Aspect::Provenance(pointer), _) => format!(
             "At {}, the source leaves a pointer, and the target loses its provenance.",
             place(witness, pointer)
@@ -84,7 +95,7 @@ fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
                 witness.bits(pointer.block).unsigned()
             )
         }
-        _ => "A call does not return, and only one side makes it.".into(),
+        _ => "One side returns or unwinds, and the other does not.".into(),
     })
 }
 

@@ -1,15 +1,20 @@
 //! Does a function refine another?
 //!
 //! The gate first compares all but the bodies. Then a simulation is looked for, which covers every
-//! iteration of their loops. Failing that, both are run with their loops unrolled.
+//! iteration of their loops. Failing that, both are run with their loops unrolled. If all that
+//! decides nothing and one side has inlined calls, it is repeated with them inlined on both.
 
 mod callers;
+mod edit;
 mod encode;
 mod explain;
+mod follow;
 mod gate;
+mod lower;
 mod path;
 mod run;
 mod simulation;
+mod trial;
 mod unroll;
 mod warning;
 
@@ -18,6 +23,7 @@ pub(super) use explain::explain_effects;
 use std::cell::OnceCell;
 
 use encode::{Setting, Trace, vscale_range};
+use follow::{Followed, NoUndef, follow};
 use gate::{Admission, Denial};
 use run::Bound;
 
@@ -35,6 +41,8 @@ const DEFAULT_BOUNDS: [u32; 2] = [2, 8];
 const MAX_SHORT_FUNCTION: usize = 40;
 /// The part of the budget for a simulation that comes first.
 const SIMULATION_SHARE: f64 = 0.5;
+/// The part for the pair as it is written, where there are calls to follow.
+const UNFOLLOWED_SHARE: f64 = 0.4;
 /// The solver steps of a first attempt, or of one that the verdict does not depend on.
 const QUICK_STEPS: u64 = 30_000;
 
@@ -122,12 +130,35 @@ pub fn verify_functions(
             );
         }
     }
-    let mut pair = match Pair::new([source, target], options) {
+    let (sides, budget) = ([source, target], Budget::new(options.limit));
+    let Some(followed) = follow(sides, NoUndef::Lost) else {
+        return decide(Pair::new(sides, options), unroll, &budget);
+    };
+    let found = decide(Pair::new(sides, options), unroll, &budget.share(UNFOLLOWED_SHARE));
+    if matches!(found.outcome.verdict, Verdict::Proved | Verdict::Refuted) {
+        return found;
+    }
+    // The callee whose lost promise may be all that a counterexample rests on.
+    let decide_followed = |followed: &[Followed; 2]| {
+        let found = decide(Pair::followed(sides, followed, options), unroll, &budget);
+        match followed[0].inexact.filter(|_| found.outcome.verdict == Verdict::Refuted) {
+            Some(callee) => Err((callee.span, callee.name.clone())),
+            None => Ok(found),
+        }
+    };
+    let exact = |lost| follow(sides, NoUndef::Assumed).map_or(Err(lost), |it| decide_followed(&it));
+    decide_followed(&followed).or_else(exact).unwrap_or_else(|(span, name)| {
+        let reason = format!("what `@{name}` promises is not modelled where its body is followed");
+        Validation::because(Verdict::Unsupported, Side::Source, Diagnostic::new(span, reason))
+    })
+}
+
+fn decide(pair: Result<Pair, Denial>, unroll: Unroll, budget: &Budget) -> Validation {
+    let mut pair = match pair {
         Ok(pair) => pair,
         Err(denial) => return denial.into(),
     };
-    let budget = Budget::new(options.limit);
-    let mut validation = pair.validate(unroll, &budget);
+    let mut validation = pair.validate(unroll, budget);
     if let Err(overrun) = budget.allowance().check() {
         // Some loop may have ended early, so nothing that was concluded counts.
         validation = pair.stopped(&overrun.into());
@@ -137,7 +168,7 @@ pub fn verify_functions(
     {
         return denial.into();
     }
-    if options.emit_smt {
+    if pair.options.emit_smt {
         validation.outcome.scripts = pair.scripts(unroll);
     }
     validation
@@ -145,12 +176,35 @@ pub fn verify_functions(
 
 impl<'a> Pair<'a> {
     fn new(sides: [Definition<'a>; 2], options: &'a Options) -> Result<Pair<'a>, Denial> {
-        let admission = gate::admit(sides)?;
+        Pair::admitted(sides, gate::admit(sides, [&[]; 2])?, options)
+    }
+
+    fn followed(
+        sides: [Definition<'a>; 2],
+        followed: &'a [Followed; 2],
+        options: &'a Options,
+    ) -> Result<Pair<'a>, Denial> {
+        let admission = gate::admit(sides, followed.each_ref().map(|it| &it.callees[..]))?;
+        let sides = [0, 1].map(|it| Definition { function: &followed[it].function, ..sides[it] });
+        Pair::admitted(sides, admission, options)
+    }
+
+    fn admitted(
+        sides: [Definition<'a>; 2],
+        admission: Admission,
+        options: &'a Options,
+    ) -> Result<Pair<'a>, Denial> {
         let flow = |side: Side| {
             Flow::new(sides[side as usize].function).map_err(|reason| Denial { side, reason })
         };
         let flows = [flow(Side::Source)?, flow(Side::Target)?];
         Ok(Pair { sides, flows, admission, options, may_hold_undef: OnceCell::new() })
+    }
+
+    /// For the encoder, with bodies that have the same blocks.
+    fn with_bodies(&self, sides: [Definition<'a>; 2]) -> Pair<'a> {
+        let (flows, admission) = (self.flows.clone(), Admission::default());
+        Pair { sides, flows, admission, options: self.options, may_hold_undef: OnceCell::new() }
     }
 
     fn has_scalable_types(&self) -> bool {
@@ -183,6 +237,7 @@ impl<'a> Pair<'a> {
             bounds: [unroll.source, unroll.target]
                 .map(|it| it.map_or(Bound::Uncertain(default_bound), Bound::Exactly)),
             simplification: Simplification::Local,
+            trial: None,
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::lower::VOLATILE;
 use super::path::Path;
 use crate::ir::{
     Attachment, Attr, BlockId, Callee, Function, InstId, Instruction, Metadata, Op, Operand, Span,
     ValueRef,
 };
-use crate::semantics::{Encoded, Flow, Machine, Position, Survey, Value};
+use crate::semantics::{Encoded, Flight, Flow, Machine, Position, Survey, Value};
 use crate::solve::Budget;
 use crate::term::Term;
 use crate::verify::Executed;
@@ -23,6 +24,24 @@ pub(super) enum Bound {
     Exactly(u32),
     /// Not counting the times that it is certain to.
     Uncertain(u32),
+    /// Likewise, but for as long as the limit on instructions allows.
+    Far(u32),
+}
+
+impl Bound {
+    pub fn count(self) -> u32 {
+        let (Bound::Exactly(count) | Bound::Uncertain(count) | Bound::Far(count)) = self;
+        count
+    }
+
+    /// For how many instructions a loop that is certain to go on is followed.
+    fn certain_steps(self) -> usize {
+        match self {
+            Bound::Exactly(_) => 0,
+            Bound::Uncertain(_) => MAX_CERTAIN_STEPS,
+            Bound::Far(_) => MAX_STEPS * 9 / 10,
+        }
+    }
 }
 
 pub(super) struct Execution {
@@ -36,7 +55,7 @@ pub(super) struct Execution {
 struct Edge {
     path: Path,
     position: Position,
-    /// One for each phi of the block.
+    /// One for each phi of the block, and for its `landingpad`.
     incoming: Vec<Value>,
 }
 
@@ -58,6 +77,8 @@ pub(super) struct Runner<'a> {
     returns: Vec<(Path, Value)>,
     steps: Vec<Executed>,
     cuts: Vec<(Term, Span)>,
+    /// How many branches could go more than one way.
+    forks: usize,
 }
 
 impl<'a> Runner<'a> {
@@ -93,6 +114,7 @@ impl<'a> Runner<'a> {
             returns: Vec::new(),
             steps: Vec::new(),
             cuts: Vec::new(),
+            forks: 0,
         };
         let entry =
             Edge { path: Path::default(), position: Position::default(), incoming: Vec::new() };
@@ -108,26 +130,10 @@ impl<'a> Runner<'a> {
         self.machine.span = self.function.span;
         let result = match values.is_empty() {
             true => self.machine.poison(&self.function.result)?,
-            false => self.choose(selectors.into_iter().zip(values).collect())?,
+            false => self.machine.choose_value(selectors.into_iter().zip(values).collect())?,
         };
         self.machine.finish(self.function, &self.parameters, returned.condition())?;
         Ok(Execution { result, steps: self.steps, cuts: self.cuts })
-    }
-
-    /// The last value whose condition holds, or else the first. There is at least one.
-    fn choose(&mut self, mut cases: Vec<(Term, Value)>) -> Encoded<Value> {
-        if cases.len() == 1 {
-            return Ok(cases.remove(0).1);
-        }
-        let reads = cases.iter().map(|(_, value)| self.machine.read(value));
-        let reads: Vec<Value> = reads.collect::<Encoded<_>>()?;
-        let mut scalars = reads[0].scalars.clone();
-        for ((condition, _), value) in cases.iter().zip(&reads).skip(1) {
-            for (chosen, &scalar) in scalars.iter_mut().zip(&value.scalars) {
-                *chosen = self.machine.choose_scalar(*condition, scalar, *chosen);
-            }
-        }
-        Ok(Value::derived(reads[0].ty.clone(), scalars, &reads))
     }
 
     fn sweep(&mut self, positions: Range<usize>) -> Encoded<()> {
@@ -148,7 +154,7 @@ impl<'a> Runner<'a> {
     }
 
     fn repeat(&mut self, body: Range<usize>) -> Encoded<()> {
-        let (Bound::Exactly(mut left) | Bound::Uncertain(mut left)) = self.bound;
+        let mut left = self.bound.count();
         let ids = self.flow.order[body.clone()]
             .iter()
             .flat_map(|&it| &self.function.block(it).instructions);
@@ -156,17 +162,17 @@ impl<'a> Runner<'a> {
             .map(|&id| &self.function.instruction(id).op)
             .any(|op| matches!(op, Op::Phi | Op::Store(_)));
         loop {
+            let forks = self.forks;
             let entered = self.block(body.start)?;
             self.sweep(body.start + 1..body.end)?;
             let paths: Vec<&Path> =
                 self.pending[body.start].iter().map(|edge| &edge.path).collect();
             let again = Path::merge(&mut self.machine.terms, &paths).0.condition();
-            let is_free =
-                matches!(self.bound, Bound::Uncertain(_)) && self.steps.len() < MAX_CERTAIN_STEPS;
+            let is_free = self.steps.len() < self.bound.certain_steps();
             if again == Term::FALSE {
                 self.pending[body.start].clear();
                 return Ok(());
-            } else if counts && is_free && again == entered {
+            } else if counts && is_free && (again == entered || self.is_far_and_straight(forks)) {
                 continue;
             } else if left == 0 {
                 let head = self.function.block(self.flow.order[body.start]);
@@ -176,6 +182,11 @@ impl<'a> Runner<'a> {
             }
             left -= 1;
         }
+    }
+
+    /// In a long run, an iteration without a fork is certain although its calls may not return.
+    fn is_far_and_straight(&self, earlier_forks: usize) -> bool {
+        matches!(self.bound, Bound::Far(_)) && self.forks == earlier_forks
     }
 
     /// Runs a block for the jumps that have been made to it. Returns when it runs.
@@ -199,12 +210,30 @@ impl<'a> Runner<'a> {
             let reached = self.machine.run().reached;
             self.machine.span = instruction.span;
             self.check_limits()?;
+            let mut caught = None;
             let value = match instruction.op {
                 _ if reached == Term::FALSE => break,
                 _ if self.machine.execute_marker(instruction)? => continue,
-                Op::Phi => {
-                    let incoming = edges.iter().map(|edge| edge.incoming[index].clone());
+                ref op if *op == Op::Phi || op.is_opaque("landingpad") => {
+                    let incoming = edges.iter().map(|edge| edge.incoming.get(index).cloned());
+                    let incoming = incoming.collect::<Option<Vec<_>>>();
+                    let incoming = incoming.ok_or_else(|| self.machine.unsupported("a jump to a `landingpad`"))?;
                     self.phi(instruction, selectors.iter().copied().zip(incoming).collect())?
+                }
+                Op::Call(_) if !instruction.blocks.is_empty() => {
+                    let value;
+                    (value, caught) = self.invoke(id, position)?;
+                    value
+                }
+                Op::Opaque(ref opcode) if &**opcode == "resume" => {
+                    self.machine.require_inert_metadata(instruction)?;
+                    let exception = self.operand(&instruction.operands[0], position)?;
+                    self.machine.resume(&exception)?;
+                    Value::void()
+                }
+                Op::Opaque(ref opcode) if opcode.starts_with(VOLATILE) => {
+                    let operands = self.operands(instruction, position)?;
+                    self.machine.observe(opcode, &operands)?
                 }
                 Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
                     path = path.narrowed(reached);
@@ -217,13 +246,24 @@ impl<'a> Runner<'a> {
             };
             self.machine.span = instruction.span;
             let label = (self.function.blocks.len() > 1).then(|| block.name.to_string());
-            self.steps.push(Executed {
-                block: label,
-                reached,
-                ..Executed::last(self.machine, &value)
-            });
+            // Of the parts of one written instruction, the last is shown.
+            let next = block.instructions.get(index + 1).map(|&it| self.function.instruction(it).span);
+            if next != Some(instruction.span) {
+                self.steps.push(Executed {
+                    block: label,
+                    reached,
+                    ..Executed::last(self.machine, &value)
+                });
+            }
             self.homes[id.0 as usize] = position;
             self.values[id.0 as usize].push((reached, value));
+            if let (Op::Call(_), &[normal, pad]) = (&instruction.op, &instruction.blocks[..]) {
+                let returned = self.machine.run().reached;
+                self.jump(position, normal, path.clone().narrowed(returned), None)?;
+                if let Some(Flight { happens, exception }) = caught {
+                    self.jump(position, pad, path.clone().narrowed(happens), exception)?;
+                }
+            }
         }
         Ok(entered)
     }
@@ -248,14 +288,27 @@ impl<'a> Runner<'a> {
         {
             return Err(self.machine.unsupported(format!("`{name}`")));
         }
-        let operands = instruction.operands.iter().map(|operand| self.operand(operand, position));
-        let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        let operands = self.operands(instruction, position)?;
         self.machine.execute_instruction((self.function, self.survey), id, &operands)
+    }
+
+    fn invoke(&mut self, id: InstId, position: usize) -> Encoded<(Value, Option<Flight>)> {
+        let (function, invoke) = (self.function, self.function.instruction(id));
+        let ids = invoke.blocks[1..].iter().flat_map(|&block| &function.block(block).instructions);
+        let pad = ids.map(|&id| function.instruction(id)).find(|it| it.op != Op::Phi);
+        let pad = pad.filter(|it| it.op.is_opaque("landingpad"));
+        let pad = pad.ok_or_else(|| self.machine.unsupported("this kind of exception handling"))?;
+        let operands = self.operands(invoke, position)?;
+        self.machine.execute_invoke((function, self.survey), (id, pad), &operands)
+    }
+
+    fn operands(&mut self, instruction: &Instruction, position: usize) -> Encoded<Vec<Value>> {
+        instruction.operands.iter().map(|operand| self.operand(operand, position)).collect()
     }
 
     fn phi(&mut self, phi: &Instruction, cases: Vec<(Term, Value)>) -> Encoded<Value> {
         self.machine.require_inert_metadata(phi)?;
-        let value = self.choose(cases)?;
+        let value = self.machine.choose_value(cases)?;
         if phi.flags.is_empty() {
             return Ok(value);
         }
@@ -280,7 +333,7 @@ impl<'a> Runner<'a> {
             [.., (_, latest)] if self.flow.loop_around(home).is_none_or(is_inside) => {
                 Ok(latest.clone())
             }
-            all => self.choose(all.to_vec()),
+            all => self.machine.choose_value(all.to_vec()),
         }
     }
 
@@ -292,8 +345,7 @@ impl<'a> Runner<'a> {
         path: &Path,
     ) -> Encoded<Value> {
         self.machine.require_inert_metadata(instruction)?;
-        let operands = instruction.operands.iter().map(|operand| self.operand(operand, position));
-        let operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
+        let operands = self.operands(instruction, position)?;
         self.machine.span = instruction.span;
         let conditions = match (&instruction.op, &operands[..]) {
             (Op::Ret, _) => return self.ret(instruction, operands, path),
@@ -323,14 +375,15 @@ impl<'a> Runner<'a> {
             let any = jumps.entry(successor).or_insert(Term::FALSE);
             *any = self.machine.terms.or(*any, condition);
         }
+        self.forks += usize::from(!jumps.values().any(|&it| it == Term::TRUE));
         for (successor, condition) in jumps {
             let path = path.and(&mut self.machine.terms, condition);
-            self.jump(position, successor, path)?;
+            self.jump(position, successor, path, None)?;
         }
         Ok(Value::void())
     }
 
-    fn jump(&mut self, from: usize, to: BlockId, path: Path) -> Encoded<()> {
+    fn jump(&mut self, from: usize, to: BlockId, path: Path, exception: Option<Value>) -> Encoded<()> {
         let Some(target) = self.flow.position(to).filter(|_| path.condition() != Term::FALSE)
         else {
             return Ok(());
@@ -345,6 +398,7 @@ impl<'a> Runner<'a> {
                 index.ok_or_else(|| self.machine.unsupported("a phi that lacks a predecessor"))?;
             incoming.push(self.operand(&phi.operands[index], from)?);
         }
+        incoming.extend(exception);
         let position = *self.position();
         self.pending[target].push(Edge { path, position, incoming });
         Ok(())

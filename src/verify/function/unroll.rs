@@ -2,10 +2,10 @@
 
 use super::encode::{Setting, Trace, vscale_range};
 use super::explain::{self, describe_blocks, explain_effects};
-use super::run::Bound;
+use super::lower::{Reading, lower, shared_kind};
 use super::{DEFAULT_BOUNDS, Failure, Pair, QUICK_STEPS, Unroll, Validation};
 use crate::ir::{Attr, Attributes, Diagnostic};
-use crate::semantics::{InputModel, LaneModel, Side, UndefModel, Unmodelled};
+use crate::semantics::{Definition, InputModel, LaneModel, Side, UndefModel, Unmodelled};
 use crate::solve::{self, Answer, Budget, Method, Query};
 use crate::term::Model;
 use crate::verify::{
@@ -16,9 +16,36 @@ use crate::verify::{
 const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
 /// The part of the budget for an attempt without undef inputs.
 const PLAIN_SHARE: f64 = 0.3;
+const TRIAL_SHARE: f64 = 0.7;
 
 impl Pair<'_> {
     pub(super) fn by_unrolling(&self, unroll: Unroll, budget: &Budget) -> Validation {
+        let read = |reading, budget: &Budget| {
+            let functions = lower(self.sides, reading);
+            let sides = [0, 1].map(|it| Definition { function: &functions[it], ..self.sides[it] });
+            self.with_bodies(sides).at_growing_bounds(unroll, budget)
+        };
+        let mut shared = Side::BOTH.into_iter().flat_map(|side| {
+            let instructions = self.sides[side as usize].function.instructions.iter();
+            instructions.filter_map(move |it| Some((side, it.span, shared_kind(it)?)))
+        });
+        let Some((side, span, kind)) = shared.next() else { return read(Reading::Anything, budget) };
+        let alone = read(Reading::Alone, &budget.share(0.5));
+        if alone.outcome.verdict == Verdict::Refuted {
+            return alone;
+        }
+        let found = read(Reading::Anything, budget);
+        match (found.outcome.verdict, alone.outcome.verdict) {
+            (Verdict::Proved | Verdict::Bounded | Verdict::Unknown, _) => found,
+            (_, Verdict::Unsupported) => alone,
+            _ => {
+                let reason = format!("what other threads or devices see of a change beside {kind} is not modelled");
+                Validation::because(Verdict::Unsupported, side, Diagnostic::new(span, reason))
+            }
+        }
+    }
+
+    fn at_growing_bounds(&self, unroll: Unroll, budget: &Budget) -> Validation {
         let mut best = self.at_every_length(self.setting(unroll, DEFAULT_BOUNDS[0]), budget);
         let is_open = [unroll.source, unroll.target]
             .iter()
@@ -31,6 +58,9 @@ impl Pair<'_> {
                     best = deeper;
                 }
             }
+        }
+        if is_open && best.outcome.verdict == Verdict::Bounded && !self.has_scalable_types() {
+            return self.by_trials(self.setting(unroll, 0), &budget.share(TRIAL_SHARE)).unwrap_or(best);
         }
         best
     }
@@ -120,7 +150,7 @@ impl Pair<'_> {
     }
 
     /// Absent if the answer needs a value of `vscale`.
-    fn decide(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
+    pub(super) fn decide(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
         let (mut refinement, trace) = match self.refinement(setting, budget) {
             Ok(encoded) => encoded,
             Err(Failure { cause: Unmodelled::Unsupported(reason), side }) => {
@@ -196,7 +226,7 @@ impl Pair<'_> {
             Answer::Unknown(_) => None,
         };
         let &(_, side, span) = passed.unwrap_or(&trace.cuts[0]);
-        let (Bound::Exactly(bound) | Bound::Uncertain(bound)) = setting.bounds[side as usize];
+        let bound = setting.bounds[side as usize].count();
         let option = if side == Side::Source { "--src-unroll" } else { "--tgt-unroll" };
         let reason =
             format!("no counterexample, but a loop may repeat more often than {option} {bound}");

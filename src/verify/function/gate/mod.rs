@@ -59,14 +59,15 @@ impl Denial {
     }
 }
 
-pub(super) fn admit(sides: [Definition; 2]) -> Checked<Admission> {
+/// `followed` are the callees whose bodies count as part of each side.
+pub(super) fn admit<'a>(sides: [Definition<'a>; 2], followed: [&[&'a Function]; 2]) -> Checked<Admission> {
     let [source, target] = sides;
     same_type(source.function, target.function)?;
     let mut admission = Admission::default();
     own_attributes(source.function, target, &mut admission)?;
     if !std::ptr::eq(source.module, target.module) {
         same_setting(sides)?;
-        for (name, usage) in Reach::of(sides).names() {
+        for (name, usage) in Reach::of(sides, followed).names() {
             symbol::compare(sides.map(|side| side.module), name, usage, &mut admission)?;
         }
     }

@@ -66,13 +66,15 @@ impl Usage {
 pub(super) struct Reach<'a>(IndexMap<&'a str, Usage>);
 
 impl<'a> Reach<'a> {
-    pub fn of(sides: [Definition<'a>; 2]) -> Reach<'a> {
+    pub fn of(sides: [Definition<'a>; 2], followed: [&[&'a Function]; 2]) -> Reach<'a> {
         let mut reach = Reach::default();
         for (definition, side) in sides.into_iter().zip([Side::Source, Side::Target]) {
             let mut own = Reach::default();
-            own.add_body(definition);
+            let functions = followed[side as usize].iter().copied().chain([definition.function]);
+            let bodies = functions.map(|function| Definition { function, ..definition });
+            bodies.clone().for_each(|body| own.add_body(body));
             own.add_data(definition.module);
-            own.add_calls(definition);
+            bodies.for_each(|body| own.add_calls(body));
             for (name, usage) in own.0 {
                 let both = reach.usage(name);
                 both.mentions += usage.mentions;
@@ -110,8 +112,7 @@ impl<'a> Reach<'a> {
         let is_address = |instruction: &Instruction, position| {
             matches!(instruction.op.effect(), Effect::Access { reads, writes }
                 if [reads, writes].contains(&Some(position)))
-                // `cmpxchg` and `atomicrmw`.
-                || matches!(&instruction.op, Op::Opaque(opcode) if position == 0 && matches!(&**opcode, "atomicrmw" | "cmpxchg"))
+                || position == 0 && matches!(instruction.op, Op::Update(..))
         };
         for name in function.globals_used_only_as(is_address) {
             self.usage(name).accesses += 1;

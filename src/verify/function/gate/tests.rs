@@ -339,7 +339,7 @@ impl Prover {
         let budget = Budget::new(options.limit);
         Pair::new(sides, &options).is_ok_and(|pair| match self {
             _ if pair.admission.bars_proof.is_some() => false,
-            Prover::Simulation => simulation::prove(&pair, &budget).is_some(),
+            Prover::Simulation => simulation::prove(&pair, &budget).is_ok(),
             Prover::Encoder => {
                 pair.by_unrolling(Unroll::default(), &budget).outcome.verdict == Verdict::Proved
             }

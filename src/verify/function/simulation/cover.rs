@@ -31,7 +31,7 @@ pub(super) fn leads_alike(functions: [&Function; 2], [old, new]: [&Instruction; 
         Vec::from_iter(it.blocks.iter().map(|&block| functions[side].block(block).name.clone()))
     };
     // A `blockaddress` names the block that it leads to.
-    let is_indirect = matches!(&old.op, Op::Opaque(opcode) if &**opcode == "indirectbr");
+    let is_indirect = old.op.is_opaque("indirectbr");
     old.op != new.op
         || old.blocks.len() == new.blocks.len() && (!is_indirect || names(0, old) == names(1, new))
 }

@@ -238,8 +238,7 @@ pub(super) fn is_removable(module: &Module, event: &Instruction) -> bool {
 
 /// The `call` that an `invoke` is if its callee does not unwind.
 pub(super) fn as_call(module: &Module, invoke: &Instruction) -> Option<Instruction> {
-    let is_invoke = matches!(&invoke.op, Op::Opaque(opcode) if &**opcode == "invoke");
-    let name = gate::callee(module, invoke).filter(|_| is_invoke)?;
+    let name = gate::callee(module, invoke).filter(|_| invoke.op.is_opaque("invoke"))?;
     let op = Op::Call(Callee::Named(name.clone()));
     has_attribute(module, invoke, Attr::NoUnwind).then(|| Instruction {
         op,

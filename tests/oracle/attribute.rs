@@ -30,6 +30,7 @@ pub enum Attribute {
     Writable,
     DeadOnReturn,
     DeadOnUnwind,
+    MustProgress,
 }
 
 pub const BYVAL_SIZE: u8 = 4;

@@ -50,9 +50,11 @@ impl Machine<'_> {
         // One that reads inaccessible memory may act differently each time that this has changed.
         if effects.inaccessible.read && rng.bool() {
             self.touch_inaccessible(Rights::READ)?;
+            self.looks_at_history += 1;
             rng = Rng::with_seed(rng.u64(..) ^ self.callee_state);
         }
         if self.counts_as_event() && one_in(&mut Rng::with_seed(self.world.seed), 2) {
+            self.looks_at_history += 1;
             rng = Rng::with_seed(rng.u64(..) ^ self.calls_so_far() as u64);
         }
         // Some begin with a branch on an argument, and have a body for each arm.
@@ -108,7 +110,7 @@ impl Machine<'_> {
         let side_effects = self.events.iter().filter(|event| **event == Seen::SideEffect).count();
         let counted = |count: u8, doubt| if count > 0 && self.holds(doubt) { count } else { 0 };
         counted(frees, Doubt::AllocatorHasEffects)
-            + counted(side_effects as u8, Doubt::SideEffectAccesses)
+            .wrapping_add(counted(side_effects as u8, Doubt::SideEffectAccesses))
     }
 
     fn begin<'b>(
@@ -264,11 +266,13 @@ impl Machine<'_> {
             }
             Action::ReadState => {
                 self.touch_inaccessible(Rights::READ)?;
+                self.looks_at_history += 1;
                 let state = [Byte::Data(self.callee_state as u8), Byte::Data(self.other_writes())];
                 return self.take_in(&state, 0, performance);
             }
             Action::CountEvents => {
                 if self.counts_as_event() {
+                    self.looks_at_history += 1;
                     let calls = self.calls_so_far() as u8;
                     performance.absorb(Byte::Data(calls), 0);
                 }

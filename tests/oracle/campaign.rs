@@ -29,8 +29,12 @@ const EVOLVED_WORLDS: usize = 400_000;
 /// How many are tried before a refutation is put down to a doubt.
 const DOUBTFUL_WORLDS: usize = 500;
 
-pub struct Campaign {
+/// Makes a pair.
+pub type Draw<'a> = &'a (dyn Fn(&mut Generator) -> Pair + Sync);
+
+pub struct Campaign<'a> {
     pub binary: PathBuf,
+    pub draw: Draw<'a>,
     pub pairs: usize,
     pub seed: u64,
     /// For each pair.
@@ -63,10 +67,10 @@ struct Batches {
 }
 
 impl Batches {
-    fn next(&mut self) -> Option<Vec<Pair>> {
+    fn next(&mut self, draw: Draw) -> Option<Vec<Pair>> {
         let mut batch = Vec::new();
         while batch.len() < BATCH && self.hashes.len() < self.total {
-            let pair = self.generator.pair();
+            let pair = draw(&mut self.generator);
             if self.hashes.insert(fingerprint(&pair)) {
                 batch.push(pair);
             }
@@ -87,12 +91,12 @@ enum Judgement {
     Fault { kind: String, evidence: String },
 }
 
-impl Campaign {
+impl Campaign<'_> {
     pub fn run(&self, report: impl FnMut(Disagreement) + Send) -> Counts {
         let (generator, hashes) = (Generator::new(self.seed), HashSet::new());
         let batches = Mutex::new(Batches { generator, hashes, total: self.pairs });
         let results = Mutex::new((Counts::default(), report));
-        let next_batch = || batches.lock().unwrap().next();
+        let next_batch = || batches.lock().unwrap().next(self.draw);
         let work = || {
             while let Some(batch) = next_batch() {
                 let (two, one): (Vec<Pair>, _) =

@@ -13,7 +13,7 @@ use super::machine::Stop;
 use super::outcome::Outcome;
 use super::program::Pair;
 use super::refine::{Comparison, Finding, Search, compare, witness};
-use super::trace::Clue;
+use super::trace::{Clue, TELLING_STEPS};
 use super::world::{Ingredients, World, one_in};
 
 /// The population is given up after this many worlds, since it may have gone astray.
@@ -113,7 +113,7 @@ fn try_world(world: &World) -> (Finding, Course) {
 impl Course {
     fn new(source: &Outcome, target: &Outcome, source_had_to_choose: bool) -> Course {
         let source_is_defined = matches!(source.stop, None | Some(Stop::Unwinds | Stop::Hangs));
-        let source_steps = source.trace.steps;
+        let source_steps = source.trace.steps.min(TELLING_STEPS);
         Course {
             progress: Progress { source_is_defined, source_steps, source_had_to_choose },
             shapes: [source.trace.shape, target.trace.shape],

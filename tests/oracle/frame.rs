@@ -115,8 +115,8 @@ impl Machine<'_> {
                 *argument = Value::Pointer(Pointer::to(copy));
             }
             if let Value::Pointer(pointer) = argument {
-                let tag = 1 << self.used_tags;
-                self.used_tags += 1;
+                let tag = 1 << self.used_tags.trailing_ones();
+                self.used_tags |= tag;
                 pointer.tags |= tag;
                 let (licence, attributes) = (Licence::of(own.clone()), own.copied().collect());
                 parameters.push(Parameter { tag, pointer: *pointer, attributes, licence });

@@ -9,6 +9,7 @@ use super::machine::{Flow, Machine, Stop, defined_pointer, undefined_if};
 use super::trace::Clue;
 use super::value::*;
 
+#[derive(PartialEq)]
 pub struct Access {
     block: usize,
     offsets: Range<i64>,
@@ -92,6 +93,15 @@ impl Machine<'_> {
             frame.wrote_inaccessible |= needs.write;
         }
         Ok(())
+    }
+
+    /// Keeps one of each access, as far as the only call in progress can tell them apart.
+    pub fn merge_accesses(&mut self, own_tags: Tags) {
+        let mut own = self.accesses.split_off(self.frames[0].first_access);
+        own.iter_mut().for_each(|access| access.tags &= own_tags);
+        own.sort_by_key(|a| (a.block, a.offsets.start, a.offsets.end, a.tags, a.writes));
+        own.dedup();
+        self.accesses.append(&mut own);
     }
 
     /// Checks and records an access, and gives its block.

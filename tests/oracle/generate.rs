@@ -10,7 +10,7 @@ use super::world::{one_in, pick};
 const LONGEST: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+pub enum Sort {
     Load,
     Store,
     Call,
@@ -76,11 +76,11 @@ const THEMES: [&[Sort]; 8] = {
 pub struct Generator {
     pub rng: Rng,
     /// The current program's sorts of step, and the types that it loads and stores.
-    sorts: Vec<Sort>,
-    types: [Type; 2],
+    pub sorts: Vec<Sort>,
+    pub types: [Type; 2],
     in_order: bool,
     /// Its callees mostly write nothing.
-    calm: bool,
+    pub calm: bool,
 }
 
 impl Generator {
@@ -257,7 +257,7 @@ impl Generator {
         }
     }
 
-    fn global(&mut self) -> Global {
+    pub fn global(&mut self) -> Global {
         use GlobalKind::*;
         let kind = self
             .pick(&[Declared, Declared, Variable, Variable, Weak, Constant, Constant, Internal]);
@@ -270,7 +270,7 @@ impl Generator {
         }
     }
 
-    fn callees(&mut self) -> Vec<Callee> {
+    pub fn callees(&mut self) -> Vec<Callee> {
         if !self.one_in(25) {
             return (0..self.pick(&[1, 1, 2])).map(|_| self.declaration()).collect();
         }
@@ -453,7 +453,7 @@ impl Generator {
     }
 
     /// A pointer that is worth accessing.
-    fn address(&mut self, module: &Module, position: usize) -> Option<Operand> {
+    pub fn address(&mut self, module: &Module, position: usize) -> Option<Operand> {
         let pointer = self.operand(module, position, Type::Pointer);
         matches!(pointer, Operand::Local(..) | Operand::Global(_)).then_some(pointer)
     }
@@ -541,7 +541,7 @@ impl Generator {
                 let kind = self.pick(&[Add, Sub, And, Xor, Udiv][..kinds]);
                 let nuw = matches!(kind, Add | Sub) && self.one_in(3);
                 let right = self.operand(module, at, left.ty());
-                (Some(left.ty()), Op::Arithmetic { kind, nuw, left, right })
+                (Some(left.ty()), Op::Arithmetic { kind, nuw, nsw: false, left, right })
             }
             Sort::Select => {
                 let ty = self.pick(&[ty, Type::Pointer]);

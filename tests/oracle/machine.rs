@@ -7,6 +7,7 @@ use super::choice::{Chooser, Chosen};
 use super::doubt::{Doubt, Reading};
 use super::frame::Frame;
 use super::gate::Access;
+use super::lap::Laps;
 use super::outcome::Seen;
 use super::program::*;
 use super::trace::{Clue, Trace};
@@ -15,6 +16,9 @@ use super::world::{World, one_in};
 
 /// What common allocators give.
 const MALLOC_ALIGN: u8 = 16;
+/// Blocks and tags are bits of a word. These leave room for all that one step can add.
+const MOST_BLOCKS: usize = 40;
+const SPARE_TAGS: u32 = 4;
 
 /// Why a run does not go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +30,8 @@ pub enum Stop {
     Impossible,
     /// The source computes with undef, which the oracle only moves around.
     Intractable,
+    /// The run needs more laps, blocks or tags than the oracle has.
+    Unfinished,
 }
 
 pub type Flow<T = ()> = Result<T, Stop>;
@@ -43,7 +49,7 @@ pub struct Machine<'a> {
     pub memory: Memory,
     pub frames: Vec<Frame>,
     pub accesses: Vec<Access>,
-    pub used_tags: u32,
+    pub used_tags: Tags,
     /// One bit for each block.
     pub slots_of_ended_calls: u64,
     /// Parameters of finished calls that `captures` no longer lets read, or write.
@@ -55,6 +61,10 @@ pub struct Machine<'a> {
     pub kept: Option<Value>,
     /// What the allocator has noted there.
     pub frees_of_outside_blocks: u8,
+    /// How often a callee has acted on that state, or on the number of events.
+    pub looks_at_history: usize,
+    /// If the run loops for ever, how many of the last events it repeats.
+    pub period: Option<usize>,
     /// A `captures` was not kept.
     pub captured: bool,
     /// The run stands for others that are not enumerated.
@@ -88,6 +98,8 @@ impl<'a> Machine<'a> {
             callee_state: 0,
             kept: None,
             frees_of_outside_blocks: 0,
+            looks_at_history: 0,
+            period: None,
             captured: false,
             approximate: false,
             story: None,
@@ -112,8 +124,17 @@ impl<'a> Machine<'a> {
 
     fn run(&mut self, body: &Body, mut values: Vec<Value>) -> Flow<Option<Value>> {
         let (mut condition, mut skipping) = (false, false);
-        for step in &body.steps {
+        let (mut next, mut laps) = (0, Laps::default());
+        values
+            .resize(body.steps.iter().fold(values.len(), |n, s| n.max(s.name + 1)), Value::Poison);
+        while let Some(step) = body.steps.get(next) {
+            next += 1;
             let result = match step.op {
+                Op::Label(_) | Op::Merge(_) => None,
+                Op::Branch { .. } => {
+                    next = self.branch(body, next - 1, &mut values, &mut laps)?;
+                    None
+                }
                 Op::If(operand) => {
                     condition = defined_bit(evaluate(operand, &values), "branch")?;
                     skipping = !condition;
@@ -129,7 +150,6 @@ impl<'a> Machine<'a> {
             };
             self.trace.step(result);
             if let Some(result) = result {
-                values.resize(values.len().max(step.name + 1), Value::Poison);
                 values[step.name] = result;
             }
         }
@@ -137,19 +157,28 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, step: &Step, body: &Body, values: &[Value]) -> Flow<Option<Value>> {
+        if self.memory.blocks.len() > MOST_BLOCKS || self.used_tags.count_zeros() < SPARE_TAGS {
+            return Err(Stop::Unfinished);
+        }
         let get = |operand: &Operand| evaluate(*operand, values);
         let result = match &step.op {
-            Op::Arithmetic { kind, nuw, left, right } => {
+            Op::Arithmetic { kind, nuw, nsw, left, right } => {
                 let operands = (self.settle(get(left))?, self.settle(get(right))?);
-                arithmetic(*kind, *nuw, left.ty(), operands)?
+                arithmetic(*kind, (*nuw, *nsw), left.ty(), operands)?
             }
-            Op::Compare(predicate, a, b) => self.compare(*predicate, get(a), get(b))?,
+            Op::Compare(predicate, a, b) => self.compare(*predicate, a.ty(), get(a), get(b))?,
             Op::Select(condition, a, b) => match self.settle(get(condition))? {
                 Value::Int { bits, .. } => get(if bits & 1 == 1 { a } else { b }),
                 _ => Value::Poison,
             },
             Op::Freeze(operand) => self.freeze(get(operand), operand.ty()),
             Op::Cast(operand) => self.cast(get(operand), step.ty.unwrap())?,
+            Op::SignExtend(operand) => match self.settle(get(operand))? {
+                Value::Int { bits, .. } => {
+                    Value::int(operand.ty().signed(bits) as u64 & step.ty.unwrap().mask())
+                }
+                _ => Value::Poison,
+            },
             Op::Offset { inbounds, base, bytes } => {
                 self.offset(*inbounds, get(base), get(bytes), bytes.ty())?
             }
@@ -253,7 +282,7 @@ impl<'a> Machine<'a> {
         Ok(Value::int((0..8).filter(|index| undef >> index & 1 == 1).fold(bits, fill)))
     }
 
-    /// Only an `i1` or an `i8` is frozen, so that the source can try every value.
+    /// Only integers are frozen. The source tries every value of up to eight bits.
     fn freeze(&mut self, value: Value, ty: Type) -> Value {
         if value != Value::Poison && !value.is_undef() {
             return value;
@@ -262,7 +291,8 @@ impl<'a> Machine<'a> {
             Chooser::Target(rng) => self.world.ingredients.number(rng),
             Chooser::Source { target, .. } => {
                 let first = target.bytes.get(self.chosen.bytes.len()).copied().unwrap_or(0);
-                first + self.chooser.index(ty.mask() as usize + 1) as u64
+                self.approximate |= ty.size() > 1;
+                first.wrapping_add(self.chooser.index(ty.mask() as u8 as usize + 1) as u64)
             }
         };
         self.chosen.bytes.push(bits & ty.mask());
@@ -285,11 +315,11 @@ impl<'a> Machine<'a> {
         Ok(Value::Int { bits: bits & to.mask(), undef: 0, reveals })
     }
 
-    fn compare(&mut self, predicate: Predicate, a: Value, b: Value) -> Flow<Value> {
+    fn compare(&mut self, predicate: Predicate, ty: Type, a: Value, b: Value) -> Flow<Value> {
         let (a, b, reveals) = match (self.settle(a)?, self.settle(b)?) {
             (Value::Int { bits: a, .. }, Value::Int { bits: b, .. }) => (a, b, 0),
             (Value::Pointer(a), Value::Pointer(b)) => {
-                let equality = predicate != Predicate::Ult;
+                let equality = matches!(predicate, Predicate::Eq | Predicate::Ne);
                 self.look_at(a, equality && b.is_plain_null())?;
                 self.look_at(b, equality && a.is_plain_null())?;
                 let from_outside = |p: Pointer| p.block.is_some_and(|b| !self.is_new(b as usize));
@@ -306,6 +336,9 @@ impl<'a> Machine<'a> {
             Predicate::Eq => a == b,
             Predicate::Ne => a != b,
             Predicate::Ult => a < b,
+            Predicate::Ule => a <= b,
+            Predicate::Slt => ty.signed(a) < ty.signed(b),
+            Predicate::Sle => ty.signed(a) <= ty.signed(b),
         };
         Ok(Value::Int { bits: holds as u64, undef: 0, reveals })
     }
@@ -316,7 +349,7 @@ impl<'a> Machine<'a> {
         else {
             return Ok(Value::Poison);
         };
-        let bytes = if ty == I8 { bits as i8 as i64 } else { bits as i64 };
+        let bytes = ty.signed(bits);
         let result = base.plus(bytes);
         if inbounds {
             self.trace.note(Clue::Access(result, 0));
@@ -448,7 +481,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn evaluate(operand: Operand, values: &[Value]) -> Value {
+pub fn evaluate(operand: Operand, values: &[Value]) -> Value {
     match operand {
         Operand::Local(_, name) => values[name],
         Operand::Int(_, bits) => Value::int(bits),
@@ -458,7 +491,7 @@ fn evaluate(operand: Operand, values: &[Value]) -> Value {
     }
 }
 
-fn defined_bit(value: Value, reason: &'static str) -> Flow<bool> {
+pub fn defined_bit(value: Value, reason: &'static str) -> Flow<bool> {
     match value {
         Value::Int { bits, undef: 0, .. } => Ok(bits == 1),
         _ => Err(Stop::Undefined(reason)),
@@ -472,20 +505,38 @@ pub fn defined_pointer(value: Value) -> Flow<Pointer> {
     }
 }
 
-fn arithmetic(kind: Arithmetic, nuw: bool, ty: Type, operands: (Value, Value)) -> Flow<Value> {
+fn arithmetic(
+    kind: Arithmetic,
+    (nuw, nsw): (bool, bool),
+    ty: Type,
+    operands: (Value, Value),
+) -> Flow<Value> {
+    use Arithmetic::*;
     let bad_divisor = matches!(operands.1, Value::Poison | Value::Int { bits: 0, .. });
-    undefined_if(kind == Arithmetic::Udiv && bad_divisor, "division")?;
+    undefined_if(matches!(kind, Udiv | Urem) && bad_divisor, "division")?;
     let (Value::Int { bits: a, .. }, Value::Int { bits: b, .. }) = operands else {
         return Ok(Value::Poison);
     };
-    let (a, b) = (a as i128, b as i128);
-    let exact = match kind {
-        Arithmetic::Add => a + b,
-        Arithmetic::Sub => a - b,
-        Arithmetic::And => a & b,
-        Arithmetic::Xor => a ^ b,
-        Arithmetic::Udiv => a / b,
+    if matches!(kind, Shl | Lshr) && b >= ty.mask().count_ones().into() {
+        return Ok(Value::Poison);
+    }
+    let exact = |x: i128, y: i128| match kind {
+        Add => x + y,
+        Sub => x - y,
+        And => x & y,
+        Xor => x ^ y,
+        Udiv => x / y,
+        Urem => x % y,
+        Mul => x.wrapping_mul(y),
+        Or => x | y,
+        Shl => x << b,
+        Lshr => x >> b,
+        Umin | Smin => x.min(y),
+        Umax | Smax => x.max(y),
     };
-    let wrapped = exact as u64 & ty.mask();
-    Ok(if nuw && wrapped as i128 != exact { Value::Poison } else { Value::int(wrapped) })
+    let unsigned = exact(a.into(), b.into());
+    let signed = exact(ty.signed(a).into(), ty.signed(b).into());
+    let bits = if matches!(kind, Smin | Smax) { signed } else { unsigned } as u64 & ty.mask();
+    let wraps = (nuw && unsigned != bits.into()) || (nsw && signed != ty.signed(bits).into());
+    Ok(if wraps { Value::Poison } else { Value::int(bits) })
 }

@@ -3,12 +3,13 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | programs | `program`, `attribute`, `print` |
-//! | the interpreter | `value`, `machine`, `address`, `frame`, `gate`, `choice`, `doubt` |
+//! | programs | `program`, `attribute`, `graph`, `print` |
+//! | the interpreter | `value`, `machine`, `lap`, `address`, `frame`, `gate`, `choice`, `doubt` |
 //! | what surrounds a function | `world`, `script`, `table`, `callee` |
 //! | refinement | `outcome`, `refine` |
 //! | the search for a rare world | `evolve`, `vary`, `trace`, `suggestion` |
 //! | pairs | `generate`, `mutate` |
+//! | pairs with loops | `loops` |
 //! | the comparison with `tv` | `campaign` |
 //!
 //! Its worth is its independence: where it disagrees with `tv`, settle the matter by the Language
@@ -24,6 +25,9 @@ mod evolve;
 mod frame;
 mod gate;
 mod generate;
+mod graph;
+mod lap;
+mod loops;
 mod machine;
 mod mutate;
 mod outcome;

@@ -34,19 +34,14 @@ impl Generator {
             // Anything refines a source that is always undefined, so a few of those are enough.
             if !source.is_valid()
                 || source.body.steps.len() < 2
-                || !(self.one_in(12) || is_sometimes_defined(&source))
+                || !(self.one_in(12) || is_sometimes_defined(&source, 0))
             {
                 continue;
             }
             let (mut target, mut changes) = (source.clone(), Vec::new());
             let wanted = self.pick(&[1, 1, 1, 1, 2, 2, 3]);
             for _ in 0..20 {
-                let mut changed = target.clone();
-                let change = self.mutation()(self, &mut changed);
-                if let Some(change) = change.filter(|_| changed != target && changed.is_valid()) {
-                    target = changed;
-                    changes.push(change);
-                }
+                changes.extend(self.try_change(&mut target));
                 if changes.len() == wanted {
                     break;
                 }
@@ -54,12 +49,25 @@ impl Generator {
             if target == source {
                 continue;
             }
-            if self.one_in(5) {
-                changes.iter_mut().for_each(|change| change.insert_str(0, "undo-"));
-                return Pair { source: target, target: source, changes };
-            }
-            return Pair { source, target, changes };
+            return self.either_way(Pair { source, target, changes });
         }
+    }
+
+    /// Sometimes exchanges the source and the target.
+    pub fn either_way(&mut self, mut pair: Pair) -> Pair {
+        if self.one_in(5) {
+            pair.changes.iter_mut().for_each(|change| change.insert_str(0, "undo-"));
+            std::mem::swap(&mut pair.source, &mut pair.target);
+        }
+        pair
+    }
+
+    /// Makes one valid change and says which, or leaves the module alone.
+    pub fn try_change(&mut self, module: &mut Module) -> Option<String> {
+        let mut changed = module.clone();
+        let change = self.mutation()(self, &mut changed)?;
+        (changed != *module && changed.is_valid()).then(|| *module = changed)?;
+        Some(change)
     }
 
     fn mutation(&mut self) -> Mutation {
@@ -76,7 +84,7 @@ impl Generator {
 }
 
 /// The change, with the name of the operation that it was made to.
-fn label(change: &str, op: &Op) -> Option<String> {
+pub fn label(change: &str, op: &Op) -> Option<String> {
     let name: String = format!("{op:?}").chars().take_while(char::is_ascii_alphabetic).collect();
     Some(format!("{change}-{}", name.to_lowercase()))
 }
@@ -232,7 +240,7 @@ fn change_flag(g: &mut Generator, module: &mut Module) -> Option<String> {
 /// Runs both arms, and selects.
 fn flatten_branch(_: &mut Generator, module: &mut Module) -> Option<String> {
     let steps = &mut module.body.steps;
-    let condition = steps.iter().find(|step| step.op.is_control())?.op.operands()[0];
+    let condition = steps.iter().find(|step| matches!(step.op, Op::If(_)))?.op.operands()[0];
     steps.retain(|step| !step.op.is_control());
     for step in steps {
         if let Op::Phi(then, otherwise) = step.op {

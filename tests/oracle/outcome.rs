@@ -40,6 +40,8 @@ pub struct Outcome {
     pub stop: Option<Stop>,
     pub result: Vec<Seen>,
     events: Vec<Seen>,
+    /// This many of the last events repeat for ever.
+    period: usize,
     kept: Vec<Seen>,
     /// The live blocks that the caller can reach.
     blocks: Vec<SeenBlock>,
@@ -57,7 +59,8 @@ impl Machine<'_> {
         let mut outcome = Outcome { stop: ending.err(), ..Outcome::default() };
         let observable = match ending {
             Ok(_) | Err(Stop::Unwinds) => true,
-            Err(Stop::Hangs) => self.holds(Doubt::MemoryOutlivesHang),
+            // A loop has no last state of memory, and no other thread looks on.
+            Err(Stop::Hangs) => self.period.is_none() && self.holds(Doubt::MemoryOutlivesHang),
             Err(_) => false,
         };
         self.frames.clear();
@@ -70,9 +73,10 @@ impl Machine<'_> {
         {
             outcome.stop = Some(Stop::Impossible);
         }
-        let Machine { events, captured, approximate, chosen, trace, story, .. } = self;
+        let Machine { events, period, captured, approximate, chosen, trace, story, .. } = self;
         Outcome {
             events,
+            period: period.unwrap_or(0),
             captured,
             approximate,
             chosen,
@@ -178,6 +182,12 @@ impl Seen {
 }
 
 impl Outcome {
+    /// The events, and if they have no end, this many in all.
+    fn events(&self, count: usize) -> Vec<Seen> {
+        let repeated = self.events[self.events.len() - self.period..].iter().cycle();
+        self.events.iter().chain(repeated).take(count).copied().collect()
+    }
+
     /// In what way the target's run is not one that this run of the source allows.
     pub fn difference(&self, target: &Outcome, reading: &Reading) -> Option<&'static str> {
         let allows = |source: &[Seen], target: &[Seen]| {
@@ -196,12 +206,14 @@ impl Outcome {
         };
         let extent =
             |outcome: &Outcome| outcome.blocks.iter().map(|b| b.bytes.len()).sum::<usize>();
+        // Two periodic sequences that agree for the sum of their periods agree for ever.
+        let count = self.events.len() + target.events.len() + 1;
         match (self.stop, target.stop) {
             (Some(Stop::Undefined(_)), _) => None,
             (_, Some(Stop::Undefined(reason))) => Some(reason),
             _ if target.captured && !self.captured => Some("captures"),
             (source, target) if source != target => Some("ending"),
-            _ if !same(&self.events, &target.events) => Some("events"),
+            _ if !same(&self.events(count), &target.events(count)) => Some("events"),
             _ if !same(&self.result, &target.result) => Some("result"),
             _ if !same(&self.kept, &target.kept) => Some("kept-pointer"),
             _ if !self.blocks.iter().all(keeps) => Some("contents"),
@@ -237,6 +249,7 @@ impl Outcome {
             None => format!("returns {:?}", self.result),
             Some(stop) => format!("{stop:?}"),
         });
+        lines.extend((self.period > 0).then(|| format!("repeats {} events", self.period)));
         lines.extend(self.captured.then(|| "breaks `captures`".into()));
         lines.push(format!("events {:?}, kept {:?}, {:x?}", self.events, self.kept, self.chosen));
         for SeenBlock { identity, bytes, .. } in &self.blocks {

@@ -1,6 +1,7 @@
 //! Programs as LLVM text. The globals of pair number N end in `_N`, so that pairs can share a file.
 
 use super::attribute::{Attribute, Attributes};
+use super::graph::MOST_STEPS;
 use super::program::*;
 
 /// What the steps call besides their module's callees. A file declares those that it uses.
@@ -15,8 +16,8 @@ pub fn files(pairs: &[Pair]) -> Vec<String> {
     let two_modules = pairs.iter().any(Pair::needs_two_modules);
     let mut files = vec![String::new(); 1 + usize::from(two_modules)];
     for (number, Pair { source, target, .. }) in pairs.iter().enumerate() {
-        let source = Printer { module: source, number };
-        let target = Printer { module: target, number };
+        let source = Printer { module: source, number, side: 0 };
+        let target = Printer { module: target, number, side: 1 };
         files[0] += &source.surroundings();
         if two_modules {
             files[0] += &source.function("f");
@@ -33,6 +34,8 @@ pub fn files(pairs: &[Pair]) -> Vec<String> {
 struct Printer<'a> {
     module: &'a Module,
     number: usize,
+    /// 0 for the source and 1 for the target.
+    side: usize,
 }
 
 fn type_name(ty: Option<Type>) -> String {
@@ -110,12 +113,21 @@ impl Printer<'_> {
 
     fn definition(&self, signature: &Signature, name: &str, body: &Body) -> String {
         let mut text = format!("define{} {{\n", prototype(signature, name));
-        for step in &body.steps {
+        let mut nodes = String::new();
+        for (position, step) in body.steps.iter().enumerate() {
             let result = step.result().map(|result| self.bare(result) + " = ");
-            text += &format!("  {}{}\n", result.unwrap_or_default(), self.instruction(step));
+            let indent = if matches!(step.op, Op::Label(_)) { "" } else { "  " };
+            text += &format!("{indent}{}{}", result.unwrap_or_default(), self.instruction(step));
+            if let Op::Branch { must_progress: true, .. } = step.op {
+                let node = 2 * ((2 * self.number + self.side) * MOST_STEPS + position);
+                text += &format!(", !llvm.loop !{node}");
+                nodes += &format!("!{node} = distinct !{{!{node}, !{}}}\n", node + 1);
+                nodes += &format!("!{} = !{{!\"llvm.loop.mustprogress\"}}\n", node + 1);
+            }
+            text += "\n";
         }
         let returned = body.returned.map_or("void".into(), |operand| self.typed(operand));
-        text + &format!("  ret {returned}\n}}\n")
+        text + &format!("  ret {returned}\n}}\n{nodes}")
     }
 
     fn bare(&self, operand: Operand) -> String {
@@ -134,14 +146,19 @@ impl Printer<'_> {
     }
 
     fn instruction(&self, step: &Step) -> String {
+        use Arithmetic::{Smax, Smin, Umax, Umin};
         let bare = |operand: &Operand| self.bare(*operand);
         let typed = |operand: &Operand| self.typed(*operand);
         let flag = |set: &bool, text: &'static str| if *set { text } else { "" };
         let keyword = |word: &dyn std::fmt::Debug| format!("{word:?}").to_lowercase();
         let ty = type_name(step.ty);
         match &step.op {
-            Op::Arithmetic { kind, nuw, left, right } => {
-                format!("{}{} {}, {}", keyword(kind), flag(nuw, " nuw"), typed(left), bare(right))
+            Op::Arithmetic { kind: kind @ (Umin | Umax | Smin | Smax), left, right, .. } => {
+                format!("call {ty} @llvm.{}.{ty}({}, {})", keyword(kind), typed(left), typed(right))
+            }
+            Op::Arithmetic { kind, nuw, nsw, left, right } => {
+                let (nuw, nsw) = (flag(nuw, " nuw"), flag(nsw, " nsw"));
+                format!("{}{nuw}{nsw} {}, {}", keyword(kind), typed(left), bare(right))
             }
             Op::Compare(test, a, b) => format!("icmp {} {}, {}", keyword(test), typed(a), bare(b)),
             Op::Select(c, a, b) => format!("select {}, {}, {}", typed(c), typed(a), typed(b)),
@@ -154,6 +171,7 @@ impl Printer<'_> {
                 };
                 format!("{opcode} {} to {ty}", typed(value))
             }
+            Op::SignExtend(value) => format!("sext {} to {ty}", typed(value)),
             Op::Offset { inbounds, base, bytes } => {
                 let inbounds = flag(inbounds, " inbounds");
                 format!("getelementptr{inbounds} i8, {}, {}", typed(base), typed(bytes))
@@ -198,6 +216,17 @@ impl Printer<'_> {
             Op::Else => "br label %join\nelse:".into(),
             Op::Join => "br label %join\njoin:".into(),
             Op::Phi(a, b) => format!("phi {ty} [ {}, %then ], [ {}, %else ]", bare(a), bare(b)),
+            Op::Label(label) => format!("b{label}:"),
+            Op::Branch { to, .. } if to.is_empty() => "unreachable".into(),
+            Op::Branch { condition, to, .. } => {
+                let labels = to.iter().map(|label| format!("label %b{label}"));
+                let operands: Vec<String> = condition.iter().map(typed).chain(labels).collect();
+                format!("br {}", operands.join(", "))
+            }
+            Op::Merge(incoming) => {
+                let entry = |(value, from): &(_, _)| format!("[ {}, %b{from} ]", bare(value));
+                format!("phi {ty} {}", incoming.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
-//! The programs that the oracle understands: no loops, and at most one branch.
+//! The programs that the oracle understands. A body has at most one `If`, or else labelled blocks.
 
 use super::attribute::{Attribute, Attributes};
+use super::graph::Graph;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -27,10 +28,17 @@ impl Type {
             Type::Pointer => u64::MAX,
         }
     }
+
+    pub fn signed(self, bits: u64) -> i64 {
+        let unused = self.mask().leading_zeros();
+        (bits << unused) as i64 >> unused
+    }
 }
 
 /// The number of a parameter or of a step's result. The parameters come first.
 pub type Name = usize;
+/// The number of a basic block. The entry has 0.
+pub type Label = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -57,6 +65,21 @@ pub enum Arithmetic {
     And,
     Xor,
     Udiv,
+    Urem,
+    Mul,
+    Or,
+    Shl,
+    Lshr,
+    Umin,
+    Umax,
+    Smin,
+    Smax,
+}
+
+impl Arithmetic {
+    pub fn may_wrap(self) -> bool {
+        matches!(self, Arithmetic::Add | Arithmetic::Sub | Arithmetic::Mul | Arithmetic::Shl)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +87,9 @@ pub enum Predicate {
     Eq,
     Ne,
     Ult,
+    Ule,
+    Slt,
+    Sle,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +97,7 @@ pub enum Op {
     Arithmetic {
         kind: Arithmetic,
         nuw: bool,
+        nsw: bool,
         left: Operand,
         right: Operand,
     },
@@ -79,6 +106,7 @@ pub enum Op {
     Freeze(Operand),
     /// `zext`, `trunc` or `ptrtoint`, to the type of the step.
     Cast(Operand),
+    SignExtend(Operand),
     /// `getelementptr i8`.
     Offset {
         inbounds: bool,
@@ -128,6 +156,16 @@ pub enum Op {
     Else,
     Join,
     Phi(Operand, Operand),
+    Label(Label),
+    /// `br`, or with nowhere to go, `unreachable`. The last block has the `ret` in its place.
+    Branch {
+        condition: Option<Operand>,
+        to: Vec<Label>,
+        /// It is the latch of a loop with `llvm.loop.mustprogress`.
+        must_progress: bool,
+    },
+    /// The `phi` of a labelled block.
+    Merge(Vec<(Operand, Label)>),
 }
 
 impl Op {
@@ -143,6 +181,7 @@ impl Op {
             Op::Select(a, b, c) => vec![a, b, c],
             Op::Freeze(a)
             | Op::Cast(a)
+            | Op::SignExtend(a)
             | Op::LifetimeStart(a)
             | Op::LifetimeEnd(a)
             | Op::Free(a)
@@ -151,7 +190,9 @@ impl Op {
             | Op::If(a) => vec![a],
             Op::Call { arguments, .. } => arguments.iter_mut().collect(),
             Op::Alloca { .. } | Op::Malloc(_) | Op::ErrnoLocation | Op::SideEffect => vec![],
-            Op::Else | Op::Join => vec![],
+            Op::Else | Op::Join | Op::Label(_) => vec![],
+            Op::Branch { condition, .. } => condition.iter_mut().collect(),
+            Op::Merge(incoming) => incoming.iter_mut().map(|(value, _)| value).collect(),
         }
     }
 
@@ -160,7 +201,7 @@ impl Op {
     }
 
     pub fn is_control(&self) -> bool {
-        matches!(self, Op::If(_) | Op::Else | Op::Join)
+        matches!(self, Op::If(_) | Op::Else | Op::Join | Op::Label(_) | Op::Branch { .. })
     }
 }
 
@@ -189,6 +230,10 @@ pub struct Body {
 }
 
 impl Body {
+    pub fn has_labels(&self) -> bool {
+        self.steps.first().is_some_and(|step| step.op == Op::Label(0))
+    }
+
     /// The operands of the steps from this one on, and of the `ret`.
     pub fn operands_from(&mut self, step: usize) -> impl Iterator<Item = &mut Operand> {
         let steps = self.steps[step..].iter_mut().flat_map(|step| step.op.operands_mut());
@@ -284,6 +329,10 @@ impl Module {
     pub fn values_before(&self, position: usize) -> Vec<Operand> {
         let parameters = self.signature.parameters.iter().enumerate();
         let mut values: Vec<Operand> = parameters.map(|(i, ty)| Operand::Local(*ty, i)).collect();
+        if self.body.has_labels() {
+            values.extend(Graph::new(&self.body).results_before(position));
+            return values;
+        }
         let mut before_branch = 0;
         for step in &self.body.steps[..position] {
             match step.op {
@@ -298,6 +347,7 @@ impl Module {
     /// Whether LLVM and the oracle accept it, given that each operand has the right type.
     pub fn is_valid(&self) -> bool {
         let steps = &self.body.steps;
+        let graph = self.body.has_labels().then(|| Graph::new(&self.body));
         let visible = |operand: Operand, position: usize| match operand {
             Operand::Local(..) => self.values_before(position).contains(&operand),
             Operand::Global(index) => self.globals[index].kind != GlobalKind::Internal,
@@ -311,9 +361,12 @@ impl Module {
                     && position_of(Op::Else).is_some_and(|end| visible(*then, end))
                     && visible(*otherwise, position - 1)
             }
+            Op::Merge(incoming) => incoming.iter().all(|(value, from)| {
+                graph.as_ref().is_some_and(|graph| visible(*value, graph.end(*from)))
+            }),
             // A frozen offset is defined only in a block larger than any in the oracle's worlds.
             Op::Offset { bytes: Operand::Local(_, name), .. }
-                if *name >= self.signature.parameters.len() =>
+                if *name >= self.signature.parameters.len() && graph.is_none() =>
             {
                 false
             }
@@ -326,7 +379,8 @@ impl Module {
             }
             op => op.operands().into_iter().all(|operand| visible(operand, position)),
         };
-        steps.iter().enumerate().all(valid_step)
+        graph.as_ref().map_or(position_of(Op::Label(0)).is_none(), Graph::is_well_formed)
+            && steps.iter().enumerate().all(valid_step)
             && self.body.returned.is_none_or(|operand| visible(operand, steps.len()))
             && self.signature.attributes.are_compatible()
             && self.callees.iter().all(|callee| callee.signature.attributes.are_compatible())

@@ -13,6 +13,8 @@ use super::world::{Ingredients, World};
 
 /// The source gets this many runs to match one of the target.
 const SOURCE_RUNS: usize = 3000;
+/// And this many steps in all of them.
+const SOURCE_STEPS: usize = 100_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Finding {
@@ -84,14 +86,16 @@ pub fn search(pair: &Pair, search: &Search) -> Finding {
     finding
 }
 
-/// Whether a short search finds a run without undefined behaviour that reaches the `ret`.
-pub fn is_sometimes_defined(module: &Module) -> bool {
+/// Whether a short search finds a run without undefined behaviour that reaches the `ret`, and
+/// takes at least this many steps.
+pub fn is_sometimes_defined(module: &Module, steps: usize) -> bool {
     let pair = Pair { source: module.clone(), target: module.clone(), changes: Vec::new() };
     let nothing = Suggestions::default();
     let (ingredients, mut rng) = (Ingredients::new(&pair, &nothing), Rng::with_seed(0));
     (0..20).any(|_| {
         let world = World::draw(&ingredients, &mut rng);
-        run_target(&world, &Reading::default(), false).stop.is_none()
+        let outcome = run_target(&world, &Reading::default(), false);
+        outcome.stop.is_none() && outcome.trace.steps >= steps
     })
 }
 
@@ -125,6 +129,7 @@ pub fn compare(
         return Comparison::Matched;
     }
     let (mut path, mut reason, mut exact) = (Path::default(), None, true);
+    let (mut steps, unfinished) = (0, target.stop == Some(Stop::Unfinished));
     for _ in 0..SOURCE_RUNS {
         let chooser = Chooser::Source { path: &mut path, target: &target.chosen };
         let source = run(&world.ingredients.pair.source, world, reading, chooser, false);
@@ -133,6 +138,9 @@ pub fn compare(
             Some(Stop::Undefined(_)) => return Comparison::Matched,
             Some(Stop::Impossible) => {}
             Some(Stop::Intractable) => exact = false,
+            // A world in which neither side gets anywhere says nothing.
+            Some(Stop::Unfinished) if unfinished => return Comparison::Matched,
+            stop if unfinished || stop == Some(Stop::Unfinished) => return Comparison::Open,
             _ => match source.difference(&target, reading) {
                 None if target.approximate => return Comparison::Open,
                 None => return Comparison::Matched,
@@ -144,6 +152,10 @@ pub fn compare(
         }
         if !path.advance() {
             return reason.filter(|_| exact).map_or(Comparison::Open, Comparison::Unmatched);
+        }
+        steps += source.trace.steps;
+        if steps > SOURCE_STEPS {
+            break;
         }
     }
     Comparison::Open

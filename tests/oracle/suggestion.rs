@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::program::Name;
+use super::program::{Name, Type};
 use super::value::{Pointer, Value};
 
 #[derive(Default)]
@@ -82,7 +82,9 @@ fn value(text: &str) -> Option<Value> {
         (_, "poison") => Value::Poison,
         ("ptr", "null") => Value::Pointer(Pointer::NULL),
         ("i1", truth) => Value::int(truth.parse::<bool>().ok()?.into()),
-        ("i8", number) => Value::int(number.parse::<i16>().ok()? as u8 as u64),
-        _ => return None,
+        (ty, number) => {
+            let ty = Type::Int(ty.strip_prefix('i')?.parse().ok()?);
+            Value::int(number.parse::<i128>().ok()? as u64 & ty.mask())
+        }
     })
 }

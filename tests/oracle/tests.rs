@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::attribute::{Attribute, Attributes, Captures, Effects, Rights};
-use super::campaign::{Campaign, WORLDS};
+use super::campaign::{Campaign, Draw, WORLDS};
 use super::evolve::evolve;
 use super::generate::Generator;
 use super::print;
@@ -14,20 +14,23 @@ use crate::support::{BINARY, llvm_tool, run};
 use crate::tools::{effort, seed};
 
 const PAIRS: usize = 1500;
-/// Below these shares of the pairs, in percent, `tv` has lost power.
-const PROVED_FLOOR: usize = 46;
-const REFUTED_FLOOR: usize = 23;
-/// Above this one the oracle has.
-const EITHER_CEILING: usize = 6;
 const SHOWN_DISAGREEMENTS: usize = 50;
 
-/// `$ALIVE_RS_BINARY` names another build to test.
-#[test]
-fn tv_agrees_with_the_oracle() {
+/// Percentages of a campaign's pairs.
+pub struct Shares {
+    /// Below these two, `tv` has lost power.
+    pub proved: usize,
+    pub refuted: usize,
+    /// Above this one the oracle has.
+    pub either: usize,
+}
+
+/// Runs a campaign in which no verdict may disagree. `$ALIVE_RS_BINARY` names another build.
+pub fn expect_agreement(name: &str, draw: Draw, pairs: usize, millis: u64, shares: Shares) {
     let binary = std::env::var_os("ALIVE_RS_BINARY").unwrap_or(BINARY.into()).into();
-    // One pair in a hundred is hard, and in a long run those would take most of the time.
-    let timeout = Duration::from_millis(if effort() > 1 { 500 } else { 5000 });
-    let campaign = Campaign { binary, pairs: PAIRS * effort(), seed: seed(), timeout };
+    // A few pairs are hard, and in a long run those would take most of the time.
+    let timeout = Duration::from_millis(if effort() > 1 { 500 } else { millis });
+    let campaign = Campaign { binary, draw, pairs: pairs * effort(), seed: seed(), timeout };
     let mut shown = Vec::new();
     let counts = campaign.run(|disagreement| {
         if shown.len() < SHOWN_DISAGREEMENTS && !shown.contains(&disagreement.kind) {
@@ -35,11 +38,17 @@ fn tv_agrees_with_the_oracle() {
             shown.push(disagreement.kind);
         }
     });
-    println!("oracle, seed {}: {counts}", seed());
+    println!("{name}, seed {}: {counts}", seed());
     assert!(counts.disagreements.is_empty(), "tv and the oracle disagree");
-    assert!(100 * counts.proved >= PROVED_FLOOR * counts.pairs, "too few are proved");
-    assert!(100 * counts.refuted >= REFUTED_FLOOR * counts.pairs, "too few are refuted");
-    assert!(100 * counts.either <= EITHER_CEILING * counts.pairs, "too many are in doubt");
+    assert!(100 * counts.proved >= shares.proved * counts.pairs, "too few are proved");
+    assert!(100 * counts.refuted >= shares.refuted * counts.pairs, "too few are refuted");
+    assert!(100 * counts.either <= shares.either * counts.pairs, "too many are in doubt");
+}
+
+#[test]
+fn tv_agrees_with_the_oracle() {
+    let shares = Shares { proved: 46, refuted: 23, either: 6 };
+    expect_agreement("oracle", &Generator::pair, PAIRS, 5000, shares);
 }
 
 #[test]
@@ -47,7 +56,8 @@ fn llvm_accepts_the_generated_pairs() {
     let Some(opt) = llvm_tool("opt") else { return };
     let mut generator = Generator::new(seed());
     for _ in 0..3 * effort() {
-        let pairs: Vec<Pair> = (0..1000).map(|_| generator.pair()).collect();
+        let mut pairs: Vec<Pair> = (0..1000).map(|_| generator.pair()).collect();
+        pairs.extend((0..100).map(|_| generator.loop_pair()));
         for file in print::files(&pairs) {
             run(Command::new(&opt).args(["-passes=verify", "-disable-output"]), file)
                 .expect_status(0);
@@ -114,7 +124,7 @@ fn call(argument: Operand) -> Op {
 }
 
 /// A function of `P` and `Q`.
-fn function(steps: &[Step], returned: Option<Operand>) -> Module {
+pub fn function(steps: &[Step], returned: Option<Operand>) -> Module {
     let (parameters, attributes) = (vec![Type::Pointer; 2], Attributes::none(2));
     let signature = Signature { parameters, result: returned.map(Operand::ty), attributes };
     let body = Body { steps: steps.to_vec(), returned };
@@ -128,7 +138,7 @@ impl Module {
     }
 
     /// Declares the callee, which returns and does not unwind.
-    fn calling(mut self, parameter: Type, result: Option<Type>, effects: Effects) -> Module {
+    pub fn calling(mut self, parameter: Type, result: Option<Type>, effects: Effects) -> Module {
         let function = vec![Attribute::Memory(effects), Attribute::NoUnwind, Attribute::WillReturn];
         let attributes = Attributes { function, ..Attributes::none(1) };
         let signature = Signature { parameters: vec![parameter], result, attributes };
@@ -138,7 +148,7 @@ impl Module {
 }
 
 /// `refines`, `either`, or the reason for the difference.
-fn finding(source: &Module, target: &Module) -> &'static str {
+pub fn finding(source: &Module, target: &Module) -> &'static str {
     finding_by(search, WORLDS, source, target)
 }
 

@@ -2,6 +2,9 @@
 
 use super::value::{Pointer, Value};
 
+/// Runs that differ only after this many steps count as alike. Long ones would crowd out others.
+pub const TELLING_STEPS: usize = 150;
+
 /// A point at which a slightly different world would take the run elsewhere.
 #[derive(Clone, Copy, Debug)]
 pub enum Clue {
@@ -54,6 +57,8 @@ impl Trace {
     }
 
     fn mix(&mut self, number: u64) {
-        self.shape = self.shape.wrapping_mul(31).wrapping_add(number + 1);
+        if self.steps <= TELLING_STEPS {
+            self.shape = self.shape.wrapping_mul(31).wrapping_add(number + 1);
+        }
     }
 }

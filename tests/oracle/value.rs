@@ -93,7 +93,7 @@ pub enum Storage {
     Stack,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
     pub storage: Storage,
     /// Where its contents are in `Memory::bytes`.
@@ -107,7 +107,7 @@ pub struct Block {
     pub contemporaries: u64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Memory {
     pub blocks: Vec<Block>,
     pub bytes: Vec<Byte>,

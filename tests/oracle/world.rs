@@ -48,6 +48,9 @@ impl Ingredients<'_> {
             }
         }
         numbers.extend(pair.source.globals.iter().map(|global| global.initializer));
+        if pair.source.body.has_labels() {
+            numbers.extend([2, 3, 3, 4, 5, 6, 7, 9, 126, 127, u64::MAX - 1]);
+        }
         numbers.extend(&suggested.numbers);
         let offset = |step: &Step| match step.op {
             Op::Offset { bytes: Operand::Int(_, bytes @ 1..=16), .. } => Some(bytes as u8),
@@ -298,7 +301,9 @@ impl<'a> World<'a> {
             return match (one_in(rng, 3), ty) {
                 (false, _) => Value::Poison,
                 (true, Type::Pointer) => Value::UndefPointer,
-                (true, Type::Int(_)) => Value::Int { bits: 0, undef: 1, reveals: 0 },
+                (true, Type::Int(_)) => {
+                    Value::Int { bits: 0, undef: u8::MAX >> (8 - ty.size()), reveals: 0 }
+                }
             };
         }
         match (ty, self.arguments.last()) {

@@ -27,7 +27,7 @@ const LAYERS: [&str; 15] = [
 const CONFINED: [(&str, &[&str]); 6] = [
     ("z3_sys::", &["solve/z3"]),
     ("use z3::{", &["solve/z3"]),
-    ("libc::", &["solve/z3"]),
+    ("libc::", &["cli/signals", "solve/z3"]),
     ("indicatif::", &["cli"]),
     ("io::stdout", &["cli", "solve/z3"]),
     ("println!", &[]),

@@ -147,7 +147,8 @@ fn a_reduced_pair_keeps_its_own_fault_and_makes_no_other() {
     assert!(hurried.stderr.contains("src7 as it is; it was stopped early"), "{hurried:?}");
     assert_eq!(tv(&scratch, &["out.ll"]).column("verdict"), ["refuted"]);
     let run = tv(&scratch, &["a.ll", "--reduce=./a.ll"]).expect_status(2);
-    assert!(run.stderr.contains("--reduce would overwrite a.ll"), "{run:?}");
+    assert!(run.stderr.contains("a.ll, which is an input"), "{run:?}");
+    tv(&scratch, &[".", "--reduce=a.ll"]).expect_status(2);
 }
 
 #[test]
@@ -200,6 +201,9 @@ exit:
     assert_eq!(each_pass("--passes=loop(loop-deletion)"), ["f LoopDeletionPass proved"]);
     let apart = each_pass("--passes=loop(loop-deletion),simplifycfg");
     assert_eq!(apart, ["f LoopDeletionPass proved", "f SimplifyCFGPass proved"]);
+    let chosen = ["a.ll", "--each-pass", "--passes=loop(loop-deletion)", "--func=f", "--opt"];
+    let run = tv(&scratch, &[&chosen[..], &[opt.to_str().unwrap()]].concat());
+    assert_eq!(steps(&run), ["f LoopDeletionPass proved"]);
 
     let options = ["-print-changed", "-print-module-scope"];
     scratch.write("dump", dump(&opt, module, "loop(loop-deletion),simplifycfg", &options));
@@ -207,6 +211,35 @@ exit:
     scratch.write("dump", dump(&opt, module, "loop(loop-deletion)", &options));
     let run = tv(&scratch, &["dump"]).expect_status(3);
     assert!(run.stderr.contains("does not show the functions after LoopDeletionPass"), "{run:?}");
+}
+
+#[test]
+fn the_passes_over_loops_are_proved_for_every_iteration() {
+    let (Some((opt, clang)), scratch) = (llvm_tool("opt").zip(llvm_tool("clang")), Scratch::new())
+    else {
+        return;
+    };
+    let mut compile = Command::new(clang);
+    compile.args(["-O2", "-Xclang", "-disable-llvm-passes", "-xc", "-S", "-emit-llvm", "-o-", "-"]);
+    scratch
+        .write("a.ll", run(&mut compile, include_str!("passes/loops.c")).expect_status(0).stdout);
+    let passes = "--passes=function(sroa,early-cse,simplifycfg,instcombine),inline,function(\
+        loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars),jump-threading,gvn,dse,loop(loop-unroll-full))";
+    let run = tv(&scratch, &["a.ll", "--each-pass", passes, "--opt", opt.to_str().unwrap()]);
+    let steps = steps(&run.expect_status(0));
+    for step in [
+        "total SROAPass",
+        "total SimplifyCFGPass",
+        "total LoopRotatePass",
+        "total IndVarSimplifyPass",
+        "scale LICMPass",
+        "twice_the_total InlinerPass",
+        "find JumpThreadingPass",
+        "mark DSEPass",
+        "four LoopFullUnrollPass",
+    ] {
+        assert!(steps.contains(&format!("{step} proved")), "{step}: {steps:#?}");
+    }
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use super::History::{Always, RulesOnly, Since};
 use super::Poison::{ByLaneIndex, ByMask, ByShiftAmount, Sometimes};
 use super::row::FAST_MATH;
-use super::{Update, 
+use super::{
     Behaviour, CastOp, Effect, ElementClass, Flags, FloatOp, IntOp, Intrinsic, Op, Row, Traps,
-    Version,
+    Update, Version,
 };
 
 const TOTAL: Behaviour = Behaviour::TOTAL;

@@ -52,7 +52,7 @@ define i1 @fires_and_drops_samesign(i8 %x, i8 %y) {
   ret i1 %r
 }
 
-define i1 @samesign_is_another_predicate(i8 %x, i8 %y) {
+define i1 @fires_only_as_a_plain_and_since_samesign_is_another_predicate(i8 %x, i8 %y) {
   %c = icmp samesign ult i8 %x, %y
   %r = select i1 %c, i1 true, i1 false
   ret i1 %r

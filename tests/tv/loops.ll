@@ -56,7 +56,7 @@ exit:
   ret i32 %acc.next
 }
 
-; expect: bounded
+; expect: refuted value
 define i32 @src_wrong_after_many_rounds(i32 %x, i32 noundef %n) {
 entry:
   br label %loop

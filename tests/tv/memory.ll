@@ -307,7 +307,7 @@ define void @tgt_scatter_order(<2 x ptr> %p) {
   ret void
 }
 
-; expect: unsupported volatile
+; expect: refuted effects
 define void @src_dropped_volatile(ptr %p) {
   %v = load volatile i8, ptr %p
   ret void

@@ -1,8 +1,9 @@
-; No target here refines its source. The fence leaves a simulation as the only way to a verdict.
+; No target here refines its source. An unknown intrinsic leaves a simulation as the only way to a verdict.
 @g = global i32 0, align 4
 @h = global i32 0, align 4
 @k = constant [2 x i32] [i32 1, i32 2]
 @w = extern_weak global i32
+declare void @llvm.unknown.step()
 declare void @f()
 declare void @use(i32)
 declare void @usep(ptr)
@@ -17,9 +18,9 @@ declare i32 @pers(...)
 declare ptr @llvm.stacksave.p0() nocallback nofree nosync nounwind willreturn
 declare void @llvm.stackrestore.p0(ptr) nocallback nofree nosync nounwind willreturn
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_mustprogress_on_one_of_two_latches(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %h
 h:
   br i1 %d, label %h, label %x
@@ -29,7 +30,7 @@ y:
   ret void
 }
 define void @tgt_mustprogress_on_one_of_two_latches(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %h
 h:
   br i1 %d, label %h, label %x, !llvm.loop !7
@@ -39,9 +40,9 @@ y:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_branch_to_switch_partly_undef(i1 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = zext i1 %x to i8
   %c = icmp eq i8 %s, 5
   br i1 %c, label %b, label %a
@@ -51,7 +52,7 @@ b:
   ret i8 1
 }
 define i8 @tgt_branch_to_switch_partly_undef(i1 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = zext i1 %x to i8
   switch i8 %s, label %a [i8 5, label %b]
 a:
@@ -60,13 +61,13 @@ b:
   ret i8 1
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_switch_on_partly_undef(i8 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret void
 }
 define void @tgt_switch_on_partly_undef(i8 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = and i8 undef, 1
   switch i8 %s, label %a [i8 5, label %b]
 a:
@@ -75,9 +76,9 @@ b:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_choice_read_back_through_memory(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %f = freeze i8 poison
   %x = zext i8 %f to i16
   store i16 %x, ptr %p
@@ -87,14 +88,14 @@ define i8 @src_choice_read_back_through_memory(ptr %p) {
   ret i8 %r
 }
 define i8 @tgt_choice_read_back_through_memory(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i16 256, ptr %p
   ret i8 1
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_choice_through_dropped_call() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %f = freeze i32 poison
   %w = call i32 @pure(i32 %f, i32 undef)
   %z = freeze i32 %w
@@ -102,13 +103,13 @@ define i32 @src_choice_through_dropped_call() {
   ret i32 %r
 }
 define i32 @tgt_choice_through_dropped_call() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret i32 1
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_idle_store_excuses_later_store_back(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   %v = load i32, ptr %p
   store i32 %v, ptr %p
@@ -118,7 +119,7 @@ define i8 @src_idle_store_excuses_later_store_back(ptr %p) {
   ret i8 %r
 }
 define i8 @tgt_idle_store_excuses_later_store_back(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
   %u = load i32, ptr %p
@@ -127,9 +128,9 @@ define i8 @tgt_idle_store_excuses_later_store_back(ptr %p) {
   ret i8 %r
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_idle_store_clobbers_padding(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   %v = load {i8, i32}, ptr %p
   store {i8, i32} %v, ptr %p
@@ -138,7 +139,7 @@ define void @src_idle_store_clobbers_padding(ptr %p) {
   ret void
 }
 define void @tgt_idle_store_clobbers_padding(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   store i8 7, ptr %q
   %u = load {i8, i32}, ptr %p
@@ -146,9 +147,9 @@ define void @tgt_idle_store_clobbers_padding(ptr %p) {
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_merge_adds_store_back(ptr noalias %p, i1 %c, i32 noundef %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 0, ptr %p
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
@@ -162,7 +163,7 @@ b:
   ret void
 }
 define void @tgt_merge_adds_store_back(ptr noalias %p, i1 %c, i32 noundef %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 0, ptr %p
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
@@ -173,9 +174,9 @@ define void @tgt_merge_adds_store_back(ptr noalias %p, i1 %c, i32 noundef %x) {
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_loop_store_back_spreads_poison(ptr %p, i32 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 0, ptr %p
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
@@ -190,12 +191,12 @@ b:
   %n = add i32 %i, 1
   br label %l
 o:
-  fence seq_cst
+  call void @llvm.unknown.step()
   %r = load i8, ptr %p
   ret i8 %r
 }
 define i8 @tgt_loop_store_back_spreads_poison(ptr %p, i32 %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 0, ptr %p
   %q = getelementptr i8, ptr %p, i64 1
   store i8 poison, ptr %q
@@ -211,14 +212,14 @@ b:
   br label %l
 o:
   store i32 %s, ptr %p
-  fence seq_cst
+  call void @llvm.unknown.step()
   %r = load i8, ptr %p
   ret i8 %r
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_reloaded_value_stored_over_padding(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   store {i8, i16} {i8 1, i16 2}, ptr %p
   store i8 7, ptr %q
@@ -232,46 +233,46 @@ define void @src_reloaded_value_stored_over_padding(ptr %p) {
   ret void
 }
 define void @tgt_reloaded_value_stored_over_padding(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 1
   store i8 7, ptr %q
   store {i8, i16} {i8 1, i16 2}, ptr %p
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define ptr @src_dereferenceable_of_nonnull(ptr %p, ptr noundef nonnull %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load ptr, ptr %p, !dereferenceable !10
   store ptr %q, ptr %p
   ret ptr %q
 }
 define ptr @tgt_dereferenceable_of_nonnull(ptr %p, ptr noundef nonnull %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store ptr %q, ptr %p
   %v = load ptr, ptr %p, !dereferenceable !10
   ret ptr %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define ptr @src_dereferenceable_of_freed(ptr %p, ptr dereferenceable(4) %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @free(ptr %q)
   %v = load ptr, ptr %p, !dereferenceable !10
   store ptr %q, ptr %p
   ret ptr %q
 }
 define ptr @tgt_dereferenceable_of_freed(ptr %p, ptr dereferenceable(4) %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @free(ptr %q)
   store ptr %q, ptr %p
   %v = load ptr, ptr %p, !dereferenceable !10
   ret ptr %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_sink_load_past_stackrestore(i32 %n) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = call ptr @llvm.stacksave.p0()
   %a = alloca i32, i32 %n
   store i32 1, ptr %a
@@ -280,7 +281,7 @@ define i32 @src_sink_load_past_stackrestore(i32 %n) {
   ret i32 0
 }
 define i32 @tgt_sink_load_past_stackrestore(i32 %n) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = call ptr @llvm.stacksave.p0()
   %a = alloca i32, i32 %n
   store i32 1, ptr %a
@@ -289,9 +290,9 @@ define i32 @tgt_sink_load_past_stackrestore(i32 %n) {
   ret i32 0
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_late_alloca_dead_by_untaken_marker() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @f()
   %a = alloca i32
   store i32 1, ptr %a
@@ -299,7 +300,7 @@ define i32 @src_late_alloca_dead_by_untaken_marker() {
   ret i32 %v
 }
 define i32 @tgt_late_alloca_dead_by_untaken_marker() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @f()
   %a = alloca i32
   br i1 false, label %x, label %y
@@ -312,9 +313,9 @@ y:
   ret i32 %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_mustprogress_inside_irreducible(i1 %c, i1 %d, i1 %e) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br i1 %c, label %b, label %h
 h:
   br i1 %d, label %h, label %b
@@ -324,7 +325,7 @@ x:
   ret void
 }
 define void @tgt_mustprogress_inside_irreducible(i1 %c, i1 %d, i1 %e) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br i1 %c, label %b, label %h
 h:
   br i1 %d, label %h, label %b, !llvm.loop !7
@@ -334,105 +335,105 @@ x:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_swap_aliasing_stores(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 1, ptr %p
   store i32 2, ptr %q
   ret void
 }
 define void @tgt_swap_aliasing_stores(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 2, ptr %q
   store i32 1, ptr %p
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_sink_store_past_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 1, ptr %p
   call void @f()
   ret void
 }
 define void @tgt_sink_store_past_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @f()
   store i32 1, ptr %p
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_dead_store_read_by_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 1, ptr %p
   %r = call i32 @rd(ptr %q)
   store i32 2, ptr %p
   ret i32 %r
 }
 define i32 @tgt_dead_store_read_by_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %r = call i32 @rd(ptr %q)
   store i32 2, ptr %p
   ret i32 %r
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_sink_reading_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %r = call i32 @rd(ptr %q)
   store i32 2, ptr %p
   ret i32 %r
 }
 define i32 @tgt_sink_reading_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 2, ptr %p
   %r = call i32 @rd(ptr %q)
   ret i32 %r
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_drop_spinning_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %r = call i32 @spin(ptr %q)
   ret void
 }
 define void @tgt_drop_spinning_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_load_after_free(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load i32, ptr %p
   call void @f()
   ret void
 }
 define void @tgt_load_after_free(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @f()
   %v = load i32, ptr %p
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_hoist_division_over_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @keep()
   %v = udiv i32 1, %x
   ret void
 }
 define void @tgt_hoist_division_over_call(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = udiv i32 1, %x
   call void @keep()
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_speculate_store(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load i32, ptr %p
   br i1 %c, label %a, label %b
 a:
@@ -442,60 +443,60 @@ b:
   ret void
 }
 define void @tgt_speculate_store(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load i32, ptr %p
   %s = select i1 %c, i32 1, i32 %v
   store i32 %s, ptr %p
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_wrapping_narrow_index(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %y = add i32 %x, 1
   %a = getelementptr i8, ptr %p, i32 %y
   %v = load i32, ptr %a, align 1
   ret i32 %v
 }
 define i32 @tgt_wrapping_narrow_index(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %b = getelementptr i8, ptr %p, i32 %x
   %a = getelementptr i8, ptr %b, i32 1
   %v = load i32, ptr %a, align 1
   ret i32 %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_memset_too_short(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i32 1, ptr %p
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 3, i1 false)
   ret void
 }
 define void @tgt_memset_too_short(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 3, i1 false)
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_chooses_freeze_twice(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %f = freeze i32 poison
   call void @use(i32 %f)
   call void @use(i32 %f)
   ret void
 }
 define void @tgt_chooses_freeze_twice(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @use(i32 1)
   call void @use(i32 2)
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_sinks_freeze_into_loop(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %f = freeze i32 %x
   br label %l
 l:
@@ -503,7 +504,7 @@ l:
   br label %l
 }
 define void @tgt_sinks_freeze_into_loop(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %l
 l:
   %f = freeze i32 %x
@@ -511,16 +512,16 @@ l:
   br label %l
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_duplicates_nan(float %x, ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = fadd float %x, %x
   store volatile float %a, ptr %p
   store volatile float %a, ptr %p
   ret void
 }
 define void @tgt_duplicates_nan(float %x, ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = fadd float %x, %x
   %b = fadd float %x, %x
   store volatile float %a, ptr %p
@@ -528,27 +529,27 @@ define void @tgt_duplicates_nan(float %x, ptr %p) {
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_undef_set_is_no_cube() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = select i1 undef, i8 1, i8 2
   ret i8 %s
 }
 define i8 @tgt_undef_set_is_no_cube() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %s = select i1 undef, i8 1, i8 2
   %r = and i8 %s, %s
   ret i8 %r
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_noundef_debt_paid_by_own_branch(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load i1, ptr %p
   ret void
 }
 define void @tgt_noundef_debt_paid_by_own_branch(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %v = load i1, ptr %p, !noundef !9
   br i1 %v, label %a, label %b
 a:
@@ -557,13 +558,13 @@ b:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_private_slot_restarted(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret i32 %x
 }
 define i32 @tgt_private_slot_restarted(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = alloca i32
   call void @llvm.lifetime.start.p0(ptr %a)
   store i32 %x, ptr %a
@@ -572,9 +573,9 @@ define i32 @tgt_private_slot_restarted(ptr %p, ptr %q, i32 %x, i1 %c) {
   ret i32 %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_two_slots_become_one(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = alloca i32
   %b = alloca i32
   call void @usep(ptr %a)
@@ -582,16 +583,16 @@ define void @src_two_slots_become_one(ptr %p, ptr %q, i32 %x, i1 %c) {
   ret void
 }
 define void @tgt_two_slots_become_one(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = alloca i32
   call void @usep(ptr %a)
   call void @usep(ptr %a)
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_fact_leaks_across_merge(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br i1 %c, label %a, label %b
 a:
   %d = udiv i32 1, %x
@@ -600,14 +601,14 @@ b:
   ret i32 0
 }
 define i32 @tgt_fact_leaks_across_merge(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %d = udiv i32 1, %x
   ret i32 0
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_keeps_only_last_of_moving_stores(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %l
 l:
   %i = phi i32 [0, %0], [%n, %l]
@@ -620,7 +621,7 @@ o:
   ret void
 }
 define void @tgt_keeps_only_last_of_moving_stores(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %l
 l:
   %i = phi i32 [0, %0], [%n, %l]
@@ -633,9 +634,9 @@ o:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_differs_in_iteration_1000(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %l
 l:
   %i = phi i32 [0, %0], [%n, %l]
@@ -647,7 +648,7 @@ o:
   ret void
 }
 define void @tgt_differs_in_iteration_1000(ptr %p, ptr %q, i32 %x, i1 %c) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %l
 l:
   %i = phi i32 [0, %0], [%n, %l]
@@ -661,9 +662,9 @@ o:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_gains_mustprogress(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %h
 h:
   br i1 %d, label %h, label %x
@@ -671,7 +672,7 @@ x:
   ret void
 }
 define void @tgt_gains_mustprogress(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %h
 h:
   br i1 %d, label %h, label %x, !llvm.loop !7
@@ -679,9 +680,9 @@ x:
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_drops_endless_loop(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   br label %h
 h:
   br i1 %d, label %h, label %x
@@ -689,13 +690,13 @@ x:
   ret void
 }
 define void @tgt_drops_endless_loop(i1 %d) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i32 @src_invoke_gains_nounwind(ptr %p) nounwind personality ptr @pers {
-  fence seq_cst
+  call void @llvm.unknown.step()
   invoke void @f() to label %a unwind label %b
 a:
   ret i32 0
@@ -704,7 +705,7 @@ b:
   ret i32 1
 }
 define i32 @tgt_invoke_gains_nounwind(ptr %p) nounwind personality ptr @pers {
-  fence seq_cst
+  call void @llvm.unknown.step()
   invoke void @f() nounwind to label %a unwind label %b
 a:
   ret i32 0
@@ -713,28 +714,28 @@ b:
   ret i32 1
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_equal_pointer_other_provenance(ptr %p, ptr %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %c = icmp eq ptr %p, %q
   call void @llvm.assume(i1 %c)
   store i8 0, ptr %p
   ret void
 }
 define void @tgt_equal_pointer_other_provenance(ptr %p, ptr %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store i8 0, ptr %q
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define ptr @src_gep_out_and_back(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr inbounds i8, ptr %p, i64 4
   ret ptr %q
 }
 define ptr @tgt_gep_out_and_back(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr inbounds [8 x i8], ptr %p, i64 1, i64 -4
   ret ptr %q
 }

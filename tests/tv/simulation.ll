@@ -1,5 +1,8 @@
-; What a simulation may use. A volatile store leaves no other way to a proof.
+; What a simulation may use. An unknown intrinsic leaves no other way to a proof.
 @sink = global i32 0
+declare void @llvm.unknown.step()
+declare void @llvm.unknown.show.i32(i32)
+declare void @llvm.unknown.show.i64(i64)
 declare void @use(ptr)
 declare void @use_too(ptr)
 declare i32 @personality(...)
@@ -13,7 +16,7 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %j, %loop ]
   %w = sext i32 %i to i64
-  store volatile i64 %w, ptr @sink
+  call void @llvm.unknown.show.i64(i64 %w)
   %j = add nsw i32 %i, 1
   %c = icmp ne i32 %j, %n
   br i1 %c, label %loop, label %exit
@@ -26,7 +29,7 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %j, %loop ]
   %w = zext nneg i32 %i to i64
-  store volatile i64 %w, ptr @sink
+  call void @llvm.unknown.show.i64(i64 %w)
   %j = add nsw i32 %i, 1
   %c = icmp ne i32 %j, %n
   br i1 %c, label %loop, label %exit
@@ -34,14 +37,14 @@ exit:
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_only_the_target_counts_up(i32 noundef %n) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %j, %loop ]
   %w = sext i32 %i to i64
-  store volatile i64 %w, ptr @sink
+  call void @llvm.unknown.show.i64(i64 %w)
   %j = add i32 %i, 1
   %c = icmp ne i32 %j, %n
   br i1 %c, label %loop, label %exit
@@ -54,7 +57,7 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %j, %loop ]
   %w = zext i32 %i to i64
-  store volatile i64 %w, ptr @sink
+  call void @llvm.unknown.show.i64(i64 %w)
   %j = add nsw i32 %i, 1
   %c = icmp ne i32 %j, %n
   br i1 %c, label %loop, label %exit
@@ -65,7 +68,7 @@ exit:
 ; expect: proved
 define void @src_null_is_replaced() {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %p = call ptr @find()
   %c = icmp eq ptr %p, null
   br i1 %c, label %absent, label %join
@@ -78,7 +81,7 @@ join:
 }
 define void @tgt_null_is_replaced() {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %p = call ptr @find()
   %c = icmp eq ptr %p, null
   br i1 %c, label %absent, label %join
@@ -90,10 +93,10 @@ join:
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_null_is_kept() {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %p = call ptr @find()
   %c = icmp ne ptr %p, null
   br i1 %c, label %absent, label %join
@@ -106,7 +109,7 @@ join:
 }
 define void @tgt_null_is_kept() {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %p = call ptr @find()
   %c = icmp ne ptr %p, null
   br i1 %c, label %absent, label %join
@@ -124,7 +127,7 @@ entry:
   %w = zext i8 %x to i32
   switch i32 %w, label %exit [ i32 200, label %hit ]
 hit:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br label %exit
 exit:
   ret void
@@ -133,18 +136,18 @@ define void @tgt_narrower_switch(i8 %x) {
 entry:
   switch i8 %x, label %exit [ i8 -56, label %hit ]
 hit:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br label %exit
 exit:
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_switch_loses_bits(i32 %w) {
 entry:
   switch i32 %w, label %exit [ i32 200, label %hit ]
 hit:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br label %exit
 exit:
   ret void
@@ -154,7 +157,7 @@ entry:
   %x = trunc i32 %w to i8
   switch i8 %x, label %exit [ i8 -56, label %hit ]
 hit:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br label %exit
 exit:
   ret void
@@ -166,31 +169,31 @@ define void @src_load_past_another_field(ptr %p, i32 %x) {
   %g = getelementptr { i32, i8 }, ptr %p, i64 0, i32 1
   store i8 0, ptr %g
   %v = load i32, ptr %p
-  store volatile i32 %v, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %v)
   ret void
 }
 define void @tgt_load_past_another_field(ptr %p, i32 %x) {
   store i32 %x, ptr %p
   %g = getelementptr { i32, i8 }, ptr %p, i64 0, i32 1
   store i8 0, ptr %g
-  store volatile i32 %x, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %x)
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_load_past_its_last_byte(ptr %p, i32 %x) {
   store i32 %x, ptr %p
   %g = getelementptr [4 x i8], ptr %p, i64 1, i8 -1
   store i8 0, ptr %g
   %v = load i32, ptr %p
-  store volatile i32 %v, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %v)
   ret void
 }
 define void @tgt_load_past_its_last_byte(ptr %p, i32 %x) {
   store i32 %x, ptr %p
   %g = getelementptr [4 x i8], ptr %p, i64 1, i8 -1
   store i8 0, ptr %g
-  store volatile i32 %x, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %x)
   ret void
 }
 
@@ -200,18 +203,18 @@ define void @src_load_past_the_stack(ptr %p, i32 %x) {
   store i32 %x, ptr %p
   store i32 0, ptr %a
   %v = load i32, ptr %p
-  store volatile i32 %v, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %v)
   ret void
 }
 define void @tgt_load_past_the_stack(ptr %p, i32 %x) {
   %a = alloca i32
   store i32 %x, ptr %p
   store i32 0, ptr %a
-  store volatile i32 %x, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %x)
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_load_past_a_found_pointer(i32 %x) {
   %a = alloca i32
   call void @use(ptr %a)
@@ -219,7 +222,7 @@ define void @src_load_past_a_found_pointer(i32 %x) {
   store i32 %x, ptr %p
   store i32 0, ptr %a
   %v = load i32, ptr %p
-  store volatile i32 %v, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %v)
   ret void
 }
 define void @tgt_load_past_a_found_pointer(i32 %x) {
@@ -228,13 +231,13 @@ define void @tgt_load_past_a_found_pointer(i32 %x) {
   %p = call ptr @find()
   store i32 %x, ptr %p
   store i32 0, ptr %a
-  store volatile i32 %x, ptr @sink
+  call void @llvm.unknown.show.i32(i32 %x)
   ret void
 }
 
 ; expect: proved
 define void @src_accessed_arguments(ptr %p, ptr %q, ptr %r) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   store i8 0, ptr %r
   call void @use(ptr %r)
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
@@ -242,7 +245,7 @@ define void @src_accessed_arguments(ptr %p, ptr %q, ptr %r) {
   ret void
 }
 define void @tgt_accessed_arguments(ptr %p, ptr %q, ptr %r) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   store i8 0, ptr %r
   call void @use(ptr nonnull %r)
   call void @llvm.memset.p0.i64(ptr noundef nonnull dereferenceable(4) %p, i8 0, i64 4, i1 false)
@@ -250,39 +253,39 @@ define void @tgt_accessed_arguments(ptr %p, ptr %q, ptr %r) {
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_more_than_is_filled(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
   ret void
 }
 define void @tgt_more_than_is_filled(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @llvm.memset.p0.i64(ptr dereferenceable(5) %p, i8 0, i64 4, i1 false)
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_nothing_is_filled(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 0, i1 false)
   ret void
 }
 define void @tgt_nothing_is_filled(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @llvm.memset.p0.i64(ptr nonnull %p, i8 0, i64 0, i1 false)
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_accessed_too_late(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @use(ptr %p)
   store i8 0, ptr %p
   ret void
 }
 define void @tgt_accessed_too_late(ptr %p) {
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   call void @use(ptr nonnull %p)
   store i8 0, ptr %p
   ret void
@@ -309,7 +312,7 @@ a:
 ; expect: proved
 define i1 @src_narrower_phi(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %w = zext i1 %b to i8
   br i1 %c, label %other, label %join
 other:
@@ -321,7 +324,7 @@ join:
 }
 define i1 @tgt_narrower_phi(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br i1 %c, label %other, label %join
 other:
   br label %join
@@ -330,10 +333,10 @@ join:
   ret i1 %p
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define i1 @src_phi_loses_bits(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %w = zext i1 %b to i8
   br i1 %c, label %other, label %join
 other:
@@ -345,7 +348,7 @@ join:
 }
 define i1 @tgt_phi_loses_bits(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br i1 %c, label %other, label %join
 other:
   br label %join
@@ -357,7 +360,7 @@ join:
 ; expect: proved
 define i8 @src_wider_phi(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br i1 %c, label %other, label %join
 other:
   br label %join
@@ -368,7 +371,7 @@ join:
 }
 define i8 @tgt_wider_phi(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %w = zext i1 %b to i8
   br i1 %c, label %other, label %join
 other:
@@ -378,10 +381,10 @@ join:
   ret i8 %p
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define i8 @src_phi_gains_bits(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   br i1 %c, label %other, label %join
 other:
   br label %join
@@ -392,7 +395,7 @@ join:
 }
 define i8 @tgt_phi_gains_bits(i1 %c, i1 %b) {
 entry:
-  store volatile i32 0, ptr @sink
+  call void @llvm.unknown.step()
   %w = zext i1 %b to i8
   br i1 %c, label %other, label %join
 other:
@@ -412,7 +415,7 @@ define void @tgt_constant_address_gains_a_flag() {
   ret void
 }
 
-; expect: unsupported volatile
+; expect: unsupported
 define void @src_constant_address_changes() {
   store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 1)
   ret void
@@ -440,7 +443,7 @@ done:
   ret void
 }
 
-; expect: unsupported invoke
+; expect: refuted undefined-behaviour
 define void @src_invoke_gains_nounwind(ptr nonnull %p) nounwind personality ptr @personality {
   invoke void @use(ptr %p) to label %done unwind label %pad
 pad:
@@ -458,7 +461,7 @@ done:
   ret void
 }
 
-; expect: unsupported invoke
+; expect: refuted effects
 define void @src_invoke_changes_callee(ptr nonnull %p) nounwind personality ptr @personality {
   invoke void @use(ptr %p) to label %done unwind label %pad
 pad:
@@ -476,7 +479,7 @@ done:
   ret void
 }
 
-; expect: unsupported invoke
+; expect: refuted effects
 define void @src_invoke_changes_constant(ptr nonnull %p) nounwind personality ptr @personality {
   invoke void @use(ptr @sink) to label %done unwind label %pad
 pad:
@@ -496,67 +499,67 @@ done:
 
 ; A promise that the target keeps is about where a pointer comes from, not about its value.
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_hidden_pointer_for_poison(ptr captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store ptr poison, ptr @sink
   ret void
 }
 define void @tgt_hidden_pointer_for_poison(ptr captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store ptr %p, ptr @sink
   ret void
 }
 
 ; expect: proved
 define void @src_plain_pointer_for_poison(ptr captures(none) %p, ptr %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store ptr poison, ptr @sink
   ret void
 }
 define void @tgt_plain_pointer_for_poison(ptr captures(none) %p, ptr %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   store ptr %q, ptr @sink
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i1 @src_hidden_address_for_undef(ptr noundef captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret i1 undef
 }
 define i1 @tgt_hidden_address_for_undef(ptr noundef captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %c = icmp eq ptr %p, null
   ret i1 %c
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define ptr @src_reloaded_pointer_for_poison(ptr captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = alloca ptr
   store ptr %p, ptr %a
   %v = load ptr, ptr %a
   ret ptr poison
 }
 define ptr @tgt_reloaded_pointer_for_poison(ptr captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %a = alloca ptr
   store ptr %p, ptr %a
   %v = load ptr, ptr %a
   ret ptr %v
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_read_only_pointer_for_an_equal_one(ptr readonly dereferenceable(1) %p, ptr dereferenceable(1) %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %c = icmp eq ptr %p, %q
   call void @llvm.assume(i1 %c)
   call void @use(ptr %q)
   ret void
 }
 define void @tgt_read_only_pointer_for_an_equal_one(ptr readonly dereferenceable(1) %p, ptr dereferenceable(1) %q) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %c = icmp eq ptr %p, %q
   call void @llvm.assume(i1 %c)
   call void @use(ptr %p)
@@ -565,71 +568,71 @@ define void @tgt_read_only_pointer_for_an_equal_one(ptr readonly dereferenceable
 
 ; expect: proved
 define void @src_other_offset_from_a_restricted_pointer(ptr noalias captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i32, ptr %p, i64 1
   store i8 0, ptr %q
   ret void
 }
 define void @tgt_other_offset_from_a_restricted_pointer(ptr noalias captures(none) %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %q = getelementptr i8, ptr %p, i64 4
   store i8 0, ptr %q
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define noalias ptr @src_old_pointer_as_a_new_result(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret ptr poison
 }
 define noalias ptr @tgt_old_pointer_as_a_new_result(ptr %p) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret ptr %p
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define i8 @src_frozen_for_the_returned_parameter(i8 returned %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret i8 %x
 }
 define i8 @tgt_frozen_for_the_returned_parameter(i8 returned %x) {
-  fence seq_cst
+  call void @llvm.unknown.step()
   %f = freeze i8 %x
   ret i8 %f
 }
 
 declare void @spin() mustprogress memory(none) nounwind
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_call_that_may_not_return_is_dropped() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @spin()
   ret void
 }
 define void @tgt_call_that_may_not_return_is_dropped() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_side_effect_is_dropped() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void @llvm.sideeffect() memory(none) nounwind willreturn
   ret void
 }
 define void @tgt_side_effect_is_dropped() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   ret void
 }
 
-; expect: unsupported fence
+; expect: unsupported
 define void @src_assembly_that_unwinds_gains_nounwind() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void asm unwind "", ""()
   ret void
 }
 define void @tgt_assembly_that_unwinds_gains_nounwind() {
-  fence seq_cst
+  call void @llvm.unknown.step()
   call void asm unwind "", ""() nounwind
   ret void
 }

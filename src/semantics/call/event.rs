@@ -154,7 +154,12 @@ impl Caller<'_> {
     }
 
     /// Makes what follows depend on the call's return. Returns when it unwinds.
-    pub(super) fn leave(&mut self, site: &Site, response: &mut Response, known: &Known) -> Encoded<Term> {
+    pub(super) fn leave(
+        &mut self,
+        site: &Site,
+        response: &mut Response,
+        known: &Known,
+    ) -> Encoded<Term> {
         let (core, possible) = (&mut *self.core, site.declared.effects);
         let mut decide = |exit: Effects, later: Effects| match possible.contains(exit) {
             true if possible.intersects(later) => response.has(core, exit),
@@ -165,8 +170,8 @@ impl Caller<'_> {
         let unwinds = core.terms.and_not(unwinds, diverges);
         let stays = core.terms.or(diverges, unwinds);
         let returns = core.terms.not(stays);
-        let allowed =
-            site.promised.effects & (self.memory.contract(core.side).effects | Effects::RETURN | Effects::UNWIND);
+        let allowed = site.promised.effects
+            & (self.memory.contract(core.side).effects | Effects::RETURN | Effects::UNWIND);
         let exits = [
             (Effects::DIVERGE, diverges, "the callee never returns, against `willreturn`"),
             (Effects::UNWIND, unwinds, "the callee unwinds, against `nounwind`"),

@@ -203,10 +203,14 @@ impl Caller<'_> {
     }
 
     /// What the world sees of a volatile access.
-    pub(in crate::semantics) fn observe(&mut self, name: &str, operands: Vec<Value>) -> Encoded<Value> {
-        let mut site = self.intrinsic_site(name, operands, Effects::WRITE_HIDDEN | Effects::RETURN)?;
+    pub(in crate::semantics) fn observe(
+        &mut self,
+        name: &str,
+        operands: Vec<Value>,
+    ) -> Encoded<Value> {
+        let mut site = self.intrinsic_site(name, operands, Effects::HIDDEN | Effects::RETURN)?;
         for liberties in [&mut site.declared, &mut site.promised] {
-            liberties.uses.fill(PointerUses::empty());
+            liberties.uses.fill(PointerUses::ADDRESS);
         }
         let mut turn = self.begin_event(&site)?;
         let reach = self.reach(&site, &mut turn.response)?;

@@ -43,10 +43,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use event::{Exit, Position};
-pub use unwind::Flight;
 pub(super) use intrinsic::Marker;
 pub(super) use liberties::{effects_of, initialized_ranges, require_modelled, uses_of};
 pub use library_names::{has_library_prototype, is_library_function};
+pub use unwind::Flight;
 
 use super::Core;
 use super::memory::Memory;

@@ -52,10 +52,14 @@ impl Caller<'_> {
     /// finds the old bytes there.
     fn throws_at_once(&mut self, site: &Site, response: &mut Response) -> Term {
         let is_caught = self.calls.unwinding(self.core.side).pad.is_some();
-        if site.initialized.is_empty() || !is_caught || !site.declared.effects.contains(Effects::EXITS) {
+        if site.initialized.is_empty()
+            || !is_caught
+            || !site.declared.effects.contains(Effects::EXITS)
+        {
             return Term::FALSE;
         }
-        let [diverges, unwinds] = [Effects::DIVERGE, Effects::UNWIND].map(|it| response.has(self.core, it));
+        let [diverges, unwinds] =
+            [Effects::DIVERGE, Effects::UNWIND].map(|it| response.has(self.core, it));
         let parts = [self.core.terms.not(diverges), unwinds, response.says(self.core, "early")];
         self.core.terms.all(parts)
     }
@@ -378,7 +382,12 @@ impl Handover<'_, '_> {
 
     /// `initializes`: the callee cannot see the old bytes through that argument, and replaces them.
     /// So unless it can see them in another way, or may unwind first, they may as well be zero.
-    fn initialize(&mut self, read_through: &[(&Argument, Term)], otherwise: Scope, throws_at_once: Term) -> Encoded<()> {
+    fn initialize(
+        &mut self,
+        read_through: &[(&Argument, Term)],
+        otherwise: Scope,
+        throws_at_once: Term,
+    ) -> Encoded<()> {
         let Caller { core, memory, calls } = self.caller;
         for &(index, start, bytes) in &self.site.initialized {
             let Some((argument, _)) = read_through.iter().find(|it| it.0.index == index) else {
@@ -392,7 +401,10 @@ impl Handover<'_, '_> {
                 core.terms.bool(!self.site.declared.effects.contains(Effects::UNWIND));
             // The stack ends with the unwinding, unless that is caught.
             let is_unobserved = match calls.unwinding(core.side).pad {
-                Some(_) if cannot_unwind == Term::FALSE && self.site.declared.effects.contains(Effects::RETURN) => {
+                Some(_)
+                    if cannot_unwind == Term::FALSE
+                        && self.site.declared.effects.contains(Effects::RETURN) =>
+                {
                     let unwinds = self.response.has(core, Effects::UNWIND);
                     core.terms.not(unwinds)
                 }
@@ -400,7 +412,8 @@ impl Handover<'_, '_> {
                 None => memory.is_on_stack(core, block),
             };
             let may_write = core.terms.bool(self.site.uses(index)[1].contains(PointerUses::WRITE));
-            let parts = [argument.is_usable, may_write, core.terms.or(cannot_unwind, is_unobserved)];
+            let parts =
+                [argument.is_usable, may_write, core.terms.or(cannot_unwind, is_unobserved)];
             // Of a `byval` argument it initializes the copy, which nobody else sees.
             let is_copy = self.site.copied.contains(&index);
             let applies = if is_copy { Term::TRUE } else { core.terms.all(parts) };

@@ -122,21 +122,28 @@ impl Caller<'_> {
             pad => core.terms.bool(pad.is_some()),
         };
         if exceptions.is_some_and(|it| !it.have_same_clauses) {
-            core.approximate_if(unwinds, "a change to the clauses of a `landingpad` is not modelled");
+            core.approximate_if(
+                unwinds,
+                "a change to the clauses of a `landingpad` is not modelled",
+            );
         }
         let may_unwind = |side| memory.contract(side).effects.contains(Effects::UNWIND);
         // The search for a handler goes past a pad that only cleans up, before that is entered.
         if pad.is_some_and(|it| !it.catches_all) && may_unwind(Side::Source) && !may_unwind(side) {
             core.promise_inexcusably(unwinds, Promise::NoSearch);
         }
-        let (lands, leaves) = (core.terms.and(unwinds, enters), core.terms.and_not(unwinds, enters));
+        let (lands, leaves) =
+            (core.terms.and(unwinds, enters), core.terms.and_not(unwinds, enters));
         if !may_unwind(side) {
             core.undefined_if(leaves, "the callee unwinds, against `nounwind`");
         }
         let mut flight = |condition, clauses| {
             let reached = core.run().reached;
             let exception = exceptions.map(|it| seen_through(clauses).result(core, &it.ty, known));
-            Ok(Flight { happens: core.terms.and(reached, condition), exception: exception.transpose()? })
+            Ok(Flight {
+                happens: core.terms.and(reached, condition),
+                exception: exception.transpose()?,
+            })
         };
         let caught = pad.map(|pad| flight(lands, pad.clauses)).transpose()?;
         let thrown = flight(leaves, None)?;
@@ -174,7 +181,8 @@ impl Caller<'_> {
     pub(super) fn compare_exceptions(&mut self, guard: Term) -> Encoded<Option<Difference>> {
         let mut thrown = Vec::new();
         for unwinding in &self.calls.unwinding {
-            let cases = unwinding.thrown.iter().filter_map(|it| Some((it.happens, it.exception.clone()?)));
+            let cases =
+                unwinding.thrown.iter().filter_map(|it| Some((it.happens, it.exception.clone()?)));
             let cases = Vec::from_iter(cases);
             if cases.is_empty() {
                 return Ok(None);
@@ -185,6 +193,11 @@ impl Caller<'_> {
             let cases = std::mem::take(&mut thrown[side as usize]);
             self.core.as_side(side, |core| core.choose_value(cases))
         });
-        Ok(Some(Difference::Values { guard, source: source?, target: target?, aspect: Aspect::Exception }))
+        Ok(Some(Difference::Values {
+            guard,
+            source: source?,
+            target: target?,
+            aspect: Aspect::Exception,
+        }))
     }
 }

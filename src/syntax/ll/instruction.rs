@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{ModuleParser, typing};
-use crate::ir::{Intrinsic, Update, 
-    Access, Diagnostic, Flags, FloatPredicate, History, Instruction, IntPredicate, Op, Span, Type,
+use crate::ir::{
+    Access, Diagnostic, Flags, FloatPredicate, History, Instruction, IntPredicate, Intrinsic, Op,
+    Span, Type, Update,
 };
 use crate::syntax::cursor::{Cursor, Parsed, Parser};
 use crate::syntax::grammar::{Grammar, address_space, alignment, flags};
@@ -65,7 +66,8 @@ impl ModuleParser<'_> {
         inst.operands.shrink_to_fit();
         let span = self.cursor.span_from(start);
         typing::complete(&mut inst).map_err(|message| Diagnostic::new(span, message))?;
-        if let Op::Opaque(_) | Op::Update(..)
+        if let Op::Opaque(_)
+        | Op::Update(..)
         | Op::Load(Access { atomic: true, .. })
         | Op::Store(Access { atomic: true, .. }) = inst.op
         {

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::signature;
-use crate::ir::{Update, 
-    CastOp, Constant, ElementClass, Flags, History, Instruction, Lanes, Op, Operand, Type, ValueRef,
+use crate::ir::{
+    CastOp, Constant, ElementClass, Flags, History, Instruction, Lanes, Op, Operand, Type, Update,
+    ValueRef,
 };
 
 /// The width of an integer or of a vector's integer lanes, modelled or not.
@@ -129,7 +130,11 @@ pub fn result_type(
             }
             Type::Void
         }
-        (Op::Update(..), [Type::Ptr(_), old @ (Type::Int(_) | Type::Ptr(_)), new]) if old == new => written.clone(),
+        (Op::Update(..), [Type::Ptr(_), old @ (Type::Int(_) | Type::Ptr(_)), new])
+            if old == new =>
+        {
+            written.clone()
+        }
         (Op::Alloca { .. }, [count]) if is_scalar_int(count) => written.clone(),
         (Op::Alloca { .. }, [])
         | (Op::Load(_), [Type::Ptr(_)])

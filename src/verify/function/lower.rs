@@ -73,9 +73,12 @@ pub(super) fn lower<'a>(sides: [Definition<'a>; 2], reading: Reading) -> [Cow<'a
 }
 
 fn as_call(side: Definition, invoke: &Instruction) -> Option<Op> {
-    let call = invoke.call.as_ref().filter(|it| it.bundles.is_empty() && invoke.op.is_opaque("invoke"))?;
+    let call =
+        invoke.call.as_ref().filter(|it| it.bundles.is_empty() && invoke.op.is_opaque("invoke"))?;
     match gate::callee(side.module, invoke) {
-        _ if invoke.operands.len() > call.attributes.parameters.len() => Some(Op::Call(Callee::Indirect)),
+        _ if invoke.operands.len() > call.attributes.parameters.len() => {
+            Some(Op::Call(Callee::Indirect))
+        }
         name => name.map(|name| Op::Call(Callee::Named(name.clone()))),
     }
 }
@@ -90,7 +93,8 @@ fn as_unknown(old: &Instruction) -> Instruction {
 fn run_alone(editor: &mut Editor, side: Definition, id: InstId, shows_operands: bool) {
     let old = side.function.instruction(id);
     // Such a function has undefined behaviour where it synchronises.
-    if side.function.attributes.function.has(Attr::NoSync) && access(old).is_none_or(|it| it.atomic) {
+    if side.function.attributes.function.has(Attr::NoSync) && access(old).is_none_or(|it| it.atomic)
+    {
         return;
     }
     let Some(manner) = access(old) else {
@@ -136,7 +140,8 @@ fn read_and_write(editor: &mut Editor, id: InstId, update: Update, manner: Acces
         let operands = operands.iter().map(|&it| it.clone()).collect();
         editor.prepend(plain(op, ty.clone(), operands, span))
     };
-    let constant = |ty: &Type, it| Operand { ty: ty.clone(), value: ValueRef::Constant(it), ..given.clone() };
+    let constant =
+        |ty: &Type, it| Operand { ty: ty.clone(), value: ValueRef::Constant(it), ..given.clone() };
     let found = step(Op::Load(manner), &ty, &[&pointer]);
     let truth = constant(&Type::BOOL, Constant::Bits(Bits::from_bool(true)));
     let mut last = (Op::Select, vec![truth, found.clone(), found.clone()]);
@@ -145,7 +150,11 @@ fn read_and_write(editor: &mut Editor, id: InstId, update: Update, manner: Acces
         Update::Extreme(intrinsic) => step(Op::Intrinsic(intrinsic), &ty, &[&found, &given]),
         Update::Compare => {
             let is_equal = step(Op::ICmp(IntPredicate::Eq), &Type::BOOL, &[&found, &given]);
-            let first = step(Op::InsertValue([0].into()), &result, &[&constant(&result, Constant::Poison), &found]);
+            let first = step(
+                Op::InsertValue([0].into()),
+                &result,
+                &[&constant(&result, Constant::Poison), &found],
+            );
             last = (Op::InsertValue([1].into()), vec![first, is_equal.clone()]);
             step(Op::Select, &ty, &[&is_equal, &operands[2], &found])
         }

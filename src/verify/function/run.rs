@@ -217,7 +217,8 @@ impl<'a> Runner<'a> {
                 ref op if *op == Op::Phi || op.is_opaque("landingpad") => {
                     let incoming = edges.iter().map(|edge| edge.incoming.get(index).cloned());
                     let incoming = incoming.collect::<Option<Vec<_>>>();
-                    let incoming = incoming.ok_or_else(|| self.machine.unsupported("a jump to a `landingpad`"))?;
+                    let incoming = incoming
+                        .ok_or_else(|| self.machine.unsupported("a jump to a `landingpad`"))?;
                     self.phi(instruction, selectors.iter().copied().zip(incoming).collect())?
                 }
                 Op::Call(_) if !instruction.blocks.is_empty() => {
@@ -247,7 +248,8 @@ impl<'a> Runner<'a> {
             self.machine.span = instruction.span;
             let label = (self.function.blocks.len() > 1).then(|| block.name.to_string());
             // Of the parts of one written instruction, the last is shown.
-            let next = block.instructions.get(index + 1).map(|&it| self.function.instruction(it).span);
+            let next =
+                block.instructions.get(index + 1).map(|&it| self.function.instruction(it).span);
             if next != Some(instruction.span) {
                 self.steps.push(Executed {
                     block: label,
@@ -383,7 +385,13 @@ impl<'a> Runner<'a> {
         Ok(Value::void())
     }
 
-    fn jump(&mut self, from: usize, to: BlockId, path: Path, exception: Option<Value>) -> Encoded<()> {
+    fn jump(
+        &mut self,
+        from: usize,
+        to: BlockId,
+        path: Path,
+        exception: Option<Value>,
+    ) -> Encoded<()> {
         let Some(target) = self.flow.position(to).filter(|_| path.condition() != Term::FALSE)
         else {
             return Ok(());

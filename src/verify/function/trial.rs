@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::encode::Setting;
 use super::run::Bound;
-use super::{Pair, QUICK_STEPS, Validation};
+use super::{Pair, Validation};
 use crate::ir::{Bits, Constant, Effect, Function, Op, Type, ValueRef};
 use crate::semantics::{Flow, InputModel, Machine, Pointer, Scalar, Value};
 use crate::solve::Budget;
@@ -15,6 +15,8 @@ use crate::verify::Verdict;
 
 /// Past the usual factors of unrolling, with a remainder.
 const USUAL_COUNTS: [u32; 2] = [19, 67];
+/// For the solver, in one run.
+const MAX_STEPS: u64 = 3_000_000;
 const MAX_COUNT: u32 = 20_000;
 /// How many counts are taken from the constants of the functions.
 const MAX_OWN_COUNTS: usize = 4;
@@ -38,7 +40,8 @@ fn steering(function: &Function, flow: &Flow) -> BTreeSet<usize> {
         let Some(body) = flow.loop_around(position) else { continue };
         let leaves = |&to| flow.position(to).is_some_and(|it| !body.contains(&it));
         let last = function.block(block).instructions.last().map(|&id| function.instruction(id));
-        let exit = last.filter(|it| it.op.effect() == Effect::Control && it.blocks.iter().any(leaves));
+        let exit =
+            last.filter(|it| it.op.effect() == Effect::Control && it.blocks.iter().any(leaves));
         pending.extend(exit.iter().flat_map(|it| &it.operands));
     }
     let (mut found, mut is_seen) = (BTreeSet::new(), vec![false; function.instructions.len()]);
@@ -86,13 +89,14 @@ impl Pair<'_> {
     /// A refutation, or a proof if the loops need no parameter to come to their ends.
     pub(super) fn by_trials(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
         let attempt = |setting| {
-            let found = self.decide(setting, &budget.share(1.0).capped(10 * QUICK_STEPS))?;
+            let found = self.decide(setting, &budget.share(1.0).capped(MAX_STEPS))?;
             Some(found).filter(|it| it.outcome.verdict != Verdict::Bounded)
         };
         let counters = self.steering();
         if counters.is_empty() {
             let found = attempt(Setting { bounds: [Bound::Far(USUAL_COUNTS[0]); 2], ..setting });
-            return found.filter(|it| matches!(it.outcome.verdict, Verdict::Proved | Verdict::Refuted));
+            return found
+                .filter(|it| matches!(it.outcome.verdict, Verdict::Proved | Verdict::Refuted));
         }
         for count in self.counts() {
             for &counter in counters.iter().rev().take(MAX_COUNTERS) {
@@ -120,7 +124,8 @@ impl Pair<'_> {
                 }
                 Type::Ptr(space) => {
                     let own = machine.unpack(space, argument.scalars[0].bits);
-                    let block = if steers { *shared_block.get_or_insert(own.block) } else { own.block };
+                    let block =
+                        if steers { *shared_block.get_or_insert(own.block) } else { own.block };
                     let bytes = if index == trial.counter { count * STRIDE } else { 0 };
                     let offset = machine.terms.int_like(own.offset, bytes.into());
                     machine.pack(Pointer { block, offset, ..own })

@@ -29,7 +29,9 @@ impl Pair<'_> {
             let instructions = self.sides[side as usize].function.instructions.iter();
             instructions.filter_map(move |it| Some((side, it.span, shared_kind(it)?)))
         });
-        let Some((side, span, kind)) = shared.next() else { return read(Reading::Anything, budget) };
+        let Some((side, span, kind)) = shared.next() else {
+            return read(Reading::Anything, budget);
+        };
         let alone = read(Reading::Alone, &budget.share(0.5));
         if alone.outcome.verdict == Verdict::Refuted {
             return alone;
@@ -39,7 +41,9 @@ impl Pair<'_> {
             (Verdict::Proved | Verdict::Bounded | Verdict::Unknown, _) => found,
             (_, Verdict::Unsupported) => alone,
             _ => {
-                let reason = format!("what other threads or devices see of a change beside {kind} is not modelled");
+                let reason = format!(
+                    "what other threads or devices see of a change beside {kind} is not modelled"
+                );
                 Validation::because(Verdict::Unsupported, side, Diagnostic::new(span, reason))
             }
         }
@@ -60,7 +64,9 @@ impl Pair<'_> {
             }
         }
         if is_open && best.outcome.verdict == Verdict::Bounded && !self.has_scalable_types() {
-            return self.by_trials(self.setting(unroll, 0), &budget.share(TRIAL_SHARE)).unwrap_or(best);
+            return self
+                .by_trials(self.setting(unroll, 0), &budget.share(TRIAL_SHARE))
+                .unwrap_or(best);
         }
         best
     }

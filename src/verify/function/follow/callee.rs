@@ -2,8 +2,8 @@
 
 use super::NoUndef;
 use crate::ir::{
-    Attr, Attribute, Attributes, Callee, Effect, Function, Holder, Instruction, Metadata, Module, Op,
-    Place, Role, SignatureAttributes,
+    Attr, Attribute, Attributes, Callee, Effect, Function, Holder, Instruction, Metadata, Module,
+    Op, Place, Role, SignatureAttributes,
 };
 use crate::semantics::Flow;
 use crate::verify::function::{gate, lower};
@@ -17,7 +17,10 @@ fn modes(function: &Function) -> impl Iterator<Item = &Attribute> {
     let roles = function.attributes.function.roles(Place::Function);
     let modes = roles.filter(|(it, role)| {
         matches!(role, Role::Mode | Role::Promise | Role::Unknown | Role::Unmodelled)
-            || matches!(it.kind, Attr::NoBuiltins | Attr::NoNamedBuiltin | Attr::VScaleRange | Attr::Gc)
+            || matches!(
+                it.kind,
+                Attr::NoBuiltins | Attr::NoNamedBuiltin | Attr::VScaleRange | Attr::Gc
+            )
     });
     modes.map(|(attribute, _)| attribute)
 }
@@ -25,37 +28,52 @@ fn modes(function: &Function) -> impl Iterator<Item = &Attribute> {
 fn passes_plain_values(attributes: &SignatureAttributes) -> bool {
     attributes.lists().all(|(holder, list)| {
         list.roles(holder.on_call()).all(|(it, role)| {
-            !matches!(role, Role::Unknown | Role::Unmodelled) && !matches!(it.kind, Attr::ByVal | Attr::MustTail)
+            !matches!(role, Role::Unknown | Role::Unmodelled)
+                && !matches!(it.kind, Attr::ByVal | Attr::MustTail)
         })
     })
 }
 
 fn may_unwind(module: &Module, instruction: &Instruction) -> bool {
     let declared = gate::callee(module, instruction).and_then(|name| module.functions.get(name));
-    let mut lists = instruction.call.iter().map(|it| &it.attributes).chain(declared.map(|it| &it.attributes));
+    let mut lists =
+        instruction.call.iter().map(|it| &it.attributes).chain(declared.map(|it| &it.attributes));
     instruction.op.is_opaque("resume")
         || matches!(instruction.op, Op::Call(_)) && !lists.any(|it| it.function.has(Attr::NoUnwind))
 }
 
-pub(super) fn can_inline(module: &Module, (caller, call): (&Function, &Instruction), callee: &Function) -> bool {
-    let Some(site) = call.call.as_deref().filter(|_| !callee.is_declaration()) else { return false };
+pub(super) fn can_inline(
+    module: &Module,
+    (caller, call): (&Function, &Instruction),
+    callee: &Function,
+) -> bool {
+    let Some(site) = call.call.as_deref().filter(|_| !callee.is_declaration()) else {
+        return false;
+    };
     let fits = call.ty == callee.result
         && !callee.variadic
         && call.operands.iter().map(|it| &it.ty).eq(callee.parameters.iter().map(|it| &it.ty))
         && [&site.attributes, &callee.attributes].into_iter().all(passes_plain_values)
         && site.bundles.is_empty();
-    let is_unaware_of_its_frame = |(block, instruction): (usize, &Instruction)| match &instruction.op {
-        Op::Alloca { .. } => block == 0 && instruction.operands.is_empty(),
-        // An intrinsic that is not modelled may be one such as `llvm.returnaddress`.
-        Op::Call(Callee::Named(name)) if name.starts_with("llvm.") => false,
-        Op::Opaque(opcode) if !matches!(&**opcode, "invoke" | "landingpad" | "resume" | "fence") => false,
-        _ => {
-            let named = gate::callee(module, instruction);
-            let declared = named.and_then(|name| module.functions.get(name)).map(|it| &it.attributes);
-            let mut lists = instruction.call.iter().map(|it| &it.attributes).chain(declared);
-            named != Some(&callee.name) && !lists.any(|it| it.function.has_any(&[Attr::MustTail, Attr::ReturnsTwice]))
-        }
-    };
+    let is_unaware_of_its_frame =
+        |(block, instruction): (usize, &Instruction)| match &instruction.op {
+            Op::Alloca { .. } => block == 0 && instruction.operands.is_empty(),
+            // An intrinsic that is not modelled may be one such as `llvm.returnaddress`.
+            Op::Call(Callee::Named(name)) if name.starts_with("llvm.") => false,
+            Op::Opaque(opcode)
+                if !matches!(&**opcode, "invoke" | "landingpad" | "resume" | "fence") =>
+            {
+                false
+            }
+            _ => {
+                let named = gate::callee(module, instruction);
+                let declared =
+                    named.and_then(|name| module.functions.get(name)).map(|it| &it.attributes);
+                let mut lists = instruction.call.iter().map(|it| &it.attributes).chain(declared);
+                named != Some(&callee.name)
+                    && !lists.any(|it| it.function.has_any(&[Attr::MustTail, Attr::ReturnsTwice]))
+            }
+        };
     let mut body = callee.blocks.iter().enumerate().flat_map(|(index, block)| {
         block.instructions.iter().map(move |&id| (index, callee.instruction(id)))
     });
@@ -73,9 +91,8 @@ pub(super) fn can_inline(module: &Module, (caller, call): (&Function, &Instructi
 pub(super) fn loses_nothing(call: &Instruction, callee: &Function, noundef: NoUndef) -> bool {
     let body = || callee.instructions.iter();
     let only_computes = body().all(|it| it.op.is_pure() || it.op.effect() == Effect::Control);
-    let makes_no_call = body().all(|it| {
-        it.op.effect() != Effect::Anything && lower::shared_kind(it).is_none()
-    });
+    let makes_no_call =
+        body().all(|it| it.op.effect() != Effect::Anything && lower::shared_kind(it).is_none());
     let ends = makes_no_call && Flow::new(callee).is_ok_and(|flow| !flow.has_loops());
     let is_kept = |holder, (attribute, role): (&Attribute, Role)| {
         use Attr::{MustProgress, NoFree, NoRecurse, NoSync, NoUnwind, WillReturn};
@@ -92,11 +109,14 @@ pub(super) fn loses_nothing(call: &Instruction, callee: &Function, noundef: NoUn
     };
     let keeps = |attributes: &SignatureAttributes| {
         let mut lists = attributes.lists();
-        lists.all(|(holder, list): (Holder, &Attributes)| list.roles(holder.on_call()).all(|it| is_kept(holder, it)))
+        lists.all(|(holder, list): (Holder, &Attributes)| {
+            list.roles(holder.on_call()).all(|it| is_kept(holder, it))
+        })
     };
     let convention = |it: &SignatureAttributes| it.function.get(Attr::CallingConvention).cloned();
-    call.call.iter().all(|it| keeps(&it.attributes) && convention(&it.attributes) == convention(&callee.attributes))
-        && keeps(&callee.attributes)
+    call.call.iter().all(|it| {
+        keeps(&it.attributes) && convention(&it.attributes) == convention(&callee.attributes)
+    }) && keeps(&callee.attributes)
         && call.flags.is_empty()
         && call.metadata.iter().all(|it| it.is_inert())
         && body().all(|it| {

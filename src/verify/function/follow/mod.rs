@@ -35,14 +35,19 @@ pub(super) enum NoUndef {
 }
 
 /// Absent if there is nothing to follow.
-pub(super) fn follow<'a>(sides: [Definition<'a>; 2], noundef: NoUndef) -> Option<[Followed<'a>; 2]> {
+pub(super) fn follow<'a>(
+    sides: [Definition<'a>; 2],
+    noundef: NoUndef,
+) -> Option<[Followed<'a>; 2]> {
     let source = follow_side(sides[0], sides[1], Side::Source, noundef);
     let other = Definition { function: &source.function, ..sides[0] };
     let target = follow_side(sides[1], other, Side::Target, NoUndef::Assumed);
     Some([source, target]).filter(|both| both.iter().any(|it| !it.callees.is_empty()))
 }
 
-fn calls<'f>(Definition { module, function }: Definition<'f>) -> FxHashMap<&'f Arc<str>, Vec<InstId>> {
+fn calls<'f>(
+    Definition { module, function }: Definition<'f>,
+) -> FxHashMap<&'f Arc<str>, Vec<InstId>> {
     let mut calls = FxHashMap::<_, Vec<_>>::default();
     for &id in function.blocks.iter().flat_map(|block| &block.instructions) {
         if let Some(name) = gate::callee(module, function.instruction(id)) {
@@ -61,24 +66,38 @@ fn likeness(a: &Instruction, b: &Instruction) -> usize {
     2 * a.operands.iter().zip(&b.operands).filter(is_alike).count() + usize::from(a.name == b.name)
 }
 
-fn follow_side<'a>(own: Definition<'a>, other: Definition, side: Side, noundef: NoUndef) -> Followed<'a> {
-    let mut followed = Followed { function: Cow::Borrowed(own.function), callees: Vec::new(), inexact: None };
+fn follow_side<'a>(
+    own: Definition<'a>,
+    other: Definition,
+    side: Side,
+    noundef: NoUndef,
+) -> Followed<'a> {
+    let mut followed =
+        Followed { function: Cow::Borrowed(own.function), callees: Vec::new(), inexact: None };
     let kept = calls(other);
-    while followed.callees.len() < MAX_CALLS && followed.function.instructions.len() < MAX_INSTRUCTIONS {
+    while followed.callees.len() < MAX_CALLS
+        && followed.function.instructions.len() < MAX_INSTRUCTIONS
+    {
         let caller: &Function = &followed.function;
-        let surplus = calls(Definition { function: caller, ..own }).into_iter().filter_map(|(name, ids)| {
-            let twins = kept.get(name).map_or(&[][..], |it| it);
-            let callee = own.module.functions.get(name).filter(|_| ids.len() > twins.len())?;
-            let ids = ids.into_iter().filter(|&id| {
-                let call = caller.instruction(id);
-                callee::can_inline(own.module, (caller, call), callee)
-                    && (side == Side::Source || callee.is_exact_definition() && callee::loses_nothing(call, callee, noundef))
+        let surplus =
+            calls(Definition { function: caller, ..own }).into_iter().filter_map(|(name, ids)| {
+                let twins = kept.get(name).map_or(&[][..], |it| it);
+                let callee = own.module.functions.get(name).filter(|_| ids.len() > twins.len())?;
+                let ids = ids.into_iter().filter(|&id| {
+                    let call = caller.instruction(id);
+                    callee::can_inline(own.module, (caller, call), callee)
+                        && (side == Side::Source
+                            || callee.is_exact_definition()
+                                && callee::loses_nothing(call, callee, noundef))
+                });
+                let id = ids.min_by_key(|&id| {
+                    twins
+                        .iter()
+                        .map(|&it| likeness(caller.instruction(id), other.function.instruction(it)))
+                        .max()
+                })?;
+                Some((id, callee))
             });
-            let id = ids.min_by_key(|&id| {
-                twins.iter().map(|&it| likeness(caller.instruction(id), other.function.instruction(it))).max()
-            })?;
-            Some((id, callee))
-        });
         let Some((id, callee)) = surplus.min_by_key(|&(id, _)| id) else { break };
         if !callee::loses_nothing(caller.instruction(id), callee, noundef) {
             followed.inexact.get_or_insert(callee);

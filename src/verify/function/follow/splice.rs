@@ -13,7 +13,12 @@ fn jump(to: BlockId, span: Span) -> Instruction {
     Instruction { blocks: vec![to], ..plain(Op::Br, Type::Void, Vec::new(), span) }
 }
 
-fn intrinsic(intrinsic: Intrinsic, operands: Vec<Operand>, bundles: Vec<Bundle>, span: Span) -> Instruction {
+fn intrinsic(
+    intrinsic: Intrinsic,
+    operands: Vec<Operand>,
+    bundles: Vec<Bundle>,
+    span: Span,
+) -> Instruction {
     let call = Some(Box::new(CallSite { bundles, ..CallSite::default() }));
     Instruction { call, ..plain(Op::Intrinsic(intrinsic), Type::Void, operands, span) }
 }
@@ -21,13 +26,21 @@ fn intrinsic(intrinsic: Intrinsic, operands: Vec<Operand>, bundles: Vec<Bundle>,
 fn assume_defined(operand: &Operand, span: Span) -> Instruction {
     let value = ValueRef::Constant(Constant::Bits(Bits::from_bool(true)));
     let operands = vec![Operand { ty: Type::BOOL, value, ..operand.clone() }, operand.clone()];
-    intrinsic(Intrinsic::Assume, operands, vec![Bundle { tag: "noundef".into(), operands: 1..2 }], span)
+    intrinsic(
+        Intrinsic::Assume,
+        operands,
+        vec![Bundle { tag: "noundef".into(), operands: 1..2 }],
+        span,
+    )
 }
 
 /// The `alloca`s whose lives are not marked. Each call must find them fresh.
 fn unmarked_slots(callee: &Function) -> impl Iterator<Item = InstId> {
     callee.blocks[0].instructions.iter().copied().filter(|&id| {
-        let starts = callee.instructions.iter().filter(|it| it.op == Op::Intrinsic(Intrinsic::LifetimeStart));
+        let starts = callee
+            .instructions
+            .iter()
+            .filter(|it| it.op == Op::Intrinsic(Intrinsic::LifetimeStart));
         matches!(callee.instruction(id).op, Op::Alloca { .. })
             && !starts.flat_map(|it| &it.operands).any(|it| it.value == ValueRef::Instruction(id))
     })
@@ -38,12 +51,15 @@ fn copy_body(caller: &mut Function, call: &Instruction, callee: &Function) {
     let (first_id, first_block) = (caller.instructions.len() as u32, caller.blocks.len() as u32);
     let site = call.call.as_ref().map(|it| &it.attributes.function);
     let is_tail = site.is_some_and(|it| it.has(Attr::Tail));
-    let never_unwinds = site.into_iter().chain([&callee.attributes.function]).any(|it| it.has(Attr::NoUnwind));
+    let never_unwinds =
+        site.into_iter().chain([&callee.attributes.function]).any(|it| it.has(Attr::NoUnwind));
     for mut copy in callee.instructions.iter().cloned() {
         for operand in &mut copy.operands {
             match &mut operand.value {
                 ValueRef::Instruction(id) => id.0 += first_id,
-                ValueRef::Parameter(index) => operand.value = call.operands[*index as usize].value.clone(),
+                ValueRef::Parameter(index) => {
+                    operand.value = call.operands[*index as usize].value.clone()
+                }
                 ValueRef::Constant(_) => {}
             }
         }
@@ -67,7 +83,8 @@ fn copy_body(caller: &mut Function, call: &Instruction, callee: &Function) {
 /// Ends the block of a call there. Gives that block, and a new one with the call and what follows it.
 fn split(caller: &mut Function, id: InstId) -> Option<[BlockId; 2]> {
     let mut blocks = caller.blocks.iter().zip((0..).map(BlockId));
-    let (before, index) = blocks.find_map(|(block, at)| Some((at, block.instructions.iter().position(|&it| it == id)?)))?;
+    let (before, index) = blocks
+        .find_map(|(block, at)| Some((at, block.instructions.iter().position(|&it| it == id)?)))?;
     let after = BlockId(caller.blocks.len() as u32);
     for successor in caller.successors(before).to_vec() {
         for id in caller.block(successor).instructions.clone() {
@@ -78,7 +95,8 @@ fn split(caller: &mut Function, id: InstId) -> Option<[BlockId; 2]> {
         }
     }
     let block = &mut caller.blocks[before.0 as usize];
-    let rest = Block { name: block.name.clone(), instructions: block.instructions.split_off(index) };
+    let rest =
+        Block { name: block.name.clone(), instructions: block.instructions.split_off(index) };
     caller.blocks.push(rest);
     Some([before, after])
 }
@@ -97,23 +115,35 @@ pub(super) fn inline(caller: &mut Function, id: InstId, callee: &Function, nound
         noundef == NoUndef::Assumed && lists.any(|it| it.of(holder).has(Attr::NoUndef))
     };
     let markers = |marker| {
-        let slots = unmarked_slots(callee).map(|it| result_of(InstId(it.0 + first_id), &callee.instruction(it).ty));
+        let slots = unmarked_slots(callee)
+            .map(|it| result_of(InstId(it.0 + first_id), &callee.instruction(it).ty));
         Vec::from_iter(slots.map(|slot| intrinsic(marker, vec![slot], Vec::new(), call.span)))
     };
 
-    let arguments = call.operands.iter().enumerate().filter(|it| must_be_defined(Holder::Parameter(it.0)));
+    let arguments =
+        call.operands.iter().enumerate().filter(|it| must_be_defined(Holder::Parameter(it.0)));
     let checks = arguments.map(|(_, argument)| assume_defined(argument, call.span));
-    for instruction in checks.chain(markers(Intrinsic::LifetimeStart)).chain([jump(entry, call.span)]) {
+    for instruction in
+        checks.chain(markers(Intrinsic::LifetimeStart)).chain([jump(entry, call.span)])
+    {
         push(caller, before, instruction);
     }
 
-    let mut result = Instruction { name: call.name.clone(), ..plain(Op::Phi, call.ty.clone(), Vec::new(), call.span) };
+    let mut result = Instruction {
+        name: call.name.clone(),
+        ..plain(Op::Phi, call.ty.clone(), Vec::new(), call.span)
+    };
     for block in (entry.0..caller.blocks.len() as u32).map(BlockId) {
         let Function { blocks, instructions, .. } = caller;
-        let last = blocks[block.0 as usize].instructions.pop_if(|it| instructions[it.0 as usize].op == Op::Ret);
+        let last = blocks[block.0 as usize]
+            .instructions
+            .pop_if(|it| instructions[it.0 as usize].op == Op::Ret);
         let Some(last) = last else { continue };
         let Instruction { operands, span, .. } = caller.instruction(last).clone();
-        let checks = operands.iter().filter(|_| must_be_defined(Holder::Result)).map(|it| assume_defined(it, span));
+        let checks = operands
+            .iter()
+            .filter(|_| must_be_defined(Holder::Result))
+            .map(|it| assume_defined(it, span));
         for instruction in checks.chain(markers(Intrinsic::LifetimeEnd)) {
             push(caller, block, instruction);
         }

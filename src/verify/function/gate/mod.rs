@@ -60,7 +60,10 @@ impl Denial {
 }
 
 /// `followed` are the callees whose bodies count as part of each side.
-pub(super) fn admit<'a>(sides: [Definition<'a>; 2], followed: [&[&'a Function]; 2]) -> Checked<Admission> {
+pub(super) fn admit<'a>(
+    sides: [Definition<'a>; 2],
+    followed: [&[&'a Function]; 2],
+) -> Checked<Admission> {
     let [source, target] = sides;
     same_type(source.function, target.function)?;
     let mut admission = Admission::default();

@@ -365,7 +365,12 @@ impl Prover {
                 }
             };
             expect("gaining", *role == Role::Inert || is_kept_for.contains(&self), without, with);
-            if self == Prover::Simulation || !RESHAPE_A_CALL.contains(&name.as_str()) {
+            let is_left_to_the_other = match self {
+                // It makes an event of a cast.
+                Prover::Simulation => name == "!nofree",
+                Prover::Encoder => RESHAPE_A_CALL.contains(&name.as_str()),
+            };
+            if !is_left_to_the_other {
                 expect("dropping", role.may_be_dropped(), with, without);
             }
             if self == Prover::Simulation && !role.may_be_dropped() {

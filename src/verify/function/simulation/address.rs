@@ -76,15 +76,12 @@ impl Addresses {
         use Object::*;
         let ((a, a_size), (b, b_size)) = (a, b);
         if a.base != b.base {
-            return match [a, b].map(|it| self.object(it.base)) {
-                [None, _] | [_, None] => false,
-                [
-                    Some(Argument { noalias: false }),
-                    Some(Argument { noalias: false } | Global(_)),
-                ]
-                | [Some(Global(_)), Some(Argument { noalias: false })] => false,
-                _ => true,
-            };
+            let [Some(a), Some(b)] = [a, b].map(|it| self.object(it.base)) else { return false };
+            return !matches!(
+                (a, b),
+                (Argument { noalias: false }, Argument { noalias: false } | Global(_))
+                    | (Global(_), Argument { noalias: false })
+            );
         }
         let Some((a_size, b_size)) = a_size.zip(b_size) else { return false };
         // Whatever the indices are, the distance is the same modulo a power of two.

@@ -190,11 +190,11 @@ pub(super) fn have_same_flow(source: &Function, target: &Function) -> bool {
     let is_same = |(old, new): (&Block, &Block)| {
         let [before, after] = [(source, old), (target, new)].map(|(function, block)| {
             let all = block.instructions.iter().map(|&id| function.instruction(id));
-            let steering =
+            let mut steering =
                 all.filter(|it| it.op.effect() == Effect::Control || !it.blocks.is_empty());
             let promises =
                 steering.clone().flat_map(|it| &it.metadata).filter(|it| is_promise_about_flow(it));
-            let mut successors = steering.last().map_or(Vec::new(), |it| it.blocks.clone());
+            let mut successors = steering.next_back().map_or(Vec::new(), |it| it.blocks.clone());
             successors.sort();
             (successors, Vec::from_iter(promises))
         });

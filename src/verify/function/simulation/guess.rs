@@ -21,6 +21,7 @@ use crate::semantics::Side;
 const MAX_PARTNERS: usize = 6;
 /// How far below a value the values of variables are looked for.
 const LIFT_DEPTH: usize = 6;
+const MAX_RELATED: usize = 2000;
 
 /// What one variable holds in each sample.
 pub type Column = Vec<Node>;
@@ -32,6 +33,8 @@ pub struct Draft<'s, 'a> {
     pub at: Point,
     /// The variables that vary and have their place in the invariant.
     pub placed: Vec<(Variable, Column)>,
+    /// The first of those that holds each column.
+    holders: FxHashMap<Column, Variable>,
 }
 
 impl Draft<'_, '_> {
@@ -41,13 +44,23 @@ impl Draft<'_, '_> {
 
     /// The value in the invariant of a variable that holds just these.
     fn find(&self, column: &[Node]) -> Option<Node> {
-        self.placed.iter().find(|it| it.1 == column).and_then(|it| self.value(it.0))
+        self.value(*self.holders.get(column)?)
     }
 
     fn relate(&mut self, variable: Variable, column: Column, value: Node) {
         self.invariant.state.values.set(variable, Some(value));
         self.invariant.related.push(variable);
+        self.add(variable, column);
+    }
+
+    fn add(&mut self, variable: Variable, column: Column) {
+        self.holders.entry(column.clone()).or_insert(variable);
         self.placed.push((variable, column));
+    }
+
+    /// To relate each variable to the others takes quadratic time.
+    fn is_crowded(&self) -> bool {
+        self.placed.len() > MAX_RELATED
     }
 }
 
@@ -82,14 +95,23 @@ impl<'a> Simulation<'a> {
             }
         }
         let bindings = samples.iter().map(|_| Binding::default()).collect();
-        let mut draft = Draft { invariant, samples, bindings, at, placed: Vec::new() };
+        let mut draft = Draft {
+            invariant,
+            samples,
+            bindings,
+            at,
+            placed: Vec::new(),
+            holders: FxHashMap::default(),
+        };
         let [of_source, of_target] = varying;
         self.place(&mut draft, of_target);
         self.place(&mut draft, of_source);
-        self.explain_parameters(&mut draft);
+        if !draft.is_crowded() {
+            self.explain_parameters(&mut draft);
+        }
         draft.invariant.derived.sort();
         self.guess_cells(&mut draft);
-        if self.bounded_loops.contains(&body.start) {
+        if self.bounded_loops.contains(&body.start) && !draft.is_crowded() {
             self.guess_bounds(&mut draft, body);
         }
         draft.invariant
@@ -105,9 +127,9 @@ impl<'a> Simulation<'a> {
             variables.into_iter().partition(|it| self.is_derived(it.0));
         own.sort_by_key(|it| draft.find(&it.1).is_none());
         for (variable, column) in own {
-            let is_of_source = self.side_of(variable) == Side::Source;
+            let is_worth_it = self.side_of(variable) == Side::Source && !draft.is_crowded();
             let found = draft.find(&column).or_else(|| {
-                is_of_source.then(|| self.express(draft, variable, &column, |_| true)).flatten()
+                is_worth_it.then(|| self.express(draft, variable, &column, |_| true)).flatten()
             });
             let value = found.unwrap_or_else(|| self.add_parameter(draft, variable, &column));
             draft.relate(variable, column, value);
@@ -115,7 +137,7 @@ impl<'a> Simulation<'a> {
         let variables = Vec::from_iter(derived.iter().map(|it| it.0));
         self.derive(&mut draft.invariant.state.values, &variables);
         draft.invariant.derived.extend(variables);
-        draft.placed.extend(derived);
+        derived.into_iter().for_each(|(variable, column)| draft.add(variable, column));
     }
 
     fn add_parameter(&mut self, draft: &mut Draft, variable: Variable, column: &[Node]) -> Node {

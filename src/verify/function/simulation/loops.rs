@@ -76,8 +76,9 @@ impl Induction<'_> {
     /// Forgets what has come of a cut whose invariant changes.
     fn retract(&mut self, point: Point) {
         self.visits.retain(|visit| visit.from != Some(point));
-        let founded = self.cuts.extract_if(.., |_, cut| cut.founder == Some(point));
-        for (point, _) in Vec::from_iter(founded) {
+        let founded = self.cuts.iter().filter(|(_, cut)| cut.founder == Some(point));
+        for point in Vec::from_iter(founded.map(|(&point, _)| point)) {
+            self.cuts.remove(&point);
             let visits = self.visits.iter_mut().filter(|visit| visit.state.target == point);
             visits.for_each(|visit| visit.is_sample = false);
             self.retract(point);
@@ -163,7 +164,7 @@ impl<'a> Simulation<'a> {
             state.pace.may_iterate = false;
             let Pace { has_moved, earliest, .. } = state.pace;
             if may_stay && !has_moved && from == Some(state.target) {
-                return Err(Stuck("the target lacks a loop that may not end"));
+                return Err(Stuck("the target cannot be followed round a loop that may not end"));
             }
             let is_same_loop = || {
                 self.has_same_flow

@@ -1,8 +1,8 @@
 //! What can be told of an instruction by looking at it.
 
-use super::access::{accessed_type, speaks_of_pointee};
 use std::sync::Arc;
 
+use super::access::{accessed_type, speaks_of_pointee};
 use crate::ir::{
     Attachment, Attr, Attribute, Attributes, Callee, CastOp, Constant, Effects, Flags, Function,
     Holder, Instruction, Intrinsic, Lanes, Module, Op, Place, Role, SignatureAttributes, Traps,

@@ -243,6 +243,36 @@ fn the_passes_over_loops_are_proved_for_every_iteration() {
 }
 
 #[test]
+fn an_unrolled_loop_is_proved_with_its_remainder() {
+    let (Some(opt), scratch) = (llvm_tool("opt"), Scratch::new()) else { return };
+    let module = "
+declare void @use(i32)
+define void @f(i32 noundef range(i32 1, 0) %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add nuw i32 %i, 1
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}";
+    scratch.write("a.ll", module);
+    for place in ["-unroll-runtime-epilog=true", "-unroll-runtime-epilog=false"] {
+        let mut unroll = Command::new(&opt);
+        unroll.args(["-S", "-passes=loop-unroll<runtime>", "-unroll-count=4", place]);
+        let unrolled = run(&mut unroll, module).expect_status(0).stdout;
+        let shortened = unrolled.replace("and i32 %n, 3", "and i32 %n, 1");
+        for (target, verdict) in [(unrolled, "proved"), (shortened, "refuted")] {
+            scratch.write("b.ll", target);
+            assert_eq!(tv(&scratch, &["a.ll", "b.ll"]).column("verdict"), [verdict], "{place}");
+        }
+    }
+}
+
+#[test]
 fn a_pass_over_the_module_is_blamed_only_with_cause() {
     let (Some(opt), scratch) = (llvm_tool("opt"), Scratch::new()) else { return };
     let module = "

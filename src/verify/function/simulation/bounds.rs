@@ -8,7 +8,7 @@ use super::compare::Effort;
 use super::facts::{Assertion, Claim};
 use super::graph::Node;
 use super::guess::Draft;
-use super::{Simulation, shape};
+use super::{Simulation, counter, shape};
 use crate::ir::{
     Bits, Constant, InstId, Instruction, IntOp, IntPredicate, Op, Operand, Type, ValueRef,
 };
@@ -128,6 +128,10 @@ impl<'a> Simulation<'a> {
                 && matches!(self.graph.ty(counter), Type::Int(_))
             {
                 candidates.extend(orders.iter().map(|&order| self.bound(order, counter, limit)));
+                if let Some(stride) = stride.as_ref().filter(|_| !self.remainders.is_empty()) {
+                    let zero = self.graph.number(Bits::zero(stride.width()));
+                    candidates.extend(self.whole_strides([zero, counter], stride));
+                }
                 if let Some(stride) = stride.filter(|_| orders.contains(&Ne)) {
                     let ends =
                         if stride.is_negative() { [limit, counter] } else { [counter, limit] };
@@ -167,6 +171,8 @@ impl<'a> Simulation<'a> {
         let mut variables = chain.map(|id| program.variable(id));
         let (variable, column) = variables
             .find_map(|it| draft.placed.iter().find(|own| own.0 == it && !self.is_derived(it)))?;
-        Some((draft.value(*variable)?, self.stride(column)))
+        let written =
+            program.instruction_of(*variable).and_then(|id| counter::step(program.function, id));
+        Some((draft.value(*variable)?, written.or_else(|| self.stride(column))))
     }
 }

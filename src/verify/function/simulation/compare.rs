@@ -35,7 +35,7 @@ pub struct Findings {
     failed: FxHashSet<(Goal<Node>, Path, Effort)>,
     /// For a value of the source, those of the target that refine it.
     pub images: FxHashMap<Node, Vec<(Node, Path)>>,
-    /// Whether a glance has left a query open.
+    /// Whether more effort might have settled a query.
     pub was_hasty: bool,
     pub replies: FxHashMap<Query, Reply>,
 }

@@ -227,6 +227,7 @@ impl<'a> Simulation<'a> {
             let latest_values = others.iter().rev().map(|it| (it.3[it.3.len() - 1], it.2));
             candidates.push(self.lift(latest, &latest_values.collect()));
             for (_, _, value, other) in counters.iter().take(MAX_PARTNERS) {
+                candidates.extend(self.at_a_distance(column, (other, *value)));
                 candidates.extend(self.in_proportion(column, (other, *value)));
             }
         }
@@ -296,6 +297,21 @@ impl<'a> Simulation<'a> {
         let (base, first) = split(column[0])?;
         let mut later = column[1..].iter().filter_map(|&it| split(it));
         later.find(|(own, sum)| *own == base && *sum != first).map(|(_, sum)| sum.sub(&first))
+    }
+
+    /// A counter as another plus a constant, as within an unrolled loop.
+    fn at_a_distance(&mut self, own: &[Node], (other, value): (&[Node], Node)) -> Option<Node> {
+        let ty = Some(self.graph.ty(value).clone()).filter(|it| it == self.graph.ty(own[0]))?;
+        let mut samples = other.iter().zip(own);
+        let (distance, flags) = samples
+            .find_map(|(&from, &to)| Some((self.stride(&[from, to])?, self.graph.op(to)?.1)))?;
+        let distance = self.graph.number(distance);
+        Some(self.graph.apply(
+            Op::Int(IntOp::Add),
+            flags & (Flags::NSW | Flags::NUW),
+            &ty,
+            &[value, distance],
+        ))
     }
 
     /// A counter as a multiple of how far another has come.

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::access;
 use super::compare::Effort;
+use super::counter::MAX_REMAINDER;
 use super::facts::{Claim, Path};
 use super::graph::{Node, Traits};
 use super::memory::{Cell, Lag};
@@ -116,7 +117,9 @@ impl<'a> Simulation<'a> {
             } else if let Some((&point, cut)) =
                 induction.cuts.iter_mut().find(|it| it.1.exits.is_none())
             {
-                let (returns, exits) = self.iterate(cut.invariant.state.clone(), &body)?;
+                let mut exits = Arrivals::new();
+                let returns = self.iterate(cut.invariant.state.clone(), &body, &mut exits)?;
+                let returns = self.pass_remainder(returns, &body, &mut exits)?;
                 cut.exits = Some(exits);
                 induction.visits.extend(self.visits(returns, &body, Some(point))?);
             } else {
@@ -138,17 +141,52 @@ impl<'a> Simulation<'a> {
         Ok(())
     }
 
-    /// Runs the body once. Gives the states that come back to the head, and those that leave.
+    /// Runs the body once. Gives the states that come back to the head.
     fn iterate(
         &mut self,
         mut state: State<'a>,
         body: &Range<usize>,
-    ) -> Attempt<(Vec<State<'a>>, Arrivals<'a>)> {
+        exits: &mut Arrivals<'a>,
+    ) -> Attempt<Vec<State<'a>>> {
         state.pace = Pace { may_iterate: true, has_moved: false, earliest: state.target.position };
-        let mut arrivals = Arrivals::new();
-        self.run_block(body.start, vec![state], &mut arrivals)?;
-        self.sweep(body.start + 1..body.end, &mut arrivals)?;
-        Ok((arrivals.remove(&body.start).unwrap_or_default(), arrivals))
+        self.run_block(body.start, vec![state], exits)?;
+        self.sweep(body.start + 1..body.end, exits)?;
+        Ok(exits.remove(&body.start).unwrap_or_default())
+    }
+
+    /// A loop of the target that ends after a few iterations needs no invariant. The source's body
+    /// just runs again while the target is in it.
+    fn pass_remainder(
+        &mut self,
+        states: Vec<State<'a>>,
+        body: &Range<usize>,
+        exits: &mut Arrivals<'a>,
+    ) -> Attempt<Vec<State<'a>>> {
+        let (mut pending, mut passed) =
+            (Vec::from_iter(states.into_iter().map(|it| (it, 0))), Vec::new());
+        while let Some((mut state, count)) = pending.pop() {
+            if !self.remainders.iter().any(|it| it.contains(&state.target.position)) {
+                passed.push(state);
+                continue;
+            }
+            self.pay_all_debts(&mut state)?;
+            if self.is_impossible(&state.known) {
+                continue;
+            }
+            if count > MAX_REMAINDER || self.has_promises_about_flow {
+                return Err(Stuck("the target's loop for a remainder does not end in time"));
+            }
+            let (before, mut left) = (state.pace, Arrivals::new());
+            let mut returns = self.iterate(state, body, &mut left)?;
+            for State { pace, .. } in returns.iter_mut().chain(left.values_mut().flatten()) {
+                pace.has_moved |= before.has_moved;
+                pace.earliest = pace.earliest.min(before.earliest);
+            }
+            left.into_iter().for_each(|(at, states)| exits.entry(at).or_default().extend(states));
+            pending.extend(returns.into_iter().map(|it| (it, count + 1)));
+        }
+        passed.reverse();
+        Ok(passed)
     }
 
     fn visits(

@@ -15,6 +15,7 @@ mod arguments;
 mod bounds;
 mod compare;
 mod constants;
+mod counter;
 mod cover;
 mod encoder;
 mod events;
@@ -36,6 +37,7 @@ mod target;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::Pair;
 use crate::semantics::Side;
@@ -68,6 +70,8 @@ struct Simulation<'a> {
     has_same_flow: bool,
     /// Whether the target may promise that the iterations of a loop are independent.
     has_promises_about_flow: bool,
+    /// The target's loops for the iterations that unrolling has left over, if they are new.
+    remainders: Vec<Range<usize>>,
     graph: Graph<'a>,
     facts: Facts,
     inputs: Inputs,
@@ -100,6 +104,8 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
     {
         return Err("the target makes a promise that is not checked across iterations".into());
     }
+    let [old_remainders, remainders] =
+        programs.each_ref().map(|it| counter::remainder_loops(it.function, it.flow));
     let mut simulation = Simulation {
         pair,
         budget,
@@ -107,6 +113,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
         restrictions: Restrictions::of(target.function),
         has_same_flow,
         has_promises_about_flow,
+        remainders: if old_remainders.len() < remainders.len() { remainders } else { Vec::new() },
         graph: Graph::new(&source.module.layout),
         facts: Facts::new(),
         inputs: Inputs::default(),
@@ -155,7 +162,8 @@ impl<'a> Simulation<'a> {
                 return Err(format!("at the source's `%{block}`, {why}"));
             }
             if !has_more {
-                self.least_effort = Effort::Fair;
+                self.least_effort =
+                    if self.least_effort == Effort::Glance { Effort::Fair } else { Effort::Full };
             }
         }
         Ok(())

@@ -136,6 +136,9 @@ impl Simulation<'_> {
                 (Reply::Disproved, _) => hardest = None,
             }
         }
+        // Counters that unrolling has split take harder arithmetic than any others.
+        self.findings.was_hasty |=
+            hardest.is_some() && effort == Effort::Fair && !self.remainders.is_empty();
         let (goal, scope, basis) = hardest.filter(|_| effort == Effort::Full)?;
         let (reply, needed) = self.try_scope(known, (goal, scope), effort);
         (reply == Reply::Proved).then_some(basis.max(needed))

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Attachment, Attr, Constant, Flags, Metadata, Op, SignatureAttributes, Span, Type};
+use super::{
+    Attachment, Attr, Constant, Contents, Flags, Metadata, Op, SignatureAttributes, Span, Type,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstId(pub u32);
@@ -132,6 +134,13 @@ impl Function {
 
     pub fn block(&self, id: BlockId) -> &Block {
         &self.blocks[id.0 as usize]
+    }
+
+    /// Whether the jump that ends a block has `llvm.loop.mustprogress`.
+    pub fn must_progress_at(&self, block: BlockId) -> bool {
+        let last = self.block(block).instructions.last();
+        let mut metadata = last.iter().flat_map(|&&id| &self.instruction(id).metadata);
+        metadata.any(|it| matches!(it.contents, Contents::Loop { must_progress: true, .. }))
     }
 
     pub fn successors(&self, id: BlockId) -> &[BlockId] {

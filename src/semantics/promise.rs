@@ -68,8 +68,6 @@ pub(super) enum Promise {
     Builtin,
     /// That the callee cannot tell an undef argument from a frozen one.
     UndefArgument,
-    /// That the search for an exception's handler does not count as unwinding.
-    NoSearch,
 }
 
 impl fmt::Display for Promise {
@@ -100,7 +98,6 @@ impl fmt::Display for Promise {
             Fits(_) => f.write_str("a call that does not fit its callee"),
             Builtin => f.write_str("a call that loses `nobuiltin`"),
             UndefArgument => f.write_str("undef in place of a frozen argument"),
-            NoSearch => f.write_str("a new `nounwind` beside a pad that does not catch all"),
         }
     }
 }

@@ -4,8 +4,10 @@
 @other_kind = external constant ptr
 declare void @f(ptr)
 declare void @g()
+declare void @spoil(ptr dead_on_unwind readonly captures(none))
 declare void @fill(ptr captures(none))
 declare i32 @personality(...)
+declare void @llvm.donothing()
 
 ; expect: proved
 define i32 @src_cleanup_that_only_resumes(ptr %p, i32 noundef %x) personality ptr @personality {
@@ -242,4 +244,89 @@ pad:
   %e = landingpad { ptr, i32 } catch ptr null
   %r = load i32, ptr %slot
   ret i32 %r
+}
+
+; expect: unsupported
+define void @src_invoke_of_a_marker(ptr %q) personality ptr @personality {
+  invoke void @llvm.donothing() to label %a unwind label %p
+a:
+  store i8 1, ptr %q
+  ret void
+p:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}
+define void @tgt_invoke_of_a_marker(ptr %q) personality ptr @personality {
+  invoke void @llvm.donothing() to label %a unwind label %p
+a:
+  store i8 2, ptr %q
+  ret void
+p:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}
+
+; expect: unsupported clauses
+define void @src_one_of_two_handlers_only_resumes() personality ptr @personality {
+  invoke void @g() to label %a unwind label %p
+a:
+  invoke void @g() to label %b unwind label %q
+b:
+  ret void
+p:
+  %e = landingpad { ptr, i32 } catch ptr null
+  resume { ptr, i32 } %e
+q:
+  %x = landingpad { ptr, i32 } catch ptr null
+  ret void
+}
+define void @tgt_one_of_two_handlers_only_resumes() personality ptr @personality {
+  call void @g()
+  invoke void @g() to label %b unwind label %q
+b:
+  ret void
+q:
+  %x = landingpad { ptr, i32 } catch ptr null
+  ret void
+}
+
+; expect: unsupported pass this pad
+define i32 @src_handler_only_cleans_up() personality ptr @personality {
+  invoke void @g() to label %fine unwind label %pad
+fine:
+  ret i32 0
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  ret i32 1
+}
+define i32 @tgt_handler_only_cleans_up() personality ptr @personality {
+  invoke void @g() to label %fine unwind label %pad
+fine:
+  ret i32 0
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  ret i32 1
+}
+
+; expect: unsupported dead_on_unwind
+define i32 @src_handler_reads_what_is_dead() personality ptr @personality {
+  %s = alloca i32
+  store i32 7, ptr %s
+  invoke void @spoil(ptr %s) to label %a unwind label %p
+a:
+  ret i32 0
+p:
+  %e = landingpad { ptr, i32 } cleanup
+  ret i32 7
+}
+define i32 @tgt_handler_reads_what_is_dead() personality ptr @personality {
+  %s = alloca i32
+  store i32 7, ptr %s
+  invoke void @spoil(ptr %s) to label %a unwind label %p
+a:
+  ret i32 0
+p:
+  %e = landingpad { ptr, i32 } cleanup
+  %v = load i32, ptr %s
+  ret i32 %v
 }

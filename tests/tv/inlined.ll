@@ -37,6 +37,19 @@ loop:
 done:
   ret void
 }
+@T = external constant ptr
+declare void @f()
+declare i32 @personality(...)
+define i32 @catch_some() personality ptr @personality {
+  invoke void @f() to label %fine unwind label %pad
+fine:
+  ret i32 0
+pad:
+  %e = landingpad { ptr, i32 } catch ptr @T
+  ret i32 1
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
 
 ; expect: proved
 define i32 @src_inlined(i32 %x, ptr %p, i1 %c) {
@@ -181,4 +194,56 @@ define i32 @src_endless_loop_under_mustprogress(i32 %x, ptr %p, i1 %c) mustprogr
 }
 define i32 @tgt_endless_loop_under_mustprogress(i32 %x, ptr %p, i1 %c) mustprogress {
   ret i32 0
+}
+
+; expect: unsupported
+define i32 @src_outer_handler_is_lost() personality ptr @personality {
+  %r = invoke i32 @catch_some() to label %a unwind label %p
+a:
+  ret i32 %r
+p:
+  %e = landingpad { ptr, i32 } catch ptr null
+  ret i32 2
+}
+define i32 @tgt_outer_handler_is_lost() personality ptr @personality {
+  invoke void @f() to label %a unwind label %p
+a:
+  ret i32 0
+p:
+  %e = landingpad { ptr, i32 } catch ptr @T
+  ret i32 1
+}
+
+; expect: bounded
+define void @src_endless_loop_in_a_marked_one(i1 %c) {
+entry:
+  br label %o
+o:
+  call void @wait(i1 %c)
+  br i1 false, label %o, label %x, !llvm.loop !0
+x:
+  ret void
+}
+define void @tgt_endless_loop_in_a_marked_one(i1 %c) {
+  ret void
+}
+
+; expect: bounded
+define i32 @src_outlined_under_a_new_mustprogress(i32 noundef %x, i1 %c) {
+entry:
+  br label %loop
+loop:
+  br i1 %c, label %loop, label %done
+done:
+  %r = sdiv i32 %x, 2
+  ret i32 %r
+}
+define i32 @tgt_outlined_under_a_new_mustprogress(i32 noundef %x, i1 %c) mustprogress {
+entry:
+  br label %loop
+loop:
+  br i1 %c, label %loop, label %done
+done:
+  %r = call i32 @half(i32 %x)
+  ret i32 %r
 }

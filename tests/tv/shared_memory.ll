@@ -128,3 +128,17 @@ define i32 @tgt_load_passes_a_fence(ptr %p, ptr %q, i32 noundef %x) {
   fence acquire
   ret i32 %r
 }
+
+; expect: unsupported
+define i32 @src_undef_is_found_atomically() nosync {
+  %s = alloca i32
+  %v = load atomic i32, ptr %s monotonic, align 4
+  %r = mul i32 %v, 2
+  ret i32 %r
+}
+define i32 @tgt_undef_is_found_atomically() nosync {
+  %s = alloca i32
+  %v = load atomic i32, ptr %s monotonic, align 4
+  %r = add i32 %v, %v
+  ret i32 %r
+}

@@ -415,7 +415,7 @@ define void @tgt_constant_address_gains_a_flag() {
   ret void
 }
 
-; expect: unsupported
+; expect: refuted effects
 define void @src_constant_address_changes() {
   store volatile i8 0, ptr getelementptr inbounds (i8, ptr @sink, i64 1)
   ret void

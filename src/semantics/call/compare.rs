@@ -127,7 +127,7 @@ impl Caller<'_> {
         let Caller { core, calls, .. } = self;
         let returned = Side::BOTH.map(|side| core.run_of(side).reached);
         let unwound = Side::BOTH.map(|side| calls.unwound(core, side));
-        if calls.exceptions.is_some()
+        if calls.exception_type.is_some()
             || Side::BOTH.iter().any(|&side| !calls.exits(side).is_empty())
         {
             let differ = [returned, unwound].map(|[source, target]| core.terms.xor(source, target));

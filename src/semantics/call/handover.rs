@@ -50,6 +50,7 @@ impl Reach {
 }
 
 /// One pointer among the arguments.
+#[derive(Clone)]
 pub(super) struct Argument {
     pub index: usize,
     /// Tells it from the other lanes and members of the arguments.

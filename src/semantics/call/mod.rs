@@ -50,6 +50,7 @@ pub use unwind::Flight;
 
 use super::Core;
 use super::memory::Memory;
+use crate::ir::Type;
 use crate::term::Term;
 
 #[derive(Debug, Default)]
@@ -59,7 +60,7 @@ pub struct Calls {
     declarations: [FxHashMap<Arc<str>, Rc<callee::Declaration>>; 2],
     traces: [event::Trace; 2],
     /// Absent if neither side has a `landingpad` or a `resume`.
-    exceptions: Option<unwind::Exceptions>,
+    exception_type: Option<Type>,
     unwinding: [unwind::Unwinding; 2],
     pure: Vec<pure::PureCall>,
     /// What the pure calls that share their unknown functions have in common.

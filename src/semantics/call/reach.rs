@@ -24,9 +24,10 @@ impl Caller<'_> {
     /// Hands the arguments over, and checks every promise about what the callee does but those
     /// about how it ends.
     pub(super) fn reach(&mut self, site: &Site, response: &mut Response) -> Encoded<Reach> {
-        let mut arguments = self.pointer_arguments(site)?;
+        let arguments = self.pointer_arguments(site)?;
+        let mut accessed = arguments.clone();
         let throws_at_once = self.throws_at_once(site, response);
-        for argument in &mut arguments {
+        for argument in &mut accessed {
             if site.initialized.iter().any(|it| it.0 == argument.index) {
                 argument.is_usable = self.core.terms.and_not(argument.is_usable, throws_at_once);
             }
@@ -36,7 +37,7 @@ impl Caller<'_> {
             Handover { caller: self, site, response, reach: Reach::default(), is_audited };
         handover.check_effects();
         let mut read_through = Vec::new();
-        for argument in arguments.iter().filter(|it| !it.is_member) {
+        for argument in accessed.iter().filter(|it| !it.is_member) {
             read_through.push((argument, handover.access_through(argument)));
         }
         let read_otherwise = handover.access_otherwise(&arguments);

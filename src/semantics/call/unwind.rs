@@ -9,17 +9,8 @@ use super::response::Response;
 use super::{Caller, Calls};
 use crate::ir::{Constant, Effects, Function, Instruction, Type, ValueRef};
 use crate::semantics::memory::Known;
-use crate::semantics::promise::Promise;
 use crate::semantics::{Aspect, Core, Difference, Encoded, Side, Value};
-use crate::term::Term;
-
-/// What the landing pads of two functions have in common.
-#[derive(Debug)]
-pub(super) struct Exceptions {
-    ty: Type,
-    /// Other clauses may mean the same, so a difference that they make is no counterexample.
-    have_same_clauses: bool,
-}
+use crate::term::{Sort, Term};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pad {
@@ -65,25 +56,18 @@ impl Calls {
     ) -> Encoded<()> {
         // A fingerprint holds the type and the personality.
         let (mut types, mut cleanups) = (FxHashSet::default(), FxHashSet::default());
-        let clauses = functions.map(|function| {
-            let mut clauses = FxHashSet::default();
-            for instruction in &function.instructions {
-                if instruction.op.is_opaque("resume") {
-                    types.extend(instruction.operands.iter().map(|it| it.ty.clone()));
-                } else if instruction.op.is_opaque("landingpad") {
-                    types.insert(instruction.ty.clone());
-                    let is_cleanup = instruction.operands.is_empty();
-                    (if is_cleanup { &mut cleanups } else { &mut clauses })
-                        .insert(instruction.fingerprint);
-                }
+        for instruction in functions.iter().flat_map(|function| &function.instructions) {
+            if instruction.op.is_opaque("resume") {
+                types.extend(instruction.operands.iter().map(|it| it.ty.clone()));
+            } else if instruction.op.is_opaque("landingpad") {
+                types.insert(instruction.ty.clone());
+                cleanups.extend(instruction.operands.is_empty().then_some(instruction.fingerprint));
             }
-            clauses
-        });
+        }
         if types.len() > 1 || cleanups.len() > 1 {
             return Err(core.unsupported("a change to the personality or the type of exceptions"));
         }
-        let have_same_clauses = clauses[0] == clauses[1];
-        self.exceptions = types.into_iter().next().map(|ty| Exceptions { ty, have_same_clauses });
+        self.exception_type = types.into_iter().next();
         Ok(())
     }
 
@@ -106,14 +90,15 @@ impl Caller<'_> {
         known: &Known,
     ) -> Encoded<()> {
         let Caller { core, memory, calls } = self;
-        let (side, exceptions) = (core.side, calls.exceptions.as_ref());
+        let (side, exception_type) = (core.side, calls.exception_type.as_ref());
         let pad = calls.unwinding[side as usize].pad;
         if unwinds == Term::FALSE {
             return Ok(());
         }
         let seen_through = |clauses: Option<u64>| response.part(format!("exception{clauses:x?}"));
         let enters = match pad {
-            Some(Pad { clauses: clauses @ Some(_), catches_all: false }) => {
+            // Even a pad that cleans up is passed over if no caller has a handler.
+            Some(Pad { clauses, catches_all: false }) => {
                 let enters = seen_through(clauses).says(core, "enters");
                 let passes = core.terms.and_not(unwinds, enters);
                 core.approximate_if(passes, "which exceptions pass this pad is not modelled");
@@ -121,25 +106,25 @@ impl Caller<'_> {
             }
             pad => core.terms.bool(pad.is_some()),
         };
-        if exceptions.is_some_and(|it| !it.have_same_clauses) {
+        // Other clauses may mean the same, so a counterexample must meet the same ones on both sides.
+        if exception_type.is_some() {
+            let own = core.number(u64::BITS, pad.and_then(|it| it.clauses).unwrap_or_default());
+            let shared = response.answer_about(core, "clauses", &[], Sort::bits(u64::BITS));
+            let is_other = core.terms.ne(own, shared);
+            let is_doubtful = core.terms.and(unwinds, is_other);
             core.approximate_if(
-                unwinds,
+                is_doubtful,
                 "a change to the clauses of a `landingpad` is not modelled",
             );
         }
-        let may_unwind = |side| memory.contract(side).effects.contains(Effects::UNWIND);
-        // The search for a handler goes past a pad that only cleans up, before that is entered.
-        if pad.is_some_and(|it| !it.catches_all) && may_unwind(Side::Source) && !may_unwind(side) {
-            core.promise_inexcusably(unwinds, Promise::NoSearch);
-        }
         let (lands, leaves) =
             (core.terms.and(unwinds, enters), core.terms.and_not(unwinds, enters));
-        if !may_unwind(side) {
+        if !memory.contract(side).effects.contains(Effects::UNWIND) {
             core.undefined_if(leaves, "the callee unwinds, against `nounwind`");
         }
         let mut flight = |condition, clauses| {
             let reached = core.run().reached;
-            let exception = exceptions.map(|it| seen_through(clauses).result(core, &it.ty, known));
+            let exception = exception_type.map(|ty| seen_through(clauses).result(core, ty, known));
             Ok(Flight {
                 happens: core.terms.and(reached, condition),
                 exception: exception.transpose()?,

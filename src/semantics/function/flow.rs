@@ -110,6 +110,12 @@ impl Flow {
         })
     }
 
+    /// The blocks that lead back to the head of a loop.
+    pub fn latches(&self, body: &Range<usize>) -> impl Iterator<Item = BlockId> {
+        let sources = self.predecessors(self.order[body.start]).iter().copied();
+        sources.filter(|&it| self.position(it).is_some_and(|at| body.contains(&at)))
+    }
+
     /// The loop whose head stands at this position.
     pub fn loop_at(&self, position: usize) -> Option<Range<usize>> {
         self.loop_around(position).filter(|body| body.start == position)

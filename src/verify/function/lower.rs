@@ -43,6 +43,7 @@ pub(super) fn shared_kind(instruction: &Instruction) -> Option<String> {
     let name = instruction.op.row().name;
     match access(instruction) {
         Some(Access { volatile: true, .. }) => Some(format!("a volatile `{name}`")),
+        Some(_) if matches!(instruction.op, Op::Update(..)) => Some(format!("`{name}`")),
         Some(Access { atomic: true, .. }) => Some(format!("an atomic `{name}`")),
         _ if is_volatile_copy(instruction) => Some(format!("a volatile `llvm.{name}`")),
         _ => instruction.op.is_opaque("fence").then(|| "a `fence`".into()),
@@ -53,7 +54,11 @@ pub(super) fn shared_kind(instruction: &Instruction) -> Option<String> {
 pub(super) fn lower<'a>(sides: [Definition<'a>; 2], reading: Reading) -> [Cow<'a, Function>; 2] {
     let all = || sides.iter().flat_map(|side| &side.function.instructions);
     // A pass may move a volatile access to another `alloca`, and give it another type.
-    let shows_operands = !all().any(|it| matches!(it.op, Op::Alloca { .. }));
+    let may_change = |it: &Instruction| match it.op {
+        Op::Store(Access { volatile: true, .. }) => !matches!(it.operands[0].ty, Type::Int(_)),
+        ref op => matches!(op, Op::Alloca { .. }),
+    };
+    let shows_operands = !all().any(may_change);
     let is_lowered = |it: &Instruction| it.op.is_opaque("invoke") || shared_kind(it).is_some();
     sides.map(|side| {
         if !side.function.instructions.iter().any(is_lowered) {
@@ -79,7 +84,9 @@ fn as_call(side: Definition, invoke: &Instruction) -> Option<Op> {
         _ if invoke.operands.len() > call.attributes.parameters.len() => {
             Some(Op::Call(Callee::Indirect))
         }
-        name => name.map(|name| Op::Call(Callee::Named(name.clone()))),
+        name => name
+            .filter(|it| !it.starts_with("llvm."))
+            .map(|name| Op::Call(Callee::Named(name.clone()))),
     }
 }
 
@@ -113,7 +120,8 @@ fn run_alone(editor: &mut Editor, side: Definition, id: InstId, shows_operands: 
             editor[id].op = Op::Store(ordinary);
             &old.operands[0].ty
         }
-        Op::Update(update, _) => {
+        // A back end may make a loop of several volatile accesses of it.
+        Op::Update(update, _) if !manner.volatile => {
             let ty = &old.operands[1].ty;
             let align = manner.align.or(side.module.layout.store_size(ty));
             read_and_write(editor, id, update, Access { align, ..ordinary });
@@ -150,6 +158,8 @@ fn read_and_write(editor: &mut Editor, id: InstId, update: Update, manner: Acces
         Update::Extreme(intrinsic) => step(Op::Intrinsic(intrinsic), &ty, &[&found, &given]),
         Update::Compare => {
             let is_equal = step(Op::ICmp(IntPredicate::Eq), &Type::BOOL, &[&found, &given]);
+            // It stands for an `atomicrmw` in such a loop, which does not branch on what it finds.
+            let is_equal = step(Op::Freeze, &Type::BOOL, &[&is_equal]);
             let first = step(
                 Op::InsertValue([0].into()),
                 &result,

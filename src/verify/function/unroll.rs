@@ -33,13 +33,14 @@ impl Pair<'_> {
             return read(Reading::Anything, budget);
         };
         let alone = read(Reading::Alone, &budget.share(0.5));
-        if alone.outcome.verdict == Verdict::Refuted {
+        // The other reading takes nothing that such an access finds for undef, so both must hold.
+        if !matches!(alone.outcome.verdict, Verdict::Proved | Verdict::Bounded) {
             return alone;
         }
         let found = read(Reading::Anything, budget);
-        match (found.outcome.verdict, alone.outcome.verdict) {
-            (Verdict::Proved | Verdict::Bounded | Verdict::Unknown, _) => found,
-            (_, Verdict::Unsupported) => alone,
+        match found.outcome.verdict {
+            Verdict::Proved => alone,
+            Verdict::Bounded | Verdict::Unknown => found,
             _ => {
                 let reason = format!(
                     "what other threads or devices see of a change beside {kind} is not modelled"

@@ -39,7 +39,8 @@ fn may_unwind(module: &Module, instruction: &Instruction) -> bool {
     let mut lists =
         instruction.call.iter().map(|it| &it.attributes).chain(declared.map(|it| &it.attributes));
     instruction.op.is_opaque("resume")
-        || matches!(instruction.op, Op::Call(_)) && !lists.any(|it| it.function.has(Attr::NoUnwind))
+        || (matches!(instruction.op, Op::Call(_)) || instruction.op.is_opaque("invoke"))
+            && !lists.any(|it| it.function.has(Attr::NoUnwind))
 }
 
 pub(super) fn can_inline(
@@ -99,7 +100,11 @@ pub(super) fn loses_nothing(call: &Instruction, callee: &Function, noundef: NoUn
         match (holder, attribute.kind) {
             _ if role == Role::Inert => true,
             (_, Attr::NoUndef) => noundef == NoUndef::Assumed,
-            (_, Attr::CallingConvention | Attr::SignExt | Attr::ZeroExt) => true,
+            (_, Attr::CallingConvention | Attr::SignExt | Attr::ZeroExt) => {
+                let mut lists =
+                    call.call.iter().map(|it| &it.attributes).chain([&callee.attributes]);
+                lists.all(|it| it.of(holder).0.contains(attribute))
+            }
             (_, Attr::TargetCpu | Attr::TargetFeatures) => true,
             (Holder::Function, NoFree | NoRecurse | NoSync | NoUnwind) => makes_no_call,
             (Holder::Function, MustProgress | WillReturn) => ends,
@@ -113,10 +118,8 @@ pub(super) fn loses_nothing(call: &Instruction, callee: &Function, noundef: NoUn
             list.roles(holder.on_call()).all(|it| is_kept(holder, it))
         })
     };
-    let convention = |it: &SignatureAttributes| it.function.get(Attr::CallingConvention).cloned();
-    call.call.iter().all(|it| {
-        keeps(&it.attributes) && convention(&it.attributes) == convention(&callee.attributes)
-    }) && keeps(&callee.attributes)
+    call.call.iter().all(|it| keeps(&it.attributes))
+        && keeps(&callee.attributes)
         && call.flags.is_empty()
         && call.metadata.iter().all(|it| it.is_inert())
         && body().all(|it| {
@@ -125,4 +128,23 @@ pub(super) fn loses_nothing(call: &Instruction, callee: &Function, noundef: NoUn
                 && (!is_tail || it.op.is_pure())
                 && !it.metadata.iter().any(|it| SCOPED.contains(&it.kind))
         })
+}
+
+/// The caller's promises of progress say nothing of a callee that does not make them. They would, once
+/// its body is there.
+pub(super) fn withdraw_progress(caller: &mut Function, callee: &Function) {
+    if callee.attributes.function.has_any(&[Attr::MustProgress, Attr::WillReturn]) {
+        return;
+    }
+    let may_spin = Flow::new(callee).map_or(true, |flow| {
+        let mut loops = (0..flow.order.len()).filter_map(|position| flow.loop_at(position));
+        !flow.is_reducible()
+            || loops.any(|body| !flow.latches(&body).all(|it| callee.must_progress_at(it)))
+    });
+    if may_spin || callee.instructions.iter().any(|it| it.op.effect() == Effect::Anything) {
+        caller.attributes.function.0.retain(|it| it.kind != Attr::MustProgress);
+    }
+    for instruction in caller.instructions.iter_mut().filter(|_| may_spin) {
+        instruction.metadata.retain(|it| it.kind != Metadata::Loop);
+    }
 }

@@ -102,6 +102,9 @@ fn follow_side<'a>(
         if !callee::loses_nothing(caller.instruction(id), callee, noundef) {
             followed.inexact.get_or_insert(callee);
         }
+        if side == Side::Source {
+            callee::withdraw_progress(followed.function.to_mut(), callee);
+        }
         splice::inline(followed.function.to_mut(), id, callee, noundef);
         followed.callees.push(callee);
     }

@@ -160,12 +160,8 @@ pub(super) fn inline(caller: &mut Function, id: InstId, callee: &Function, nound
         push(caller, after, jump(normal, call.span));
     }
 
-    let Function { blocks, instructions, attributes, .. } = caller;
+    let Function { blocks, instructions, .. } = caller;
     let is_slot = |id: &mut InstId| matches!(instructions[id.0 as usize].op, Op::Alloca { .. });
     let slots = Vec::from_iter(blocks[entry.0 as usize].instructions.extract_if(.., is_slot));
     blocks[0].instructions.splice(..0, slots);
-    // The callee's loops would inherit it.
-    if !callee.attributes.function.has_any(&[Attr::MustProgress, Attr::WillReturn]) {
-        attributes.function.0.retain(|it| it.kind != Attr::MustProgress);
-    }
 }

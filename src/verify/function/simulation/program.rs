@@ -6,9 +6,7 @@ use super::access;
 use super::cover;
 use super::shape::{self, Kind};
 use super::state::{Point, Variable};
-use crate::ir::{
-    Attr, Block, BlockId, Contents, Dominators, Function, InstId, Instruction, Module, Op, ValueRef,
-};
+use crate::ir::{Attr, Block, Dominators, Function, InstId, Instruction, Module, Op, ValueRef};
 use crate::semantics::{Flow, Side};
 use crate::verify::function::Pair;
 
@@ -114,8 +112,8 @@ impl<'a> Program<'a> {
 
     /// Whether each of its jumps that must make progress does so in the same block of `other`.
     pub fn promises_progress_like(&self, other: &Program) -> bool {
-        let mut marked = self.flow.order.iter().filter(|&&it| must_progress(self.function, it));
-        marked.all(|&block| must_progress(other.function, block))
+        let mut marked = self.flow.order.iter().filter(|&&it| self.function.must_progress_at(it));
+        marked.all(|&block| other.function.must_progress_at(block))
     }
 
     /// Whether a jump or a phi promises more than that a loop ends. Only the same flow keeps that.
@@ -133,24 +131,16 @@ impl<'a> Program<'a> {
 fn finite_loops(function: &Function, flow: &Flow, side: Side) -> Vec<Vec<usize>> {
     let (mut heads, is_reducible) = (vec![Vec::new(); flow.order.len()], flow.is_reducible());
     for body in (0..flow.order.len()).filter_map(|position| flow.loop_at(position)) {
-        let is_inside = |it: &&BlockId| flow.position(**it).is_some_and(|it| body.contains(&it));
-        let mut latches = flow.predecessors(flow.order[body.start]).iter().filter(is_inside);
-        let is_marked = |&block: &BlockId| must_progress(function, block);
+        let mut latches = flow.latches(&body);
+        let is_marked = |block| function.must_progress_at(block);
         let is_finite = match (side, is_reducible) {
             (Side::Source, _) => is_reducible && latches.all(is_marked),
             (Side::Target, true) => latches.any(is_marked),
-            (Side::Target, false) => flow.order[body.clone()].iter().any(is_marked),
+            (Side::Target, false) => flow.order[body.clone()].iter().copied().any(is_marked),
         };
         if is_finite {
             heads[body.clone()].iter_mut().for_each(|around| around.push(body.start));
         }
     }
     heads
-}
-
-/// Whether the jump at the end of a block has `llvm.loop.mustprogress`.
-fn must_progress(function: &Function, block: BlockId) -> bool {
-    let last = function.block(block).instructions.last();
-    let mut metadata = last.iter().flat_map(|&&id| &function.instruction(id).metadata);
-    metadata.any(|it| matches!(it.contents, Contents::Loop { must_progress: true, .. }))
 }

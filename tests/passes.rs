@@ -234,7 +234,7 @@ fn the_passes_over_loops_are_proved_for_every_iteration() {
         "total IndVarSimplifyPass",
         "scale LICMPass",
         "twice_the_total InlinerPass",
-        "find JumpThreadingPass",
+        "mark JumpThreadingPass",
         "mark DSEPass",
         "four LoopFullUnrollPass",
     ] {

@@ -230,6 +230,18 @@ impl Core {
         (usual, varies)
     }
 
+    /// No counterexample may have undef or poison in this value, since `construct` is not modelled.
+    pub fn doubt_unless_defined(&mut self, value: &Value, construct: &str) -> Encoded<()> {
+        let value = self.read(value)?;
+        let mut faults = self.split_undef(&value).1;
+        faults.extend(value.scalars.iter().map(|it| it.poison));
+        // The source may read undef as it likes, so one that could be undef counts.
+        faults.extend(value.reads.iter().map(|&it| self.may_vary(it)));
+        let is_open = self.terms.any(faults);
+        self.approximate_if(is_open, format!("{construct} is not modelled"));
+        Ok(())
+    }
+
     /// When the value that this is a read of may be undef.
     pub(super) fn may_vary(&self, read: Term) -> Term {
         self.undef_flag(read).unwrap_or(Term::TRUE)

@@ -4,7 +4,7 @@
 @other_kind = external constant ptr
 declare void @f(ptr)
 declare void @g()
-declare void @spoil(ptr dead_on_unwind readonly captures(none))
+declare void @start(ptr initializes((0, 4)))
 declare void @fill(ptr captures(none))
 declare i32 @personality(...)
 declare void @llvm.donothing()
@@ -308,25 +308,20 @@ pad:
   ret i32 1
 }
 
-; expect: unsupported dead_on_unwind
-define i32 @src_handler_reads_what_is_dead() personality ptr @personality {
+; expect: proved
+define void @src_call_that_initializes_becomes_an_invoke() personality ptr @personality {
   %s = alloca i32
   store i32 7, ptr %s
-  invoke void @spoil(ptr %s) to label %a unwind label %p
-a:
-  ret i32 0
-p:
-  %e = landingpad { ptr, i32 } cleanup
-  ret i32 7
+  call void @start(ptr %s)
+  ret void
 }
-define i32 @tgt_handler_reads_what_is_dead() personality ptr @personality {
+define void @tgt_call_that_initializes_becomes_an_invoke() personality ptr @personality {
   %s = alloca i32
   store i32 7, ptr %s
-  invoke void @spoil(ptr %s) to label %a unwind label %p
-a:
-  ret i32 0
-p:
+  invoke void @start(ptr %s) to label %fine unwind label %pad
+fine:
+  ret void
+pad:
   %e = landingpad { ptr, i32 } cleanup
-  %v = load i32, ptr %s
-  ret i32 %v
+  resume { ptr, i32 } %e
 }

@@ -142,3 +142,16 @@ define i32 @tgt_undef_is_found_atomically() nosync {
   %r = add i32 %v, %v
   ret i32 %r
 }
+
+; expect: unsupported cmpxchg
+define i1 @src_flag_from_the_old_value(ptr %p) {
+  %r = cmpxchg ptr %p, i32 0, i32 1 monotonic monotonic
+  %b = extractvalue { i32, i1 } %r, 1
+  ret i1 %b
+}
+define i1 @tgt_flag_from_the_old_value(ptr %p) {
+  %r = cmpxchg ptr %p, i32 0, i32 1 monotonic monotonic
+  %old = extractvalue { i32, i1 } %r, 0
+  %b = icmp eq i32 %old, 0
+  ret i1 %b
+}

@@ -636,3 +636,35 @@ define void @tgt_assembly_that_unwinds_gains_nounwind() {
   call void asm unwind "", ""() nounwind
   ret void
 }
+
+declare void @tell(i1)
+
+; expect: proved
+define void @src_only_looks_like_a_remainder(i32 noundef %n) {
+entry:
+  %r = and i32 %n, 3
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %e = icmp eq i32 %r, %next
+  call void @tell(i1 %e)
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+define void @tgt_only_looks_like_a_remainder(i32 noundef %n) {
+entry:
+  %r = and i32 %n, 3
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %e = icmp eq i32 %next, %r
+  call void @tell(i1 %e)
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

@@ -83,16 +83,6 @@ impl Caller<'_> {
         };
         self.pass_in_memory(&mut site, lists)?;
         site.forget_unusable_writes();
-        // What a callee may write is unknown afterwards on both sides, and may be poison anyway.
-        let dies_unwritten = |index| {
-            lists.have(Holder::Parameter(index), Attr::DeadOnUnwind)
-                && !site.uses(index)[1].contains(PointerUses::WRITE)
-        };
-        if self.calls.unwinding(self.core.side).pad.is_some()
-            && (0..arguments.len()).any(dies_unwritten)
-        {
-            return Err(self.core.unsupported("`dead_on_unwind` on what an `invoke` cannot write"));
-        }
         let is_unreturnable = |(index, uses): (usize, &PointerUses)| {
             lists.have(Holder::Parameter(index), Attr::Returned)
                 && !uses.contains(PointerUses::RETURN)

@@ -49,10 +49,10 @@ impl Caller<'_> {
         Ok(handover.finish())
     }
 
-    /// When the callee of an `invoke` unwinds before it touches what it `initializes`. The pad then
-    /// finds the old bytes there.
+    /// When the callee unwinds before it touches what it `initializes`. A pad then finds the old bytes
+    /// there. Both sides must agree on this, although only one may have a pad.
     fn throws_at_once(&mut self, site: &Site, response: &mut Response) -> Term {
-        let is_caught = self.calls.unwinding(self.core.side).pad.is_some();
+        let is_caught = self.calls.exception_type.is_some();
         if site.initialized.is_empty()
             || !is_caught
             || !site.declared.effects.contains(Effects::EXITS)

@@ -15,6 +15,8 @@ use crate::semantics::Definition;
 
 /// The opcode of what the world sees of a volatile access begins with this.
 pub(super) const VOLATILE: &str = "volatile ";
+/// The opcode of a step at which no counterexample may have an undef or poison operand.
+pub(super) const COMPARED: &str = "what `cmpxchg` makes of undef or poison";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
@@ -54,11 +56,11 @@ pub(super) fn shared_kind(instruction: &Instruction) -> Option<String> {
 pub(super) fn lower<'a>(sides: [Definition<'a>; 2], reading: Reading) -> [Cow<'a, Function>; 2] {
     let all = || sides.iter().flat_map(|side| &side.function.instructions);
     // A pass may move a volatile access to another `alloca`, and give it another type.
-    let may_change = |it: &Instruction| match it.op {
+    let may_be_rewritten = |it: &Instruction| match it.op {
         Op::Store(Access { volatile: true, .. }) => !matches!(it.operands[0].ty, Type::Int(_)),
         ref op => matches!(op, Op::Alloca { .. }),
     };
-    let shows_operands = !all().any(may_change);
+    let shows_operands = !all().any(may_be_rewritten);
     let is_lowered = |it: &Instruction| it.op.is_opaque("invoke") || shared_kind(it).is_some();
     sides.map(|side| {
         if !side.function.instructions.iter().any(is_lowered) {
@@ -158,7 +160,9 @@ fn read_and_write(editor: &mut Editor, id: InstId, update: Update, manner: Acces
         Update::Extreme(intrinsic) => step(Op::Intrinsic(intrinsic), &ty, &[&found, &given]),
         Update::Compare => {
             let is_equal = step(Op::ICmp(IntPredicate::Eq), &Type::BOOL, &[&found, &given]);
-            // It stands for an `atomicrmw` in such a loop, which does not branch on what it finds.
+            // The Language Reference leaves this case open. A loop of `cmpxchg` that replaces an
+            // `atomicrmw` is right only if the flag is defined.
+            step(Op::Opaque(COMPARED.into()), &Type::Void, &[&is_equal]);
             let is_equal = step(Op::Freeze, &Type::BOOL, &[&is_equal]);
             let first = step(
                 Op::InsertValue([0].into()),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lower::VOLATILE;
+use super::lower::{COMPARED, VOLATILE};
 use super::path::Path;
 use crate::ir::{
     Attachment, Attr, BlockId, Callee, Function, InstId, Instruction, Metadata, Op, Operand, Span,
@@ -235,6 +235,11 @@ impl<'a> Runner<'a> {
                 Op::Opaque(ref opcode) if opcode.starts_with(VOLATILE) => {
                     let operands = self.operands(instruction, position)?;
                     self.machine.observe(opcode, &operands)?
+                }
+                Op::Opaque(ref opcode) if &**opcode == COMPARED => {
+                    let value = self.operand(&instruction.operands[0], position)?;
+                    self.machine.doubt_unless_defined(&value, COMPARED)?;
+                    continue;
                 }
                 Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
                     path = path.narrowed(reached);

@@ -33,7 +33,7 @@ impl Pair<'_> {
             return read(Reading::Anything, budget);
         };
         let alone = read(Reading::Alone, &budget.share(0.5));
-        // The other reading takes nothing that such an access finds for undef, so both must hold.
+        // The other reading assumes that such an access never finds undef, so both must hold.
         if !matches!(alone.outcome.verdict, Verdict::Proved | Verdict::Bounded) {
             return alone;
         }

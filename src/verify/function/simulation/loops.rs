@@ -141,7 +141,7 @@ impl<'a> Simulation<'a> {
         Ok(())
     }
 
-    /// Runs the body once. Gives the states that come back to the head.
+    /// Runs the body once. Gives the states that come back to the head, and adds the others to `exits`.
     fn iterate(
         &mut self,
         mut state: State<'a>,
@@ -173,7 +173,7 @@ impl<'a> Simulation<'a> {
             if self.is_impossible(&state.known) {
                 continue;
             }
-            if count > MAX_REMAINDER || self.has_promises_about_flow {
+            if count > MAX_REMAINDER {
                 return Err(Stuck("the target's loop for a remainder does not end in time"));
             }
             let (before, mut left) = (state.pace, Arrivals::new());

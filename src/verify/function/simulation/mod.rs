@@ -106,6 +106,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
     }
     let [old_remainders, remainders] =
         programs.each_ref().map(|it| counter::remainder_loops(it.function, it.flow));
+    let are_new = old_remainders.len() < remainders.len();
     let mut simulation = Simulation {
         pair,
         budget,
@@ -113,7 +114,7 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
         restrictions: Restrictions::of(target.function),
         has_same_flow,
         has_promises_about_flow,
-        remainders: if old_remainders.len() < remainders.len() { remainders } else { Vec::new() },
+        remainders: if are_new && !has_promises_about_flow { remainders } else { Vec::new() },
         graph: Graph::new(&source.module.layout),
         facts: Facts::new(),
         inputs: Inputs::default(),
@@ -128,6 +129,10 @@ pub(super) fn prove(pair: &Pair, budget: &Budget) -> Result<Method, String> {
     };
     simulation.receive_parameters();
     let mut outcome = simulation.persevere(Sharing::Escaping);
+    // What looks like a loop for a remainder may be an ordinary one.
+    if outcome.is_err() && !std::mem::take(&mut simulation.remainders).is_empty() {
+        outcome = simulation.persevere(Sharing::Escaping).or(outcome);
+    }
     if outcome.is_err() && simulation.stack.could_share_more {
         outcome = simulation.persevere(Sharing::All).or(outcome);
     }

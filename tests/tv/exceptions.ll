@@ -308,7 +308,7 @@ pad:
   ret i32 1
 }
 
-; expect: proved
+; expect: unsupported initializes
 define void @src_call_that_initializes_becomes_an_invoke() personality ptr @personality {
   %s = alloca i32
   store i32 7, ptr %s

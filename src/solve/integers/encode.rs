@@ -18,6 +18,9 @@ const MAX_DEPTH: usize = 60;
 /// Operands, and the reading in which an operation on them does not wrap.
 type NoWrap = (TermOp, Signedness, Term, Term);
 
+/// A dividend, a divisor, and how they are read.
+type Division = (Term, Term, Signedness);
+
 pub struct Encoder<'a> {
     terms: &'a Terms,
     pub system: System,
@@ -29,7 +32,7 @@ pub struct Encoder<'a> {
     denied: FxHashSet<Term>,
     truths: FxHashMap<Term, String>,
     values: FxHashMap<(Term, Signedness), Sum>,
-    divisions: FxHashMap<(Term, Term, Signedness), [Sum; 2]>,
+    divisions: FxHashMap<Division, [Sum; 2]>,
     conjunctions: FxHashMap<(Term, Term), Sum>,
     /// Each width with its number and half its range.
     widths: Vec<(Width, [Sum; 2])>,
@@ -258,7 +261,33 @@ impl<'a> Encoder<'a> {
         self.system
             .assert(format!("(and {recombined} (ite (= {y} 0) (= {q} {by_zero}) {is_small}))"));
         self.divisions.insert((a, b, signedness), [q.clone(), r.clone()]);
+        self.relate_nested_quotients((a, b, signedness));
         [q, r]
+    }
+
+    /// To divide by one number and then by another is to divide by their product. Some versions of Z3
+    /// do not find that out. It is stated for the quotients of which `new` is one.
+    fn relate_nested_quotients(&mut self, new: Division) {
+        let signedness = new.2;
+        let op = if signedness == Signed { TermOp::SDiv } else { TermOp::UDiv };
+        let all = Vec::from_iter(self.divisions.keys().copied().filter(|it| it.2 == signedness));
+        for &outer in &all {
+            let Some([x, first]) = self.terms.operands(outer.0, op.clone()) else { continue };
+            let inner = (x, first, signedness);
+            for &whole in all.iter().filter(|it| it.0 == x && **it != inner) {
+                if !all.contains(&inner) || ![inner, outer, whole].contains(&new) {
+                    continue;
+                }
+                let [first, second, both] =
+                    [inner, outer, whole].map(|it| self.factor(it.1, signedness));
+                let between = self.value(outer.0, signedness);
+                let [inner, outer, whole] = [inner, outer, whole].map(|it| &self.divisions[&it][0]);
+                let is_product = self.system.equal(&both, &(&first * &second));
+                self.system.assert(format!(
+                    "(=> (and {is_product} (not (= {both} 0)) (= {between} {inner})) (= {outer} {whole}))"
+                ));
+            }
+        }
     }
 
     /// The unsigned value of `a & b`: exact for a constant run of ones, and otherwise bounded.

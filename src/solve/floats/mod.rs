@@ -220,6 +220,7 @@ impl Lowering<'_> {
                 let is_nan = term!(terms, (or {x.is_nan} (and_not {x.is_negative} {x.is_zero})));
                 let finite =
                     self.rounded(&[x.magnitude], |own| own.number(x).square_root(own.terms));
+                let finite = self.terms.ite(x.is_zero, x.magnitude, finite);
                 self.finish(is_nan, x.is_infinite, x.is_negative, finite)
             }
             RoundToIntegral(rounding) => self.round_to_integral(rounding, x),

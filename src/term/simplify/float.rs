@@ -87,6 +87,39 @@ impl Terms {
         (b == one || b == minus_one).then(|| self.float(Add, kind, &[product, c]))
     }
 
+    /// Arithmetic moves into the arms of a selection if a constant there spares its circuit.
+    fn simplify_selected(
+        &mut self,
+        op: FloatTermOp,
+        kind: FloatKind,
+        args: &[Term],
+    ) -> Option<Term> {
+        use FloatTermOp::{Add, Div, Mul, Rem};
+        let (Add | Mul | Div | Rem, &[a, b]) = (op, args) else { return None };
+        let [condition, ..] =
+            [a, b].into_iter().find_map(|it| self.operands::<3>(it, TermOp::Ite))?;
+        let arms = [1, 2].map(|arm| {
+            [a, b].map(|it| {
+                self.operands::<3>(it, TermOp::Ite)
+                    .filter(|it| it[0] == condition)
+                    .map_or(it, |it| it[arm])
+            })
+        });
+        let is_free = |[a, b]: [Term; 2]| {
+            let value = |it: Term| Some(float_value(kind, self.as_bits(it)?.to_u64()?));
+            match (op, value(a), value(b)) {
+                (_, Some(_), Some(_)) => true,
+                (Add, Some(constant), _) | (Add, _, Some(constant)) => constant == 0.0,
+                (Mul, Some(constant), _) | (Mul | Div, _, Some(constant)) => constant.abs() == 1.0,
+                _ => false,
+            }
+        };
+        arms.into_iter().any(is_free).then(|| {
+            let [then, otherwise] = arms.map(|arm| self.float(op, kind, &arm));
+            self.ite(condition, then, otherwise)
+        })
+    }
+
     pub(super) fn simplify_float(
         &mut self,
         op: FloatTermOp,
@@ -109,6 +142,9 @@ impl Terms {
         }
         if let Some(narrow) = self.simplify_widened(op, kind, args) {
             return Some(narrow);
+        }
+        if let Some(selected) = self.simplify_selected(op, kind, args) {
+            return Some(selected);
         }
         let a = args[0];
         if let (Fma, &[a, b, c]) = (op, args) {

@@ -159,6 +159,11 @@ impl Terms {
             (Mul, &[a, b]) => self.simplify_mul(a, b),
             (UDiv | SDiv | URem | SRem, &[a, b]) => self.simplify_division(op, a, b),
             (Shl | LShr | AShr, &[a, b]) => self.simplify_shift(op, a, b),
+            (CountOnes, &[a]) => {
+                let &Reverse(group) = self.op(a) else { return None };
+                let keeps_all = group == 1 || self.fixed_width(a)?.is_multiple_of(group);
+                keeps_all.then(|| self.unary(CountOnes, self.node(a).args[0]))
+            }
             (&Reverse(group), &[a]) => self.simplify_reverse(group, a),
             (&Resize(signedness), &[a]) => self.simplify_resize(signedness, a, sort),
             (Concat, &[high, low]) => self.simplify_concat(high, low),

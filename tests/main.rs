@@ -3,7 +3,9 @@
 mod cli;
 mod conversion;
 mod convert;
+mod definitions;
 mod differential;
+mod excuses;
 mod execution;
 mod fuzz;
 mod generalize;

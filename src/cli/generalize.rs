@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let entries = generalize::run(
         Request::read(&args.source, args.target.as_deref(), args.pairs.search())?,
-        &prover.options(),
+        &prover.options()?,
         prover.timeout,
         prover.host(&terminal),
     )?;

@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let options = args.rules.options(&args.prover);
+    let options = args.rules.options(&args.prover)?;
     let terminal = args.report.terminal(true);
     let host = args.prover.host(&terminal);
     let set = infer::read(&args.rules.paths, host)?;

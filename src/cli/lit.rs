@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::options::{ProverArgs, ReportArgs, UnrollArgs};
+use super::options::{ExcuseArgs, ProverArgs, ReportArgs, UnrollArgs};
 use crate::api::Result;
 use crate::api::lit::{self, Settings};
 use crate::report::{Report, Status};
@@ -18,6 +18,8 @@ pub struct Args {
     #[command(flatten)]
     unroll: UnrollArgs,
     #[command(flatten)]
+    excuses: ExcuseArgs,
+    #[command(flatten)]
     prover: ProverArgs,
     #[command(flatten)]
     report: ReportArgs,
@@ -25,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let settings = Settings {
-        options: &args.prover.options(),
+        options: &args.excuses.options(&args.prover)?,
         unroll: args.unroll.bounds(),
         since: args.since.as_deref(),
     };

@@ -5,12 +5,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
 use super::output::Terminal;
+use crate::api::input::read_definitions;
 use crate::api::rules::Selection;
-use crate::api::{Host, MAX_TIMEOUT, Shard};
+use crate::api::{Host, MAX_TIMEOUT, Result, Shard};
 use crate::files::{create_folder, write_atomically};
 use crate::ir::WidthSet;
 use crate::report::{Detail, Entry, Format, Writer};
+use crate::semantics::Need;
 use crate::solve::Limit;
 use crate::verify::{Options, Unroll};
 
@@ -43,6 +48,14 @@ pub struct UnrollArgs {
 }
 
 #[derive(clap::Args)]
+pub struct ExcuseArgs {
+    /// Count a pair as right if every counterexample needs one of these
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Need::VARIANTS).try_map(|it| it.parse::<Need>()))]
+    excuse: Vec<Need>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Prover options")]
 pub struct ProverArgs {
     /// Time for each rule or pair of functions, everything included
@@ -57,6 +70,9 @@ pub struct ProverArgs {
     /// Assume that no input is poison
     #[arg(long)]
     pub disable_poison_input: bool,
+    /// Give intrinsics and functions the meanings of the bodies in FILE.ll; may be repeated
+    #[arg(long, value_name = "FILE.ll")]
+    define: Vec<PathBuf>,
     /// Write the unsimplified obligations to DIR as SMT-LIB
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
@@ -82,12 +98,18 @@ pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 }
 
 impl RuleArgs {
-    pub fn options(&self, prover: &ProverArgs) -> Options {
-        Options { widths: self.widths.clone(), ..prover.options() }
+    pub fn options(&self, prover: &ProverArgs) -> Result<Options> {
+        Ok(Options { widths: self.widths.clone(), ..prover.options()? })
     }
 
     pub fn selection(&self) -> Selection<'_> {
         Selection { filter: &self.filter, shard: self.shard }
+    }
+}
+
+impl ExcuseArgs {
+    pub fn options(&self, prover: &ProverArgs) -> Result<Options> {
+        Ok(Options { excused: Some(self.excuse.iter().copied().collect()), ..prover.options()? })
     }
 }
 
@@ -102,14 +124,15 @@ impl ProverArgs {
         Host { jobs: self.jobs, listener: terminal }
     }
 
-    pub fn options(&self) -> Options {
-        Options {
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options {
+            definitions: read_definitions(&self.define)?,
             limit: Limit::Time(self.timeout),
             undef_inputs: !self.disable_undef_input,
             poison_inputs: !self.disable_poison_input,
             emit_smt: self.emit_smt.is_some(),
             ..Options::default()
-        }
+        })
     }
 
     /// Writes the files of `--emit-smt`, if it was given.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::options::{ProverArgs, ReportArgs, UnrollArgs, seconds};
+use super::options::{ExcuseArgs, ProverArgs, ReportArgs, UnrollArgs, seconds};
 use super::output;
 use super::pairs::PairArgs;
 use crate::api::tv::{self, Findings, Settings};
@@ -54,6 +54,8 @@ pub struct Args {
     bidirectional: bool,
     #[command(flatten)]
     unroll: UnrollArgs,
+    #[command(flatten)]
+    excuses: ExcuseArgs,
     /// --timeout in milliseconds, as Alive2 spells it
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(1..))]
     smt_to: Option<u32>,
@@ -79,7 +81,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(out) = out.filter(|out| inputs.any(|input| out.starts_with(input))) {
         return Err(format!("--reduce would overwrite {}, which is an input", out.display()).into());
     }
-    let mut options = args.prover.options();
+    let mut options = args.excuses.options(&args.prover)?;
     if let Some(milliseconds) = args.smt_to {
         options.limit = Limit::Time(Duration::from_millis(milliseconds.into()));
     }

@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> Result<Status> {
         true => LedgerUse::Check { folder },
         false => LedgerUse::Record { folder, merge: &args.merge },
     });
-    let options = &args.rules.options(&args.prover);
+    let options = &args.rules.options(&args.prover)?;
     let settings = Settings { options, ledger, repairs: shown_repairs(&args.report) };
     let terminal = args.report.terminal(false);
     let Verified { entries, ledger_problems } =

@@ -275,6 +275,8 @@ fn calls(name: Intrinsic) -> Vec<Signature> {
         }
         FpToSiSat | FpToUiSat => floats_and_integers().iter().for_each(|&(a, r)| add(&[a], r, "")),
         Sin | Cos => return symmetry(name),
+        // tests/definitions.rs holds their special cases against the C library.
+        Elementary(_) => {}
         StepVector => add(&[], "<3 x i8>", ""),
         Reverse => alike(INTEGER_VECTORS, 1, ""),
         VectorInsert => add(&["<4 x i32>", "<2 x i32>"], "<4 x i32>", ", i64 2"),

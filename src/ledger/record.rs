@@ -39,6 +39,9 @@ struct Question {
     poison_inputs: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     asked_widths: Option<String>,
+    /// A digest of the files that `--define` gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    definitions: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +95,9 @@ impl fmt::Display for Coverage {
 
 impl Question {
     fn of(options: &Options) -> Question {
+        let given = Vec::from_iter(options.definitions.texts());
         Question {
+            definitions: (!given.is_empty()).then(|| super::digest(&given.join("\0"))),
             undef_inputs: options.undef_inputs,
             poison_inputs: options.poison_inputs,
             asked_widths: options.widths.as_ref().map(ToString::to_string),
@@ -106,6 +111,7 @@ impl fmt::Display for Question {
             (!self.undef_inputs).then(|| "--disable-undef-input".to_string()),
             (!self.poison_inputs).then(|| "--disable-poison-input".to_string()),
             self.asked_widths.as_ref().map(|widths| format!("--widths {widths}")),
+            self.definitions.as_ref().map(|digest| format!("--define ({digest})")),
         ];
         match options.into_iter().flatten().collect::<Vec<_>>().join(" ") {
             options if options.is_empty() => f.write_str("the default options"),

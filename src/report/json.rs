@@ -76,7 +76,7 @@ fn counterexample(entry: &Entry, example: &Counterexample) -> Value {
         .precondition
         .iter()
         .map(|clause| json!({ "text": one_line(file, clause.span), "holds": clause.holds }));
-    sparse(json!({
+    let mut object = sparse(json!({
         "kind": example.kind.to_string(),
         "setting": (!example.setting.is_empty()).then(|| by_name(&example.setting)),
         "inputs": by_name(&example.inputs),
@@ -87,7 +87,11 @@ fn counterexample(entry: &Entry, example: &Counterexample) -> Value {
         "source_result": example.source_result.as_ref().map(ToString::to_string),
         "target_result": example.target_result.as_ref().map(ToString::to_string),
         "explanation": example.explanation,
-    }))
+    }));
+    if let Some(needs) = &example.needs {
+        object["needs"] = needs.iter().map(ToString::to_string).collect();
+    }
+    object
 }
 
 fn steps(file: &SourceFile, steps: &[Step]) -> Vec<Value> {

@@ -1,6 +1,6 @@
 //! The report for a terminal: a line for each result, the counterexamples, and a summary.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use tabled::builder::Builder;
@@ -93,6 +93,10 @@ fn ending(report: Report, detail: Detail) -> String {
             paragraphs.push(heading(entry) + &details);
         }
     }
+    let facts = entries.iter().filter(is_shown).flat_map(|it| &it.outcome.assumptions.facts);
+    let lines =
+        BTreeSet::from_iter(facts).into_iter().map(|it| format!("assumed: {}\n", printable(it)));
+    paragraphs.extend(Some(String::from_iter(lines)).filter(|it| !it.is_empty()));
     if entries.len() > 1 {
         paragraphs.push(table(entries));
     }
@@ -156,7 +160,9 @@ fn counterexample(entry: &Entry) -> String {
     let mut text = String::new();
     if let Some(example) = &entry.outcome.counterexample {
         text += &aligned(&trace::rows(&entry.subject, example));
-        let _ = writeln!(text, "  {}", paint(STRONG, &example.explanation));
+        for sentence in example.sentences() {
+            let _ = writeln!(text, "  {}", paint(STRONG, sentence));
+        }
     }
     text
 }

@@ -14,8 +14,8 @@ pub(super) trait Context {
     fn unsupported(&self, construct: &str) -> Unmodelled;
     /// The current instruction has undefined behaviour if `condition` holds.
     fn undefined_if(&mut self, condition: Term, reason: &'static str);
-    /// The current instruction is modelled too loosely to refute with.
-    fn approximate(&mut self, reason: String);
+    /// The current instruction is modelled too loosely to refute with, if `condition` holds.
+    fn approximate_if(&mut self, condition: Term, reason: String);
     /// A value that the executing side may pick.
     fn choice(&mut self, origin: Origin, sort: Sort) -> Term;
     /// Says what comes of a choice, where that is not the choice itself.

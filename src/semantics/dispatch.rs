@@ -5,7 +5,7 @@ use super::float::FloatUnit;
 use super::float_terms::Floats;
 use super::intrinsic::{Lane, Meaning, meaning};
 use super::{Core, Denormals, Encoded, Operation, Origin, Scalar, Unmodelled, Value};
-use super::{aggregate, cast, integer, vector, x86};
+use super::{aggregate, cast, elementary, integer, vector, x86};
 use crate::ir::{CastOp, Flags, FloatKind, IntPredicate, Intrinsic, Lanes, Op, Type};
 use crate::term::{Sort, Symbol, Term, Terms, Width};
 
@@ -100,6 +100,11 @@ impl Core {
             Meaning::EachLane(meaning) => {
                 self.each_lane(ty, flags, operands, ty, |context, lane| {
                     meaning.apply(context, lane)
+                })?
+            }
+            Meaning::Elementary(function) => {
+                self.each_lane(ty, flags, operands, ty, |context, lane| {
+                    elementary::apply(context, function, lane)
                 })?
             }
             Meaning::PairOfLanes(meaning) => {
@@ -236,8 +241,8 @@ impl Context for Core {
         Core::undefined_if(self, condition, reason);
     }
 
-    fn approximate(&mut self, reason: String) {
-        self.approximate_if(Term::TRUE, reason);
+    fn approximate_if(&mut self, condition: Term, reason: String) {
+        Core::approximate_if(self, condition, reason);
     }
 
     fn choice(&mut self, origin: Origin, sort: Sort) -> Term {
@@ -253,7 +258,7 @@ impl Context for Core {
     }
 
     fn rely_on(&mut self, fact: &'static str) {
-        self.facts.insert(fact);
+        self.facts.insert(fact.into());
     }
 
     fn denormals(&self) -> Denormals {

@@ -86,7 +86,8 @@ pub(super) fn unknown(
     let [a] = unit.inputs(lane);
     let a = unit.with_free_zero(a);
     unit.context.rely_on(fact);
-    unit.context.approximate(format!("the values of `llvm.{intrinsic}` are not modelled"));
+    unit.context
+        .approximate_if(Term::TRUE, format!("the values of `llvm.{intrinsic}` are not modelled"));
     let function = unit.context.unknown_function(&format!("llvm.{intrinsic}.{}", unit.kind));
     let mut floats = unit.floats();
     let magnitude = floats.apply(FloatTermOp::Abs, &[a]);
@@ -231,13 +232,19 @@ pub(super) fn split_exponent(context: &mut dyn Context, lane: Lane) -> Encoded<(
 /// `llvm.ldexp`: a float times a power of two, rounded once.
 pub(super) fn scale(context: &mut dyn Context, lane: Lane) -> Encoded<Scalar> {
     let mut unit = FloatUnit::new(context, lane.from, lane.flags)?;
-    let (kind, power) = (unit.kind, lane.operands[1]);
-    let [a] = unit.inputs(lane.operands);
-    let Parts { fraction, exponent, .. } = parts(unit.floats(), a);
-    let terms = unit.terms();
-    let power_width = terms.fixed_width(power.bits).ok_or(Unmodelled::NeedsFixedWidths)?;
+    let ([a], power) = (unit.inputs(lane.operands), lane.operands[1]);
+    let number = scaled(unit.floats(), a, power.bits)?;
+    let result = unit.math_result(&lane.operands[..1], number);
+    Ok(Scalar::computed(unit.terms(), result.bits, &[result, power], &[]))
+}
+
+pub(super) fn scaled(mut floats: Floats, a: Term, power: Term) -> Encoded<Term> {
+    let (kind, terms) = (floats.kind, &mut *floats.terms);
+    let Parts { fraction, exponent, .. } = parts(Floats { terms, kind }, a);
+    let width = Width::Fixed(kind.width());
+    let power_width = terms.fixed_width(power).ok_or(Unmodelled::NeedsFixedWidths)?;
     let wide = Width::Fixed(power_width.max(kind.width()) + 1);
-    let [exponent, added] = [exponent, power.bits].map(|term| terms.resize(Signed, term, wide));
+    let [exponent, added] = [exponent, power].map(|term| terms.resize(Signed, term, wide));
     let total = terms.add(exponent, added);
 
     // At these bounds every fraction rounds to zero, and to infinity.
@@ -246,17 +253,15 @@ pub(super) fn scale(context: &mut dyn Context, lane: Lane) -> Encoded<Scalar> {
     let [lowest, highest] = [-bias - fraction_bits, bias + 2].map(|bound| terms.int(wide, bound));
     let total = integer::max(terms, Signed, total, lowest);
     let total = integer::min(terms, Signed, total, highest);
-    let total = terms.resize(Signed, total, lane.width);
+    let total = terms.resize(Signed, total, width);
 
     // Each half of the power is a normal float, and the first product is exact.
-    let [one, bias, fraction_bits] = [1, bias, fraction_bits].map(|it| terms.int(lane.width, it));
+    let [one, bias, fraction_bits] = [1, bias, fraction_bits].map(|it| terms.int(width, it));
     let first = terms.ashr(total, one);
     let factors = [first, terms.sub(total, first)].map(|half| {
         let biased = terms.add(half, bias);
         terms.shl(biased, fraction_bits)
     });
-    let multiply = |product, factor| unit.floats().arithmetic(FloatOp::FMul, product, factor);
-    let number = factors.into_iter().fold(fraction, multiply);
-    let result = unit.math_result(&lane.operands[..1], number);
-    Ok(Scalar::computed(unit.terms(), result.bits, &[result, power], &[]))
+    let multiply = |product, factor| floats.arithmetic(FloatOp::FMul, product, factor);
+    Ok(factors.into_iter().fold(fraction, multiply))
 }

@@ -69,6 +69,7 @@ pub(super) enum Meaning {
     /// Combines the lanes from the first to the last.
     Reduction(LaneMeaning),
     AcrossLanes(VectorMeaning),
+    Elementary(crate::ir::Elementary),
     X86(X86Operation),
     Assumption,
     // These are left to the model of pointers, of memory and of calls.
@@ -190,6 +191,7 @@ pub(super) fn meaning(intrinsic: Intrinsic) -> Meaning {
         ReduceCMax => Reduction(Float(|unit, lane| float::extreme(unit, Greater, NanRule::C, lane))),
         ReduceCMin => Reduction(Float(|unit, lane| float::extreme(unit, Lesser, NanRule::C, lane))),
 
+        Elementary(function) => Meaning::Elementary(function),
         X86(intrinsic) => Meaning::X86(intrinsic.operation()),
 
         Assume => Meaning::Assumption,

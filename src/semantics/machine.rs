@@ -6,7 +6,7 @@ use super::call::{Caller, Calls};
 use super::dispatch::{Domain, domain};
 use super::memory::{Allocation, Constraint, Manner, Memory, Outcome};
 use super::{Core, Difference, Encoded, InputModel, LaneModel, Operation, Side, Value};
-use crate::ir::{AddressSpace, Attachment, Attr, Constant, DataLayout, Op, Type};
+use crate::ir::{AddressSpace, Attr, Constant, DataLayout, Flags, Op, Type};
 use crate::term::{Term, Terms, Width};
 
 /// The most terms that one encoding may have.
@@ -55,7 +55,7 @@ impl Machine {
 
     /// Reads the operands and executes an operation that is neither a phi nor a terminator.
     pub fn execute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
-        self.execute_with(operation, operands, &[], None)
+        self.execute_with(operation, operands, Manner::default(), None)
     }
 
     /// The same for an instruction of a function, which may have metadata and may be an `alloca`.
@@ -63,7 +63,7 @@ impl Machine {
         &mut self,
         operation: &Operation,
         operands: &[Value],
-        metadata: &[Attachment],
+        manner: Manner,
         allocation: Option<Allocation>,
     ) -> Encoded<Value> {
         self.span = operation.span;
@@ -71,17 +71,21 @@ impl Machine {
         if self.terms.node_count() > MAX_TERMS {
             return Err(self.too_large(format!("the encoding has more than {MAX_TERMS} terms")));
         }
-        let operands = operands.iter().map(|operand| self.core.read(operand));
+        let unread = operands;
+        let operands = operands
+            .iter()
+            .map(|it| self.core.read(it).and_then(|it| self.core.with_plain_nans(it)));
         let mut operands: Vec<Value> = operands.collect::<Encoded<_>>()?;
         if let Op::Call(callee) = operation.op {
-            return self.caller().call(operation, callee, &operands);
+            let value = self.call(operation, callee, &operands)?;
+            return self.fast_math_call(operation.flags, value, unread);
         }
         let call = operation.call.filter(|call| !call.is_plain());
         if let Some(call) = call {
             operands = self.caller().enter_intrinsic((operation.op, call), &operands)?;
         }
-        let is_tail =
-            call.is_some_and(|it| it.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]));
+        let is_tail = manner.is_tail
+            || call.is_some_and(|it| it.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]));
         let Machine { core, memory, .. } = self;
         let result = match domain(operation.op, &operands) {
             Domain::Values => core.compute(operation, &operands)?,
@@ -91,7 +95,7 @@ impl Machine {
                 match memory.execute(
                     core,
                     (operation, &operands),
-                    Manner { metadata, is_tail },
+                    Manner { is_tail, ..manner },
                     allocation,
                 )? {
                     Outcome::Value(mut value) => {
@@ -106,6 +110,33 @@ impl Machine {
         let constraints =
             Constraint::of_attributes(&self.core, call.map(|it| &it.attributes.result))?;
         self.memory.constrain(&mut self.core, result, &constraints)
+    }
+
+    /// `nnan` and `ninf` are about a call's arguments as well as its result.
+    fn fast_math_call(
+        &mut self,
+        flags: Flags,
+        mut result: Value,
+        operands: &[Value],
+    ) -> Encoded<Value> {
+        result.scalars = self.apply_fast_math(flags, &result.ty, result.scalars.clone())?;
+        let checked = flags & (Flags::NNAN | Flags::NINF);
+        for operand in operands.iter().filter(|_| !checked.is_empty()) {
+            let Type::Float(kind) = *operand.ty.scalar() else { continue };
+            let operand = self.read(operand)?;
+            let faults =
+                operand.scalars.iter().map(|it| self.floats(kind).violates(checked, &[it.bits]));
+            let mut faults: Vec<Term> = faults.collect();
+            if operand.ty.lanes().is_none() || operand.ty.lanes() != result.ty.lanes() {
+                self.require_all_lanes(&operand.ty)?;
+                faults = vec![self.terms.any(faults); result.scalars.len()];
+            }
+            for (scalar, fault) in result.scalars.iter_mut().zip(faults) {
+                scalar.poison = self.terms.or(scalar.poison, fault);
+            }
+            result = Value::derived(result.ty.clone(), result.scalars.clone(), &[result, operand]);
+        }
+        Ok(result)
     }
 
     /// How calls, exits and memory may differ, once both sides have run to their ends.

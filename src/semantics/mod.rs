@@ -7,6 +7,7 @@
 mod aggregate;
 mod cast;
 mod context;
+mod elementary;
 mod float;
 mod float_intrinsic;
 mod float_terms;
@@ -19,12 +20,14 @@ mod vector;
 mod x86;
 
 // The core: the state of an encoding, and what needs no more than that.
+mod branch;
 mod constant;
 mod difference;
 mod dispatch;
 mod fields;
 mod inputs;
 mod lanes;
+mod need;
 mod permission;
 mod pointer;
 mod promise;
@@ -35,13 +38,21 @@ mod state;
 // Each of these uses only what stands above it.
 mod memory;
 
+mod definitions;
+
 mod call;
 
 mod machine;
 
+mod unfold;
+
 mod function;
 
-pub use call::{Exit, Flight, Position, has_library_prototype, is_library_function};
+pub use call::{
+    ERRNO_FACT, Exit, Flight, Library, Position, SETS_ERRNO, USUAL_DEPTH, has_library_prototype,
+    is_library_function, mathematical_operation,
+};
+pub use definitions::Definitions;
 pub use difference::{Aspect, Difference};
 pub use float::{DenormalMode, Denormals};
 pub use float_terms::{float_constant, float_value};
@@ -50,6 +61,7 @@ pub use inputs::{InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;
 pub use machine::Machine;
 pub use memory::Memory;
+pub use need::Need;
 pub use pointer::Pointer;
 pub use reads::{Origin, Variable};
 pub use state::{Core, Encoded, Operation, Side, Unmodelled};

@@ -5,6 +5,7 @@
 //! promise whose breach need not be undefined behaviour, or depends on what else the function does.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::signature::Signature;
 use super::{Core, Side};
@@ -68,6 +69,8 @@ pub(super) enum Promise {
     Builtin,
     /// That the callee cannot tell an undef argument from a frozen one.
     UndefArgument,
+    /// That a call is among those that the definition of this function covers.
+    Covered(Arc<str>),
 }
 
 impl fmt::Display for Promise {
@@ -97,6 +100,7 @@ impl fmt::Display for Promise {
             Unexposed => f.write_str("`ptrtoaddr` in place of `ptrtoint`"),
             Fits(_) => f.write_str("a call that does not fit its callee"),
             Builtin => f.write_str("a call that loses `nobuiltin`"),
+            Covered(name) => write!(f, "what `@{name}` does"),
             UndefArgument => f.write_str("undef in place of a frozen argument"),
         }
     }

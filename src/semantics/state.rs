@@ -1,5 +1,6 @@
 //! The state of an encoding that is not memory or calls: terms, choices, and each side's run.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use super::fields::Fields;
 use super::float::Denormals;
 use super::inputs::{EveryRead, Input, InputModel};
 use super::lanes::{LaneModel, LaneState};
+use super::need::Need;
 use super::permission::Permission;
 use super::promise::Claim;
 use super::reads::Variables;
@@ -103,7 +105,9 @@ pub struct Core {
     /// proves, but a counterexample may be spurious.
     pub approximations: Vec<(Term, Diagnostic)>,
     /// The facts about unknown functions that were used.
-    pub facts: BTreeSet<&'static str>,
+    pub facts: BTreeSet<Cow<'static, str>>,
+    /// The corners of the semantics that are left out.
+    pub waived: BTreeSet<Need>,
     runs: [Run; 2],
     functions: FxHashMap<String, Symbol>,
     /// The unknown functions of no arguments.
@@ -137,6 +141,7 @@ impl Core {
             assumptions: Vec::new(),
             approximations: Vec::new(),
             facts: BTreeSet::new(),
+            waived: BTreeSet::new(),
             runs: Default::default(),
             functions: FxHashMap::default(),
             constants: FxHashMap::default(),

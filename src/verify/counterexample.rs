@@ -1,6 +1,9 @@
 //! A counterexample, as a person reads it.
 
+use std::collections::BTreeSet;
+
 use crate::ir::{Bits, FloatKind, Span, Type};
+use crate::semantics::Need;
 
 /// How the target fails to refine the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -81,9 +84,26 @@ pub struct Counterexample {
     pub memory: Vec<String>,
     /// One sentence on what differs.
     pub explanation: String,
+    /// The pair is right once these are waived. Empty if it is wrong whichever are, and absent if
+    /// that is not known.
+    pub needs: Option<BTreeSet<Need>>,
 }
 
 impl Counterexample {
+    /// The explanation, and then what the refutation needs.
+    pub fn sentences(&self) -> Vec<String> {
+        let needs = self.needs.iter().filter(|it| !it.is_empty()).map(|needs| {
+            let [kinds, names] = [|it: &Need| it.description().to_string(), Need::to_string]
+                .map(|spell| Vec::from_iter(needs.iter().map(spell)));
+            format!(
+                "Every counterexample needs {}; the pair is proved with --excuse {}.",
+                kinds.join(" or "),
+                names.join(",")
+            )
+        });
+        [self.explanation.clone()].into_iter().chain(needs).collect()
+    }
+
     /// One sentence on what differs. `source_chooses` says that the source has other results too.
     pub(super) fn explain(
         &self,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Counterexample;
 use crate::ir::{Diagnostic, WidthSet};
 use crate::rule::{Assignment, RuleError};
+use crate::semantics::{Definitions, Need};
 use crate::solve::{Coverage, Limit, Method};
 
 #[derive(Clone, Debug)]
@@ -17,6 +18,11 @@ pub struct Options {
     pub poison_inputs: bool,
     /// Also return the unsimplified obligations as SMT-LIB.
     pub emit_smt: bool,
+    pub definitions: Definitions,
+    /// The kinds of refutation of a pair that do not count. Absent if refutations are not to be sorted.
+    pub excused: Option<BTreeSet<Need>>,
+    /// The corners of the semantics that the validation of a pair leaves out.
+    pub waived: BTreeSet<Need>,
 }
 
 impl Default for Options {
@@ -27,6 +33,9 @@ impl Default for Options {
             undef_inputs: true,
             poison_inputs: true,
             emit_smt: false,
+            definitions: Definitions::default(),
+            excused: None,
+            waived: BTreeSet::new(),
         }
     }
 }

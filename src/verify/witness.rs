@@ -222,6 +222,7 @@ impl<'a> Witness<'a> {
         let results = results.filter(|(source, _)| source.ty != Type::Void);
         let is_defined = self.kind != Mismatch::UndefinedBehaviour;
         let mut counterexample = Counterexample {
+            needs: None,
             kind: self.kind,
             setting: Vec::new(),
             inputs: (0..self.machine().inputs.len()).map(|index| self.input(index)).collect(),

@@ -274,13 +274,13 @@ define ptr @tgt_allocation_without_effects() {
   ret ptr %p
 }
 
-; expect: unsupported puts
+; expect: unsupported perror
 define void @src_loses_nobuiltin(ptr %p) {
-  call i32 @puts(ptr %p) nobuiltin
+  call void @perror(ptr %p) nobuiltin
   ret void
 }
 define void @tgt_loses_nobuiltin(ptr %p) {
-  call i32 @puts(ptr %p)
+  call void @perror(ptr %p)
   ret void
 }
 
@@ -435,3 +435,5 @@ define void @tgt_joins_an_access_group(ptr %p) {
   store i8 0, ptr %p, !llvm.access.group !0
   ret void
 }
+
+declare void @perror(ptr)

@@ -337,19 +337,19 @@ define void @tgt_freed_twice(ptr %p) {
   ret void
 }
 
-; expect: unsupported @puts
+; expect: unsupported @remove
 define void @src_library(ptr %p) {
-  %n = call i32 @puts(ptr %p)
+  %n = call i32 @remove(ptr %p)
   ret void
 }
 define void @tgt_library(ptr %p) {
-  %n = call i32 @putchar(i32 10)
+  %n = call i32 @unlink(ptr %p)
   ret void
 }
 
-; expect: unsupported llvm.pow
+; expect: unsupported llvm.arithmetic.fence
 define float @src_unknown_intrinsic(float %x) {
-  %r = call float @llvm.pow.f32(float %x, float 1.0)
+  %r = call float @llvm.arithmetic.fence.f32(float %x)
   ret float %r
 }
 define float @tgt_unknown_intrinsic(float %x) {
@@ -369,3 +369,6 @@ declare ptr @calloc(i64, i64)
 declare void @free(ptr)
 declare i32 @puts(ptr)
 declare i32 @putchar(i32)
+
+declare i32 @remove(ptr)
+declare i32 @unlink(ptr)

@@ -97,7 +97,7 @@ define i1 @tgt_dynamic_denormals(float %x) "denormal-fp-math"="dynamic" {
   ret i1 %r
 }
 
-; expect: unsupported
+; expect: proved
 define float @src_permitted_mismatch(float %x) {
   %r = fdiv arcp float %x, 3.0
   ret float %r

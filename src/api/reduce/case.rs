@@ -128,7 +128,9 @@ impl<'a> Judge<'a> {
             Limit::Time(time) | Limit::StepsOrTime(_, time) => time,
             Limit::Steps(_) => Duration::MAX,
         };
-        let options = Options { emit_smt: false, ..settings.options.clone() };
+        // To sort each refutation costs time, and matters here only if some are excused.
+        let excused = settings.options.excused.clone().filter(|it| !it.is_empty());
+        let options = Options { emit_smt: false, excused, ..settings.options.clone() };
         let mut judge = Judge {
             pipeline: None,
             callees: Callees::Declared,

@@ -1,5 +1,6 @@
 //! The intrinsics that are known: their rows, their signatures and their names.
 
+mod elementary;
 mod signature;
 mod table;
 mod x86;
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+pub use elementary::Elementary;
 pub use signature::*;
 pub use table::Intrinsic;
 pub use x86::{ShiftAmount, ShiftDirection, X86Intrinsic, X86Operation};
@@ -30,7 +32,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, Intrinsic>> =
 
 impl Intrinsic {
     pub fn row(self) -> Row<'static> {
-        let Entry { name, history, signature, behaviour } = *self.entry();
+        let Entry { name, history, signature, behaviour } = self.entry();
         let flags = if signature.may_give_floats() { FAST_MATH } else { &[] };
         Row { name, history, flags, behaviour }
     }
@@ -58,19 +60,18 @@ impl Intrinsic {
 
     /// The intrinsic of LLVM that a function name such as `llvm.umax.v4i32` stands for.
     pub fn from_function_name(name: &str) -> Option<Intrinsic> {
-        let mut stem = name.strip_prefix("llvm.")?;
-        loop {
-            if let Some(intrinsic) = Intrinsic::from_name(stem) {
-                return (intrinsic.entry().history != History::RulesOnly).then_some(intrinsic);
-            }
-            // Only a type may be dropped: `llvm.memcpy.inline` is not `llvm.memcpy`.
-            let (shorter, suffix) = stem.rsplit_once('.')?;
-            if !is_type_suffix(suffix) {
-                return None;
-            }
-            stem = shorter;
-        }
+        let intrinsic =
+            intrinsic_stems(name.strip_prefix("llvm.")?).find_map(Intrinsic::from_name)?;
+        (intrinsic.entry().history != History::RulesOnly).then_some(intrinsic)
     }
+}
+
+/// The name, and then what is left as each type is taken off its end. Only a type may be dropped:
+/// `llvm.memcpy.inline` is not `llvm.memcpy`.
+pub fn intrinsic_stems(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |stem| {
+        stem.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix)).map(|(rest, _)| rest)
+    })
 }
 
 /// The name between `llvm.` and the type suffixes.

@@ -1,8 +1,13 @@
 //! The table of intrinsics. What each one computes is in `semantics/intrinsic.rs`.
 
+use strum::IntoEnumIterator;
+
 use super::Immediate::{Flag, FloatClasses, FormerAlignment, Position, Scale};
 use super::Slot::{Immediate, LaneOf, MaskOf, Overloaded, Pair, Void};
-use super::{ElementClass, Entry, Overload, ShapeClass, Signature, Slot, WidthClass, X86Intrinsic};
+use super::{
+    ElementClass, Elementary, Entry, Overload, ShapeClass, Signature, Slot, WidthClass,
+    X86Intrinsic,
+};
 use crate::ir::History::{Always, ExperimentalUntil, RulesOnly, Since};
 use crate::ir::Poison::{ByShiftAmount, OnRequest, Sometimes};
 use crate::ir::{Behaviour, Effect, FloatKind, Traps};
@@ -13,20 +18,23 @@ macro_rules! intrinsics {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
             $($(#[$doc])* $variant,)*
+            Elementary(Elementary),
             X86(X86Intrinsic),
         }
 
         impl Intrinsic {
             pub fn all() -> impl Iterator<Item = Intrinsic> {
-                [$(Intrinsic::$variant),*].into_iter().chain(X86Intrinsic::all().map(Intrinsic::X86))
+                let own = [$(Intrinsic::$variant),*].into_iter();
+                own.chain(Elementary::iter().map(Intrinsic::Elementary)).chain(X86Intrinsic::all().map(Intrinsic::X86))
             }
 
-            pub(super) fn entry(self) -> &'static Entry {
+            pub(super) fn entry(self) -> Entry {
                 match self {
-                    $(Intrinsic::$variant => &const {
+                    $(Intrinsic::$variant => const {
                         Entry { name: $name, history: $history, signature: $signature, behaviour: $behaviour }
                     },)*
-                    Intrinsic::X86(intrinsic) => intrinsic.entry(),
+                    Intrinsic::Elementary(function) => elementary(function),
+                    Intrinsic::X86(intrinsic) => *intrinsic.entry(),
                 }
             }
         }
@@ -143,6 +151,21 @@ intrinsics! {
     MaskedScatter: "masked.scatter", Always, SCATTER, Behaviour::writing(1);
 }
 
+fn elementary(function: Elementary) -> Entry {
+    use Elementary::*;
+    let (history, signature) = match function {
+        Pow => (Always, FLOAT_BINARY),
+        Powi => (Always, INTEGER_POWER),
+        Exp | Exp2 | Log | Log2 | Log10 => (Always, FLOAT_UNARY),
+        Exp10 => (Since(18), FLOAT_UNARY),
+        Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh => (Since(19), FLOAT_UNARY),
+        Atan2 => (Since(20), FLOAT_BINARY),
+    };
+    // All lanes share the exponent of `llvm.powi`.
+    let behaviour = if function == Powi { FLOAT_MATH.not_lane_wise() } else { FLOAT_MATH };
+    Entry { name: function.into(), history, signature, behaviour }
+}
+
 // Behaviours.
 
 const TOTAL: Behaviour = Behaviour::TOTAL;
@@ -223,6 +246,8 @@ const SINGLE_UNARY: Signature = signature(&[], &[SINGLE], SINGLE);
 const SINGLE_BINARY: Signature = signature(&[], &[SINGLE, SINGLE], SINGLE);
 const SPLIT_EXPONENT: Signature = signature(&[FLOAT, EXPONENT], &[A], Pair(&A, &B));
 const WITH_EXPONENT: Signature = signature(&[FLOAT, EXPONENT], &[A, B], A);
+const INTEGER_POWER: Signature =
+    signature(&[FLOAT, INT.scalar().of_width(WidthClass::Usually(32))], &[A, B], A);
 const CLASS_TEST: Signature = signature(&[FLOAT], &[A, Immediate(FloatClasses)], MaskOf(0));
 const FLOAT_TO_INT: Signature = signature(&[INT, FLOAT.shaped_as_first()], &[B], A);
 

@@ -143,7 +143,7 @@ fn counterexample(entry: &Entry, example: &Counterexample) -> String {
         let text = escape(&row.text);
         let _ = write!(html, "<tr{class}><th>{label}</th><td>{text}</td>{}</tr>", cells(&row));
     }
-    html + &format!("</table><p><b>{}</b></p>", escape(&example.explanation))
+    html + &format!("</table><p><b>{}</b></p>", escape(&example.sentences().join(" ")))
 }
 
 fn cells(row: &Row) -> String {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Calls;
 use super::liberties::Liberties;
 use crate::ir::{
-    Attr, BodyText, CallSite, Effects, Function, PointerUses, SignatureAttributes, Type,
+    Attr, BodyText, CallSite, Effect, Effects, Function, PointerUses, SignatureAttributes, Type,
 };
 use crate::semantics::{Core, Encoded, Side};
 
@@ -28,6 +28,8 @@ pub(super) struct Program {
     pub watched: (Effects, PointerUses),
     /// The attributes that turn off what is known of the C library.
     pub no_builtins: Vec<std::sync::Arc<str>>,
+    /// Whether each side has at most one instruction with an effect.
+    pub has_one_effect: bool,
 }
 
 /// The declarations that bear on one call.
@@ -45,7 +47,34 @@ fn attributes(declaration: &Option<Rc<Declaration>>) -> Option<&SignatureAttribu
     declaration.as_ref().map(|declaration| &declaration.function.attributes)
 }
 
+impl Declaration {
+    fn new(callee: &Function, is_defined: bool) -> Rc<Declaration> {
+        let function = Function {
+            name: callee.name.clone(),
+            result: callee.result.clone(),
+            parameters: callee.parameters.clone(),
+            variadic: callee.variadic,
+            attributes: callee.attributes.clone(),
+            blocks: Vec::new(),
+            instructions: Vec::new(),
+            text: BodyText::default(),
+            span: callee.span,
+        };
+        Rc::new(Declaration {
+            function,
+            is_defined,
+            is_exact: is_defined && callee.is_exact_definition(),
+        })
+    }
+}
+
 impl Declarations {
+    /// Of a callee outside both modules, whose attributes are true.
+    pub fn of(callee: &Function) -> Declarations {
+        let known = Some(Declaration::new(callee, false));
+        Declarations { own: known.clone(), known, validated: None }
+    }
+
     pub fn known(&self) -> Option<&SignatureAttributes> {
         attributes(&self.known)
     }
@@ -89,32 +118,28 @@ impl Declarations {
 }
 
 impl Calls {
-    /// Says that the sides are functions. `source` has the attributes that both must have.
-    pub(in crate::semantics) fn begin_program(&mut self, source: &Function, by_address: bool) {
-        let refusals = source.attributes.function.0.iter();
+    /// Says that the sides are functions. The source has the attributes that both must have.
+    pub(in crate::semantics) fn begin_program(&mut self, sides: [&Function; 2], by_address: bool) {
+        let has_one_effect = sides.iter().all(|side| {
+            let effects = side.instructions.iter().map(|it| it.op.effect());
+            let count = effects
+                .filter(|it| !matches!(it, Effect::None | Effect::Control | Effect::Assumption))
+                .count();
+            count <= 1 && (count == 0 || side.blocks.len() == 1)
+        });
+        let refusals = sides[0].attributes.function.0.iter();
         let refusals =
             refusals.filter(|it| matches!(it.kind, Attr::NoBuiltins | Attr::NoNamedBuiltin));
         self.program = Some(Program {
             by_address,
+            has_one_effect,
             watched: (Effects::empty(), PointerUses::empty()),
             no_builtins: refusals.map(|attribute| attribute.name.clone()).collect(),
         });
     }
 
     pub(in crate::semantics) fn declare(&mut self, side: Side, callee: &Function) {
-        let function = Function {
-            name: callee.name.clone(),
-            result: callee.result.clone(),
-            parameters: callee.parameters.clone(),
-            variadic: callee.variadic,
-            attributes: callee.attributes.clone(),
-            blocks: Vec::new(),
-            instructions: Vec::new(),
-            text: BodyText::default(),
-            span: callee.span,
-        };
-        let (is_defined, is_exact) = (!callee.is_declaration(), callee.is_exact_definition());
-        let declaration = Rc::new(Declaration { function, is_defined, is_exact });
+        let declaration = Declaration::new(callee, !callee.is_declaration());
         self.declarations[side as usize].insert(callee.name.clone(), declaration);
     }
 

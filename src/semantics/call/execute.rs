@@ -1,9 +1,10 @@
-//! The `call` instruction: finds the callee, and hands the call to the library or the unknown.
+//! The `call` instruction: finds the callee, and hands the call to a definition, the library or the unknown.
 
 use std::sync::Arc;
 
 use super::Caller;
 use super::callee::Declarations;
+use super::defined::{Called, Foreign, Pending, Within};
 use super::liberties::{Liberties, initialized_ranges, require_modelled};
 use super::library_names::is_library_function;
 use super::site::Site;
@@ -18,22 +19,46 @@ use crate::term::Term;
 /// A callee's name where it is known, the term that tells it from others, and its arguments.
 type Resolved<'a> = (Option<Arc<str>>, Term, &'a [Value]);
 
+/// What is called.
+struct Target<'a> {
+    callee: &'a Callee,
+    name: Option<&'a str>,
+    declarations: &'a Declarations,
+    foreign: Option<Foreign>,
+    /// What a message calls it.
+    shown_name: Option<&'a str>,
+}
+
 impl Caller<'_> {
     pub(in crate::semantics) fn call(
         &mut self,
         operation: &Operation,
         callee: &Callee,
         operands: &[Value],
-    ) -> Encoded<Value> {
+        within: Option<Within>,
+    ) -> Encoded<Called> {
         let plain = CallSite::default();
         let call = operation.call.unwrap_or(&plain);
         if let Some(bundle) = call.bundles.first() {
             return Err(self.core.unsupported(format!("the operand bundle `{}`", bundle.tag)));
         }
-        let (name, key, arguments) = self.resolve(callee, operands)?;
+        let (name, mut key, arguments) = self.resolve(callee, operands)?;
         let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let mut signature = Signature::new(operation.ty.clone(), types, &call.attributes);
-        let declarations = self.fitting_declarations(name.as_deref(), key, &signature)?;
+        let foreign = match (&name, callee) {
+            (Some(name), Callee::Named(_)) => {
+                self.foreign(name, (operation.ty, arguments), within)?
+            }
+            _ => None,
+        };
+        let unique_name = foreign.as_ref().and_then(|it| it.unique_name.clone());
+        if let Some(unique_name) = &unique_name {
+            key = self.callee_key(unique_name)?;
+        }
+        let declarations = match &foreign {
+            Some(foreign) => foreign.declarations.clone(),
+            None => self.fitting_declarations(name.as_deref(), key, &signature)?,
+        };
         if let Some(own) = &declarations.own {
             signature = signature.with_conventions_of(&own.function);
         }
@@ -59,8 +84,9 @@ impl Caller<'_> {
         promised.effects -= impossible;
         let mut site = Site {
             span: operation.span,
-            number: name
+            number: unique_name
                 .as_deref()
+                .or(name.as_deref())
                 .map(|name| self.memory.global_number(self.core, name))
                 .transpose()?,
             key,
@@ -75,7 +101,8 @@ impl Caller<'_> {
             copied: Vec::new(),
             initialized: Vec::new(),
             trusted: lists.trusted(),
-            is_tail: call.attributes.function.has_any(&[Attr::Tail, Attr::MustTail]),
+            is_tail: call.attributes.function.has_any(&[Attr::Tail, Attr::MustTail])
+                || within.is_some_and(|it| it.is_tail),
             is_convergent: lists.have(Holder::Function, Attr::Convergent),
             is_volatile: callee.is_assembly_with("sideeffect"),
             is_fresh: lists.have(Holder::Result, Attr::NoAlias),
@@ -90,46 +117,84 @@ impl Caller<'_> {
         if site.promised.uses.iter().enumerate().any(is_unreturnable) {
             self.core.approximate_if(Term::TRUE, "`returned` beside `captures` is not modelled");
         }
+        // The source's callee can give whatever the target's does, so it keeps those promises too.
+        let validated = declarations.validated.iter().map(|it| &it.function.attributes);
+        let on_result = stated.iter().copied().chain(validated).map(|list| &list.result);
+        let mut on_result = Constraint::of_attributes(self.core, on_result)?;
         let arguments = site.arguments.clone();
+        let shown_name = within.map(|it| it.outermost).or(name.as_deref());
+        let callee = Target {
+            callee,
+            name: name.as_deref(),
+            declarations: &declarations,
+            foreign,
+            shown_name,
+        };
+        let value = match self.answer(operation, &callee, (site, lists))? {
+            Called::Done(value) => value,
+            Called::Pending(mut pending) => {
+                pending.on_result.append(&mut on_result);
+                return Ok(Called::Pending(pending));
+            }
+        };
+        self.check_allocated(&value, lists, &arguments)?;
+        self.memory.constrain_received(self.core, value, &on_result).map(Called::Done)
+    }
+
+    /// Gives the call the first meaning that applies: the user's definition, the model of the
+    /// library, a shipped definition, or that of an unknown function.
+    fn answer(
+        &mut self,
+        operation: &Operation,
+        target: &Target,
+        (site, lists): (Site, Lists),
+    ) -> Encoded<Called> {
+        let Target { name, declarations, ref foreign, .. } = *target;
         let is_defined = declarations.own.iter().any(|own| own.is_defined);
         // In a module, a name without a declaration is an alias or the like.
         let is_external =
             !is_defined && (declarations.own.is_some() || self.calls.program.is_none());
-        let library = name.as_deref().filter(|name| is_external && self.is_builtin(name, lists));
-        let modelled = match library {
-            Some(name) if !site.is_fresh || name.ends_with("alloc") => {
-                self.library_call(name, operation, (&site, lists))?
-            }
-            _ => None,
+        let is_body = foreign.as_ref().is_some_and(|it| it.unique_name.is_some());
+        let library = name.filter(|name| is_external && !is_body && self.is_builtin(name, lists));
+        let mut body = match foreign {
+            Some(foreign) => foreign.body.clone(),
+            None => name
+                .filter(|_| is_external)
+                .and_then(|name| self.given_body(name, operation.ty, &site.arguments)),
         };
-        let value = match modelled {
-            Some(value) => value,
-            None => {
-                self.doubt_callee(callee, name.as_deref(), (&declarations, library.is_some()));
-                self.core.promise_without_doubt(
-                    self.core.terms.bool(library.is_some()),
-                    Promise::Builtin,
-                    &[key],
-                );
-                // A new call of a body in this module may close a cycle, which never returns.
-                let is_total = lists.have(Holder::Function, Attr::Speculatable)
-                    && !(is_defined && self.core.side == Side::Target);
-                self.unknown_call(site, lists, operation.flags, is_total)?
+        if let Some(name) = library.filter(|_| body.is_none()) {
+            if (!site.is_fresh || name.ends_with("alloc"))
+                && let Some(value) = self.library_call(name, operation, (&site, lists))?
+            {
+                return Ok(Called::Done(value));
             }
-        };
-        self.check_allocated(&value, lists, &arguments)?;
-        // The source's callee can give whatever the target's does, so it keeps those promises too.
-        let validated = declarations.validated.iter().map(|it| &it.function.attributes);
-        let on_result = stated.iter().copied().chain(validated).map(|list| &list.result);
-        let constraints = Constraint::of_attributes(self.core, on_result)?;
-        self.memory.constrain_received(self.core, value, &constraints)
+            if self.calls.library.depth.is_some() && foreign.is_none() {
+                body = self.shipped_body(name, operation.ty, &site.arguments);
+            }
+        }
+        if let Some(body) = &body
+            && !lists.have(Holder::Function, Attr::AllocSize)
+            && let Some(arguments) = self.enter_body(body, (&site, lists), operation.flags)?
+        {
+            let on_result =
+                Constraint::of_attributes(self.core, [&body.function().attributes.result])?;
+            let (body, is_tail) = (body.clone(), site.is_tail);
+            return Ok(Called::Pending(Pending { body, arguments, on_result, is_tail }));
+        }
+        let is_special = library.is_some()
+            || body.is_some()
+            || foreign.as_ref().is_some_and(|it| !it.is_arbitrary);
+        self.doubt_callee(target.callee, target.shown_name, (declarations, is_special));
+        let is_builtin = self.core.terms.bool(library.is_some() && foreign.is_none());
+        self.core.promise_without_doubt(is_builtin, Promise::Builtin, &[site.key]);
+        // A new call of a body in this module may close a cycle, which never returns.
+        let is_total = lists.have(Holder::Function, Attr::Speculatable)
+            && !(is_defined && self.core.side == Side::Target);
+        self.unknown_call(site, lists, operation.flags, is_total).map(Called::Done)
     }
 
     fn resolve<'v>(&mut self, callee: &Callee, operands: &'v [Value]) -> Encoded<Resolved<'v>> {
         let (name, arguments) = match (callee, operands) {
-            (Callee::Named(name), _) if name.starts_with("llvm.") => {
-                return Err(self.core.unsupported(format!("`{name}`")));
-            }
             (Callee::Named(name) | Callee::Assembly(name), _) => (name.clone(), operands),
             (Callee::Indirect, []) => return Err(self.core.unsupported("a call of nothing")),
             (Callee::Indirect, [arguments @ .., callee]) => {
@@ -252,7 +317,7 @@ impl Caller<'_> {
         &mut self,
         callee: &Callee,
         name: Option<&str>,
-        (declarations, is_library): (&Declarations, bool),
+        (declarations, is_special): (&Declarations, bool),
     ) {
         let reason = match (callee, name) {
             (Callee::Assembly(_), _) => "what inline assembly does is not modelled".to_owned(),
@@ -264,7 +329,7 @@ impl Caller<'_> {
                     }
                     None => self.calls.program.is_none(),
                 };
-                if is_open && !is_library {
+                if is_open && !is_special {
                     return;
                 }
                 format!("what `@{name}` does is not modelled")

@@ -162,7 +162,7 @@ impl Caller<'_> {
     }
 
     /// The site of an event that is no call of a function.
-    fn intrinsic_site(
+    pub(super) fn intrinsic_site(
         &mut self,
         name: &str,
         arguments: Vec<Value>,

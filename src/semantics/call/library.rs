@@ -3,6 +3,7 @@
 use super::Caller;
 use super::liberties::Liberties;
 use super::library_names::has_library_prototype;
+use super::mathematics::mathematical_operation;
 use super::site::Site;
 use super::unknown::Lists;
 use crate::ir::{AddressSpace, Bits, Effects, Intrinsic, Op, PointerUses, Type};
@@ -108,12 +109,17 @@ impl Caller<'_> {
                     [arguments[0].clone(), self.core.broadcast(&Type::BOOL, minimum_is_poison)?];
                 self.as_intrinsic(Intrinsic::Abs, operation, result, &operands)?
             }
-            (_, _, result @ Float(_)) => match float_intrinsic(name) {
-                Some((intrinsic, count)) if types == vec![result; count] => {
-                    self.as_intrinsic(intrinsic, operation, result, arguments)?
+            (_, _, result @ &Float(kind)) => {
+                match (float_intrinsic(name), mathematical_operation(name)) {
+                    (_, Some(op)) if self.calls.library.depth.is_some() => {
+                        self.mathematical_call((&op, kind), operation, site)?
+                    }
+                    (Some((intrinsic, count)), _) if types == vec![result; count] => {
+                        self.as_intrinsic(intrinsic, operation, result, arguments)?
+                    }
+                    _ => return Ok(None),
                 }
-                _ => return Ok(None),
-            },
+            }
             _ => return Ok(None),
         };
         self.claim_attributes(lists, Some(name), |caller| {

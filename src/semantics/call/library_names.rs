@@ -76,6 +76,12 @@ fn prototype(name: &str) -> Option<&'static str> {
         | "nearbyintf" => "ff",
         "copysign" | "fmin" | "fmax" => "ddd",
         "copysignf" | "fminf" | "fmaxf" => "fff",
+        "pow" | "atan2" | "fmod" => "ddd",
+        "powf" | "atan2f" | "fmodf" => "fff",
+        "ldexp" => "ddi",
+        "ldexpf" => "ffi",
+        _ if MATHEMATICS.split(' ').any(|it| it == name) => "dd",
+        _ if MATHEMATICS.split(' ').any(|it| Some(it) == name.strip_suffix('f')) => "ff",
         _ => return None,
     })
 }

@@ -29,9 +29,13 @@ mod pure;
 
 mod unknown;
 
+mod intrinsic;
+
+mod mathematics;
+
 mod library;
 
-mod intrinsic;
+mod defined;
 
 mod execute;
 
@@ -42,10 +46,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use defined::{Called, Within};
+pub use defined::{Library, USUAL_DEPTH};
 pub use event::{Exit, Position};
 pub(super) use intrinsic::Marker;
 pub(super) use liberties::{effects_of, initialized_ranges, require_modelled, uses_of};
 pub use library_names::{has_library_prototype, is_library_function};
+pub use mathematics::{ERRNO_FACT, SETS_ERRNO, mathematical_operation};
 pub use unwind::Flight;
 
 use super::Core;
@@ -55,6 +62,7 @@ use crate::term::Term;
 
 #[derive(Debug, Default)]
 pub struct Calls {
+    pub library: Library,
     /// Absent for the sides of a rule, which declare nothing.
     program: Option<callee::Program>,
     declarations: [FxHashMap<Arc<str>, Rc<callee::Declaration>>; 2],

@@ -142,7 +142,7 @@ impl Machine {
         let Machine { core, memory, .. } = self;
         let is_forbidden = !memory.contract(core.side).effects.contains(Effects::RETURN);
         core.undefined_if(core.terms.bool(is_forbidden), "a `noreturn` function returns");
-        let value = core.read(value)?;
+        let value = core.read(value).and_then(|it| core.with_plain_nans(it))?;
         let promised =
             promised.map(|promised| core.as_returned(promised, &value.ty)).transpose()?;
         if let Some(promised) = &promised {

@@ -1,9 +1,7 @@
 //! An instruction of a function, with its metadata.
 
 use super::Survey;
-use crate::ir::{
-    Attachment, Flags, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef,
-};
+use crate::ir::{Attachment, Function, InstId, Instruction, Metadata, Op, Role, Type, ValueRef};
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
@@ -85,14 +83,16 @@ impl Machine {
         operands: &[Value],
         allocation: Option<Allocation>,
     ) -> Encoded<Value> {
-        let Operation { op, flags, span, .. } = *operation;
+        let Operation { op, span, .. } = *operation;
         self.span = span;
         let position = self.caller().occasion(&[]);
         let reached = self.run().reached;
-        let mut value = self.execute_with(operation, operands, metadata, allocation)?;
-        if let Op::Call(_) = op {
-            value = self.fast_math_call(flags, value, operands)?;
-        }
+        let value = self.execute_with(
+            operation,
+            operands,
+            Manner { metadata, is_tail: false },
+            allocation,
+        )?;
         // A call's promises hold even if it does not return.
         let after = std::mem::replace(&mut self.run().reached, reached);
         let constraints =
@@ -117,33 +117,6 @@ impl Machine {
                 core.promise(Term::TRUE, Promise::FloatMode(attribute), &[bits]);
             }
         }
-    }
-
-    /// `nnan` and `ninf` are about a call's arguments as well as its result.
-    fn fast_math_call(
-        &mut self,
-        flags: Flags,
-        mut result: Value,
-        operands: &[Value],
-    ) -> Encoded<Value> {
-        result.scalars = self.apply_fast_math(flags, &result.ty, result.scalars.clone())?;
-        let checked = flags & (Flags::NNAN | Flags::NINF);
-        for operand in operands.iter().filter(|_| !checked.is_empty()) {
-            let Type::Float(kind) = *operand.ty.scalar() else { continue };
-            let operand = self.read(operand)?;
-            let faults =
-                operand.scalars.iter().map(|it| self.floats(kind).violates(checked, &[it.bits]));
-            let mut faults: Vec<Term> = faults.collect();
-            if operand.ty.lanes().is_none() || operand.ty.lanes() != result.ty.lanes() {
-                self.require_all_lanes(&operand.ty)?;
-                faults = vec![self.terms.any(faults); result.scalars.len()];
-            }
-            for (scalar, fault) in result.scalars.iter_mut().zip(faults) {
-                scalar.poison = self.terms.or(scalar.poison, fault);
-            }
-            result = Value::derived(result.ty.clone(), result.scalars.clone(), &[result, operand]);
-        }
-        Ok(result)
     }
 
     /// Checks the metadata of an instruction. Returns what it says of the result. `position` is

@@ -139,7 +139,7 @@ impl Machine {
         let instructions =
             sides.flat_map(|(it, side)| it.function.instructions.iter().map(move |it| (side, it)));
         let by_address = instructions.clone().any(|(_, it)| it.op == Op::Call(Callee::Indirect));
-        calls.begin_program(pair[0].function, by_address);
+        calls.begin_program(pair.map(|it| it.function), by_address);
         calls.survey_exceptions(core, pair.map(|it| it.function))?;
         let (mut globals, mut callees) = (used_globals(pair), Vec::new());
         for (side, instruction) in instructions.clone() {
@@ -163,6 +163,14 @@ impl Machine {
                 let name = if let Callee::Named(name) = callee { Some(&**name) } else { None };
                 if calls.survey_needs_bytes(core, (name, call), &instruction.ty)? {
                     grain.divide(1);
+                }
+                let takes_pointers = instruction
+                    .operands
+                    .iter()
+                    .any(|it| it.ty.contains(&|ty| matches!(ty, Type::Ptr(_))));
+                if takes_pointers && name.is_some_and(|name| calls.library.may_unfold(name)) {
+                    grain.divide(1);
+                    grain.moves_pointers = true;
                 }
                 let mut lists = call.attributes.parameters.iter();
                 grain.moves_pointers |= lists.any(|list| list.has(Attr::ByVal));

@@ -22,6 +22,33 @@ fn forbid_overlap(core: &mut Core, to: Pointer, from: Pointer, bytes: Term) {
     core.undefined_if(overlap, "the source and the destination overlap");
 }
 
+/// Each stretch is a pointer and a number of bytes. As `restrict` in C demands, they may not even be the same.
+pub(in crate::semantics) fn require_apart(
+    core: &mut Core,
+    stretches: [(&Value, &Value); 2],
+) -> Encoded<()> {
+    let lengths =
+        stretches.map(|(_, length)| core.defined_bits(length, "the length is undef or poison"));
+    let are_filled = lengths.map(|it| core.terms.ne_int(it, 0));
+    let both_are_filled = core.terms.all(are_filled);
+    core.only_if(both_are_filled, |core| {
+        let [a, b] = [core.defined_pointer(stretches[0].0)?, core.defined_pointer(stretches[1].0)?];
+        let begins_within =
+            [(b, a, lengths[0]), (a, b, lengths[1])].map(|(inner, outer, length)| {
+                let (gap, size) = (
+                    core.terms.sub(inner.offset, outer.offset),
+                    Size::of(core, outer.space, length),
+                );
+                core.terms.ult(gap, size.bytes)
+            });
+        let (is_near, is_same_block) =
+            (core.terms.any(begins_within), core.is_same_block(a.block, b.block));
+        let overlap = core.terms.and(is_same_block, is_near);
+        core.undefined_if(overlap, "the source and the destination overlap");
+        Ok(())
+    })
+}
+
 impl Memory {
     /// `operands` are the destination, the source or the byte, and the length.
     pub(in crate::semantics) fn bulk(

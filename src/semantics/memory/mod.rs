@@ -54,6 +54,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use access::{Manner, Mode, Size};
 pub(super) use block::{Allocation, Storage};
+pub(super) use bulk::require_apart;
 pub(super) use cell::Grain;
 pub(super) use compare::Observer;
 pub(super) use constraint::Constraint;

@@ -36,7 +36,9 @@ fn intrinsic_opcode(opcode: &str) -> Option<Intrinsic> {
         "reduce_fmax" | "reduce_fmin" => opcode.to_string(),
         _ => opcode.replace("_overflow", "_with_overflow").replace("reduce_", "vector_reduce_"),
     };
-    Intrinsic::from_name(&name.replace('_', ".")).filter(|it| !matches!(it, Intrinsic::X86(_)))
+    // `log2` is a function of constants, and `exp` may be a rule's variable.
+    Intrinsic::from_name(&name.replace('_', "."))
+        .filter(|it| !matches!(it, Intrinsic::X86(_) | Intrinsic::Elementary(_)))
 }
 
 /// What is not modelled about an opcode of LLVM or Alive, if that is why it is unknown.
@@ -375,9 +377,6 @@ impl<'a> RuleParser<'a> {
                     Diagnostic::new(callee.span, format!("`@{name}` is not an intrinsic"))
                 })?,
             Some(intrinsic) => Op::Intrinsic(intrinsic),
-            None if name.starts_with("llvm.") => {
-                return Err(self.unsupported(callee.span, &format!("the intrinsic `{name}`")));
-            }
             None => Op::Call(Callee::Named(name.into())),
         };
         self.cursor.expect('(')?;

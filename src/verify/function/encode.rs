@@ -5,7 +5,9 @@ use super::run::{Bound, Execution, Runner};
 use super::trial::Trial;
 use super::{Failure, Pair};
 use crate::ir::{Attr, AttributeArgument, Diagnostic, Function, Op, Span};
-use crate::semantics::{Aspect, Difference, Encoded, InputModel, LaneModel, Machine, Side, Value};
+use crate::semantics::{
+    Aspect, Difference, Encoded, InputModel, LaneModel, Library, Machine, Side, Value,
+};
 use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
 use crate::verify::{Executed, Mismatch, Obligations, Refinement};
@@ -19,6 +21,8 @@ pub(super) struct Setting {
     pub bounds: [Bound; 2],
     pub simplification: Simplification,
     pub trial: Option<Trial>,
+    /// See [`Library::depth`].
+    pub library_depth: Option<u32>,
 }
 
 /// What is needed to read an answer.
@@ -73,6 +77,9 @@ impl Pair<'_> {
         let mut machine = Machine::new(terms, layout, setting.inputs, setting.lanes);
         machine.terms.limit(budget.allowance());
         machine.traces_permissions = true;
+        machine.waived.clone_from(&self.options.waived);
+        machine.calls.library =
+            Library { definitions: self.options.definitions.clone(), depth: setting.library_depth };
         machine.outside_may_be_undef = setting.undef_from_outside;
         machine
     }

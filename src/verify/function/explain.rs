@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::lower::VOLATILE;
 use crate::ir::{Bits, Type};
-use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, Side, Value};
+use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, SETS_ERRNO, Side, Value};
 use crate::term::{Model, Term};
 use crate::verify::{Concrete, Counterexample, Executed, Mismatch, Witness};
 
@@ -27,6 +27,9 @@ fn callee_name(witness: &Witness, number: Option<u32>) -> String {
 
 fn action(witness: &Witness, number: Option<u32>) -> String {
     let name = number.and_then(|number| witness.machine().memory.global_name(number));
+    if name.is_some_and(|it| &**it == SETS_ERRNO) {
+        return SETS_ERRNO.into();
+    }
     let verb = if name.is_some_and(|it| it.starts_with(VOLATILE)) { "makes" } else { "calls" };
     format!("{verb} {}", callee_name(witness, number))
 }

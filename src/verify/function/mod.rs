@@ -4,13 +4,16 @@
 //! iteration of their loops. Failing that, both are run with their loops unrolled. If all that
 //! decides nothing and one side has inlined calls, it is repeated with them inlined on both.
 
+mod algebra;
 mod callers;
 mod edit;
 mod encode;
 mod explain;
 mod follow;
 mod gate;
+mod library;
 mod lower;
+mod needs;
 mod path;
 mod run;
 mod simulation;
@@ -43,6 +46,9 @@ const MAX_SHORT_FUNCTION: usize = 40;
 const SIMULATION_SHARE: f64 = 0.5;
 /// The part for the pair as it is written, where there are calls to follow.
 const UNFOLLOWED_SHARE: f64 = 0.4;
+/// The parts for a pair as it is written and as its permissions let it be, where those differ.
+const EXACT_SHARE: f64 = 0.3;
+const REWRITTEN_SHARE: f64 = 0.7;
 /// The solver steps of a first attempt, or of one that the verdict does not depend on.
 const QUICK_STEPS: u64 = 30_000;
 
@@ -72,6 +78,9 @@ struct Pair<'a> {
     admission: Admission,
     options: &'a Options,
     may_hold_undef: OnceCell<bool>,
+    library_depth: Option<u32>,
+    /// The source has been made to look like the target, so a simulation has little to do.
+    is_aligned: bool,
 }
 
 impl Validation {
@@ -130,9 +139,48 @@ pub fn verify_functions(
             );
         }
     }
-    let (sides, budget) = ([source, target], Budget::new(options.limit));
+    needs::sorted(
+        [source, target],
+        options,
+        &Budget::new(options.limit),
+        |sides, options, budget| with_permissions(sides, options, unroll, budget),
+    )
+}
+
+/// A proof that needs no permission assumes less, so that is looked for first.
+fn with_permissions(
+    sides: [Definition; 2],
+    options: &Options,
+    unroll: Unroll,
+    budget: &Budget,
+) -> Validation {
+    let Some(functions) = algebra::rewrite(sides, options.undef_inputs) else {
+        return with_callees(sides, options, unroll, budget);
+    };
+    let exact =
+        with_callees(sides, options, unroll, &budget.share(EXACT_SHARE).capped(QUICK_STEPS));
+    if matches!(exact.outcome.verdict, Verdict::Proved | Verdict::Refuted) {
+        return exact;
+    }
+    let rewritten = [0, 1].map(|it| Definition { function: &functions[it], ..sides[it] });
+    let pair = gate::admit(sides, [&[]; 2]).and_then(|it| Pair::admitted(rewritten, it, options));
+    let pair = pair.map(|it| Pair { is_aligned: true, ..it });
+    let mut found = decide(pair, unroll, &budget.share(REWRITTEN_SHARE));
+    if found.outcome.verdict != Verdict::Proved {
+        return with_callees(sides, options, unroll, budget);
+    }
+    found.outcome.assumptions.facts.insert(algebra::ASSUMPTION.into());
+    found
+}
+
+fn with_callees(
+    sides: [Definition; 2],
+    options: &Options,
+    unroll: Unroll,
+    budget: &Budget,
+) -> Validation {
     let Some(followed) = follow(sides, NoUndef::Lost) else {
-        return decide(Pair::new(sides, options), unroll, &budget);
+        return decide(Pair::new(sides, options), unroll, budget);
     };
     let found = decide(Pair::new(sides, options), unroll, &budget.share(UNFOLLOWED_SHARE));
     if matches!(found.outcome.verdict, Verdict::Proved | Verdict::Refuted) {
@@ -140,7 +188,7 @@ pub fn verify_functions(
     }
     // The callee whose lost promise may be all that a counterexample rests on.
     let decide_followed = |followed: &[Followed; 2]| {
-        let found = decide(Pair::followed(sides, followed, options), unroll, &budget);
+        let found = decide(Pair::followed(sides, followed, options), unroll, budget);
         match followed[0].inexact.filter(|_| found.outcome.verdict == Verdict::Refuted) {
             Some(callee) => Err((callee.span, callee.name.clone())),
             None => Ok(found),
@@ -198,13 +246,29 @@ impl<'a> Pair<'a> {
             Flow::new(sides[side as usize].function).map_err(|reason| Denial { side, reason })
         };
         let flows = [flow(Side::Source)?, flow(Side::Target)?];
-        Ok(Pair { sides, flows, admission, options, may_hold_undef: OnceCell::new() })
+        Ok(Pair {
+            sides,
+            flows,
+            admission,
+            options,
+            may_hold_undef: OnceCell::new(),
+            library_depth: None,
+            is_aligned: false,
+        })
     }
 
     /// For the encoder, with bodies that have the same blocks.
     fn with_bodies(&self, sides: [Definition<'a>; 2]) -> Pair<'a> {
         let (flows, admission) = (self.flows.clone(), Admission::default());
-        Pair { sides, flows, admission, options: self.options, may_hold_undef: OnceCell::new() }
+        Pair {
+            sides,
+            flows,
+            admission,
+            options: self.options,
+            may_hold_undef: OnceCell::new(),
+            library_depth: self.library_depth,
+            is_aligned: self.is_aligned,
+        }
     }
 
     fn has_scalable_types(&self) -> bool {
@@ -238,6 +302,7 @@ impl<'a> Pair<'a> {
                 .map(|it| it.map_or(Bound::Uncertain(default_bound), Bound::Exactly)),
             simplification: Simplification::Local,
             trial: None,
+            library_depth: self.library_depth,
         }
     }
 
@@ -263,8 +328,10 @@ impl<'a> Pair<'a> {
         let has_effects =
             source.iter().any(|it| !simulation::is_pure(it) && it.op.effect() != Effect::Control);
 
-        let is_first =
-            self.flows[0].has_loops() || source.len() > MAX_SHORT_FUNCTION || has_effects;
+        let is_first = self.flows[0].has_loops()
+            || source.len() > MAX_SHORT_FUNCTION
+            || has_effects
+            || self.is_aligned;
         let by_simulation = |share| {
             let mut proved =
                 Validation::proved(Some(simulation::prove(self, &budget.share(share))?));
@@ -277,7 +344,7 @@ impl<'a> Pair<'a> {
             Some(Err(obstacle)) => Some(obstacle),
             None => None,
         };
-        let mut found = self.by_unrolling(unroll, budget);
+        let mut found = self.with_growing_library(unroll, budget);
         match (found.outcome.verdict, obstacle, &mut found.outcome.reason) {
             (Verdict::Proved | Verdict::Refuted, ..) => {}
             (_, None, _) => return by_simulation(1.0).unwrap_or(found),

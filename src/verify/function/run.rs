@@ -6,7 +6,7 @@ use super::lower::{COMPARED, VOLATILE};
 use super::path::Path;
 use crate::ir::{
     Attachment, Attr, BlockId, Callee, Function, InstId, Instruction, Metadata, Op, Operand, Span,
-    ValueRef,
+    Type, ValueRef,
 };
 use crate::semantics::{Encoded, Flight, Flow, Machine, Position, Survey, Value};
 use crate::solve::Budget;
@@ -292,6 +292,7 @@ impl<'a> Runner<'a> {
         let instruction = self.function.instruction(id);
         if let Op::Call(Callee::Named(name)) = &instruction.op
             && name.starts_with("llvm.")
+            && instruction.operands.iter().any(|it| matches!(it.ty, Type::Other(_)))
         {
             return Err(self.machine.unsupported(format!("`{name}`")));
         }
@@ -354,34 +355,10 @@ impl<'a> Runner<'a> {
         self.machine.require_inert_metadata(instruction)?;
         let operands = self.operands(instruction, position)?;
         self.machine.span = instruction.span;
-        let conditions = match (&instruction.op, &operands[..]) {
-            (Op::Ret, _) => return self.ret(instruction, operands, path),
-            (Op::Unreachable, _) => {
-                self.machine.undefined_if(Term::TRUE, "`unreachable` is reached");
-                Vec::new()
-            }
-            (_, []) => vec![Term::TRUE],
-            (op, [selector, cases @ ..]) => {
-                let selector = self.machine.read(selector)?;
-                let bits =
-                    self.machine.defined_bits(&selector, "the branch depends on undef or poison");
-                let terms = &mut self.machine.terms;
-                if *op == Op::Br {
-                    let taken = terms.eq_int(bits, 1);
-                    vec![taken, terms.not(taken)]
-                } else {
-                    let cases: Vec<Term> =
-                        cases.iter().map(|case| terms.eq(bits, case.scalars[0].bits)).collect();
-                    let listed = terms.any(cases.iter().copied());
-                    [terms.not(listed)].into_iter().chain(cases).collect()
-                }
-            }
-        };
-        let mut jumps: indexmap::IndexMap<BlockId, Term> = Default::default();
-        for (&successor, condition) in instruction.blocks.iter().zip(conditions) {
-            let any = jumps.entry(successor).or_insert(Term::FALSE);
-            *any = self.machine.terms.or(*any, condition);
+        if instruction.op == Op::Ret {
+            return self.ret(instruction, operands, path);
         }
+        let jumps = self.machine.jumps(instruction, &operands)?;
         self.forks += usize::from(!jumps.values().any(|&it| it == Term::TRUE));
         for (successor, condition) in jumps {
             let path = path.and(&mut self.machine.terms, condition);

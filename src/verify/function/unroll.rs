@@ -9,7 +9,8 @@ use crate::semantics::{Definition, InputModel, LaneModel, Side, UndefModel, Unmo
 use crate::solve::{self, Answer, Budget, Method, Query};
 use crate::term::Model;
 use crate::verify::{
-    Counterexample, Decision, Mismatch, Obligations, Outcome, Refinement, Verdict, Witness,
+    Assumptions, Counterexample, Decision, Mismatch, Obligations, Outcome, Refinement, Verdict,
+    Witness,
 };
 
 /// The values of `vscale` at which a counterexample is looked for, where there is no upper bound.
@@ -102,7 +103,8 @@ impl Pair<'_> {
             }
             match found.outcome.verdict {
                 Verdict::Proved => {
-                    worst.outcome.method = worst.outcome.method.max(found.outcome.method)
+                    worst.outcome.method = worst.outcome.method.max(found.outcome.method);
+                    worst.outcome.assumptions.facts.extend(found.outcome.assumptions.facts);
                 }
                 Verdict::Bounded => worst = found,
                 _ => return found,
@@ -171,6 +173,7 @@ impl Pair<'_> {
             }
             Err(_) => return None,
         };
+        let facts = refinement.machine.facts.iter().map(|it| it.to_string()).collect();
         let mut shown = match refinement.decide(budget) {
             Decision::Suspected => return None,
             Decision::Unsupported(reason) => {
@@ -186,11 +189,14 @@ impl Pair<'_> {
                 let mut proved = Validation::proved(Some(method));
                 proved.outcome.warnings.extend(self.never_defined(&mut refinement, budget));
                 proved.outcome.warnings.extend(self.undef_from_outside(setting, budget));
-                proved.outcome.assumptions.facts =
-                    refinement.machine.facts.iter().map(|it| it.to_string()).collect();
+                proved.outcome.assumptions.facts = facts;
                 return Some(proved);
             }
-            Decision::Proved(_, method) => return Some(self.check_bounds(setting, method, budget)),
+            Decision::Proved(_, method) => {
+                let mut found = self.check_bounds(setting, method, budget);
+                found.outcome.assumptions.facts = facts;
+                return Some(found);
+            }
             Decision::Refuted(witness) => counterexample(&witness, &trace),
         };
         let small = explain::small_pointers(&mut refinement.machine, &trace.steps[0]);
@@ -207,6 +213,7 @@ impl Pair<'_> {
         let refuted = Outcome {
             counterexample: Some(found),
             method: Some(method),
+            assumptions: Assumptions { facts, index_widths: None },
             ..Outcome::new(Verdict::Refuted)
         };
         Some(Validation::of(refuted))

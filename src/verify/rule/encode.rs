@@ -64,8 +64,9 @@ impl<'a> Encoder<'a> {
     ) -> Encoder<'a> {
         let undef = if options.undef_inputs { UndefModel::Partial } else { UndefModel::Never };
         let inputs = InputModel { undef, poison: options.poison_inputs };
-        let machine =
+        let mut machine =
             Machine::new(Terms::new(simplification), setting.layout.clone(), inputs, setting.lanes);
+        machine.calls.library.definitions = options.definitions.clone();
         Encoder {
             rule,
             setting,

@@ -1,0 +1,221 @@
+; Intrinsics of every target, each for one lane. docs/definitions.md says how to read this file.
+
+declare i64 @lane()
+declare i64 @lanes()
+
+define i1 @llvm.get.active.lane.mask(%T %base, %T %n) {
+  %lane = call i64 @lane()
+  %wide.lane = zext i64 %lane to i256
+  %wide.base = zext %T %base to i256
+  %wide.n = zext %T %n to i256
+  %index = add i256 %wide.base, %wide.lane
+  %r = icmp ult i256 %index, %wide.n
+  ret i1 %r
+}
+
+define %T @llvm.expect.with.probability(%T %value, %T %expected, double %probability) {
+  %r = add %T %value, 0
+  ret %T %r
+}
+
+; Vector predication. A lane that is not active is poison.
+
+define internal i1 @is.active(i1 %mask, i32 %length) {
+  %wide = zext i32 %length to i64
+  %lanes = call i64 @lanes()
+  %fits = icmp ule i64 %wide, %lanes
+  call void @llvm.assume(i1 %fits)
+  %lane = call i64 @lane()
+  %is.within = icmp ult i64 %lane, %wide
+  %r = select i1 %is.within, i1 %mask, i1 false
+  ret i1 %r
+}
+
+define %T @llvm.vp.add(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = add %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.sub(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = sub %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.mul(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = mul %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.and(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = and %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.or(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = or %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.xor(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = xor %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.shl(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = shl %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.lshr(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = lshr %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.ashr(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = ashr %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.fadd(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = fadd %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.fsub(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = fsub %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.fmul(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = fmul %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.fdiv(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = fdiv %T %a, %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.udiv(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %divisor = select i1 %is.active, %T %b, %T 1
+  %value = udiv %T %a, %divisor
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.sdiv(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %divisor = select i1 %is.active, %T %b, %T 1
+  %value = sdiv %T %a, %divisor
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.urem(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %divisor = select i1 %is.active, %T %b, %T 1
+  %value = urem %T %a, %divisor
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.srem(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %divisor = select i1 %is.active, %T %b, %T 1
+  %value = srem %T %a, %divisor
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.smax(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = call %T @llvm.smax(%T %a, %T %b)
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.smin(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = call %T @llvm.smin(%T %a, %T %b)
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.umax(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = call %T @llvm.umax(%T %a, %T %b)
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.umin(%T %a, %T %b, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = call %T @llvm.umin(%T %a, %T %b)
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.zext(%U %a, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = zext %U %a to %T
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.sext(%U %a, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = sext %U %a to %T
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.trunc(%U %a, i1 %mask, i32 %length) {
+  %is.active = call i1 @is.active(i1 %mask, i32 %length)
+  %value = trunc %U %a to %T
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+define %T @llvm.vp.select(i1 %condition, %T %a, %T %b, i32 %length) {
+  %is.active = call i1 @is.active(i1 true, i32 %length)
+  %value = select i1 %condition, %T %a, %T %b
+  %r = select i1 %is.active, %T %value, %T poison
+  ret %T %r
+}
+
+; Its pivot may lie past the end.
+define %T @llvm.vp.merge(i1 %condition, %T %a, %T %b, i32 %pivot) {
+  %wide = zext i32 %pivot to i64
+  %lane = call i64 @lane()
+  %is.within = icmp ult i64 %lane, %wide
+  %is.active = select i1 %is.within, i1 %condition, i1 false
+  %r = select i1 %is.active, %T %a, %T %b
+  ret %T %r
+}

@@ -356,6 +356,16 @@ define float @tgt_unknown_intrinsic(float %x) {
   ret float %x
 }
 
+; expect: unsupported speculatable
+define void @src_speculatable_has_no_effect(i8 %x) {
+  %unused = call i8 @harmless(i8 %x)
+  ret void
+}
+define void @tgt_speculatable_has_no_effect(i8 %x) {
+  ret void
+}
+
+declare i8 @harmless(i8) speculatable
 declare void @first()
 declare void @second()
 declare void @returns() willreturn nounwind

@@ -127,6 +127,11 @@ impl Caller<'_> {
                 .approximate_if(Term::TRUE, format!("`{}` is not modelled here", attribute.name));
         }
         let (arguments, effects) = (site.arguments.clone(), site.promised.effects);
+        // It "does not have any effects besides calculating its result", whatever `memory` allows.
+        if effects.intersects(Effects::WRITE) && lists.have(Holder::Function, Attr::Speculatable) {
+            let reason = "a `speculatable` callee that may write memory is not modelled";
+            self.core.approximate_if(Term::TRUE, reason);
+        }
         let is_fresh = site.is_fresh;
         let value = if effects.intersects(Effects::WRITE)
             || site.is_convergent

@@ -30,6 +30,16 @@ pub struct ConstantExpression {
 }
 
 impl Constant {
+    /// Whether it names no global and holds no expression.
+    pub fn is_literal(&self) -> bool {
+        match self {
+            Constant::Bits(_) | Constant::Zero | Constant::Undef | Constant::Poison => true,
+            Constant::Splat(lane) => lane.is_literal(),
+            Constant::Aggregate(members) => members.iter().all(Constant::is_literal),
+            Constant::Global(_) | Constant::Expression(_) | Constant::Other(_) => false,
+        }
+    }
+
     /// Whether two constants of one type are the same, although one may be written in short.
     pub fn is_same(&self, other: &Constant) -> bool {
         use Constant::*;

@@ -18,7 +18,7 @@ pub fn fold(graph: &Graph, id: ValueId) -> Option<Constant> {
         return Some(Constant::Splat(Arc::new(Constant::Bits(bits.clone()))));
     }
     // Without operands it is `vscale` or a step vector, which rules match as they are.
-    let foldable = |&operand: &ValueId| graph[operand].constant().is_some_and(is_plain);
+    let foldable = |&operand: &ValueId| graph[operand].constant().is_some_and(Constant::is_literal);
     if value.operands.is_empty() || !value.operands.iter().all(foldable) {
         return None;
     }
@@ -55,15 +55,6 @@ fn is_small(machine: &Machine, ty: &Type) -> bool {
         && machine.slots(ty).is_ok_and(|slots| {
             slots.iter().map(|slot| words(&slot.ty)).sum::<usize>() <= MAX_SCALARS
         })
-}
-
-fn is_plain(constant: &Constant) -> bool {
-    match constant {
-        Constant::Bits(_) | Constant::Zero | Constant::Undef | Constant::Poison => true,
-        Constant::Splat(lane) => is_plain(lane),
-        Constant::Aggregate(members) => members.iter().all(is_plain),
-        Constant::Global(_) | Constant::Expression(_) | Constant::Other(_) => false,
-    }
 }
 
 /// Reads a constant of this type off the front of `scalars`.

@@ -33,15 +33,6 @@ pub(super) fn check_function(module: &Module, function: &Function) -> Result<(),
     Ok(())
 }
 
-fn is_literal(constant: &Constant) -> bool {
-    match constant {
-        Constant::Bits(_) | Constant::Zero | Constant::Undef | Constant::Poison => true,
-        Constant::Splat(lane) => is_literal(lane),
-        Constant::Aggregate(members) => members.iter().all(is_literal),
-        Constant::Global(_) | Constant::Expression(_) | Constant::Other(_) => false,
-    }
-}
-
 fn fault(module: &Module, instruction: &Instruction) -> Option<String> {
     use Intrinsic::{Assume, Memcpy, Memmove, Memset};
     let Instruction { op, operands, ty, flags, metadata, .. } = instruction;
@@ -49,7 +40,7 @@ fn fault(module: &Module, instruction: &Instruction) -> Option<String> {
     let mut types = operands.iter().map(|it| &it.ty).chain([ty]);
     let has_small_lanes = |ty: &Type| matches!((ty.lanes(), ty.scalar()), (Some(_), Type::Int(width)) if width % 8 != 0);
     Some(match op {
-        _ if values.any(|it| matches!(it, ValueRef::Constant(it) if !is_literal(it))) => {
+        _ if values.any(|it| matches!(it, ValueRef::Constant(it) if !it.is_literal())) => {
             "use a global or a constant expression".into()
         }
         _ if !metadata.iter().all(|it| it.is_inert()) => "have such metadata".into(),

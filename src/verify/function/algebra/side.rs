@@ -162,9 +162,7 @@ impl<'a> Side<'a> {
 
     /// The floats that anything but arithmetic with a permission uses.
     pub fn results(&self) -> Vec<&'a Operand> {
-        let users = self.function.instructions.iter().filter(|it| !is_permitted(it));
-        let operands = users.flat_map(|it| &it.operands);
-        operands.filter(|it| matches!(it.ty.scalar(), Type::Float(_))).collect()
+        used_floats(self.function).collect()
     }
 }
 
@@ -172,10 +170,14 @@ fn is_permitted(instruction: &Instruction) -> bool {
     is_arithmetic(instruction) && instruction.flags.intersects(Flags::PERMISSIONS)
 }
 
-fn results(function: &Function) -> FxHashSet<InstId> {
+fn used_floats(function: &Function) -> impl Iterator<Item = &Operand> {
     let users = function.instructions.iter().filter(|it| !is_permitted(it));
-    let used = users.flat_map(|it| &it.operands).filter_map(|it| match it.value {
-        ValueRef::Instruction(id) if matches!(it.ty.scalar(), Type::Float(_)) => Some(id),
+    users.flat_map(|it| &it.operands).filter(|it| matches!(it.ty.scalar(), Type::Float(_)))
+}
+
+fn results(function: &Function) -> FxHashSet<InstId> {
+    let used = used_floats(function).filter_map(|it| match it.value {
+        ValueRef::Instruction(id) => Some(id),
         _ => None,
     });
     used.filter(|&id| is_arithmetic(function.instruction(id))).collect()

@@ -35,12 +35,9 @@ fn passes_plain_values(attributes: &SignatureAttributes) -> bool {
 }
 
 fn may_unwind(module: &Module, instruction: &Instruction) -> bool {
-    let declared = gate::callee(module, instruction).and_then(|name| module.functions.get(name));
-    let mut lists =
-        instruction.call.iter().map(|it| &it.attributes).chain(declared.map(|it| &it.attributes));
     instruction.op.is_opaque("resume")
         || (matches!(instruction.op, Op::Call(_)) || instruction.op.is_opaque("invoke"))
-            && !lists.any(|it| it.function.has(Attr::NoUnwind))
+            && !gate::has_attribute(module, instruction, Attr::NoUnwind)
 }
 
 pub(super) fn can_inline(
@@ -67,11 +64,8 @@ pub(super) fn can_inline(
                 false
             }
             _ => {
-                let named = gate::callee(module, instruction);
-                let declared =
-                    named.and_then(|name| module.functions.get(name)).map(|it| &it.attributes);
-                let mut lists = instruction.call.iter().map(|it| &it.attributes).chain(declared);
-                named != Some(&callee.name)
+                let mut lists = gate::signatures(module, instruction);
+                gate::callee(module, instruction) != Some(&callee.name)
                     && !lists.any(|it| it.function.has_any(&[Attr::MustTail, Attr::ReturnsTwice]))
             }
         };

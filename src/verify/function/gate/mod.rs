@@ -15,7 +15,8 @@ use reach::Reach;
 pub(super) use reach::callee;
 
 use crate::ir::{
-    Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Module, Op, Role, Span,
+    Attr, Callee, Change, Diagnostic, Function, Holder, Instruction, Module, Op, Role,
+    SignatureAttributes, Span,
 };
 use crate::semantics::{Definition, Side};
 
@@ -135,6 +136,19 @@ fn own_attributes(source: &Function, target: Definition, admission: &mut Admissi
         }
     }
     Ok(())
+}
+
+/// The attributes of a call, and those of the declaration of its callee.
+pub(super) fn signatures<'a>(
+    module: &'a Module,
+    call: &'a Instruction,
+) -> impl Iterator<Item = &'a SignatureAttributes> + Clone {
+    let declared = callee(module, call).and_then(|name| module.functions.get(name));
+    call.call.iter().map(|site| &site.attributes).chain(declared.map(|it| &it.attributes))
+}
+
+pub(super) fn has_attribute(module: &Module, call: &Instruction, kind: Attr) -> bool {
+    signatures(module, call).any(|it| it.function.has(kind))
 }
 
 pub(super) fn may_be_convergent(module: &Module, instruction: &Instruction) -> bool {

@@ -17,6 +17,7 @@ use super::values::{Computed, about_value};
 use super::{Attempt, Simulation, Stuck};
 use crate::ir::{Attr, Attributes, Effect, Effects, Instruction, Intrinsic, Op, Type};
 use crate::semantics::Side;
+use crate::verify::function::gate;
 
 const MAX_ANSWERS: usize = 32;
 
@@ -90,7 +91,7 @@ impl<'a> Simulation<'a> {
         // Which threads take part in such a call depends on the branches around it.
         let is_in_place = self.has_same_flow && blocks[0] == blocks[1];
         if !matches!(self.kind(Side::Target, state, new_id), Kind::Event | Kind::Question)
-            || !is_in_place && shape::is_convergent(source.module, old)
+            || !is_in_place && gate::may_be_convergent(source.module, old)
             || matches!(new.op, Op::Alloca { .. }) && !self.begins_as_alive([old_id, new_id])
             || !cover::leads_alike([source.function, target.function], [old, new])
         {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::access::{accessed_type, speaks_of_pointee};
 use crate::ir::{
     Attachment, Attr, Attribute, Attributes, Callee, CastOp, Constant, Effects, Flags, Function,
-    Holder, Instruction, Intrinsic, Lanes, Module, Op, Place, Role, SignatureAttributes, Traps,
-    Type, ValueRef,
+    Holder, Instruction, Intrinsic, Lanes, Module, Op, Place, Role, Traps, Type, ValueRef,
 };
 use crate::semantics::Definition;
 use crate::verify::function::gate;
@@ -41,7 +40,7 @@ pub(super) fn kind(module: &Module, instruction: &Instruction, keeps_order: bool
     };
     let is_repeatable = || {
         !instruction.flags.intersects(Flags::NSZ | Flags::PERMISSIONS)
-            && !is_convergent(module, instruction)
+            && !gate::may_be_convergent(module, instruction)
             && !result_attributes(module, instruction).iter().any(|it| it.has(Attr::NoAlias))
     };
     match instruction.op {
@@ -179,19 +178,6 @@ pub(super) fn has_unstable_cast(Definition { module, function }: Definition) -> 
     })
 }
 
-/// The attributes of a call, and those of the declaration of its callee.
-fn signatures<'a>(
-    module: &'a Module,
-    call: &'a Instruction,
-) -> impl Iterator<Item = &'a SignatureAttributes> + Clone {
-    let declared = gate::callee(module, call).and_then(|name| module.functions.get(name));
-    call.call.iter().map(|site| &site.attributes).chain(declared.map(|it| &it.attributes))
-}
-
-pub(super) fn has_attribute(module: &Module, call: &Instruction, kind: Attr) -> bool {
-    signatures(module, call).any(|it| it.function.has(kind))
-}
-
 /// A declaration says nothing of a call that has another type.
 pub(super) fn result_attributes<'a>(
     module: &'a Module,
@@ -199,11 +185,7 @@ pub(super) fn result_attributes<'a>(
 ) -> Vec<&'a Attributes> {
     let declared = gate::callee(module, call).and_then(|name| module.functions.get(name));
     let count = if declared.is_some_and(|it| it.result == call.ty) { 2 } else { 1 };
-    signatures(module, call).take(count).map(|it| &it.result).collect()
-}
-
-pub(super) fn is_convergent(module: &Module, call: &Instruction) -> bool {
-    gate::may_be_convergent(module, call)
+    gate::signatures(module, call).take(count).map(|it| &it.result).collect()
 }
 
 /// What an event may do.
@@ -212,7 +194,7 @@ pub(super) fn effects(module: &Module, event: &Instruction) -> Effects {
     let is_understood = |list: &Attributes| {
         !list.roles(Place::Call).any(|it| matches!(it.1, Role::Unknown | Role::Unmodelled))
     };
-    let lists = signatures(module, event).map(|it| &it.function);
+    let lists = gate::signatures(module, event).map(|it| &it.function);
     let allowed =
         lists.clone().fold(Effects::all(), |all, it| all & Effects::allowed_by(it).unwrap_or(all));
     // An intrinsic that is there for its effect may do what no attribute tells: `llvm.stackrestore`
@@ -240,7 +222,7 @@ pub(super) fn is_removable(module: &Module, event: &Instruction) -> bool {
 pub(super) fn as_call(module: &Module, invoke: &Instruction) -> Option<Instruction> {
     let name = gate::callee(module, invoke).filter(|_| invoke.op.is_opaque("invoke"))?;
     let op = Op::Call(Callee::Named(name.clone()));
-    has_attribute(module, invoke, Attr::NoUnwind).then(|| Instruction {
+    gate::has_attribute(module, invoke, Attr::NoUnwind).then(|| Instruction {
         op,
         blocks: Vec::new(),
         fingerprint: 0,

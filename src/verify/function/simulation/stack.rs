@@ -20,6 +20,7 @@ use crate::ir::{
     Type, ValueRef,
 };
 use crate::semantics::Side;
+use crate::verify::function::gate;
 
 /// Which slots are shared, if the other side has a like one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -197,7 +198,7 @@ impl<'a> Simulation<'a> {
             Stack { first: target.variables.end, scoped: scopes.clone(), ..Stack::default() };
         let returns_twice = self.programs.iter().any(|it| {
             let mut calls = it.function.instructions.iter();
-            calls.any(|call| shape::has_attribute(it.module, call, Attr::ReturnsTwice))
+            calls.any(|call| gate::has_attribute(it.module, call, Attr::ReturnsTwice))
         });
         // After a second return from `setjmp`, a slot holds what a variable has forgotten.
         if returns_twice || scopes.iter().any(Option::is_none) {

@@ -34,15 +34,6 @@ pub struct Inputs {
     switches: FxHashMap<(Variable, Node), Successors>,
 }
 
-fn is_plain(constant: &Constant) -> bool {
-    match constant {
-        Constant::Global(_) | Constant::Expression(_) | Constant::Other(_) => false,
-        Constant::Aggregate(members) => members.iter().all(is_plain),
-        Constant::Splat(element) => is_plain(element),
-        _ => true,
-    }
-}
-
 /// What these lists say of a value alone.
 pub fn about_value<'l>(lists: impl IntoIterator<Item = &'l Attributes>) -> Attributes {
     let all = lists.into_iter().flat_map(|list| &list.0);
@@ -105,7 +96,7 @@ impl<'a> Simulation<'a> {
     }
 
     pub(super) fn constant(&mut self, ty: &Type, constant: &Constant) -> Node {
-        if is_plain(constant) {
+        if constant.is_literal() {
             return self.graph.constant(ty, constant.clone());
         }
         let key = (ty.clone(), constant.clone());

@@ -122,8 +122,10 @@ fn the_time_limit_holds_in_every_phase() {
     ];
     for (text, truth) in cases {
         let (verdict, printed) = verdict(&text, "0.2");
-        let ran_out = verdict == "unknown" && printed.contains("time ran out");
-        assert!(verdict == truth || ran_out, "{verdict}: {printed:.500}");
+        // A fast machine may reach a limit on size before the one on time.
+        let is_at_a_limit = printed.contains("time ran out") || printed.contains("more than");
+        let is_honest = verdict == truth || (verdict == "unknown" && is_at_a_limit);
+        assert!(is_honest, "{verdict}: {printed:.500}");
     }
 }
 

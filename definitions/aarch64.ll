@@ -535,3 +535,50 @@ define i1 @llvm.aarch64.sve.ptrue(i32 %pattern) {
   %r = select i1 %is.all, i1 true, i1 %is.within
   ret i1 %r
 }
+
+;;; SVE's reductions over the active lanes
+
+define %T @llvm.aarch64.sve.andv(%i1.vector %active, %T.vector %a) {
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T -1)
+  %r = call %T @llvm.vector.reduce.and(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.orv(%i1.vector %active, %T.vector %a) {
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %r = call %T @llvm.vector.reduce.or(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.eorv(%i1.vector %active, %T.vector %a) {
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %r = call %T @llvm.vector.reduce.xor(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.umaxv(%i1.vector %active, %T.vector %a) {
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %r = call %T @llvm.vector.reduce.umax(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.uminv(%i1.vector %active, %T.vector %a) {
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T -1)
+  %r = call %T @llvm.vector.reduce.umin(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.smaxv(%i1.vector %active, %T.vector %a) {
+  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
+  %least = xor %T.vector %greatest, splat (%T -1)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector %least
+  %r = call %T @llvm.vector.reduce.smax(%T.vector %lanes)
+  ret %T %r
+}
+
+define %T @llvm.aarch64.sve.sminv(%i1.vector %active, %T.vector %a) {
+  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector %greatest
+  %r = call %T @llvm.vector.reduce.smin(%T.vector %lanes)
+  ret %T %r
+}

@@ -1,7 +1,69 @@
-; Intrinsics of every target, each for one lane. docs/definitions.md says how to read this file.
+; Intrinsics of every target, most for one lane. docs/definitions.md says how to read this file.
 
 declare i64 @lane()
 declare i64 @lanes()
+declare void @inexact()
+declare void @unmodelled()
+declare %size_t @remaining(ptr)
+declare i1 @may.become.constant(%T) nounwind willreturn nosync nocallback speculatable memory(none)
+
+; Outside a coroutine, a function runs on one thread.
+define ptr @llvm.threadlocal.address(ptr %variable) {
+  ret ptr %variable
+}
+
+; Any bound that errs in the direction asked for. No object is known to lie at null.
+define %T @llvm.objectsize(ptr %p, i1 %wants.least, i1 %null.is.unknown, i1 %is.dynamic) {
+  call void @inexact()
+  %bytes = call %size_t @remaining(ptr %p)
+  %wide = zext %size_t %bytes to i256
+  %all = zext %T -1 to i256
+  %capped = call i256 @llvm.umin(i256 %wide, i256 %all)
+  %exact = trunc i256 %capped to %T
+  %any = freeze %T poison
+  %least = call %T @llvm.umin(%T %exact, %T %any)
+  %most = call %T @llvm.umax(%T %exact, %T %any)
+  %bound = select i1 %wants.least, %T %least, %T %most
+  %is.null = icmp eq ptr %p, null
+  %is.unknown = and i1 %is.null, %null.is.unknown
+  %unknown = select i1 %wants.least, %T 0, %T -1
+  %r = select i1 %is.unknown, %T %unknown, %T %bound
+  %settled = freeze %T %r
+  ret %T %settled
+}
+
+; An optimizer may always fail to see a constant. Of a literal, `tv` knows that it is one.
+define i1 @llvm.is.constant(%T %value) {
+  call void @inexact()
+  %settled = freeze %T %value
+  %may = call i1 @may.become.constant(%T %settled)
+  %sees = freeze i1 poison
+  %both = and i1 %may, %sees
+  %r = freeze i1 %both
+  ret i1 %r
+}
+
+define %U @llvm.experimental.cttz.elts(%T.vector %lanes, i1 %none.is.poison) {
+  %is.set = icmp ne %T.vector %lanes, zeroinitializer
+  %indices = call %i64.vector @llvm.stepvector()
+  %marked = select %i1.vector %is.set, %i64.vector %indices, %i64.vector splat (i64 -1)
+  %first = call i64 @llvm.vector.reduce.umin(%i64.vector %marked)
+  %count = call i64 @llvm.vector.reduce.add(%i64.vector splat (i64 1))
+  %is.none = icmp eq i64 %first, -1
+  %if.none = select i1 %none.is.poison, i64 poison, i64 %count
+  %zeros = select i1 %is.none, i64 %if.none, i64 %first
+  %wide = zext i64 %zeros to i256
+  %wide.count = zext i64 %count to i256
+  %most = zext %U -1 to i256
+  %fits = icmp ule i256 %wide.count, %most
+  br i1 %fits, label %give, label %too.narrow
+too.narrow:
+  call void @unmodelled()
+  unreachable
+give:
+  %r = trunc i256 %wide to %U
+  ret %U %r
+}
 
 define i1 @llvm.get.active.lane.mask(%T %base, %T %n) {
   %lane = call i64 @lane()

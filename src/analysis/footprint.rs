@@ -45,7 +45,7 @@ impl Graph<'_> {
                 .filter(|_| !self[id].ty.contains(&is_scalable))
         };
         Some(match value.op()? {
-            Op::Load(access) | Op::Store(access) if access.volatile || access.atomic => {
+            Op::Load(access) | Op::Store(access) if !access.is_plain() => {
                 return None;
             }
             Op::Load(_) => smallvec![touch(0, size_of(id), false)],

@@ -453,7 +453,7 @@ impl<'a> Graph<'a> {
         }
         let removable = match value.op() {
             Some(Op::Phi | Op::Alloca { .. }) => true,
-            Some(Op::Load(access)) => !access.volatile && !access.atomic,
+            Some(Op::Load(access)) => access.is_plain(),
             _ => value.pure,
         };
         removable && self.dominators.is_reachable(value.block)

@@ -24,7 +24,7 @@ impl Graph<'_> {
     pub fn view(&self, id: ValueId, reading: Reading) -> Option<View> {
         let value = &self[id];
         let is_plain = |op: &&Op| match op {
-            Op::Load(access) | Op::Store(access) => !access.volatile && !access.atomic,
+            Op::Load(access) | Op::Store(access) => access.is_plain(),
             other => {
                 value.pure
                     || matches!(other, Op::Call(_) | Op::Intrinsic(_)) && other.touches_memory()

@@ -74,7 +74,7 @@ impl Statement<'_> {
 fn accessing(opcode: &str, access: Access, operands: &str) -> Option<String> {
     let volatile = if access.volatile { " volatile" } else { "" };
     let align = access.align.map(|align| format!(", align {align}")).unwrap_or_default();
-    (!access.atomic).then(|| format!("{opcode}{volatile} {operands}{align}"))
+    access.atomic.is_none().then(|| format!("{opcode}{volatile} {operands}{align}"))
 }
 
 /// The calling convention, which the callee's declaration must repeat.

@@ -32,10 +32,29 @@ impl FloatKind {
         Some(Bits::new(self.width(), double >> 63 << (self.width() - 1) | magnitude))
     }
 
+    /// The bits of an `x86_fp80` or an `fp128` that is written like this.
+    pub fn long_literal(self, text: &str) -> Option<Bits> {
+        let number = |digits: &str, count| {
+            u128::from_str_radix(digits, 16).ok().filter(|_| digits.len() == count)
+        };
+        match (self, text.split_at_checked(3)?) {
+            (FloatKind::Extended, ("0xK", digits)) => {
+                Some(Bits::from_i128(80, number(digits, 20)? as i128))
+            }
+            // The low half comes first.
+            (FloatKind::Quad, ("0xL", digits)) => {
+                Some(Bits::from_i128(128, number(digits, 32)?.rotate_left(64) as i128))
+            }
+            _ => None,
+        }
+    }
+
     /// The literal that LLVM reads back as these bits.
-    pub fn literal(self, bits: &Bits) -> String {
-        let bits = bits.to_u64().unwrap_or_default();
+    pub fn literal(self, whole: &Bits) -> String {
+        let bits = whole.resize(64).to_u64().unwrap_or_default();
         let double = match self {
+            FloatKind::Extended => return format!("0xK{:020X}", whole.unsigned()),
+            FloatKind::Quad => return format!("0xL{bits:016X}{:016X}", whole.lshr(64).unsigned()),
             FloatKind::Half => return format!("0xH{bits:04X}"),
             FloatKind::BFloat => return format!("0xR{bits:04X}"),
             FloatKind::Double => bits,

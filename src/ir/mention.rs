@@ -46,7 +46,7 @@ impl Module {
             return FxHashSet::default();
         }
         let is_plain_load = |inst: &Instruction, _| {
-            matches!(inst.op, Op::Load(Access { volatile: false, atomic: false, .. }))
+            matches!(inst.op, Op::Load(Access { volatile: false, atomic: None, .. }))
         };
         // A mention in a malformed function or in an initializer is never taken off this count.
         let mut other_uses: FxHashMap<&str, usize> = FxHashMap::default();

@@ -139,7 +139,41 @@ pub struct Access {
     /// Absent means the ABI alignment of the type.
     pub align: Option<u64>,
     pub volatile: bool,
-    pub atomic: bool,
+    pub atomic: Option<Atomic>,
+}
+
+impl Access {
+    /// Whether no other thread and no device takes part in it.
+    pub fn is_plain(self) -> bool {
+        !self.volatile && self.atomic.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Atomic {
+    pub ordering: MemoryOrdering,
+    /// A hash of the `syncscope`, if there is one.
+    pub scope: Option<u64>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum MemoryOrdering {
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcqRel,
+    SeqCst,
+}
+
+impl MemoryOrdering {
+    /// Whether it promises all that the other does.
+    pub fn includes(self, other: MemoryOrdering) -> bool {
+        self >= other && (self, other) != (MemoryOrdering::Release, MemoryOrdering::Acquire)
+    }
 }
 
 /// What an `atomicrmw` or a `cmpxchg` stores.
@@ -147,8 +181,10 @@ pub struct Access {
 pub enum Update {
     Exchange,
     Int(IntOp),
-    /// A minimum or a maximum.
+    Float(FloatOp),
+    /// A minimum or a maximum of integers.
     Extreme(Intrinsic),
+    FloatExtreme(Intrinsic),
     /// Any other `atomicrmw`.
     Other,
     Compare,

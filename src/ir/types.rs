@@ -23,9 +23,15 @@ pub enum FloatKind {
     BFloat,
     Float,
     Double,
+    /// An `x86_fp80` without the leading bit of its significand.
+    #[strum(to_string = "x86_fp80")]
+    Extended,
+    #[strum(to_string = "fp128")]
+    Quad,
 }
 
 impl FloatKind {
+    /// The kinds of rules. In a module, the two longer ones are a [`Type::Other`].
     pub const ALL: [FloatKind; 4] = [Self::Half, Self::BFloat, Self::Float, Self::Double];
 
     pub fn exponent_bits(self) -> u32 {
@@ -33,6 +39,7 @@ impl FloatKind {
             Self::Half => 5,
             Self::BFloat | Self::Float => 8,
             Self::Double => 11,
+            Self::Extended | Self::Quad => 15,
         }
     }
 
@@ -43,6 +50,8 @@ impl FloatKind {
             Self::BFloat => 7,
             Self::Float => 23,
             Self::Double => 52,
+            Self::Extended => 63,
+            Self::Quad => 112,
         }
     }
 
@@ -80,6 +89,15 @@ pub enum Type {
 }
 
 impl Type {
+    /// How a scalar of this type computes, if it is a float that the provers know.
+    pub fn float_kind(&self) -> Option<FloatKind> {
+        match self {
+            Type::Float(kind) => Some(*kind),
+            Type::Other(name) => name.parse().ok(),
+            _ => None,
+        }
+    }
+
     pub const BOOL: Type = Type::Int(1);
     pub const PTR: Type = Type::Ptr(AddressSpace(0));
 

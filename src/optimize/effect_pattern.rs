@@ -29,7 +29,7 @@ pub fn is_nothing(rule: &Rule, node: NodeId) -> bool {
 /// Whether a rule may match an instruction that is not pure.
 pub fn is_matchable_effect(op: &Op) -> bool {
     match op {
-        Op::Load(access) | Op::Store(access) => !access.volatile && !access.atomic,
+        Op::Load(access) | Op::Store(access) => access.is_plain(),
         Op::Intrinsic(intrinsic) => {
             matches!(intrinsic, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)
         }

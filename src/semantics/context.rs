@@ -31,6 +31,8 @@ pub(super) trait Context {
     fn is_traced(&mut self, flags: Flags) -> Term;
 }
 
+pub(super) type LaneByIndex<'a> = &'a dyn Fn(&mut dyn LaneContext, Term) -> Encoded<Scalar>;
+
 /// For an operation that moves data between lanes or members. `lanes.rs` says how those are held.
 pub(super) trait LaneContext: Context {
     fn is_big_endian(&self) -> bool;
@@ -40,11 +42,14 @@ pub(super) trait LaneContext: Context {
     fn scalar_count(&self, ty: &Type) -> Encoded<usize>;
     /// Fails unless every lane of `ty` is held.
     fn require_all_lanes(&self, ty: &Type) -> Encoded<()>;
-    fn known_lane_count(&self, lanes: Lanes) -> Option<u64>;
     /// The number of lanes as an `i64`.
     fn lane_count(&mut self, lanes: Lanes) -> Term;
     /// The index of each lane that is held, as an `i64`.
     fn lane_indices(&mut self, lanes: Lanes) -> Vec<Term>;
+    /// A lane of a vector that has been read. It means nothing if the `i64` is past the end.
+    fn lane_at(&mut self, vector: &Value, index: Term) -> Encoded<Scalar>;
+    /// The lanes of a vector of type `ty` that are held, each from its index.
+    fn each_index(&mut self, ty: &Type, lane: LaneByIndex) -> Encoded<Vec<Scalar>>;
     fn vscale(&mut self) -> Term;
     fn poison(&mut self, ty: &Type) -> Encoded<Vec<Scalar>>;
     /// A value of type `ty` made of the scalars of `from` at these positions. Absent ones are poison.

@@ -1,9 +1,10 @@
 //! Hands an operation to its family, and lifts the meaning of a scalar to vectors.
 
-use super::context::{Context, LaneContext};
+use super::context::{Context, LaneByIndex, LaneContext};
 use super::float::FloatUnit;
 use super::float_terms::Floats;
 use super::intrinsic::{Lane, Meaning, meaning};
+use super::long_float::computes_with_x87;
 use super::{Core, Denormals, Encoded, Operation, Origin, Scalar, Unmodelled, Value};
 use super::{aggregate, cast, elementary, integer, vector, x86};
 use crate::ir::{CastOp, Flags, FloatKind, IntPredicate, Intrinsic, Lanes, Op, Type};
@@ -38,6 +39,9 @@ impl Core {
     /// Executes an operation of [`Domain::Values`] on operands that have been read, without its
     /// call attributes.
     pub(super) fn compute(&mut self, operation: &Operation, operands: &[Value]) -> Encoded<Value> {
+        if computes_with_x87(operation, operands) {
+            return self.compute_with_x87(operation, operands);
+        }
         let Operation { op, flags, ty, .. } = *operation;
         let scalars = match op {
             Op::Int(op) => self.lanewise(ty, operands, |core, lane| {
@@ -65,7 +69,12 @@ impl Core {
                 self.apply_fast_math(flags, ty, chosen)?
             }
             Op::Freeze => return self.freeze(&operands[0]),
-            Op::ExtractElement => vector::extract_element(self, operands)?,
+            Op::ExtractElement => {
+                let node_count = self.terms.node_count();
+                let element =
+                    Value::derived(ty.clone(), vector::extract_element(self, operands)?, operands);
+                return Ok(self.with_moved_reads(element, node_count));
+            }
             Op::InsertElement => vector::insert_element(self, operands)?,
             Op::ShuffleVector => return vector::shuffle(self, ty, operands),
             Op::ExtractValue(path) => aggregate::extract_value(self, &operands[0], path)?,
@@ -113,9 +122,13 @@ impl Core {
                 let (firsts, seconds): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
                 [firsts, seconds].concat()
             }
+            Meaning::Reduction(_)
+                if operands.iter().any(|it| self.require_all_lanes(&it.ty).is_err()) =>
+            {
+                return self.reduce_any_length(intrinsic, &operands[0]);
+            }
             Meaning::Reduction(step) => {
                 let width = self.scalar_width(ty)?;
-                operands.iter().try_for_each(|operand| self.require_all_lanes(&operand.ty))?;
                 // The start value of a float sum or product comes first, and the order matters.
                 let elements: Vec<Scalar> =
                     operands.iter().flat_map(|value| value.scalars.clone()).collect();
@@ -130,8 +143,11 @@ impl Core {
                 }
             }
             Meaning::AcrossLanes(meaning) => {
+                let node_count = self.terms.node_count();
                 let scalars = meaning(self, ty, operands)?;
-                self.apply_fast_math(flags, ty, scalars)?
+                let scalars = self.apply_fast_math(flags, ty, scalars)?;
+                return Ok(self
+                    .with_moved_reads(Value::derived(ty.clone(), scalars, operands), node_count));
             }
             Meaning::X86(operation) => {
                 let Width::Fixed(width) = self.scalar_width(ty.scalar())? else {
@@ -193,8 +209,9 @@ impl Core {
             return Ok(scalars);
         }
         self.each_slot(ty, |core, position, ty| {
-            let scalar = scalars[position];
-            Ok(FloatUnit::new(core, ty, flags)?.bitwise_result(&[scalar], scalar.bits))
+            core.on_ieee_bits(ty, scalars[position], |core, ty, scalar| {
+                Ok(FloatUnit::new(core, ty, flags)?.bitwise_result(&[scalar], scalar.bits))
+            })
         })
     }
 
@@ -291,16 +308,20 @@ impl LaneContext for Core {
         Core::require_all_lanes(self, ty)
     }
 
-    fn known_lane_count(&self, lanes: Lanes) -> Option<u64> {
-        Core::known_lane_count(self, lanes)
-    }
-
     fn lane_count(&mut self, lanes: Lanes) -> Term {
         Core::lane_count(self, lanes)
     }
 
     fn lane_indices(&mut self, lanes: Lanes) -> Vec<Term> {
         Core::lane_indices(self, lanes)
+    }
+
+    fn lane_at(&mut self, vector: &Value, index: Term) -> Encoded<Scalar> {
+        Core::lane_at(self, vector, index)
+    }
+
+    fn each_index(&mut self, ty: &Type, lane: LaneByIndex) -> Encoded<Vec<Scalar>> {
+        Core::each_index(self, ty, |core, index| lane(core, index))
     }
 
     fn vscale(&mut self) -> Term {

@@ -3,12 +3,11 @@
 use super::context::Context;
 use super::float::FloatUnit;
 use super::float_intrinsic::{Symmetry, scaled};
-use super::float_terms::float_value;
 use super::intrinsic::Lane;
 use super::{Encoded, Origin, Scalar};
 use crate::ir::{Elementary, FloatOp};
 use crate::term::Signedness::Signed;
-use crate::term::{FloatTermOp, Sort, Term, TermOp, Width};
+use crate::term::{FloatTermOp, Sort, Term, TermOp, Width, exact_float_value};
 
 const FACT: &str = "the elementary functions have the special cases of Annex F of the C standard, \
     and are exact where they equal a basic operation or another such function";
@@ -103,7 +102,7 @@ fn equals(unit: &mut FloatUnit, a: Term, number: f64) -> Term {
 
 fn literal(unit: &mut FloatUnit, a: Term) -> Option<f64> {
     let kind = unit.kind;
-    unit.terms().as_bits(a).map(|bits| float_value(kind, bits))
+    unit.terms().as_bits(a).and_then(|bits| exact_float_value(kind, bits))
 }
 
 fn unary(unit: &mut FloatUnit, function: Elementary, a: Term) -> Encoded<Term> {

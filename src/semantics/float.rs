@@ -2,9 +2,10 @@
 
 use super::context::Context;
 use super::float_terms::Floats;
+use super::long_float::is_x87;
 use super::{Encoded, Origin, Scalar};
 use crate::ir::{Bits, Flags, FloatKind, FloatOp, FloatPredicate, Type};
-use crate::term::{FloatTermOp, Sort, Term, Terms};
+use crate::term::{FloatTermOp, Sort, Term, Terms, term};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DenormalMode {
@@ -43,10 +44,8 @@ struct Payload {
 }
 
 pub(super) fn float_kind(context: &dyn Context, ty: &Type) -> Encoded<FloatKind> {
-    match ty.scalar() {
-        Type::Float(kind) => Ok(*kind),
-        other => Err(context.unsupported(&format!("`{other}` as a float type"))),
-    }
+    let kind = ty.scalar().float_kind().filter(|_| !is_x87(ty));
+    kind.ok_or_else(|| context.unsupported(&format!("`{}` as a float type", ty.scalar())))
 }
 
 /// Computes with one kind of float under one set of fast-math flags.
@@ -130,17 +129,20 @@ impl<'a> FloatUnit<'a> {
         let choice = self.context.choice(Origin::Float, Sort::bits(self.kind.width()));
         let (kind, terms) = (self.kind, self.terms());
         let fraction_bits = kind.fraction_bits();
-        let chosen = terms.extract(choice, 0, fraction_bits);
-        let quiet = terms.constant(Bits::single(fraction_bits, fraction_bits - 1));
+        // The quiet bit is kept apart, so that the rest of a payload is only ever copied or compared.
+        let apart = |terms: &mut Terms, fraction| {
+            let top = terms.extract(fraction, fraction_bits - 1, 1);
+            (terms.eq_int(top, 1), terms.extract(fraction, 0, fraction_bits - 1))
+        };
+        let (is_quiet, rest) = apart(terms, choice);
         let mut allowed = Vec::new();
         for payload in payloads {
-            let quieted = terms.or(payload.fraction, quiet);
-            let matches = [payload.fraction, quieted].map(|fraction| terms.eq(chosen, fraction));
-            let matches = terms.any(matches);
+            let (was_quiet, own_rest) = apart(terms, payload.fraction);
+            let matches = term!(terms, (and (eq rest own_rest) (implies was_quiet is_quiet)));
             allowed.push(terms.and(payload.is_nan, matches));
         }
         let allowed = terms.any(allowed);
-        let fraction = terms.ite(allowed, chosen, quiet);
+        let fraction = term!(terms, (concat (bit_of (implies allowed is_quiet)) (ite allowed rest (int_like rest 0))));
         let sign_and_exponent = terms.extract(choice, fraction_bits, kind.width() - fraction_bits);
         let nan = terms.concat(sign_and_exponent, fraction);
         let result = self.floats().apply(FloatTermOp::NanAs, &[number, nan]);

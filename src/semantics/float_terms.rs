@@ -1,42 +1,7 @@
-//! Float constants, and terms about floats, apart from what LLVM adds to IEEE 754.
-
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+//! Terms about floats, apart from what LLVM adds to IEEE 754.
 
 use crate::ir::{Bits, Flags, FloatKind, FloatOp, FloatPredicate};
-use crate::term::{FloatTermOp, Term, Terms};
-
-/// The nearest float of this kind.
-pub fn float_constant(kind: FloatKind, value: f64) -> Bits {
-    fn convert<F: Float>(value: Double) -> u128
-    where
-        Double: FloatConvert<F>,
-    {
-        value.convert(&mut false).value.to_bits()
-    }
-    let double = Double::from_bits(value.to_bits().into());
-    let bits = match kind {
-        FloatKind::Half => convert::<Half>(double),
-        FloatKind::BFloat => convert::<BFloat>(double),
-        FloatKind::Float => convert::<Single>(double),
-        FloatKind::Double => double.to_bits(),
-    };
-    Bits::new(kind.width(), bits as u64)
-}
-
-/// The number that these bits encode. Every kind fits in an `f64`.
-pub fn float_value(kind: FloatKind, bits: &Bits) -> f64 {
-    fn widen<F: Float + FloatConvert<Double>>(encoding: u128) -> u128 {
-        F::from_bits(encoding).convert(&mut false).value.to_bits()
-    }
-    let encoding = bits.to_u64().unwrap_or_default().into();
-    f64::from_bits(match kind {
-        FloatKind::Half => widen::<Half>(encoding),
-        FloatKind::BFloat => widen::<BFloat>(encoding),
-        FloatKind::Float => widen::<Single>(encoding),
-        FloatKind::Double => encoding,
-    } as u64)
-}
+use crate::term::{FloatTermOp, Term, Terms, float_constant};
 
 /// Builds terms about floats of one kind.
 pub(super) struct Floats<'a> {

@@ -40,6 +40,7 @@ impl InputModel {
 pub struct Input {
     pub name: String,
     pub ty: Type,
+    pub(super) model: UndefModel,
     /// Variables for its first value and its poison.
     pub scalars: Vec<Scalar>,
     /// For each scalar, whether it is wholly undef.
@@ -86,7 +87,7 @@ impl Core {
         self.input_with(name, ty, self.input_model)
     }
 
-    /// A new input. `model` is the machine's, or has less undef or poison.
+    /// A new input, with another model than the machine's.
     pub fn input_with(&mut self, name: &str, ty: &Type, model: InputModel) -> Encoded<Value> {
         let input = self.inputs.len();
         let (mut own, mut undef, mut reads) = (Vec::new(), Vec::new(), Vec::new());
@@ -109,7 +110,14 @@ impl Core {
         })?;
         let usual_is_read = vec![false; own.len()];
         let (name, ty) = (name.to_owned(), ty.clone());
-        self.inputs.push(Input { name, ty: ty.clone(), scalars: own, undef, usual_is_read });
+        self.inputs.push(Input {
+            name,
+            ty: ty.clone(),
+            model: model.undef,
+            scalars: own,
+            undef,
+            usual_is_read,
+        });
         Ok(Value::with_reads(ty, scalars, reads))
     }
 
@@ -186,7 +194,7 @@ impl Core {
         let Input { name, scalars, undef, usual_is_read, .. } = &self.inputs[input];
         let (name, first, is_undef) = (name.clone(), scalars[position].bits, undef[position]);
         let sort = self.terms.sort(first);
-        let partial = self.input_model.undef == UndefModel::Partial;
+        let partial = self.inputs[input].model == UndefModel::Partial;
         // The first value is free, so one read can be it, unless reads are compared with it.
         let skipped = usize::from(usual_is_read[position]);
         let mut values = vec![first];

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::moved_lanes::MovedLanes;
 use super::{Core, Encoded, Scalar, Unmodelled, Value};
 use crate::ir::{Lanes, Type};
 use crate::term::{Sort, Term, Width};
@@ -16,8 +17,8 @@ pub(super) const INDEX_WIDTH: Width = Width::Fixed(64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaneModel {
-    /// Every `vscale`, and every value of a lane variable, at once. Only lane-wise operations and
-    /// splats can be encoded. It sees too few lanes to refute with.
+    /// Every `vscale`, and every value of a lane variable, at once. Not every operation can be
+    /// encoded, and it sees too few lanes to refute with.
     Symbolic,
     /// This `vscale`. Lane variables must have been replaced.
     VScale(u32),
@@ -37,11 +38,18 @@ pub(super) struct LaneState {
     symbolic: Vec<SymbolicLanes>,
     /// Whether the scalar being computed is in a symbolic lane.
     pub(super) in_symbolic_lane: bool,
+    pub(super) moved: MovedLanes,
 }
 
 impl LaneState {
     pub(super) fn new(model: LaneModel) -> LaneState {
-        LaneState { model, vscale: None, symbolic: Vec::new(), in_symbolic_lane: false }
+        LaneState {
+            model,
+            vscale: None,
+            symbolic: Vec::new(),
+            in_symbolic_lane: false,
+            moved: MovedLanes::default(),
+        }
     }
 }
 
@@ -111,6 +119,16 @@ impl Core {
         let created = SymbolicLanes { lanes, count, index };
         self.lanes.symbolic.push(created);
         created
+    }
+
+    pub(super) fn is_lane_index(&self, term: Term) -> bool {
+        self.lanes.symbolic.iter().any(|it| it.index == term)
+    }
+
+    /// What the numbers of lanes and the indices of the symbolic ones are made of.
+    pub(super) fn counts_and_indices(&self) -> Vec<Term> {
+        let own = self.lanes.symbolic.iter().flat_map(|it| [it.count, it.index]);
+        self.terms.cone(&Vec::from_iter(own.chain(self.lanes.vscale)))
     }
 
     /// The number of lanes as an `i64`.
@@ -193,6 +211,18 @@ impl Core {
         let results = results.collect();
         self.lanes.in_symbolic_lane = outer;
         results
+    }
+
+    /// The lanes of a vector of type `ty` that are held, each from its index.
+    pub(super) fn each_index(
+        &mut self,
+        ty: &Type,
+        lane: impl Fn(&mut Core, Term) -> Encoded<Scalar>,
+    ) -> Encoded<Vec<Scalar>> {
+        self.scalar_count(ty)?;
+        let lanes = ty.lanes().ok_or_else(|| self.unsupported(format!("`{ty}` as a vector")))?;
+        let indices = self.lane_indices(lanes);
+        self.each_slot(ty, |core, position, _| lane(core, indices[position]))
     }
 
     /// Applies a scalar meaning to each lane of the shape `ty`. A scalar operand goes to every lane.

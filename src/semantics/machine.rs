@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::call::{Caller, Calls};
 use super::dispatch::{Domain, domain};
+use super::long_float::as_ieee;
 use super::memory::{Allocation, Constraint, Manner, Memory, Outcome};
 use super::{Core, Difference, Encoded, InputModel, LaneModel, Operation, Side, Value};
 use crate::ir::{AddressSpace, Attr, Constant, DataLayout, Flags, Op, Type};
@@ -122,10 +123,14 @@ impl Machine {
         result.scalars = self.apply_fast_math(flags, &result.ty, result.scalars.clone())?;
         let checked = flags & (Flags::NNAN | Flags::NINF);
         for operand in operands.iter().filter(|_| !checked.is_empty()) {
-            let Type::Float(kind) = *operand.ty.scalar() else { continue };
+            if operand.ty.scalar().float_kind().is_none() {
+                continue;
+            }
             let operand = self.read(operand)?;
-            let faults =
-                operand.scalars.iter().map(|it| self.floats(kind).violates(checked, &[it.bits]));
+            let faults = operand.scalars.iter().filter_map(|it| {
+                let (kind, bits) = as_ieee(&mut self.terms, operand.ty.scalar(), it.bits)?;
+                Some(self.floats(kind).violates(checked, &[bits]))
+            });
             let mut faults: Vec<Term> = faults.collect();
             if operand.ty.lanes().is_none() || operand.ty.lanes() != result.ty.lanes() {
                 self.require_all_lanes(&operand.ty)?;
@@ -190,7 +195,10 @@ impl Machine {
                 let (op, flags) = (&expression.op, expression.flags);
                 self.execute(&Operation { op, flags, ty, call: None, span: self.span }, &operands)
             }
-            Constant::Other(text) => Err(self.unsupported(format!("the constant `{text}`"))),
+            Constant::Other(text) => match ty.float_kind().and_then(|it| it.long_literal(text)) {
+                Some(bits) => self.constant(ty, &Constant::Bits(bits)),
+                None => Err(self.unsupported(format!("the constant `{text}`"))),
+            },
         }
     }
 }

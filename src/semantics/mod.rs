@@ -5,6 +5,7 @@
 
 // The meanings of values, which get terms or a small context.
 mod aggregate;
+mod arrangement;
 mod cast;
 mod context;
 mod elementary;
@@ -27,6 +28,7 @@ mod dispatch;
 mod fields;
 mod inputs;
 mod lanes;
+mod moved_lanes;
 mod need;
 mod permission;
 mod pointer;
@@ -42,12 +44,14 @@ mod definitions;
 
 mod call;
 
+mod long_float;
 mod machine;
 
 mod unfold;
 
 mod function;
 
+pub use crate::term::{float_constant, float_value};
 pub use call::{
     ERRNO_FACT, Exit, Flight, Library, Position, SETS_ERRNO, USUAL_DEPTH, has_library_prototype,
     is_library_function, mathematical_operation,
@@ -55,7 +59,6 @@ pub use call::{
 pub use definitions::Definitions;
 pub use difference::{Aspect, Difference};
 pub use float::{DenormalMode, Denormals};
-pub use float_terms::{float_constant, float_value};
 pub use function::{Definition, Flow, Survey};
 pub use inputs::{InputModel, Resolution, UndefModel};
 pub use lanes::LaneModel;

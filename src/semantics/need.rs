@@ -1,7 +1,7 @@
 //! The corners of the semantics that LLVM's own folds are known to get wrong.
 
+use super::long_float::is_x87;
 use super::{Core, Encoded, Scalar, Value};
-use crate::ir::Type;
 
 /// What a counterexample may need.
 #[derive(
@@ -59,7 +59,7 @@ impl Core {
         }
         let scalars = self.each_slot(&value.ty, |core, position, ty| {
             let scalar = value.scalars[position];
-            let &Type::Float(kind) = ty else { return Ok(scalar) };
+            let Some(kind) = ty.float_kind().filter(|_| !is_x87(ty)) else { return Ok(scalar) };
             let mut floats = core.floats(kind);
             let (is_nan, plain) = (floats.is_nan(scalar.bits), floats.number(f64::NAN));
             Ok(Scalar { bits: floats.terms.ite(is_nan, plain, scalar.bits), ..scalar })

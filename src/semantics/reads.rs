@@ -25,7 +25,7 @@ pub enum Origin {
 }
 
 impl Origin {
-    fn is_read(self) -> bool {
+    pub(super) fn is_read(self) -> bool {
         matches!(self, Origin::Input { .. } | Origin::Undef)
     }
 
@@ -249,8 +249,8 @@ impl Core {
 
     /// Where `bits` is a read of an input that is wholly undef or not at all: whether it is.
     fn undef_flag(&self, bits: Term) -> Option<Term> {
-        match (self.variable(bits)?.origin, self.input_model.undef) {
-            (Origin::Input { input, position }, UndefModel::Whole) => {
+        match self.variable(bits)?.origin {
+            Origin::Input { input, position } if self.inputs[input].model == UndefModel::Whole => {
                 Some(self.inputs[input].undef[position])
             }
             _ => None,

@@ -223,6 +223,9 @@ impl Core {
         match ty {
             Type::Int(width) => Ok(Width::Fixed(*width)),
             Type::Float(kind) => Ok(Width::Fixed(kind.width())),
+            Type::Other(_) if ty.float_kind().is_some() => {
+                Ok(Width::Fixed(self.layout.bit_size(ty).unwrap_or_default() as u32))
+            }
             Type::Ptr(space) => Ok(Width::Fixed(self.pointer_bits(*space))),
             Type::Var(var) => Ok(Width::Free(*var)),
             other => Err(self.unsupported(format!("the type `{other}`"))),

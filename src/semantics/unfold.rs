@@ -10,8 +10,10 @@ use super::definitions::{Body, Primitive};
 use super::memory::{Manner, require_apart};
 use super::promise::Promise;
 use super::{Encoded, Machine, Operation, Scalar, Side, Value};
-use crate::ir::{Bits, BlockId, Callee, Effects, Instruction, Op, Operand, Type, ValueRef};
-use crate::term::Term;
+use crate::ir::{
+    AddressSpace, Bits, BlockId, Callee, Effects, Instruction, Op, Operand, Type, ValueRef,
+};
+use crate::term::{Signedness, Term, term};
 
 /// How deep calls may nest, even if each is certain to happen.
 const MAX_DEPTH: usize = 160;
@@ -290,6 +292,16 @@ impl Machine {
                     Some(argument) => Ok(argument.clone()),
                     None => self.give_up(unfolding, ty),
                 }
+            }
+            Primitive::Remaining => {
+                let (operand, Machine { core, memory, .. }) = (self.read(&operands[0])?, self);
+                let Scalar { bits, poison } = operand.scalars[0];
+                let pointer = core.unpack(AddressSpace(0), bits);
+                let (size, offset) = (memory.block_size(core, pointer), pointer.offset);
+                let bytes =
+                    term!(core.terms, (ite (ult offset size) (sub size offset) (int_like size 0)));
+                let bits = core.terms.resize(Signedness::Unsigned, bytes, core.scalar_width(ty)?);
+                Ok(Value::derived(ty.clone(), vec![Scalar { bits, poison }], &[operand]))
             }
             Primitive::Unmodelled => self.give_up(unfolding, ty),
             Primitive::Inexact => {

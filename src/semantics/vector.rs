@@ -1,7 +1,5 @@
 //! Operations that move data between lanes, and those that depend on the number of lanes.
 
-use std::ops::Range;
-
 use indexmap::IndexSet;
 
 use super::context::LaneContext;
@@ -9,7 +7,7 @@ use super::lanes::INDEX_WIDTH;
 use super::{Encoded, Scalar, Value};
 use crate::ir::{Lanes, Type};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Term, Terms};
+use crate::term::{Term, Terms, term};
 
 /// The lanes of both operands times those of the result: enough for vectors of 64 lanes.
 const MAX_SHUFFLE_CHOICES: usize = 1 << 13;
@@ -37,18 +35,10 @@ pub(super) fn extract_element(
     operands: &[Value],
 ) -> Encoded<Vec<Scalar>> {
     let (vector, index) = (&operands[0], operands[1].scalars[0]);
-    if constant_index(context.terms(), index) != Some(0) {
-        context.require_all_lanes(&vector.ty)?;
-    }
     let lanes = lanes_of(context, &vector.ty)?;
     let (position, invalid) = lane_index(context, lanes, index);
-    let terms = context.terms();
-    let mut element = vector.scalars[0];
-    for (lane, &scalar) in vector.scalars.iter().enumerate().skip(1) {
-        let is_chosen = terms.eq_int(position, lane as i128);
-        element = Scalar::select(terms, is_chosen, scalar, element);
-    }
-    Ok(vec![Scalar::computed(terms, element.bits, &[element], &[invalid])])
+    let element = context.lane_at(vector, position)?;
+    Ok(vec![Scalar::computed(context.terms(), element.bits, &[element], &[invalid])])
 }
 
 pub(super) fn insert_element(
@@ -147,8 +137,12 @@ pub(super) fn reverse(
     ty: &Type,
     operands: &[Value],
 ) -> Encoded<Vec<Scalar>> {
-    context.require_all_lanes(ty)?;
-    Ok(operands[0].scalars.iter().rev().copied().collect())
+    let count = context.lane_count(lanes_of(context, ty)?);
+    let last = term!(context.terms(), (add count (int_like count {-1})));
+    context.each_index(ty, &|context, index| {
+        let opposite = context.terms().sub(last, index);
+        context.lane_at(&operands[0], opposite)
+    })
 }
 
 pub(super) fn extract_part(
@@ -156,10 +150,12 @@ pub(super) fn extract_part(
     ty: &Type,
     operands: &[Value],
 ) -> Encoded<Vec<Scalar>> {
-    match subvector(context, &operands[0], ty, &operands[1])? {
-        Some(part) => Ok(operands[0].scalars[part].to_vec()),
-        None => context.poison(ty),
-    }
+    let Part { start, overhangs, .. } = part(context, &operands[0].ty, ty, &operands[1])?;
+    context.each_index(ty, &|context, index| {
+        let lane = context.terms().add(start, index);
+        let element = context.lane_at(&operands[0], lane)?;
+        Ok(Scalar::computed(context.terms(), element.bits, &[element], &[overhangs]))
+    })
 }
 
 pub(super) fn insert_part(
@@ -167,31 +163,46 @@ pub(super) fn insert_part(
     ty: &Type,
     operands: &[Value],
 ) -> Encoded<Vec<Scalar>> {
-    let Some(part) = subvector(context, &operands[0], &operands[1].ty, &operands[2])? else {
-        return context.poison(ty);
-    };
-    let mut lanes = operands[0].scalars.clone();
-    lanes[part].copy_from_slice(&operands[1].scalars);
-    Ok(lanes)
+    let Part { start, length, overhangs } = part(context, ty, &operands[1].ty, &operands[2])?;
+    let lanes = context.each_index(ty, &|context, index| {
+        let lane = context.terms().sub(index, start);
+        context.lane_at(&operands[1], lane)
+    })?;
+    let indices = context.lane_indices(lanes_of(context, ty)?);
+    let terms = context.terms();
+    let chosen =
+        indices.into_iter().zip(lanes).zip(&operands[0].scalars).map(|((index, new), &old)| {
+            let is_inside = term!(terms, (ult (sub index start) length));
+            let element = Scalar::select(terms, is_inside, new, old);
+            Scalar::computed(terms, element.bits, &[element], &[overhangs])
+        });
+    Ok(chosen.collect())
 }
 
-/// The lanes of `whole` that a vector of type `part` covers at `index`, if they all exist.
-fn subvector(
-    context: &mut dyn LaneContext,
-    whole: &Value,
-    part: &Type,
-    index: &Value,
-) -> Encoded<Option<Range<usize>>> {
-    context.require_all_lanes(part)?;
-    context.require_all_lanes(&whole.ty)?;
+/// The lanes of a vector that a shorter one covers.
+struct Part {
+    start: Term,
+    length: Term,
+    /// Whether some of them do not exist.
+    overhangs: Term,
+}
+
+fn part(context: &mut dyn LaneContext, whole: &Type, part: &Type, index: &Value) -> Encoded<Part> {
     let index = constant_index(context.terms(), index.scalars[0]);
     let index =
         index.ok_or_else(|| context.unsupported("a subvector index that is not a literal"))?;
-    let scale = match lanes_of(context, part)? {
-        Lanes::Scalable(_) => context.known_lane_count(Lanes::Scalable(1)).unwrap_or(1),
-        _ => 1,
+    let (all, own) = (lanes_of(context, whole)?, lanes_of(context, part)?);
+    let (count, length) = (context.lane_count(all), context.lane_count(own));
+    let scale = match own {
+        Lanes::Scalable(_) => context.vscale(),
+        _ => context.terms().int(INDEX_WIDTH, 1),
     };
-    let start = usize::try_from(index.saturating_mul(scale)).unwrap_or(usize::MAX);
-    let end = start.saturating_add(context.scalar_count(part)?);
-    Ok((end <= whole.scalars.len()).then_some(start..end))
+    // `vscale` has no more than 32 bits either, so their product does not wrap.
+    let Ok(index) = u32::try_from(index) else {
+        return Err(context.unsupported("a subvector index of more than 32 bits"));
+    };
+    let terms = context.terms();
+    let start = term!(terms, (mul scale (int_like scale {index.into()})));
+    let overhangs = term!(terms, (or (ult count start) (ult (sub count start) length)));
+    Ok(Part { start, length, overhangs })
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Stop;
+use super::memo::Memo;
 use crate::term::{Allowance, Overrun, is_interrupted};
 
 /// How much work one rule or pair may take.
@@ -42,6 +43,8 @@ pub struct Budget {
     last_step: Option<u64>,
     spent: Arc<AtomicU64>,
     allowance: Allowance,
+    /// What the steps so far have bought, so that nothing is paid for twice.
+    memo: Memo,
 }
 
 impl Budget {
@@ -57,7 +60,7 @@ impl Budget {
             }
             Limit::StepsOrTime(steps, time) => return Budget::new(Limit::Time(time)).capped(steps),
         };
-        Budget { deadline, last_step, spent: Arc::default(), allowance }
+        Budget { deadline, last_step, spent: Arc::default(), allowance, memo: Memo::default() }
     }
 
     /// For each graph of the rule or pair. A share has that of the whole.
@@ -105,6 +108,10 @@ impl Budget {
             Ok(result) => Ok(Some(result)),
             Err(_) => self.check().map(|()| None),
         }
+    }
+
+    pub(super) fn memo(&self) -> &Memo {
+        &self.memo
     }
 
     pub(super) fn spent(&self) -> u64 {

@@ -6,10 +6,10 @@ use super::equality::by_equalities;
 use super::floats::Magnitudes;
 use super::integers::Products;
 use super::lemmas::{Detail, abstracted, is_product, with_powers_of_two};
-use super::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
+use super::normalise::{Case, by_shift_amount, lift_selections, peel_differences, shift_amount};
 use super::passes::{self, FixedPass, Scaled};
 use super::sampling::{enumerate, sample};
-use super::sat::bit_blast;
+use super::sat::{bit_blast, by_diagram};
 use super::{Attempt, Budget, Decision, Method, Search, Stop, floats, integers, smt};
 use crate::term::{Model, Term, TermOp, Terms, WidthAssignment};
 
@@ -32,7 +32,21 @@ fn is_nonlinear(terms: &Terms, term: Term) -> bool {
 
 pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> Decision {
     attempt!(run(passes::AS_GIVEN, terms, formula, seed, budget));
-    let mut whole = Case::new(formula).normalised(terms, budget)?;
+    let whole = Case::new(formula).normalised(terms, budget)?;
+    if whole.formula == Term::FALSE {
+        return Ok((None, Method::Normalisation));
+    }
+    let findings = budget.memo().about(terms, whole.formula, &[]);
+    findings.or_decide(|| decide_normalised(terms, formula, whole, seed, budget))
+}
+
+fn decide_normalised(
+    terms: &mut Terms,
+    formula: Term,
+    mut whole: Case,
+    seed: u64,
+    budget: &Budget,
+) -> Decision {
     if terms
         .cone(&[whole.formula])
         .into_iter()
@@ -42,7 +56,7 @@ pub fn decide(terms: &mut Terms, formula: Term, seed: u64, budget: &Budget) -> D
         attempt!(run(passes::BEFORE_ABSTRACT_FLOATS, terms, formula, seed, budget));
         let weaker = floats::lower(terms, whole.formula, Magnitudes::Abstract, budget)?;
         let weaker = lift_selections(terms, weaker);
-        match blasted(terms, weaker, passes::ABSTRACT_FLOATS, budget)? {
+        match run(passes::ABSTRACT_FLOATS, terms, weaker, seed, budget)? {
             Some((None, _)) => return Ok((None, Method::Lemmas)),
             Some((Some(model), _)) if terms.holds(whole.formula, &model) => {
                 return Ok((Some(whole.complete(terms, model)), Method::Lemmas));
@@ -158,8 +172,25 @@ fn run(
     budget: &Budget,
 ) -> Attempt {
     let goal = Goal { formula, seed, stage: passes, budget, shape: OnceCell::new() };
+    // Looking a formula up costs as much as the cheapest passes do.
+    let mut findings = None;
     for &pass in passes {
-        attempt!(goal.attempt(terms, pass));
+        if pass.is_dear() {
+            let known = findings.get_or_insert_with(|| budget.memo().about(terms, formula, &[]));
+            attempt!(Ok::<_, Stop>(known.proof.get().map(|method| (None, method))));
+            if known.failures.borrow().contains(&pass) {
+                continue;
+            }
+        }
+        match (goal.attempt(terms, pass)?, &findings) {
+            (Some((None, method)), Some(known)) => {
+                known.proof.set(Some(method));
+                return Ok(Some((None, method)));
+            }
+            (Some(decision), _) => return Ok(Some(decision)),
+            (None, Some(known)) => known.failures.borrow_mut().push(pass),
+            (None, None) => {}
+        }
     }
     Ok(None)
 }
@@ -177,6 +208,8 @@ struct Goal<'a> {
 struct Shape {
     size: usize,
     is_linear: bool,
+    /// By an amount that is not constant.
+    has_shift: bool,
 }
 
 impl Goal<'_> {
@@ -184,12 +217,13 @@ impl Goal<'_> {
         *self.shape.get_or_init(|| {
             let cone = terms.cone(&[self.formula]);
             let is_linear = !cone.iter().any(|&term| is_nonlinear(terms, term));
-            Shape { size: cone.len(), is_linear }
+            let has_shift = cone.iter().any(|&term| shift_amount(terms, term).is_some());
+            Shape { size: cone.len(), is_linear, has_shift }
         })
     }
 
-    fn steps(&self, terms: &Terms, Scaled { base, per_term }: Scaled) -> u64 {
-        if per_term == 0 { base } else { base + per_term * self.shape(terms).size as u64 }
+    fn steps(&self, terms: &Terms, steps: Scaled) -> u64 {
+        steps.for_size(|| self.shape(terms).size)
     }
 
     fn attempt(&self, terms: &mut Terms, pass: FixedPass) -> Attempt {
@@ -216,10 +250,30 @@ impl Goal<'_> {
                 let steps = if self.shape(terms).is_linear { linear } else { nonlinear };
                 blasted(terms, formula, self.steps(terms, steps), budget)
             }
+            FixedPass::Diagram { linear, nonlinear } => {
+                let Shape { size, is_linear, has_shift } = self.shape(terms);
+                let effort = budget.capped(if is_linear { linear } else { nonlinear });
+                if has_shift || size > passes::MAX_DIAGRAM_TERMS {
+                    return Ok(None);
+                }
+                named(Method::BitBlasting, by_diagram(terms, formula, &effort), budget)
+            }
+            FixedPass::IfOnlyShifts(passes) => match self.shape(terms) {
+                Shape { is_linear: true, has_shift: true, .. } => {
+                    run(passes, terms, formula, seed, budget)
+                }
+                _ => Ok(None),
+            },
             FixedPass::Reseeded(passes) => run(passes, terms, formula, seed + 1, budget),
-            FixedPass::Splitting(steps) => {
+            FixedPass::Splitting(order, steps) => {
                 let effort = budget.capped(steps);
-                let falls = Case::new(formula).falls_to_splitting(terms, &effort, |_, _| Ok(false));
+                let falls =
+                    Case::new(formula).falls_to_splitting(terms, order, &effort, |terms, case| {
+                        Ok(matches!(
+                            by_lemmas(terms, case, passes::SPLIT_CASE, &effort)?,
+                            Some((None, _))
+                        ))
+                    });
                 proof(budget.optional(falls)? == Some(true), Method::Normalisation)
             }
             FixedPass::Peeling => match peel_differences(terms, formula) {

@@ -2,7 +2,7 @@
 
 use super::integers::{self, Products};
 use super::lemmas::{Detail, abstracted};
-use super::normalise::{Case, Floors, peel_differences};
+use super::normalise::{Case, Floors, SplitOrder, peel_differences};
 use super::passes::{self, ByShape, GeneralPass};
 use super::{Budget, Method, Stop, automaton};
 use crate::term::{Term, Terms, WidthAssignment};
@@ -69,10 +69,15 @@ impl Progress {
                 }
                 GeneralPass::Splitting { steps, each_case } => {
                     let effort = budget.capped(steps.of(terms, formula));
-                    let falls = goal.falls_to_splitting(terms, &effort, |terms, case| {
-                        Ok(self.rules_out(terms, case, Detail::Basic, each_case, &effort)?
-                            || self.rules_out_by_positions(terms, case, &effort)?)
-                    });
+                    let falls = goal.falls_to_splitting(
+                        terms,
+                        SplitOrder::Oldest,
+                        &effort,
+                        |terms, case| {
+                            Ok(self.rules_out(terms, case, Detail::Basic, each_case, &effort)?
+                                || self.rules_out_by_positions(terms, case, &effort)?)
+                        },
+                    );
                     budget.optional(falls)? == Some(true)
                 }
                 GeneralPass::AllLemmas(steps) => {

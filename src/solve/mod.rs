@@ -2,6 +2,7 @@
 //! way to Z3.
 
 mod automaton;
+mod bdd;
 mod budget;
 mod choices;
 mod equality;
@@ -11,6 +12,7 @@ mod general;
 mod integers;
 mod lemmas;
 mod masked;
+mod memo;
 mod normalise;
 mod passes;
 mod query;

@@ -5,10 +5,11 @@
 //! is listed here.
 
 use super::integers::Products;
+use super::normalise::SplitOrder;
 
 // A formula with fixed widths and no choices.
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FixedPass {
     /// The formula is `true` or `false` already.
     Constant,
@@ -22,10 +23,14 @@ pub enum FixedPass {
     Lemmas(Scaled),
     /// The exact circuit. SAT solvers do badly on a nonlinear one: one with wide products.
     Circuit { linear: Scaled, nonlinear: Scaled },
+    /// The exact circuit, as a decision diagram.
+    Diagram { linear: u64, nonlinear: u64 },
+    /// These passes, if the formula is linear and shifts by an amount that is not constant.
+    IfOnlyShifts(&'static [FixedPass]),
     /// These passes, on other samples than they had before.
     Reseeded(&'static [FixedPass]),
     /// Splits on the conditions of selections, and normalises each case.
-    Splitting(u64),
+    Splitting(SplitOrder, u64),
     /// The whole list again, on the smallest parts in which two compared values differ.
     Peeling,
     /// Arithmetic on the positions of bits, by Z3.
@@ -40,11 +45,35 @@ pub enum FixedPass {
     Z3,
 }
 
+impl FixedPass {
+    /// Whether a failure is worth remembering: the pass takes long, and would fail again. One that
+    /// takes samples or a share of the budget might not.
+    pub fn is_dear(self) -> bool {
+        use FixedPass::*;
+        matches!(
+            self,
+            Equalities { .. }
+                | Lemmas(_)
+                | Circuit { .. }
+                | Diagram { .. }
+                | Splitting(..)
+                | LiftedCircuit(_)
+                | ShiftCases(_)
+        )
+    }
+}
+
 /// Steps that grow with the formula. A large one is mostly easy, but takes time to become clauses.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scaled {
     pub base: u64,
     pub per_term: u64,
+}
+
+impl Scaled {
+    pub fn for_size(self, terms: impl FnOnce() -> usize) -> u64 {
+        if self.per_term == 0 { self.base } else { self.base + self.per_term * terms() as u64 }
+    }
 }
 
 const fn scaled(base: u64, per_term: u64) -> Scaled {
@@ -57,7 +86,11 @@ pub const AS_GIVEN: &[FixedPass] =
 
 /// With floats: these, a circuit in which rounded magnitudes are unknown functions, and the next.
 pub const BEFORE_ABSTRACT_FLOATS: &[FixedPass] = &[FixedPass::Sampling(1_500)];
-pub const ABSTRACT_FLOATS: u64 = 200_000;
+pub const ABSTRACT_FLOATS: &[FixedPass] = &[
+    FixedPass::Circuit { linear: scaled(2_000, 20), nonlinear: scaled(2_000, 20) },
+    FixedPass::Equalities { above_terms: 40, steps: scaled(10_000, 50) },
+    FixedPass::Circuit { linear: scaled(200_000, 0), nonlinear: scaled(200_000, 0) },
+];
 pub const BEFORE_EXACT_FLOATS: &[FixedPass] =
     &[FixedPass::Sampling(10_000), FixedPass::Enumeration(300_000)];
 
@@ -69,6 +102,10 @@ pub const WHOLE: &[FixedPass] = &[
     FixedPass::Enumeration(3_000),
     FixedPass::Equalities { above_terms: 40, steps: scaled(4_000, 50) },
     FixedPass::Lemmas(scaled(8_000, 100)),
+    FixedPass::IfOnlyShifts(&[
+        FixedPass::Circuit { linear: scaled(2_000, 30), nonlinear: scaled(2_000, 30) },
+        FixedPass::ShiftCases(25_000),
+    ]),
     FixedPass::Circuit { linear: scaled(16_000, 200), nonlinear: scaled(8_000, 100) },
 ];
 
@@ -77,9 +114,11 @@ pub const GOAL_STAGES: [&[FixedPass]; 3] = [
     &[
         FixedPass::Reseeded(WHOLE),
         FixedPass::Sampling(2_000),
-        FixedPass::Splitting(20_000),
+        FixedPass::Splitting(SplitOrder::MostUsed, 10_000),
+        FixedPass::Splitting(SplitOrder::Oldest, 20_000),
         FixedPass::Enumeration(100_000),
         FixedPass::Peeling,
+        FixedPass::Diagram { linear: 150_000, nonlinear: 0 },
         FixedPass::Positions(200_000),
         FixedPass::Integers(Products::Lemmas, 500_000),
         FixedPass::LiftedCircuit(100_000),
@@ -90,11 +129,16 @@ pub const GOAL_STAGES: [&[FixedPass]; 3] = [
         FixedPass::Enumeration(1_000_000),
         FixedPass::ShiftCases(1_000_000),
         FixedPass::Integers(Products::Exact, 100_000),
+        FixedPass::Diagram { linear: 600_000, nonlinear: 400_000 },
         FixedPass::Circuit { linear: scaled(2_000_000, 0), nonlinear: scaled(2_000_000, 0) },
     ],
     &[FixedPass::Enumeration(5_000_000), FixedPass::Z3],
 ];
 
+/// For [`FixedPass::Diagram`].
+pub const MAX_DIAGRAM_TERMS: usize = 160;
+/// In [`FixedPass::Splitting`], for one case.
+pub const SPLIT_CASE: u64 = 4_000;
 /// In [`FixedPass::ShiftCases`], for one value of the first amount, and for one of both.
 pub const OUTER_SHIFT_CASE: u64 = 2_000;
 pub const INNER_SHIFT_CASE: u64 = 20_000;
@@ -160,6 +204,10 @@ pub const NARROWER_MODEL: u64 = 200_000;
 
 // The source's choices. Each pick gives a formula without them, for the passes above.
 
+/// The likeliest pick, before a query is divided into parts or cases.
+pub const FIRST_PICK: Scaled = scaled(3_000, 10);
+/// Each part, before any gets more.
+pub const FIRST_LOOK_AT_PART: u64 = 30_000;
 /// After two picks, a search for a model in which no input is undef or poison.
 pub const WITHOUT_FLAGS: u64 = 1_000_000;
 /// After three, a search for the best pairing of choices and candidates, and each sample in it.

@@ -16,12 +16,17 @@ pub struct Query {
 impl Query {
     /// The query at these widths.
     pub fn instantiate(&self, terms: &mut Terms, widths: &WidthAssignment) -> Query {
+        self.mapped(|roots| terms.instantiate(roots, widths))
+    }
+
+    /// The query with each of its terms replaced by its image.
+    pub(super) fn mapped(&self, images: impl FnOnce(&[Term]) -> Vec<Term>) -> Query {
         let mut roots = vec![self.formula];
         for choice in &self.choices {
             roots.push(choice.var);
             roots.extend(&choice.candidates);
         }
-        let images = terms.instantiate(&roots, widths);
+        let images = images(&roots);
         let mut rest = &images[1..];
         let choices = self.choices.iter().map(|choice| {
             let own;

@@ -1,17 +1,30 @@
 //! The value of each float operation.
 
-use num_bigint::BigInt;
-use num_traits::{FromPrimitive, One, ToPrimitive};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use num_bigint::{BigInt, BigUint};
+use num_traits::{One, ToPrimitive};
+use rustc_apfloat::ieee::{BFloat, Double, Half, IeeeFloat, Quad, Semantics, Single};
+use rustc_apfloat::{Float, FloatConvert, Round};
 
 use super::{FloatTermOp, Rounding, Signedness};
 use crate::ir::{Bits, FloatKind};
 
+/// The bits of a float of any kind.
+pub type Encoding = u128;
+
+struct ExtendedFormat;
+
+impl Semantics for ExtendedFormat {
+    const BITS: usize = 79;
+    const EXP_BITS: usize = 15;
+}
+
+type Extended = IeeeFloat<ExtendedFormat>;
+
 /// Evaluates `$body` with `$F` as the soft-float type of `$kind`.
 macro_rules! with_format {
     ($kind:expr, $F:ident => $body:expr) => {
-        with_format!($kind, $F => $body; Half Half, BFloat BFloat, Float Single, Double Double)
+        with_format!($kind, $F => $body;
+            Half Half, BFloat BFloat, Float Single, Double Double, Extended Extended, Quad Quad)
     };
     ($kind:expr, $F:ident => $body:expr; $($variant:ident $format:ident),*) => {
         match $kind {$(
@@ -23,52 +36,97 @@ macro_rules! with_format {
     };
 }
 
-pub fn float_infinity(kind: FloatKind) -> u64 {
+pub fn float_infinity(kind: FloatKind) -> Encoding {
     ((1 << kind.exponent_bits()) - 1) << kind.fraction_bits()
 }
 
 /// The NaN that arithmetic yields.
-pub fn float_nan(kind: FloatKind) -> u64 {
+pub fn float_nan(kind: FloatKind) -> Encoding {
     float_infinity(kind) | 1 << (kind.fraction_bits() - 1)
 }
 
-pub fn float_sign(kind: FloatKind) -> u64 {
+pub fn float_sign(kind: FloatKind) -> Encoding {
     1 << (kind.width() - 1)
 }
 
-fn is_nan(kind: FloatKind, encoding: u64) -> bool {
+pub fn float_bits(kind: FloatKind, encoding: Encoding) -> Bits {
+    Bits::from_i128(kind.width(), encoding as i128)
+}
+
+fn encoding_of(bits: &Bits) -> Encoding {
+    bits.to_u64().map_or_else(|| bits.unsigned().to_u128().unwrap_or(0), Encoding::from)
+}
+
+fn is_nan(kind: FloatKind, encoding: Encoding) -> bool {
     encoding & !float_sign(kind) > float_infinity(kind)
 }
 
-/// Exact, since a double holds every value of every kind.
-pub fn float_value(kind: FloatKind, encoding: u64) -> f64 {
-    let wide: Double =
-        with_format!(kind, F => F::from_bits(encoding.into()).convert(&mut false).value);
-    f64::from_bits(wide.to_bits() as u64)
+/// Exact, since that kind holds every value of every other.
+fn widened(kind: FloatKind, encoding: Encoding) -> Quad {
+    with_format!(kind, F => F::from_bits(encoding).convert(&mut false).value)
+}
+
+fn narrowed(kind: FloatKind, value: Quad) -> Encoding {
+    with_format!(kind, F => encode::<F>(kind, value.convert(&mut false).value))
+}
+
+/// The nearest `double`, which is the number itself for the kinds of rules.
+pub fn float_value(kind: FloatKind, bits: &Bits) -> f64 {
+    f64::from_bits(narrowed(FloatKind::Double, widened(kind, encoding_of(bits))) as u64)
+}
+
+/// The number, if a `double` holds it.
+pub fn exact_float_value(kind: FloatKind, bits: &Bits) -> Option<f64> {
+    let value = float_value(kind, bits);
+    (value.is_nan() || float_encoding(kind, value) == encoding_of(bits)).then_some(value)
 }
 
 /// The encoding of the nearest value of this kind.
-pub fn float_encoding(kind: FloatKind, value: f64) -> u64 {
-    let wide = Double::from_bits(value.to_bits().into());
-    with_format!(kind, F => encode::<F>(kind, wide.convert(&mut false).value))
+pub fn float_encoding(kind: FloatKind, value: f64) -> Encoding {
+    narrowed(kind, widened(FloatKind::Double, value.to_bits().into()))
 }
 
-fn encode<F: Float>(kind: FloatKind, value: F) -> u64 {
-    if value.is_nan() { float_nan(kind) } else { value.to_bits() as u64 }
+/// The nearest float of this kind.
+pub fn float_constant(kind: FloatKind, value: f64) -> Bits {
+    float_bits(kind, float_encoding(kind, value))
 }
 
-fn from_integer(kind: FloatKind, value: &BigInt) -> u64 {
-    // Bits far below the significand matter only as being zero or not.
-    let dropped = value.bits().saturating_sub(120);
-    let sticky = value.trailing_zeros().is_some_and(|zeros| zeros < dropped);
-    let kept = (value.magnitude() >> dropped).to_u128().unwrap_or(0) | u128::from(sticky);
-    let magnitude =
-        with_format!(kind, F => encode(kind, F::from_u128(kept).value.scalbn(dropped as i32)));
-    if *value < BigInt::ZERO { magnitude | float_sign(kind) } else { magnitude }
+fn encode<F: Float>(kind: FloatKind, value: F) -> Encoding {
+    if value.is_nan() { float_nan(kind) } else { value.to_bits() }
 }
 
-fn to_integer(value: f64, signedness: Signedness, width: u32) -> Option<BigInt> {
-    let integer = BigInt::from_f64(value.trunc())?;
+/// The magnitude of a finite float, as a significand and a power of two.
+fn decoded(kind: FloatKind, encoding: Encoding) -> (BigUint, i32) {
+    let places = kind.fraction_bits();
+    let field = ((encoding & !float_sign(kind)) >> places) as i32;
+    let significand = encoding & ((1 << places) - 1) | Encoding::from(field != 0) << places;
+    (significand.into(), field.max(1) - (1 << (kind.exponent_bits() - 1)) + 1 - places as i32)
+}
+
+/// The float nearest to `significand * 2^power`, which must be exact if it is denormal.
+pub fn float_of_number(kind: FloatKind, significand: &BigUint, power: i32) -> Encoding {
+    // Bits far below those that are kept matter only as being zero or not.
+    let dropped = significand.bits().saturating_sub(120);
+    let sticky = significand.trailing_zeros().is_some_and(|zeros| zeros < dropped);
+    let kept = (significand >> dropped).to_u128().unwrap_or(0) | u128::from(sticky);
+    // A narrow kind could overflow before the power is applied, so the number is scaled in the widest.
+    let spare = (128 - kept.leading_zeros()).saturating_sub(kind.fraction_bits() + 3);
+    let short = kept >> spare | u128::from(kept.trailing_zeros() < spare);
+    narrowed(kind, Quad::from_u128(short).value.scalbn(power + (dropped as u32 + spare) as i32))
+}
+
+fn to_integer(
+    kind: FloatKind,
+    encoding: Encoding,
+    signedness: Signedness,
+    width: u32,
+) -> Option<BigInt> {
+    if encoding & float_infinity(kind) == float_infinity(kind) {
+        return None;
+    }
+    let (significand, power) = decoded(kind, encoding);
+    let whole = BigInt::from(if power < 0 { significand >> -power } else { significand << power });
+    let integer = if encoding & float_sign(kind) == 0 { whole } else { -whole };
     let range = match signedness {
         Signedness::Unsigned => BigInt::ZERO..BigInt::one() << width,
         Signedness::Signed => -(BigInt::one() << (width - 1))..BigInt::one() << (width - 1),
@@ -76,13 +134,42 @@ fn to_integer(value: f64, signedness: Signedness, width: u32) -> Option<BigInt> 
     range.contains(&integer).then_some(integer)
 }
 
+/// C's `fmod`, which is always exact.
+fn remainder(kind: FloatKind, a: Encoding, b: Encoding) -> Encoding {
+    let [x, y] = [a, b].map(|it| it & !float_sign(kind));
+    if x >= float_infinity(kind) || y > float_infinity(kind) || y == 0 {
+        return float_nan(kind);
+    }
+    if x < y {
+        return a;
+    }
+    let [(dividend, high), (divisor, low)] = [x, y].map(|it| decoded(kind, it));
+    float_of_number(kind, &((dividend << (high - low)) % divisor), low) | a & float_sign(kind)
+}
+
+fn square_root(kind: FloatKind, a: Encoding) -> Encoding {
+    match a {
+        _ if a & !float_sign(kind) == 0 || a == float_infinity(kind) => a,
+        _ if a > float_infinity(kind) => float_nan(kind),
+        _ => {
+            let (significand, power) = decoded(kind, a);
+            // Enough digits to round with, and an even power.
+            let added = 2 * kind.fraction_bits() as i32 + 6 + power.rem_euclid(2);
+            let square = significand << added;
+            let root = square.sqrt();
+            let is_inexact = &root * &root != square;
+            float_of_number(kind, &((root << 1u8) + u8::from(is_inexact)), (power - added) / 2 - 1)
+        }
+    }
+}
+
 pub(super) fn apply_float(op: FloatTermOp, kind: FloatKind, args: &[&Bits], width: u32) -> Bits {
     use FloatTermOp::*;
-    let encoding = |index: usize| args[index].to_u64().unwrap_or(0);
-    let value = |index: usize| float_value(kind, encoding(index));
+    let encoding = |index: usize| encoding_of(args[index]);
+    let value = |index: usize| widened(kind, encoding(index));
     let result = match op {
         Add | Mul | Div | Fma => with_format!(kind, F => {
-            let soft = |index: usize| F::from_bits(encoding(index).into());
+            let soft = |index: usize| F::from_bits(encoding(index));
             let result = match op {
                 Add => soft(0) + soft(1),
                 Mul => soft(0) * soft(1),
@@ -91,27 +178,31 @@ pub(super) fn apply_float(op: FloatTermOp, kind: FloatKind, args: &[&Bits], widt
             };
             encode(kind, result.value)
         }),
-        // A remainder is exact, so computing it in a wider format rounds nothing.
-        Rem => float_encoding(kind, value(0) % value(1)),
-        // Rounding a root twice is harmless: a double has over 2p + 2 digits for each narrower kind.
-        Sqrt => float_encoding(kind, value(0).sqrt()),
+        Rem => remainder(kind, encoding(0), encoding(1)),
+        Sqrt => square_root(kind, encoding(0)),
         RoundToIntegral(rounding) => {
-            let round = match rounding {
-                Rounding::NearestEven => f64::round_ties_even,
-                Rounding::NearestAway => f64::round,
-                Rounding::Up => f64::ceil,
-                Rounding::Down => f64::floor,
-                Rounding::TowardZero => f64::trunc,
+            let direction = match rounding {
+                Rounding::NearestEven => Round::NearestTiesToEven,
+                Rounding::NearestAway => Round::NearestTiesToAway,
+                Rounding::Up => Round::TowardPositive,
+                Rounding::Down => Round::TowardNegative,
+                Rounding::TowardZero => Round::TowardZero,
             };
-            float_encoding(kind, round(value(0)))
+            narrowed(kind, value(0).round_to_integral(direction).value)
         }
-        Convert(to) => float_encoding(to, value(0)),
-        FromInt(signedness) => from_integer(kind, &signedness.integer(args[0])),
+        Convert(to) => narrowed(to, value(0)),
+        FromInt(signedness) => {
+            let integer = signedness.integer(args[0]);
+            let sign = if integer < BigInt::ZERO { float_sign(kind) } else { 0 };
+            float_of_number(kind, integer.magnitude(), 0) | sign
+        }
         ToInt(signedness) => {
-            let integer = to_integer(value(0), signedness, width).unwrap_or_default();
+            let integer = to_integer(kind, encoding(0), signedness, width).unwrap_or_default();
             return Bits::from_signed(width, &integer);
         }
-        Fits(signedness, width) => to_integer(value(0), signedness, width).is_some().into(),
+        Fits(signedness, width) => {
+            to_integer(kind, encoding(0), signedness, width).is_some().into()
+        }
         Less => (value(0) < value(1)).into(),
         Equal => (value(0) == value(1)).into(),
         IsNan => is_nan(kind, encoding(0)).into(),
@@ -123,5 +214,5 @@ pub(super) fn apply_float(op: FloatTermOp, kind: FloatKind, args: &[&Bits], widt
             infinity => infinity | float_nan(kind),
         },
     };
-    Bits::new(width, result)
+    Bits::from_i128(width, result as i128)
 }

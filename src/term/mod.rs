@@ -8,6 +8,7 @@ mod evaluate;
 mod float;
 mod graph;
 mod interrupt;
+mod known;
 mod op;
 mod simplify;
 

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::obligations::Observed;
-use crate::ir::Type;
+use crate::ir::FloatKind;
 use crate::semantics::{Machine, Origin, Resolution, Side, Variable};
 use crate::solve::Choice;
-use crate::term::{FloatTermOp, Sort, Term};
+use crate::term::{FloatTermOp, Sort, Term, TermOp, Terms, Width, term};
 
 /// More than these rarely helps, and each costs the solver an evaluation.
 const MAX_CANDIDATES: usize = 8;
@@ -76,16 +76,38 @@ fn wanted_results(machine: &mut Machine, observed: &[Observed]) -> FxHashMap<Ter
         }
         let sort = machine.terms.sort(pair.target);
         let mut results = vec![pair.target];
-        if let Type::Float(kind) = pair.ty {
+        let kind = pair.ty.float_kind().filter(|it| sort == Sort::bits(it.width()));
+        if let Some(kind) = kind {
             results.push(machine.terms.float(FloatTermOp::Neg, kind, &[pair.target]));
         }
         // What is chosen for all lanes at once cannot follow one of them.
         let may_follow = |variable: &Variable| variable.in_symbolic_lane || !pair.in_symbolic_lane;
         for (term, variable) in machine.variables_in(&[pair.source]) {
-            if machine.terms.sort(term) == sort && may_follow(&variable) {
-                wanted.entry(term).or_default().extend(&results);
+            let terms = &mut machine.terms;
+            match (kind, terms.op(variable.offer)) {
+                _ if !may_follow(&variable) => {}
+                _ if terms.sort(term) == sort => wanted.entry(term).or_default().extend(&results),
+                (Some(from), &TermOp::Float(FloatTermOp::NanAs, to))
+                    if variable.origin == Origin::Float =>
+                {
+                    let nans =
+                        results.iter().map(|&result| with_same_payload(terms, result, from, to));
+                    wanted.entry(term).or_default().extend(nans);
+                }
+                _ => {}
             }
         }
     }
     wanted
+}
+
+/// A float of another kind with this sign, and with the high bits of this fraction.
+fn with_same_payload(terms: &mut Terms, float: Term, from: FloatKind, to: FloatKind) -> Term {
+    let (have, want) = (from.fraction_bits(), to.fraction_bits());
+    let mut fraction = terms.extract(float, have.saturating_sub(want), have.min(want));
+    if want > have {
+        fraction = term!(terms, (concat fraction (int {Width::Fixed(want - have)} 0)));
+    }
+    let exponent = terms.int(Width::Fixed(to.exponent_bits()), -1);
+    term!(terms, (concat (concat (extract float {from.width() - 1} 1) exponent) fraction))
 }

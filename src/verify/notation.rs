@@ -43,6 +43,9 @@ fn untyped(ty: &Type, value: &Concrete) -> String {
 
 /// The shortest decimal that reads back as the same float. A NaN shows its encoding.
 fn float_text(kind: FloatKind, bits: &Bits) -> String {
+    if !FloatKind::ALL.contains(&kind) {
+        return kind.literal(bits);
+    }
     let value = float_value(kind, bits);
     if value.is_nan() {
         return format!("nan({:#x})", bits.unsigned());

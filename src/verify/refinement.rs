@@ -13,6 +13,8 @@ use crate::term::{Model, Term, TermOp, WidthAssignment};
 
 /// The part of the remaining budget for finding the best reason for an `unsupported`.
 const REASON_SHARE: f64 = 0.02;
+/// How many of its candidates are tried for a choice that lasts.
+const LASTING_PICKS: usize = 3;
 
 pub enum Decision<'a> {
     Proved(Coverage, Method),
@@ -241,23 +243,29 @@ impl Refinement {
         let [lasting, second] =
             [&self.lasting, &second].map(|reads| terms.substitute(reads, &self.resolution.reads));
         let made_of: FxHashSet<Term> = terms.cone(&lasting).into_iter().collect();
-        let choices = self.choices.iter().filter(|choice| made_of.contains(&choice.var));
-        let picks = choices.map(|choice| (choice.var, choice.candidates[0])).collect();
-        let picked = terms.substitute(&lasting, &picks);
+        let mut choices = self.choices.clone();
+        choices.retain(|choice| made_of.contains(&choice.var));
         // The read of a parameter is its own variable under a condition.
         let own_variable =
             |&read: &Term| terms.operands(read, TermOp::Ite).map_or(read, |[_, own, _]| own);
         let second: FxHashSet<Term> = second.iter().map(own_variable).collect();
-        let looks_ahead = terms.cone(&picked).iter().any(|term| second.contains(term));
-        let violated = terms.substitute(&[self.violated], &picks)[0];
-        match (!looks_ahead).then(|| self.ask(violated, budget)) {
-            Some(WidthAnswer::Unsat(coverage, method)) => Decision::Proved(coverage, method),
-            Some(WidthAnswer::Unknown(stop, proved)) => Decision::Unknown(stop, proved),
-            _ => Decision::Unsupported(Diagnostic::new(
-                self.machine.span,
-                "two reads of an undef result match, but more than two are not modelled here",
-            )),
+        for rank in 0..LASTING_PICKS {
+            let pick =
+                |it: &Choice| (it.var, *it.candidates.get(rank).unwrap_or(&it.candidates[0]));
+            let (picks, terms) = (choices.iter().map(pick).collect(), &mut self.machine.terms);
+            let picked = terms.substitute(&lasting, &picks);
+            if terms.cone(&picked).iter().any(|term| second.contains(term)) {
+                continue;
+            }
+            let violated = terms.substitute(&[self.violated], &picks)[0];
+            match self.ask(violated, budget) {
+                WidthAnswer::Unsat(coverage, method) => return Decision::Proved(coverage, method),
+                WidthAnswer::Unknown(stop, proved) => return Decision::Unknown(stop, proved),
+                WidthAnswer::Sat(..) => {}
+            }
         }
+        let reason = "two reads of an undef result match, but more than two are not modelled here";
+        Decision::Unsupported(Diagnostic::new(self.machine.span, reason))
     }
 
     /// Of several approximations that a mismatch meets, some are there by chance. The one to name

@@ -125,12 +125,14 @@ impl<'a> Witness<'a> {
 
     fn scalar(&self, ty: &Type, bits: Bits) -> Concrete {
         match ty {
-            Type::Float(kind) => Concrete::Float(*kind, bits),
             Type::Ptr(space) => {
                 let (block, offset) = self.machine().pointer_parts(*space, &bits);
                 Concrete::Pointer { block, offset }
             }
-            _ => Concrete::Int(bits),
+            _ => match ty.float_kind() {
+                Some(kind) => Concrete::Float(kind, bits),
+                None => Concrete::Int(bits),
+            },
         }
     }
 

@@ -2,6 +2,7 @@
 //! that has not read them.
 
 mod c_library;
+mod execution;
 mod given;
 mod intrinsics;
 

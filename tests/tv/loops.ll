@@ -300,7 +300,7 @@ exit:
   ret i32 %acc.next
 }
 
-; expect: unsupported atomicrmw
+; expect: refuted effects
 define i32 @src_changed_anchor(ptr %p, i32 %x, i32 %n) {
 entry:
   br label %loop

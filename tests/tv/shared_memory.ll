@@ -107,7 +107,7 @@ define i32 @tgt_exchange_is_taken_to_succeed(ptr %p, ptr %q, i32 noundef %x) {
   ret i32 %x
 }
 
-; expect: unsupported atomic
+; expect: refuted effects
 define i32 @src_ordering_is_weakened(ptr %p, ptr %q, i32 noundef %x) {
   store atomic i32 1, ptr %p release, align 4
   ret i32 0

@@ -137,7 +137,7 @@ define <vscale x 2 x i8> @tgt_across_lanes_in_range(<vscale x 2 x i8> %v) vscale
   ret <vscale x 2 x i8> %v
 }
 
-; expect: bounded
+; expect: proved
 define <vscale x 2 x i8> @src_across_lanes(<vscale x 2 x i8> %v) {
   %m = call <vscale x 2 x i8> @llvm.vector.reverse.nxv2i8(<vscale x 2 x i8> %v)
   %w = call <vscale x 2 x i8> @llvm.vector.reverse.nxv2i8(<vscale x 2 x i8> %m)

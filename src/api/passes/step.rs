@@ -47,7 +47,7 @@ fn essential_gap((snapshot, function): Side, fragment: &Fragment) -> Option<&'st
         Some("the attributes or metadata of a call")
     } else if !snapshot.has_module && needs_layout {
         Some("the data layout")
-    } else if fragment.strings.is_none() && has_type(function, |ty| matches!(ty, Type::Float(_))) {
+    } else if fragment.strings.is_none() && has_type(function, |ty| ty.float_kind().is_some()) {
         Some("the attributes that say how floats behave")
     } else {
         None

@@ -32,6 +32,8 @@ pub fn float_name(kind: FloatKind) -> &'static str {
         FloatKind::BFloat => "BFloat",
         FloatKind::Float => "Float",
         FloatKind::Double => "Double",
+        FloatKind::Extended => "X86_FP80",
+        FloatKind::Quad => "FP128",
     }
 }
 

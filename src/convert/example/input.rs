@@ -7,7 +7,7 @@ use super::writer::{Writer, uniform};
 use crate::convert::body::{Value, Written};
 use crate::ir::{Bits, Flags, IntOp, IntPredicate, Intrinsic, Lanes, Op, Slot, Type};
 use crate::rule::{NodeId, Predicate, PredicateKind, Test};
-use crate::term::{float_encoding, float_value};
+use crate::term::{float_constant, float_value};
 
 impl Writer<'_> {
     pub fn parameter(&mut self, name: &str, ty: &Type, attributes: &str) -> Value {
@@ -91,7 +91,7 @@ impl Writer<'_> {
     fn uneven_constant(&mut self, ty: &Type) -> Written<Value> {
         let bits = |number: u32| match *ty.scalar() {
             Type::Int(width) => Ok(Bits::new(width, number.into())),
-            Type::Float(kind) => Ok(Bits::new(kind.width(), float_encoding(kind, number.into()))),
+            Type::Float(kind) => Ok(float_constant(kind, number.into())),
             _ => Err(format!("there is no example of a constant `{ty}`")),
         };
         match ty.lanes() {
@@ -121,7 +121,7 @@ fn values_taken(op: &Op) -> Written<usize> {
 /// What `nofpclass` says of a float that is like this one, in the words and the order of LLVM's printer.
 fn other_classes(ty: &Type, number: &Bits) -> String {
     let &Type::Float(kind) = ty.scalar() else { return String::new() };
-    let own: &[&str] = match float_value(kind, number.to_u64().unwrap_or_default()).classify() {
+    let own: &[&str] = match float_value(kind, number).classify() {
         FpCategory::Nan => &["nan"],
         FpCategory::Infinite => &["inf"],
         FpCategory::Zero => &["zero"],

@@ -120,7 +120,7 @@ impl<'a> Example<'a> {
         self.numbers.iter().filter(|(node, _)| is_symbol(node)).all(|(&node, number)| {
             let is_special = match *self.ty(node).scalar() {
                 Type::Int(1) => return true,
-                Type::Float(kind) => !float_value(kind, number.to_u64().unwrap_or(0)).is_normal(),
+                Type::Float(kind) => !float_value(kind, number).is_normal(),
                 _ => matches!(number.to_i128(), Some(-1..=1)),
             };
             let is_new = !seen.contains(&number);

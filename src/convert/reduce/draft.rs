@@ -282,7 +282,7 @@ impl<'a> Draft<'a> {
                         instruction.op,
                         Op::Phi
                             | Op::Alloca { .. }
-                            | Op::Load(Access { volatile: false, atomic: false, .. })
+                            | Op::Load(Access { volatile: false, atomic: None, .. })
                     );
                 pending.extend((!only_gives_value).then_some(id));
             }

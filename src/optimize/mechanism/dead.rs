@@ -130,7 +130,7 @@ fn only_writes(graph: &Graph, id: ValueId, position: usize) -> bool {
         .is_some_and(|call| !call.bundles.is_empty());
     match value.op() {
         _ if has_bundles => false,
-        Some(Op::Store(access)) => position == 1 && !access.volatile && !access.atomic,
+        Some(Op::Store(access)) => position == 1 && access.is_plain(),
         Some(Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) => {
             let is_volatile = value.operands.last().and_then(|&flag| graph[flag].bits());
             position == 0 && is_volatile.is_some_and(|flag| flag.is_zero())

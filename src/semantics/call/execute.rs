@@ -10,6 +10,7 @@ use super::library_names::is_library_function;
 use super::site::Site;
 use super::unknown::Lists;
 use crate::ir::{Attr, AttributeArgument, CallSite, Callee, Effects, Holder, PointerUses, Type};
+use crate::semantics::arrangement::Arrangement;
 use crate::semantics::memory::Constraint;
 use crate::semantics::promise::Promise;
 use crate::semantics::signature::Signature;
@@ -122,6 +123,11 @@ impl Caller<'_> {
         let on_result = stated.iter().copied().chain(validated).map(|list| &list.result);
         let mut on_result = Constraint::of_attributes(self.core, on_result)?;
         let arguments = site.arguments.clone();
+        if let Some(name) = name.as_deref().filter(|it| {
+            self.is_builtin(it, lists) && declarations.own.iter().all(|it| !it.is_defined)
+        }) {
+            on_result.extend(self.known_of_new(name, operation.ty, &arguments));
+        }
         let shown_name = within.map(|it| it.outermost).or(name.as_deref());
         let callee = Target {
             callee,
@@ -180,6 +186,17 @@ impl Caller<'_> {
                 Constraint::of_attributes(self.core, [&body.function().attributes.result])?;
             let (body, is_tail) = (body.clone(), site.is_tail);
             return Ok(Called::Pending(Pending { body, arguments, on_result, is_tail }));
+        }
+        if let Some(arrangement) = name.and_then(Arrangement::named)
+            && body.is_none()
+            && site.promised.effects.contains(Effects::RETURN)
+            && site.arguments.iter().all(|it| !matches!(it.ty.scalar(), Type::Ptr(_)))
+            && let Some(value) = self.core.arrange(arrangement, operation, &site.arguments)?
+        {
+            self.claim_attributes(lists, None, |caller| {
+                [vec![site.key], caller.occasion(&site.arguments)].concat()
+            });
+            return Ok(Called::Done(value));
         }
         let is_special = library.is_some()
             || body.is_some()

@@ -19,6 +19,7 @@ use crate::term::Term;
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 pub enum Marker {
     #[strum(serialize = "llvm.donothing", serialize = "llvm.pseudoprobe")]
+    #[strum(serialize = "llvm.prefetch", serialize = "llvm.prefetch.p0")]
     Nothing,
     /// It has "externally observable side effects" (Language Reference).
     #[strum(serialize = "llvm.sideeffect")]

@@ -2,12 +2,12 @@
 
 use super::Caller;
 use super::liberties::Liberties;
-use super::library_names::has_library_prototype;
+use super::library_names::{has_library_prototype, mathematical_stem};
 use super::mathematics::mathematical_operation;
 use super::site::Site;
 use super::unknown::Lists;
 use crate::ir::{AddressSpace, Bits, Effects, Intrinsic, Op, PointerUses, Type};
-use crate::semantics::memory::{Manner, Size};
+use crate::semantics::memory::{Constraint, Manner, Size};
 use crate::semantics::{Encoded, Operation, Origin, Scalar, Side, Value};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{Sort, Term, Width};
@@ -21,7 +21,7 @@ const MAX_UNKNOWN_STRING_BYTES: usize = 4;
 /// The functions that are intrinsics by another name, with how many arguments they take.
 fn float_intrinsic(name: &str) -> Option<(Intrinsic, usize)> {
     use Intrinsic::*;
-    Some(match name.strip_suffix('f').unwrap_or(name) {
+    Some(match mathematical_stem(name)? {
         "fabs" => (FAbs, 1),
         "ceil" => (Ceil, 1),
         "floor" => (Floor, 1),
@@ -62,7 +62,7 @@ impl Caller<'_> {
         operation: &Operation,
         (site, lists): (&Site, Lists),
     ) -> Encoded<Option<Value>> {
-        use Type::{Float, Int, Ptr, Void};
+        use Type::{Int, Ptr, Void};
         const DEFAULT: AddressSpace = AddressSpace(0);
         let arguments = &site.arguments[..];
         let types: Vec<&Type> = arguments.iter().map(|argument| &argument.ty).collect();
@@ -109,10 +109,10 @@ impl Caller<'_> {
                     [arguments[0].clone(), self.core.broadcast(&Type::BOOL, minimum_is_poison)?];
                 self.as_intrinsic(Intrinsic::Abs, operation, result, &operands)?
             }
-            (_, _, result @ &Float(kind)) => {
+            (_, _, result) if result.float_kind().is_some() => {
                 match (float_intrinsic(name), mathematical_operation(name)) {
                     (_, Some(op)) if self.calls.library.depth.is_some() => {
-                        self.mathematical_call((&op, kind), operation, site)?
+                        self.mathematical_call(&op, operation, site)?
                     }
                     (Some((intrinsic, count)), _) if types == vec![result; count] => {
                         self.as_intrinsic(intrinsic, operation, result, arguments)?
@@ -126,6 +126,37 @@ impl Caller<'_> {
             [vec![site.key], caller.occasion(arguments)].concat()
         });
         Ok(Some(value))
+    }
+
+    /// What C++ says of the result of `operator new`. Both sides get the same one.
+    pub(super) fn known_of_new(
+        &mut self,
+        name: &str,
+        result: &Type,
+        arguments: &[Value],
+    ) -> Vec<Constraint> {
+        let form = ["_Znwm", "_Znam", "_Znwj", "_Znaj"].iter().find_map(|it| name.strip_prefix(it));
+        let Some(form) = form.filter(|_| self.core.side == Side::Source && *result == Type::PTR)
+        else {
+            return Vec::new();
+        };
+        let after_alignment = form.strip_prefix("St11align_val_t");
+        let rest = after_alignment.unwrap_or(form);
+        let literal = |position: usize| {
+            let argument = arguments.get(position).filter(|it| matches!(it.ty, Type::Int(_)))?;
+            let Scalar { bits, poison } = argument.scalars[0];
+            self.core.terms.as_bits(bits).filter(|_| poison == Term::FALSE)?.to_u64()
+        };
+        // Any other form is a placement, which may do anything.
+        let is_standard =
+            ["", "12__hot_cold_t"].contains(&rest.strip_prefix("RKSt9nothrow_t").unwrap_or(rest));
+        let Some(bytes) = literal(0).filter(|&it| it > 0 && is_standard) else { return Vec::new() };
+        let alignment = after_alignment.and(literal(1)).filter(|it| it.is_power_of_two());
+        self.core.facts.insert(
+            "`operator new` gives null, or a block of the size and alignment asked for".into(),
+        );
+        let size = Constraint::Dereferenceable { bytes, or_null: true };
+        alignment.map(Constraint::Aligned).into_iter().chain([size]).collect()
     }
 
     fn as_intrinsic(

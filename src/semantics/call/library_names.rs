@@ -48,8 +48,15 @@ pub fn is_library_function(name: &str) -> bool {
         || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
+/// The name for `double` of a function of `math.h`.
+pub fn mathematical_stem(name: &str) -> Option<&'static str> {
+    let stems = [Some(name), name.strip_suffix(['f', 'l'])];
+    stems.into_iter().flatten().find_map(|stem| MATHEMATICS.split(' ').find(|&it| it == stem))
+}
+
 /// The result and then the parameters of the functions whose meaning a prover uses: `v`oid,
-/// `p`ointer, `i`nt, `l`ong, long long (`q`), size_t (`z`), `f`loat, `d`ouble, and `.` for any further.
+/// `p`ointer, `i`nt, `l`ong, long long (`q`), size_t (`z`), `x` for the float that the name
+/// asks for, and `.` for any further.
 fn prototype(name: &str) -> Option<&'static str> {
     Some(match name {
         "malloc" => "pz",
@@ -71,18 +78,11 @@ fn prototype(name: &str) -> Option<&'static str> {
         "llabs" => "qq",
         "ffsl" => "il",
         "ffsll" => "iq",
-        "fabs" | "ceil" | "floor" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint" => "dd",
-        "fabsf" | "ceilf" | "floorf" | "truncf" | "roundf" | "roundevenf" | "rintf"
-        | "nearbyintf" => "ff",
-        "copysign" | "fmin" | "fmax" => "ddd",
-        "copysignf" | "fminf" | "fmaxf" => "fff",
-        "pow" | "atan2" | "fmod" => "ddd",
-        "powf" | "atan2f" | "fmodf" => "fff",
-        "ldexp" => "ddi",
-        "ldexpf" => "ffi",
-        _ if MATHEMATICS.split(' ').any(|it| it == name) => "dd",
-        _ if MATHEMATICS.split(' ').any(|it| Some(it) == name.strip_suffix('f')) => "ff",
-        _ => return None,
+        _ => match mathematical_stem(name)? {
+            "copysign" | "fmin" | "fmax" | "pow" | "atan2" | "fmod" => "xxx",
+            "ldexp" => "xxi",
+            _ => "xx",
+        },
     })
 }
 
@@ -101,7 +101,16 @@ pub fn has_library_prototype<'a>(
         ('z', &Type::Int(width)) => width == size_width,
         ('p', ty) => *ty == Type::PTR,
         ('v', Type::Void) | ('l', Type::Int(32 | 64)) | ('q', Type::Int(64)) => true,
-        ('f', Type::Float(FloatKind::Float)) | ('d', Type::Float(FloatKind::Double)) => true,
+        ('x', ty) => {
+            let suffix = mathematical_stem(name).and_then(|stem| name.strip_prefix(stem));
+            let own = match ty.float_kind() {
+                Some(FloatKind::Float) => "f",
+                Some(FloatKind::Double) => "",
+                Some(FloatKind::Extended | FloatKind::Quad) => "l",
+                _ => return false,
+            };
+            suffix == Some(own) && ty == result
+        }
         _ => false,
     };
     let mut types = [result].into_iter().chain(arguments);

@@ -1,9 +1,11 @@
 //! The functions of `math.h` that are an operation of LLVM and may set `errno`.
 
 use super::Caller;
+use super::library_names::mathematical_stem;
 use super::site::Site;
-use crate::ir::{Effects, Elementary, Flags, FloatKind, FloatOp, Intrinsic, Op, Type};
-use crate::semantics::{Encoded, Need, Operation, Origin, Value};
+use crate::ir::{Effects, Elementary, Flags, FloatOp, Intrinsic, Op, Type};
+use crate::semantics::long_float::as_ieee;
+use crate::semantics::{Encoded, Need, Operation, Origin, Scalar, Value};
 use crate::term::{Sort, Term};
 
 pub const ERRNO_FACT: &str = "a function of `math.h` sets `errno` if it makes a NaN of numbers, or an \
@@ -13,7 +15,7 @@ pub const SETS_ERRNO: &str = "sets errno";
 
 /// The operation that computes what this function of the library does.
 pub fn mathematical_operation(name: &str) -> Option<Op> {
-    let intrinsic = match name.strip_suffix('f').unwrap_or(name) {
+    let intrinsic = match mathematical_stem(name)? {
         "fmod" => return Some(Op::Float(FloatOp::FRem)),
         "sqrt" => Intrinsic::Sqrt,
         "sin" => Intrinsic::Sin,
@@ -39,7 +41,7 @@ fn may_leave_range(op: &Op) -> [bool; 2] {
 impl Caller<'_> {
     pub(super) fn mathematical_call(
         &mut self,
-        (op, kind): (&Op, FloatKind),
+        op: &Op,
         call: &Operation,
         site: &Site,
     ) -> Encoded<Value> {
@@ -50,9 +52,10 @@ impl Caller<'_> {
             return Ok(value);
         }
         self.core.facts.insert(ERRNO_FACT.into());
-        let result = value.scalars[0];
-        let operands = site.arguments.iter().filter(|it| it.ty == Type::Float(kind));
-        let operands = Vec::from_iter(operands.map(|it| it.scalars[0].bits));
+        let mut ieee = |it: &Value| as_ieee(&mut self.core.terms, &it.ty, it.scalars[0].bits);
+        let Some((kind, bits)) = ieee(&value) else { return Ok(value) };
+        let result = Scalar { bits, ..value.scalars[0] };
+        let operands = Vec::from_iter(site.arguments.iter().filter_map(ieee).map(|it| it.1));
         let mut floats = self.core.floats(kind);
         let nans = Vec::from_iter(operands.iter().map(|&it| floats.is_nan(it)));
         let infinities = Vec::from_iter(operands.iter().map(|&it| floats.is_infinite(it)));

@@ -72,6 +72,7 @@ fn primitive_fault(module: &Module, name: &str, call: &Instruction) -> Option<St
             matches!(arguments[..], [a @ Type::Ptr(_), Type::Int(_), b, Type::Int(_)] if a == b)
                 && call.ty == Type::Void
         }
+        Some(Primitive::Remaining) => arguments == [&Type::PTR] && matches!(call.ty, Type::Int(_)),
         None => module.functions.get(name).is_none_or(|callee| {
             let count = if callee.variadic { callee.parameters.len() } else { usize::MAX };
             callee.result == call.ty

@@ -7,10 +7,12 @@ use rustc_hash::FxHashMap;
 use super::check::{check_function, only_computes};
 use super::pure::TOTAL;
 use super::{Body, CallTypes};
-use crate::ir::{AddressSpace, Diagnostic, FloatKind, Function, Module, Span, Type};
+use crate::ir::{AddressSpace, Diagnostic, FloatKind, Function, Lanes, Module, Span, Type};
 use crate::syntax::parse_module_recovering;
 
 const VARIABLES: [&str; 2] = ["%T", "%U"];
+/// It binds `%T` and the lanes.
+const VECTOR: &str = "%T.vector";
 /// A function with variables is well formed if it is for some choice among these.
 const PROBES: [Type; 6] = [
     Type::Int(32),
@@ -24,6 +26,8 @@ const PROBES: [Type; 6] = [
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Binding {
     variables: [Option<Type>; VARIABLES.len()],
+    /// Those of `%T.vector`, and of the other vector types.
+    lanes: Option<Lanes>,
     size_width: u32,
 }
 
@@ -37,7 +41,7 @@ pub(super) struct File {
 }
 
 impl Binding {
-    const NONE: Binding = Binding { variables: [None, None], size_width: 64 };
+    const NONE: Binding = Binding { variables: [None, None], lanes: None, size_width: 64 };
 
     /// The types come after the text, so that no span moves.
     fn read(&self, text: &str) -> Result<Module, Diagnostic> {
@@ -51,6 +55,13 @@ impl Binding {
                 _ => "opaque".into(),
             };
             whole += &format!("{name} = type {own}\n{name}.wide = type {wide}\n");
+        }
+        let elements = [1, 32, 64].map(|width| (format!("i{width}"), Some(Type::Int(width))));
+        for (name, element) in elements.into_iter().chain([("T".into(), self.variables[0].clone())])
+        {
+            let vector =
+                self.lanes.zip(element).map(|(lanes, it)| Type::vector(lanes, it).to_string());
+            whole += &format!("%{name}.vector = type {}\n", vector.as_deref().unwrap_or("opaque"));
         }
         let within_text = |mut error: Diagnostic| {
             let end = text.len() as u32;
@@ -70,6 +81,10 @@ impl Binding {
             if let Some(position) = variable(own).filter(|_| is_number) {
                 binding.variables[position].get_or_insert_with(|| given.scalar().clone());
             }
+            if matches!(own, Type::Other(name) if &**name == VECTOR) {
+                binding.lanes =
+                    binding.lanes.or(given.lanes().filter(|it| !matches!(it, Lanes::Var(_))));
+            }
         }
         binding
     }
@@ -80,7 +95,8 @@ fn signature(function: &Function) -> impl Iterator<Item = &Type> {
 }
 
 fn variable(ty: &Type) -> Option<usize> {
-    VARIABLES.iter().position(|name| matches!(ty, Type::Other(own) if **own == **name))
+    let Type::Other(own) = ty else { return None };
+    if &**own == VECTOR { Some(0) } else { VARIABLES.iter().position(|name| **own == **name) }
 }
 
 impl File {
@@ -104,7 +120,8 @@ impl File {
         for variables in choices().flat_map(|second| choices().map(move |it| [it, second.clone()]))
         {
             let are_bound = variables.each_ref().map(Option::is_some);
-            let module = Binding { variables, ..Binding::NONE }.read(&self.text)?;
+            let module = Binding { variables, lanes: Some(Lanes::Scalable(4)), ..Binding::NONE }
+                .read(&self.text)?;
             for (name, function) in &module.functions {
                 // A call binds the variables of the signature, and no others.
                 let is_in_signature = |position| {

@@ -42,6 +42,8 @@ pub(super) enum Primitive {
     Inexact,
     /// `@apart(ptr a, n, ptr b, m)`: it is undefined behaviour if these stretches of bytes overlap.
     Apart,
+    /// `@remaining(ptr p)`: how many bytes of its object lie from `p` on, as a `%size_t`.
+    Remaining,
 }
 
 impl Primitive {
@@ -51,6 +53,7 @@ impl Primitive {
             "lanes" => Some(Primitive::Lanes),
             "inexact" => Some(Primitive::Inexact),
             "apart" => Some(Primitive::Apart),
+            "remaining" => Some(Primitive::Remaining),
             "unmodelled" => Some(Primitive::Unmodelled),
             _ => name.starts_with("argument.").then_some(Primitive::Argument),
         }

@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::ir::{
     Attr, Attribute, AttributeArgument, Attributes, Function, Module, intrinsic_stems,
 };
+use crate::semantics::arrangement::Arrangement;
 use crate::syntax::parse_module;
 
 const LIST: &str = include_str!("../../../definitions/pure.txt");
@@ -25,14 +28,23 @@ pub(super) static TOTAL: LazyLock<Attributes> = LazyLock::new(|| {
     attributes
 });
 
+/// For the name of each intrinsic of the list, before and after its last dot: the first word of its line.
+static PROMISES: LazyLock<FxHashMap<(&str, &str), &str>> = LazyLock::new(|| {
+    let entries = LIST.lines().filter_map(|line| {
+        let mut words = line.split(' ');
+        let (promise, start) = (words.next()?, words.next()?);
+        Some(words.map(move |last| ((start, last), promise)))
+    });
+    entries.flatten().collect()
+});
+
 /// A function with the attributes that LLVM gives this intrinsic, if it is pure.
 pub(in crate::semantics) fn pure_declaration(name: &str) -> Option<&'static Function> {
-    intrinsic_stems(name).find_map(|stem| {
-        let (start, last) = stem.rsplit_once('.')?;
-        LIST.lines().find_map(|line| {
-            let (promise, rest) = line.split_once(' ')?;
-            let mut lasts = rest.strip_prefix(start)?.strip_prefix(' ')?.split(' ');
-            lasts.any(|it| it == last).then(|| DECLARATIONS.functions.get(promise))?
-        })
-    })
+    // Some of these have names that LLVM 22 no longer lists.
+    if Arrangement::named(name).is_some() {
+        return DECLARATIONS.functions.get("speculatable");
+    }
+    let promise =
+        intrinsic_stems(name).find_map(|stem| PROMISES.get(&stem.rsplit_once('.')?).copied());
+    DECLARATIONS.functions.get(promise?)
 }

@@ -5,8 +5,8 @@ use crate::ir::{Attachment, Function, InstId, Instruction, Metadata, Op, Role, T
 use crate::semantics::call::Marker;
 use crate::semantics::memory::{Allocation, Constraint, Manner};
 use crate::semantics::promise::Promise;
-use crate::semantics::{Encoded, Flight, Machine, Operation, Value};
-use crate::term::Term;
+use crate::semantics::{Encoded, Flight, Machine, Operation, Scalar, Value};
+use crate::term::{Sort, Term};
 
 impl Machine {
     /// Executes an instruction that only marks a place, and whose operands are no values. Returns
@@ -67,7 +67,18 @@ impl Machine {
         self.caller().observe(name, operands)
     }
 
-    /// The same for an operation that is no `alloca`.
+    /// Any value of this type, or poison, but the same one on both sides.
+    pub fn probe(&mut self, ty: &Type) -> Encoded<Value> {
+        let scalars = self.each_slot(ty, |core, position, element| {
+            let (name, sort) =
+                (format!("probe.{ty}.{position}"), Sort::Bits(core.scalar_width(element)?));
+            let poison = core.unknown(&format!("{name}.poison"), &[], Sort::Bool);
+            Ok(Scalar { bits: core.unknown(&name, &[], sort), poison })
+        })?;
+        Ok(Value::new(ty.clone(), scalars))
+    }
+
+    /// The same as [`Machine::execute_instruction`], for an operation that is no `alloca`.
     pub fn execute_annotated(
         &mut self,
         operation: &Operation,
@@ -109,7 +120,7 @@ impl Machine {
             return;
         }
         let has_floats =
-            |value: &&Value| value.ty.contains(&|ty| matches!(ty.scalar(), Type::Float(_)));
+            |value: &&Value| value.ty.contains(&|ty| ty.scalar().float_kind().is_some());
         let floats = Vec::from_iter(operands.iter().chain([result]).filter(has_floats).cloned());
         for bits in core.usual_bits(&floats) {
             let bits = core.without_choices(bits);

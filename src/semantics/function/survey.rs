@@ -156,8 +156,17 @@ impl Machine {
             globals.entry(name).or_insert(place);
         }
         let mut grain = Grain::COARSEST;
+        let mut first_space = None;
         for (side, instruction) in instructions {
             (core.side, core.span) = (side, instruction.span);
+            // An offset may be aligned in one address space and not in another.
+            for operand in instruction.operands.iter().filter(|_| !instruction.op.is_pure()) {
+                if let Type::Ptr(space) = *operand.ty.scalar()
+                    && *first_space.get_or_insert(space) != space
+                {
+                    grain.divide(1);
+                }
+            }
             grain.admit_instruction(&core.layout, instruction);
             if let (Op::Call(callee), Some(call)) = (&instruction.op, &instruction.call) {
                 let name = if let Callee::Named(name) = callee { Some(&**name) } else { None };

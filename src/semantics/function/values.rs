@@ -14,7 +14,7 @@ fn denormals(core: &Core, function: &Function) -> Encoded<Denormals> {
         "positive-zero" => Some(DenormalMode::PositiveZero),
         _ => None,
     };
-    let is_float = |ty: &Type| ty.contains(&|ty| matches!(ty, Type::Float(_)));
+    let is_float = |ty: &Type| ty.contains(&|ty| ty.float_kind().is_some());
     let operands = function.instructions.iter().flat_map(|instruction| &instruction.operands);
     let has_floats = || operands.clone().any(|operand| is_float(&operand.ty));
     let modes = |name| match function.attributes.function.get(name) {

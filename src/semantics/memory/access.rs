@@ -176,12 +176,28 @@ impl Memory {
         core.terms.and_not(is_dead, is_expired)
     }
 
-    /// The contents of memory are modelled in one address space only.
-    pub(super) fn use_space(&mut self, core: &Core, space: AddressSpace) -> Encoded<()> {
-        match *self.space.get_or_insert(space) == space {
-            true => Ok(()),
-            false => Err(core.unsupported("access to more than one address space")),
+    /// A block has the same offsets in every address space, but not the same address. Any two spaces
+    /// may have a block in common, which only the target could tell.
+    pub(super) fn use_space(&mut self, core: &mut Core, pointer: Pointer) -> Encoded<()> {
+        let space = pointer.space;
+        // All spaces have the same block for null, which would make them overlap there.
+        if (space.0 != 0 || self.contract(core.side).null_is_valid)
+            && core.terms.eq_int(pointer.block, 0) != Term::FALSE
+            && *self.space_of_null.get_or_insert(space) != space
+        {
+            return Err(core.unsupported("access to two address spaces in which null is valid"));
         }
+        let first = *self.space.get_or_insert(space);
+        if first == space {
+            return Ok(());
+        }
+        if core.layout.index_width(first) != core.layout.index_width(space)
+            || self.grain.cell_bytes > 1
+        {
+            return Err(core.unsupported("access to both of these address spaces"));
+        }
+        core.doubt(Term::TRUE, "which address spaces overlap is not modelled");
+        Ok(())
     }
 
     /// An access of the function itself.
@@ -192,7 +208,7 @@ impl Memory {
         mode: Mode,
         manner: Manner,
     ) -> Encoded<()> {
-        self.use_space(core, pointer.space)?;
+        self.use_space(core, pointer)?;
         let overruns = self.overruns(core, pointer, size);
         core.undefined_if(overruns, "the access is out of bounds");
         let is_dead = self.is_dead_for(core, pointer.block, mode);

@@ -7,7 +7,7 @@ use crate::semantics::pointer::{BLOCK_BITS, TAG_BITS};
 use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Origin, Pointer, Side};
 use crate::term::Signedness::Unsigned;
-use crate::term::{Arithmetic, Sort, Term};
+use crate::term::{Arithmetic, Sort, Term, TermOp};
 
 /// Every two placed blocks cost a fact; further blocks are allowed to overlap.
 const MAX_PLACEMENTS: usize = 24;
@@ -59,7 +59,22 @@ impl Memory {
             let valid = core.terms.not(invalid);
             core.assumptions.push(valid);
         }
-        core.terms.add(base, pointer.offset)
+        self.sum_by_cases(core, pointer).unwrap_or_else(|| core.terms.add(base, pointer.offset))
+    }
+
+    /// The offset of a pointer that was made of an integer is that integer less the base. The base
+    /// cancels only if it is added in the same arm of a selection.
+    fn sum_by_cases(&self, core: &mut Core, pointer: Pointer) -> Option<Term> {
+        let [condition, offsets @ ..] = core.terms.operands::<3>(pointer.offset, TermOp::Ite)?;
+        let [same, blocks @ ..] = core.terms.operands::<3>(pointer.block, TermOp::Ite)?;
+        if same != condition || offsets.iter().all(|&it| *core.terms.op(it) != TermOp::Sub) {
+            return None;
+        }
+        let [then, otherwise] = [0, 1].map(|arm| {
+            let base = self.block_base(core, Pointer { block: blocks[arm], ..pointer });
+            core.terms.add(base, offsets[arm])
+        });
+        Some(core.terms.ite(condition, then, otherwise))
     }
 
     pub fn is_null(&mut self, core: &mut Core, pointer: Pointer) -> Term {

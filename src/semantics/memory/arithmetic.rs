@@ -29,18 +29,30 @@ fn scaling_wraps(core: &mut Core, signedness: Signedness, index: Term, size: Ter
     core.terms.ne(back, index)
 }
 
-/// The conversion is up to the target, so it is an unknown function.
-fn cast_space(core: &mut Core, pointer: Pointer, ty: &Type) -> Encoded<(Term, Term)> {
-    let to = core.space_of(ty)?;
-    core.approximate_if(Term::TRUE, "what `addrspacecast` does is not modelled");
-    let name = format!("addrspacecast.{}.{}", pointer.space.0, to.0);
-    let arguments = [pointer.block, pointer.offset];
-    let offset = core.unknown(&name, &arguments, Sort::bits(core.layout.index_width(to)));
-    let fails = core.unknown(&format!("{name}.fails"), &arguments, Sort::Bool);
-    Ok((core.pack(Pointer { space: to, offset, ..pointer }), fails))
-}
-
 impl Memory {
+    /// "Both result and operand refer to the same memory location" (Language Reference, `addrspacecast`).
+    /// What else it does is up to the target, and so an unknown function.
+    fn cast_space(
+        &mut self,
+        core: &mut Core,
+        pointer: Pointer,
+        ty: &Type,
+    ) -> Encoded<(Term, Term)> {
+        let to = core.space_of(ty)?;
+        core.approximate_if(Term::TRUE, "what `addrspacecast` does is not modelled");
+        let name = format!("addrspacecast.{}.{}", pointer.space.0, to.0);
+        let (arguments, sort) =
+            ([pointer.block, pointer.offset], Sort::bits(core.layout.index_width(to)));
+        let mut offset = core.unknown(&name, &arguments, sort);
+        if sort == core.terms.sort(pointer.offset) {
+            let size = self.block_size(core, pointer);
+            let is_location = core.terms.ult(pointer.offset, size);
+            offset = core.terms.ite(is_location, pointer.offset, offset);
+        }
+        let fails = core.unknown(&format!("{name}.fails"), &arguments, Sort::Bool);
+        Ok((core.pack(Pointer { space: to, offset, ..pointer }), fails))
+    }
+
     pub(in crate::semantics) fn execute_pointer(
         &mut self,
         core: &mut Core,
@@ -78,7 +90,7 @@ impl Memory {
                     let result = self.compare_pointers(core, *predicate, flags, pointer, other);
                     (result.bits, result.poison)
                 }
-                Op::Cast(CastOp::AddrSpaceCast) => cast_space(core, pointer, ty)?,
+                Op::Cast(CastOp::AddrSpaceCast) => self.cast_space(core, pointer, ty)?,
                 Op::Cast(cast) => {
                     if *cast == CastOp::PtrToAddr {
                         self.withhold_provenance(core, pointer);

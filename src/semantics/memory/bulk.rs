@@ -68,8 +68,8 @@ impl Memory {
                 (self.grain.fill(core, &operands[1]), alignments[0])
             } else {
                 let from = core.defined_pointer(&operands[1])?;
-                self.use_space(core, to.space)?;
-                self.use_space(core, from.space)?;
+                self.use_space(core, to)?;
+                self.use_space(core, from)?;
                 self.access(core, (from, size, alignments[1]), Mode::LoadData, manner)?;
                 if intrinsic == Intrinsic::Memcpy {
                     forbid_overlap(core, to, from, size.bytes);
@@ -118,7 +118,7 @@ impl Memory {
         (to, size): (Pointer, Term),
         byte: &Value,
     ) -> Encoded<()> {
-        self.use_space(core, to.space)?;
+        self.use_space(core, to)?;
         let content = self.grain.fill(core, byte);
         self.record(core, Change::Store(Store { to, size, alignment: 1, content }));
         Ok(())

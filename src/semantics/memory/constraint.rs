@@ -5,6 +5,7 @@ use super::access::{Mode, Size};
 use crate::ir::{
     Attachment, Attr, AttributeArgument, Attributes, Bits, Constant, Metadata, Type, float_classes,
 };
+use crate::semantics::long_float::as_ieee;
 use crate::semantics::{Core, Encoded, Pointer, Scalar, Side, Value};
 use crate::term::{Term, Width};
 
@@ -207,9 +208,10 @@ impl Memory {
                 let pointer = core.unpack(*space, bits);
                 self.is_misaligned(core, pointer, *bytes)
             }
-            (Constraint::NotInClasses(mask), Type::Float(kind)) => {
+            (Constraint::NotInClasses(mask), _) if ty.float_kind().is_some() => {
                 let mask = core.terms.int(Width::Fixed(32), (*mask).into());
-                core.is_in_classes(*kind, bits, mask)
+                let ieee = as_ieee(&mut core.terms, ty, bits);
+                ieee.map_or(Term::FALSE, |(kind, bits)| core.is_in_classes(kind, bits, mask))
             }
             _ => return Err(core.unsupported(format!("this attribute or metadata on a `{ty}`"))),
         })

@@ -16,8 +16,8 @@ pub enum Outcome {
 }
 
 fn access_alignment(core: &Core, access: &Access, ty: &Type) -> Encoded<u64> {
-    if access.volatile || access.atomic {
-        let kind = if access.atomic { "an atomic" } else { "a volatile" };
+    if !access.is_plain() {
+        let kind = if access.atomic.is_some() { "an atomic" } else { "a volatile" };
         return Err(core.unsupported(format!("{kind} access")));
     }
     match access.align.or(core.layout.abi_alignment(ty)) {

@@ -188,7 +188,8 @@ impl Memory {
         let gap = core.terms.sub(place.start.offset, store.to.offset);
         let distance = core.terms.int_like(gap, place.distance.into());
         let inner = core.terms.add(gap, distance);
-        let alignment = place.alignment.min(store.alignment);
+        let has_same_base = place.start.space == store.to.space;
+        let alignment = if has_same_base { place.alignment.min(store.alignment) } else { 1 };
         if let Content::Pieces { pieces, reads } = &store.content {
             let cell_bytes = self.grain.cell_bytes;
             let known = core.terms.as_bits(inner).map(|bits| bits.to_u64().unwrap_or(u64::MAX));
@@ -253,7 +254,9 @@ impl Memory {
                 is_blank = core.terms.or(is_blank, is_it);
             }
             let Some(initializer) = object.initializer.get() else { continue };
-            let initializer = initializer.as_ref().filter(|_| object.space == at.space);
+            let initializer = initializer
+                .as_ref()
+                .filter(|_| core.terms.sort(object.size) == core.terms.sort(at.offset));
             let is_affordable = |content: &&Content| match content {
                 Content::Pieces { pieces, .. } if pieces.len() > MAX_ALIASED_CELLS => {
                     names_object(core, at.block, &object)
@@ -264,7 +267,7 @@ impl Memory {
                 core.doubt(is_it, &format!("the contents of `{}` are not modelled", object.name));
                 continue;
             };
-            let to = core.block_pointer(at.space, object.number);
+            let to = core.block_pointer(object.space, object.number);
             let store = Store { to, size: object.size, alignment: object.alignment, content };
             for (hit, cell) in self.look_in(core, reader, 0, &store, place, form)? {
                 cases.push((core.terms.and(is_it, hit), cell));

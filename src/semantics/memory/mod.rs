@@ -87,8 +87,10 @@ pub struct Memory {
     globals: IndexMap<Arc<str>, Option<Rc<block::Object>>>,
     /// The blocks that either side has allocated.
     locals: Vec<(Allocation, Rc<block::Object>)>,
-    /// The one address space that is accessed.
+    /// The first address space that is accessed.
     space: Option<AddressSpace>,
+    /// The one address space in which an access may succeed in the block of null.
+    space_of_null: Option<AddressSpace>,
     frames: [Frame; 2],
     placements: Vec<address::Placement>,
     conversions: conversions::Conversions,

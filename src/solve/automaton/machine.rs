@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bdd::{Bdd, Diagrams, Level};
+use crate::solve::bdd::{Bdd, Diagrams, Level};
 use crate::solve::{Budget, Stop};
 
 /// Operations on diagrams recurse once for each variable.

@@ -5,18 +5,17 @@
 //! Any other operation is read as an arbitrary value, which can add models but lose none. Past its
 //! width a stream is arbitrary too.
 
-mod bdd;
 mod machine;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::bdd::Bdd;
 use self::machine::{Latch, Machine, Rank};
 use super::normalise::{Floors, conjuncts};
 use super::{Budget, Stop};
 use crate::ir::TypeVar;
+use crate::solve::bdd::Bdd;
 use crate::term::{Arithmetic, Signedness, Sort, Term, TermOp, Terms, Width, WidthAssignment};
 
 /// The longest shift, and the most bits in a constant factor: each costs a bit of state.

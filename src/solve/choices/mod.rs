@@ -5,8 +5,11 @@
 //! model of the query only if no choice at all makes the formula false there; a choice that does
 //! is generalised to a further pick.
 
+mod align;
 mod generalise;
+mod groups;
 mod pairing;
+mod parts;
 mod propose;
 
 use rustc_hash::FxHashMap;
@@ -161,7 +164,20 @@ impl Instances {
 
 /// Decides a query of fixed widths.
 pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
-    let mut instances = Instances::new(terms, query);
+    let whole = Instances::new(terms, query).conjunction;
+    match first_look(terms, whole, budget)? {
+        Some(decision) if decision.0.is_none() || whole == query.formula => Ok(decision),
+        _ => parts::decide(terms, query, budget),
+    }
+}
+
+/// A short attempt on the formula under its likeliest pick.
+fn first_look(terms: &mut Terms, instance: Term, budget: &Budget) -> Attempt {
+    let effort = budget.capped(passes::FIRST_PICK.for_size(|| terms.cone(&[instance]).len()));
+    budget.optional(fixed::decide(terms, instance, 0, &effort))
+}
+
+fn by_picks(terms: &mut Terms, mut instances: Instances, budget: &Budget) -> Decision {
     while !instances.is_exhausted(terms) {
         if let Some(decision) = refine(terms, &mut instances, budget)? {
             return Ok(decision);

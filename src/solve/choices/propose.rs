@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Instances;
+use crate::solve::normalise::Case;
 use crate::solve::{Budget, Stop};
 use crate::term::{FloatTermOp, Signedness, Sort, Term, TermOp, Terms};
 
@@ -73,6 +74,44 @@ pub fn proposals(
         proposals.extend(singles);
     }
     Ok(proposals)
+}
+
+/// Whether one pick makes the formula false by taking a number out of its range. The source can often
+/// make its own result poison like that, as with the amount of a shift, and then anything refines it.
+pub fn can_spoil(terms: &mut Terms, instances: &Instances, budget: &Budget) -> Result<bool, Stop> {
+    let variables = instances.variables();
+    let first: FxHashMap<Term, Term> =
+        variables.iter().copied().zip(instances.picks[0].iter().copied()).collect();
+    let bounded = |term| {
+        let [value, limit] = terms.operands(term, TermOp::Less(Signedness::Unsigned))?;
+        [(value, limit), (limit, value)].into_iter().find(|it| terms.is_constant(it.1))
+    };
+    let cone = terms.cone(&[instances.formula]);
+    let sides: Vec<Term> = cone.iter().filter_map(|&term| Some(bounded(term)?.0)).collect();
+    let mut room = MAX_EQUATIONS;
+    for side in sides {
+        let inside = terms.cone(&[side]);
+        budget.spend(inside.len() / 8)?;
+        let Some(&choice) = inside.iter().find(|it| first.contains_key(it)) else { continue };
+        let equation = Equation { side, wanted: terms.int_like(side, -1), inside: &inside };
+        let Some(value) = equation.invert(terms, choice, &first) else { continue };
+        let mut pick = first.clone();
+        pick.insert(choice, value);
+        // Normalising the whole is dear, and the number alone shows if it has become constant.
+        let number = terms.substitute(&[side], &pick)[0];
+        let differs = terms.ne(number, equation.wanted);
+        let is_reached = Case::new(differs).normalised(terms, budget)?.formula == Term::FALSE;
+        pick.extend(is_reached.then_some((side, equation.wanted)));
+        budget.spend(cone.len() / 4)?;
+        if terms.substitute(&[instances.formula], &pick)[0] == Term::FALSE {
+            return Ok(true);
+        }
+        room -= 1;
+        if room == 0 {
+            break;
+        }
+    }
+    Ok(false)
 }
 
 struct Equation<'a> {

@@ -5,6 +5,7 @@
 
 mod number;
 
+use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use self::number::{Number, bit, bits, shift_right_sticky, widen};
@@ -12,8 +13,8 @@ use super::{Budget, Stop};
 use crate::ir::FloatKind;
 use crate::term::Signedness::{self, Signed};
 use crate::term::{
-    FloatTermOp, Rounding, Sort, Symbol, Term, TermOp, Terms, Width, float_encoding,
-    float_infinity, float_nan, term,
+    Encoding, FloatTermOp, Rounding, Sort, Symbol, Term, TermOp, Terms, Width, float_encoding,
+    float_infinity, float_nan, float_of_number, term,
 };
 
 /// What stands for the rounded magnitude of a finite result.
@@ -68,8 +69,8 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn constant(&mut self, magnitude: u64) -> Term {
-        self.terms.int(Width::Fixed(self.kind.width() - 1), magnitude.into())
+    fn constant(&mut self, magnitude: Encoding) -> Term {
+        self.terms.int(Width::Fixed(self.kind.width() - 1), magnitude as i128)
     }
 
     fn split(&mut self, encoding: Term) -> Float {
@@ -107,6 +108,12 @@ impl Lowering<'_> {
         let unknown = self.terms.apply(function, operands, Sort::bits(self.kind.width() - 1));
         let infinity = self.constant(float_infinity(self.kind));
         term!(self.terms, (ite (ult unknown infinity) unknown infinity))
+    }
+
+    /// A rounded magnitude, which is `value` where the condition holds. A circuit knows that by itself.
+    fn known_where(&mut self, condition: Term, value: Term, rounded: Term) -> Term {
+        let is_of_use = self.function.is_some() || condition == Term::TRUE;
+        if is_of_use { self.terms.ite(condition, value, rounded) } else { rounded }
     }
 
     /// The result: a NaN, or else an infinity, or else the finite magnitude.
@@ -147,12 +154,10 @@ impl Lowering<'_> {
                 self.join(is_negative, x.magnitude)
             }
             NanAs => {
-                let fraction = terms.extract(y.magnitude, 0, kind.fraction_bits());
-                let (quiet, ones) = (
-                    terms.signed_min(terms.width(fraction)),
-                    terms.int(Width::Fixed(kind.exponent_bits()), -1),
-                );
-                let nan = term!(terms, (concat ones (ite (eq_int fraction 0) quiet fraction)));
+                let rest = terms.extract(y.magnitude, 0, kind.fraction_bits() - 1);
+                let is_quiet = bit(terms, y.magnitude, kind.fraction_bits() - 1);
+                let ones = terms.int(Width::Fixed(kind.exponent_bits()), -1);
+                let nan = term!(terms, (concat (concat ones (bit_of (or is_quiet (eq_int rest 0)))) rest));
                 let magnitude = terms.ite(x.is_nan, nan, x.magnitude);
                 self.nans.insert((magnitude, kind), x.is_nan);
                 let is_negative = self.terms.ite(x.is_nan, y.is_negative, x.is_negative);
@@ -170,6 +175,8 @@ impl Lowering<'_> {
                         [large, small].map(|magnitude| own.number(Float { magnitude, ..x }));
                     a.plus_smaller(own.terms, b, signs_differ)
                 });
+                let is_exact = self.terms.or(x.is_zero, y.is_zero);
+                let finite = self.known_where(is_exact, large, finite);
                 // A sum is zero only if its operands cancel.
                 let cancels =
                     term!(self.terms, (and signs_differ (eq {x.magnitude} {y.magnitude})));
@@ -189,11 +196,12 @@ impl Lowering<'_> {
                     return self.fused_sum(product, [large, small], is_nan, either_infinite, z);
                 }
                 let one = self.constant(float_encoding(kind, 1.0));
-                let finite =
-                    match [(x, y), (y, x)].into_iter().find(|(unit, _)| unit.magnitude == one) {
-                        Some((_, other)) => other.magnitude,
-                        None => self.rounded(&[large, small], product),
-                    };
+                let mut finite = self.rounded(&[large, small], product);
+                for (factor, other) in [(x, y), (y, x)] {
+                    let is_one = self.terms.eq(factor.magnitude, one);
+                    finite = self.known_where(is_one, other.magnitude, finite);
+                    finite = self.known_where(factor.is_zero, factor.magnitude, finite);
+                }
                 self.finish(is_nan, either_infinite, signs_differ, finite)
             }
             Div => {
@@ -204,6 +212,11 @@ impl Lowering<'_> {
                     let [a, b] = [x, y].map(|float| own.number(float));
                     a.over(own.terms, b)
                 });
+                let one = self.constant(float_encoding(kind, 1.0));
+                let [by_one, by_itself] =
+                    [one, x.magnitude].map(|it| self.terms.eq(y.magnitude, it));
+                let quotient = self.known_where(by_one, x.magnitude, quotient);
+                let quotient = self.known_where(by_itself, one, quotient);
                 let finite = term!(self.terms, (ite vanishes (int_like quotient 0) quotient));
                 self.finish(is_nan, is_infinite, signs_differ, finite)
             }
@@ -316,12 +329,14 @@ impl Lowering<'_> {
 
     fn fits(&mut self, signedness: Signedness, width: u32, x: Float) -> Term {
         let kind = self.kind;
-        let power = 2f64.powi((width - u32::from(signedness == Signed)) as i32);
+        let power = BigUint::from(1u8) << (width - u32::from(signedness == Signed));
         // The least magnitudes that are out of range, on each side.
-        let above = float_encoding(kind, power);
+        let above = float_of_number(kind, &power, 0);
         let below = match signedness {
             Signedness::Unsigned => float_encoding(kind, 1.0),
-            Signed => float_encoding(kind, power + 1.0).max(above + 1).min(float_infinity(kind)),
+            Signed => {
+                float_of_number(kind, &(power + 1u8), 0).max(above + 1).min(float_infinity(kind))
+            }
         };
         let [above, below] = [above, below].map(|limit| self.constant(limit));
         term!(self.terms, (ult {x.magnitude} (ite {x.is_negative} below above)))

@@ -192,7 +192,7 @@ impl Number {
         let [kept, goes_up] = [kept, goes_up].map(|word| widen(terms, word, kind.width() - 1));
         let is_huge = term!(terms, (less Signed (int_like field {2 * bias(kind) - 1}) field));
         let [nothing, infinity] =
-            [0, float_infinity(kind)].map(|value| terms.int_like(kept, value.into()));
+            [0, float_infinity(kind)].map(|value| terms.int_like(kept, value as i128));
         let finite = term!(terms, (ite is_huge infinity (add (add scale kept) goes_up)));
         term!(terms, (ite (eq_int {self.significand} 0) nothing finite))
     }

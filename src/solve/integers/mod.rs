@@ -21,7 +21,7 @@ const MAX_POSITIONAL_TERMS: usize = 200;
 const MAX_WIDTH: u32 = 512;
 
 /// What Z3 is told about the product of two unknowns.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Products {
     /// Linear lemmas.
     Lemmas,

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::bitwise::Table;
 use super::polynomial::Polynomial;
 use super::{Floors, conjuncts};
+use crate::ir::Bits;
 use crate::solve::{Budget, Stop};
 use crate::term::{Signedness, Sort, Term, TermOp, Terms, Width};
 
@@ -75,6 +76,15 @@ impl Merger {
             .unwrap_or_else(|| self.polynomial(terms, term));
         if let Some(value) = polynomial.as_constant() {
             return Some(terms.int(width, value));
+        }
+        // A negation is far cheaper than a second product.
+        if *terms.op(term) == TermOp::Mul
+            && !self.values.contains_key(&polynomial)
+            && let Some(&opposite) = polynomial.scaled(-1).and_then(|it| self.values.get(&it))
+        {
+            let negated = terms.neg(opposite);
+            self.polynomials.insert(negated, polynomial.clone());
+            return Some(*self.values.entry(polynomial).or_insert(negated));
         }
         self.polynomials.insert(term, polynomial.clone());
         Some(*self.values.entry(polynomial).or_insert(term))
@@ -164,11 +174,28 @@ impl Merger {
                 self.rely_on(equation);
                 continue;
             }
+            if terms.known_bits(conjunction).is_some_and(|it| it.may_be_set.is_zero()) {
+                continue;
+            }
             let image = apply(terms, conjunction);
-            sum = sum.plus(weight, &self.polynomial(terms, image))?;
+            let image =
+                self.low_bits(terms, image).unwrap_or_else(|| self.polynomial(terms, image));
+            sum = sum.plus(weight, &image)?;
             self.work += 4;
         }
         Some(sum)
+    }
+
+    /// The low bits of a number are that number less its high bits. So the products of halves add
+    /// up to the product of the wholes.
+    fn low_bits(&mut self, terms: &mut Terms, masked: Term) -> Option<Polynomial> {
+        let [whole, mask] = terms.operands(masked, TermOp::And)?;
+        let is_low = |mask: &&Bits| mask.not().trailing_zeros() == mask.count_ones();
+        let count =
+            Some(terms.as_bits(mask).filter(is_low)?.count_ones()).filter(|&it| it < 127)?;
+        let places = terms.int_like(whole, count.into());
+        let high = terms.lshr(whole, places);
+        self.polynomial(terms, whole).plus(-(1 << count), &self.polynomial(terms, high))
     }
 
     fn truncation(&mut self, terms: &mut Terms, wide: Term, width: Width) -> Option<Polynomial> {

@@ -6,10 +6,12 @@ mod lift;
 mod merge;
 mod polynomial;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
-pub use self::facts::{Floors, conjuncts};
-use self::facts::{Literal, apply_facts, assertion, parts};
+use self::facts::apply_facts;
+pub use self::facts::{Floors, Literal, assertion, conjuncts, parts};
 pub use self::lift::{lift_selections, peel_differences};
 use self::merge::merge_equal_terms;
 use super::{Budget, Stop};
@@ -19,6 +21,15 @@ const MAX_ROUNDS: usize = 6;
 const MAX_CASES: usize = 128;
 /// How many conditions may be split on, one inside the other.
 const MAX_SPLIT_DEPTH: usize = 12;
+
+/// Which condition is split on first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SplitOrder {
+    /// It has no selection inside it.
+    Oldest,
+    /// It is most likely that of a branch.
+    MostUsed,
+}
 
 /// A formula whose models extend to models of the one that it came from.
 #[derive(Clone, Debug)]
@@ -99,6 +110,7 @@ impl Case {
     pub fn falls_to_splitting(
         &self,
         terms: &mut Terms,
+        order: SplitOrder,
         budget: &Budget,
         mut rules_out: impl FnMut(&mut Terms, Term) -> Result<bool, Stop>,
     ) -> Result<bool, Stop> {
@@ -111,9 +123,14 @@ impl Case {
             let selects = |term| {
                 terms.operands::<3>(term, TermOp::Ite).filter(|_| terms.sort(term) != Sort::Bool)
             };
-            // The oldest condition has no selection inside it.
-            let condition =
-                terms.cone(&[case.formula]).into_iter().filter_map(selects).map(|[c, ..]| c).min();
+            let mut uses: BTreeMap<Term, usize> = BTreeMap::new();
+            for [condition, ..] in terms.cone(&[case.formula]).into_iter().filter_map(selects) {
+                *uses.entry(condition).or_default() += 1;
+            }
+            let condition = match order {
+                SplitOrder::Oldest => uses.into_keys().next(),
+                SplitOrder::MostUsed => uses.into_iter().rev().max_by_key(|it| it.1).map(|it| it.0),
+            };
             match condition.filter(|_| depth < MAX_SPLIT_DEPTH) {
                 Some(condition) => {
                     pending.extend(
@@ -129,17 +146,18 @@ impl Case {
     }
 }
 
+/// The amount of a shift, unless it is constant.
+pub fn shift_amount(terms: &Terms, term: Term) -> Option<Term> {
+    let node = terms.node(term);
+    let is_shift = matches!(node.op, TermOp::Shl | TermOp::LShr | TermOp::AShr);
+    node.args.last().copied().filter(|&amount| is_shift && !terms.is_constant(amount))
+}
+
 /// The formula at each value of its oldest shift amount that is not constant, if there is one and
 /// the width is fixed. Together they have the models of the formula.
 pub fn by_shift_amount(terms: &mut Terms, formula: Term) -> Option<Vec<Case>> {
-    let shifts = terms
-        .cone(&[formula])
-        .into_iter()
-        .filter(|&term| matches!(terms.op(term), TermOp::Shl | TermOp::LShr | TermOp::AShr));
-    let amount = shifts
-        .map(|shift| terms.node(shift).args[1])
-        .filter(|&amount| !terms.is_constant(amount))
-        .min()?;
+    let cone = terms.cone(&[formula]);
+    let amount = cone.into_iter().filter_map(|term| shift_amount(terms, term)).min()?;
     let width = terms.fixed_width(amount)?;
     let limit = terms.int_like(amount, width.into());
     let mut literals = vec![(terms.ult(amount, limit), false)];
@@ -148,7 +166,10 @@ pub fn by_shift_amount(terms: &mut Terms, formula: Term) -> Option<Vec<Case>> {
 }
 
 /// The literal that would name the most values if it were written out.
-fn largest(terms: &Terms, formula: Term, literals: Vec<Literal>) -> Literal {
+pub fn largest(terms: &Terms, formula: Term, literals: Vec<Literal>) -> Literal {
+    if let [only] = literals[..] {
+        return only;
+    }
     let mut sizes: FxHashMap<Term, f64> = FxHashMap::default();
     for term in terms.cone(&[formula]) {
         let own = f64::from(u8::from(terms.sort(term) != Sort::Bool));

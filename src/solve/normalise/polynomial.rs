@@ -48,6 +48,7 @@ impl Polynomial {
             Width::Fixed(width @ ..=128) => {
                 (a.wrapping_mul(b).wrapping_add(old) << (128 - width)) >> (128 - width)
             }
+            Width::Fixed(width) if a.trailing_zeros() + b.trailing_zeros() >= width => old,
             _ => a.checked_mul(b)?.checked_add(old)?,
         };
         if new != 0 {

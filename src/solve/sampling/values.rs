@@ -34,7 +34,7 @@ fn special_floats(kind: FloatKind) -> impl Iterator<Item = Word> {
     [0, 0, one, one + 1, one - 1, half, two, three, tenth, mixed, whole, 1, normal - 1, normal]
         .into_iter()
         .chain([infinity - 1, infinity, infinity, nan, nan + 1, infinity + 1])
-        .flat_map(move |encoding| [encoding, encoding | float_sign(kind)].map(Word::from))
+        .flat_map(move |encoding| [encoding, encoding | float_sign(kind)])
 }
 
 impl Values {
@@ -52,7 +52,9 @@ impl Values {
                 _ => {}
             }
         }
-        for kind in FloatKind::ALL.into_iter().filter(|kind| kinds.contains(kind)) {
+        kinds.sort_unstable();
+        kinds.dedup();
+        for kind in kinds {
             values.floats.entry(kind.width()).or_default().extend(special_floats(kind));
         }
         values

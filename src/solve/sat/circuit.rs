@@ -1,9 +1,7 @@
-//! A circuit of gates in which equal gates are one, and its clauses for the SAT solver.
+//! A circuit of gates in which equal gates are one.
 
-use std::cell::Cell;
 use std::ops::Not;
 
-use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -20,11 +18,11 @@ impl Wire {
     pub const FALSE: Wire = Wire(0);
     pub const TRUE: Wire = Wire(1);
 
-    fn gate(self) -> usize {
+    pub fn gate(self) -> usize {
         self.0 as usize / 2
     }
 
-    fn is_negated(self) -> bool {
+    pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
@@ -42,7 +40,7 @@ impl Not for Wire {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Gate {
+pub enum Gate {
     False,
     Input(usize),
     And([Wire; 2]),
@@ -62,13 +60,14 @@ impl Gate {
 }
 
 pub struct Circuit {
-    gates: IndexSet<Gate, FxBuildHasher>,
+    /// The inputs of each come before it.
+    pub gates: IndexSet<Gate, FxBuildHasher>,
     /// Requests for gates since the last call of `charge`.
     unpaid: usize,
 }
 
 /// The value of each gate under a solution.
-pub struct Solution(Vec<bool>);
+pub struct Solution(pub Vec<bool>);
 
 impl Solution {
     pub fn value(&self, wire: Wire) -> bool {
@@ -150,11 +149,8 @@ impl Circuit {
         }
     }
 
-    /// Values of the inputs that make `root` true.
-    pub fn solve(&self, root: Wire, budget: &Budget) -> Result<Option<Solution>, Stop> {
-        if root == Wire::FALSE {
-            return Ok(None);
-        }
+    /// For each gate, whether `root` depends on it.
+    pub fn needed_by(&self, root: Wire) -> Vec<bool> {
         let mut needed = vec![false; self.gates.len()];
         needed[root.gate()] = true;
         for (index, gate) in self.gates.iter().enumerate().rev() {
@@ -162,93 +158,6 @@ impl Circuit {
                 gate.inputs().iter().for_each(|wire| needed[wire.gate()] = true);
             }
         }
-        let size = needed.iter().filter(|&&needed| needed).count();
-        let meter = Meter { budget, per_conflict: 8 + size / 250, unpaid: Cell::new(0) };
-        let mut solver = Solver::new(SolverOpts::default(), meter);
-        let mut literals = vec![Lit::UNDEF; self.gates.len()];
-        let mut buffer = Vec::new();
-        for (index, gate) in self.gates.iter().enumerate().filter(|(index, _)| needed[*index]) {
-            budget.spend(1)?;
-            let out = Lit::new(solver.new_var_default(), true);
-            literals[index] = out;
-            let literal = |wire: Wire| literals[wire.gate()] ^ wire.is_negated();
-            let clauses: &[&[Lit]] = match *gate {
-                Gate::False => &[&[!out]],
-                Gate::Input(_) => &[],
-                Gate::And(wires) => {
-                    let [a, b] = wires.map(literal);
-                    &[&[!out, a], &[!out, b], &[out, !a, !b]]
-                }
-                Gate::Xor(wires) => {
-                    let [a, b] = wires.map(literal);
-                    &[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]]
-                }
-                Gate::Mux(wires) => {
-                    let [s, a, b] = wires.map(literal);
-                    &[
-                        &[!s, !a, out],
-                        &[!s, a, !out],
-                        &[s, !b, out],
-                        &[s, b, !out],
-                        &[!a, !b, out],
-                        &[a, b, !out],
-                    ]
-                }
-                Gate::Majority(wires) => {
-                    let [a, b, c] = wires.map(literal);
-                    &[
-                        &[!a, !b, out],
-                        &[!a, !c, out],
-                        &[!b, !c, out],
-                        &[a, b, !out],
-                        &[a, c, !out],
-                        &[b, c, !out],
-                    ]
-                }
-            };
-            for clause in clauses {
-                buffer.clear();
-                buffer.extend_from_slice(clause);
-                solver.add_clause_reuse(&mut buffer);
-            }
-        }
-        solver.add_clause_reuse(&mut vec![literals[root.gate()] ^ root.is_negated()]);
-        let result = solver.solve_limited(&[]);
-        if result == lbool::FALSE {
-            return Ok(None);
-        }
-        if result != lbool::TRUE {
-            return Err(budget.check().err().unwrap_or(Stop::Steps));
-        }
-        let is_true =
-            |&literal: &Lit| literal != Lit::UNDEF && solver.value_lit(literal) == lbool::TRUE;
-        Ok(Some(Solution(literals.iter().map(is_true).collect())))
-    }
-}
-
-/// Charges the SAT solver's decisions and conflicts to a budget.
-struct Meter<'a> {
-    budget: &'a Budget,
-    per_conflict: usize,
-    /// In quarters of a step.
-    unpaid: Cell<usize>,
-}
-
-impl Callbacks for Meter<'_> {
-    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        if matches!(kind, ClauseKind::Learnt) {
-            *self.unpaid.get_mut() += 4 * self.per_conflict;
-        }
-    }
-
-    fn stop(&self) -> bool {
-        let unpaid = self.unpaid.replace(self.unpaid.get() + 1);
-        if unpaid < 256 {
-            return false;
-        }
-        let is_over = self.budget.spend(unpaid / 4).is_err();
-        // The solver asks again as it unwinds, and must hear the same.
-        self.unpaid.set(if is_over { 256 } else { 0 });
-        is_over
+        needed
     }
 }

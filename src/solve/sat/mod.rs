@@ -1,12 +1,14 @@
 //! Bit-blasting into a SAT solver in this process, which answers small queries far sooner than Z3.
 
 mod circuit;
+mod clauses;
+mod diagram;
 mod words;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use self::circuit::{Circuit, Wire};
+use self::circuit::{Circuit, Solution, Wire};
 use self::words::{Word, inverted, resized, sign};
 use super::{Budget, Search, Stop};
 use crate::ir::Bits;
@@ -17,6 +19,29 @@ const MAX_WIRES: usize = 50_000_000;
 
 /// Decides a formula of fixed widths that has no float operation.
 pub fn bit_blast(terms: &Terms, formula: Term, budget: &Budget) -> Search {
+    decide(terms, formula, budget, |circuit, root, _| circuit.solve(root, budget))
+}
+
+/// The same, by a decision diagram in which the bits of one position are neighbours. It stays small
+/// for sums and comparisons, where a SAT solver must learn about each bit anew.
+pub fn by_diagram(terms: &Terms, formula: Term, budget: &Budget) -> Search {
+    decide(terms, formula, budget, |circuit, root, inputs| {
+        let rank = |word: &[Wire], position| (word.len() > 1, std::cmp::Reverse(position));
+        let bits =
+            inputs.iter().flat_map(|word| (0..word.len()).map(|at| (rank(word, at), word[at])));
+        let mut order = Vec::from_iter(bits);
+        order.sort_unstable();
+        circuit.solve_by_diagram(root, order.into_iter().map(|(_, wire)| wire), budget)
+    })
+}
+
+/// `solve` gets the circuit, its output and the words of its inputs.
+fn decide(
+    terms: &Terms,
+    formula: Term,
+    budget: &Budget,
+    solve: impl FnOnce(&Circuit, Wire, &[&Word]) -> Result<Option<Solution>, Stop>,
+) -> Search {
     let mut circuit = Circuit::new();
     let mut words: FxHashMap<Term, Word> = FxHashMap::default();
     let mut applications: FxHashMap<Symbol, Vec<Term>> = FxHashMap::default();
@@ -49,7 +74,9 @@ pub fn bit_blast(terms: &Terms, formula: Term, budget: &Budget) -> Search {
         circuit.charge(budget)?;
     }
     let root = circuit.and(words[&formula][0], congruent);
-    let Some(solution) = circuit.solve(root, budget)? else { return Ok(None) };
+    let unknowns = words.iter().filter(|(term, _)| terms.op(**term).is_unknown());
+    let inputs: Vec<&Word> = unknowns.map(|(_, word)| word).collect();
+    let Some(solution) = solve(&circuit, root, &inputs)? else { return Ok(None) };
     Ok(Some(terms.model_from(formula, &widths, |term| {
         let mut value = BigUint::ZERO;
         for (position, &wire) in (0..).zip(&words[&term]) {

@@ -1,8 +1,10 @@
 //! Float operations in SMT-LIB's theory of floats.
 
-use super::print::number;
+use super::print::{literal, number};
 use crate::ir::FloatKind;
-use crate::term::{FloatTermOp, Rounding, Signedness, float_infinity, float_nan, float_sign};
+use crate::term::{
+    Encoding, FloatTermOp, Rounding, Signedness, float_bits, float_infinity, float_nan, float_sign,
+};
 
 /// The kind of the result, for the operations whose expression is a float and not its bits.
 pub fn rounded_kind(op: FloatTermOp, kind: FloatKind) -> Option<FloatKind> {
@@ -12,6 +14,10 @@ pub fn rounded_kind(op: FloatTermOp, kind: FloatKind) -> Option<FloatKind> {
         Convert(to) => Some(to),
         ToInt(_) | Fits(..) | Less | Equal | IsNan | Neg | Abs | NanAs => None,
     }
+}
+
+fn encoded(kind: FloatKind, encoding: Encoding) -> String {
+    literal(&float_bits(kind, encoding))
 }
 
 fn indexed(function: &str, kind: FloatKind) -> String {
@@ -24,15 +30,15 @@ pub fn decode(kind: FloatKind, bits: &str) -> String {
 
 /// The encoding of `float`, given `bits` that encode it unless it is a NaN.
 pub fn encode(kind: FloatKind, float: &str, bits: &str) -> String {
-    format!("(ite (fp.isNaN {float}) {} {bits})", number(kind.width(), float_nan(kind)))
+    format!("(ite (fp.isNaN {float}) {} {bits})", encoded(kind, float_nan(kind)))
 }
 
 fn fits(kind: FloatKind, x: &str, signedness: Signedness, width: u32) -> String {
     // 2^exponent, or infinity if that is out of range.
     let power = |exponent: u32| {
-        let biased = u64::from(exponent) + (1 << (kind.exponent_bits() - 1)) - 1;
+        let biased = Encoding::from(exponent) + (1 << (kind.exponent_bits() - 1)) - 1;
         let encoding = biased.min((1 << kind.exponent_bits()) - 1) << kind.fraction_bits();
-        decode(kind, &number(kind.width(), encoding))
+        decode(kind, &encoded(kind, encoding))
     };
     let (low, high) = match signedness {
         Signedness::Unsigned => (indexed("+zero", kind), power(width)),
@@ -46,7 +52,7 @@ pub fn expression(op: FloatTermOp, kind: FloatKind, args: &[String], width: u32)
     use FloatTermOp::*;
     let floats: Vec<String> = args.iter().map(|bits| decode(kind, bits)).collect();
     let (a, x, all) = (&args[0], &floats[0], floats.join(" "));
-    let constant = |encoding| number(kind.width(), encoding);
+    let constant = |encoding| encoded(kind, encoding);
     match op {
         Add => format!("(fp.add RNE {all})"),
         Mul => format!("(fp.mul RNE {all})"),

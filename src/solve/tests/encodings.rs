@@ -12,7 +12,7 @@ use crate::solve::{Query, floats, smt, smt_script};
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{
     Arithmetic, FloatTermOp, Model, Rounding, Simplification, Sort, Term, TermOp, Terms, Width,
-    WidthAssignment, float_encoding, float_infinity, float_nan, float_sign,
+    WidthAssignment, float_bits, float_encoding, float_infinity, float_nan, float_sign,
 };
 
 /// Each integer operation with its operands and its result.
@@ -160,23 +160,28 @@ fn the_tape_is_right_up_to_the_width_of_a_word() {
     }
 }
 
+pub const KINDS: [FloatKind; 6] = {
+    use FloatKind::*;
+    [Half, BFloat, Float, Double, Extended, Quad]
+};
+
 pub fn edgy_float(rng: &mut Rng, kind: FloatKind) -> Bits {
     let (places, infinity) = (kind.fraction_bits(), float_infinity(kind));
-    let fraction = edgy(rng, places).to_u64().unwrap();
+    let fraction = edgy(rng, places).resize(128).to_i128().unwrap() as u128;
     let near_one =
         |rng: &mut Rng, spread: i32| float_encoding(kind, 2f64.powi(rng.i32(-spread..=spread)));
     let magnitude = match rng.u8(..12) {
         0 => [0, 0, infinity, float_nan(kind), infinity + 1, infinity - 1][rng.usize(..6)],
         1 => fraction,
-        2 => rng.u64(1..4) << places | fraction,
-        3 => (infinity - (rng.u64(..3) << places)) | fraction,
+        2 => rng.u128(1..4) << places | fraction,
+        3 => (infinity - (rng.u128(..3) << places)) | fraction,
         4 => float_encoding(kind, f64::from(rng.u8(..12)) / 2.0),
         5 => near_one(rng, 2),
         6 | 7 => near_one(rng, 2) | fraction,
         8 | 9 => near_one(rng, places as i32 + 14) | fraction,
-        _ => rng.u64(..infinity),
+        _ => rng.u128(..infinity),
     };
-    Bits::new(kind.width(), magnitude | if rng.bool() { float_sign(kind) } else { 0 })
+    float_bits(kind, magnitude | if rng.bool() { float_sign(kind) } else { 0 })
 }
 
 fn float_operations(kind: FloatKind) -> Vec<(FloatTermOp, Vec<Sort>, Sort)> {
@@ -188,7 +193,7 @@ fn float_operations(kind: FloatKind) -> Vec<(FloatTermOp, Vec<Sort>, Sort)> {
     all.extend([Less, Equal].map(|op| (op, vec![own; 2], Sort::Bool)));
     let roundings = [NearestEven, NearestAway, Up, Down, TowardZero].map(RoundToIntegral);
     all.extend([Sqrt, Neg, Abs].into_iter().chain(roundings).map(|op| (op, vec![own], own)));
-    all.extend(FloatKind::ALL.map(|to| (Convert(to), vec![own], Sort::bits(to.width()))));
+    all.extend(KINDS.map(|to| (Convert(to), vec![own], Sort::bits(to.width()))));
     for (signedness, bits) in [Signed, Unsigned]
         .into_iter()
         .flat_map(|s| [1, 2, 8, 11, 16, 32, 64, 200].map(|bits| (s, bits)))
@@ -205,8 +210,8 @@ fn float_operand(rng: &mut Rng, op: FloatTermOp, kind: FloatKind, sort: Sort) ->
         FloatTermOp::FromInt(_) => edgy(rng, width(sort)),
         FloatTermOp::ToInt(_) | FloatTermOp::Fits(..) if rng.bool() => {
             let power = 2f64.powi([0, 1, 2, 7, 8, 10, 11, 15, 16, 31, 32, 63, 64][rng.usize(..13)]);
-            let near = float_encoding(kind, power + f64::from(rng.u8(..2))) + rng.u64(..3) - 1;
-            Bits::new(kind.width(), near | if rng.bool() { float_sign(kind) } else { 0 })
+            let near = float_encoding(kind, power + f64::from(rng.u8(..2))) + rng.u128(..3) - 1;
+            float_bits(kind, near | if rng.bool() { float_sign(kind) } else { 0 })
         }
         _ => edgy_float(rng, kind),
     }
@@ -215,7 +220,7 @@ fn float_operand(rng: &mut Rng, op: FloatTermOp, kind: FloatKind, sort: Sort) ->
 #[test]
 fn lowered_floats_agree_with_the_soft_float_library() {
     let mut rng = Rng::with_seed(2);
-    for kind in FloatKind::ALL {
+    for kind in KINDS {
         for (op, sorts, sort) in float_operations(kind) {
             let mut terms = Terms::default();
             let args: Vec<Term> = sorts.iter().map(|&sort| terms.var("x", sort)).collect();
@@ -223,7 +228,9 @@ fn lowered_floats_agree_with_the_soft_float_library() {
             let lowered =
                 floats::lower(&mut terms, original, floats::Magnitudes::Exact, &plenty()).unwrap();
             let both = terms.eq(original, lowered);
-            for _ in seeds(if args.len() > 1 { 600 } else { 80 }) {
+            // The remainder of long floats is one of numbers with 32,000 bits.
+            let is_slow = op == FloatTermOp::Rem && kind > FloatKind::Double;
+            for _ in seeds(if args.len() > 1 && !is_slow { 600 } else { 80 }) {
                 let mut values: Vec<Bits> =
                     sorts.iter().map(|&sort| float_operand(&mut rng, op, kind, sort)).collect();
                 // Cancellation is where sums go wrong.
@@ -234,7 +241,7 @@ fn lowered_floats_agree_with_the_soft_float_library() {
                         &WidthAssignment::new(),
                     );
                     let near = if values.len() == 3 { product } else { values[0].clone() };
-                    let near = near.xor(&Bits::new(kind.width(), float_sign(kind) | rng.u64(..4)));
+                    let near = near.xor(&float_bits(kind, float_sign(kind) | rng.u128(..4)));
                     *values.last_mut().unwrap() = near;
                 }
                 let model = terms.model_from(both, &WidthAssignment::new(), |var| {
@@ -251,9 +258,13 @@ fn abstract_magnitudes_allow_what_the_soft_float_library_gives() {
     use FloatTermOp::*;
     let (mut rng, kind) = (Rng::with_seed(4), FloatKind::Half);
     for (op, count) in [(Add, 2), (Mul, 2), (Div, 2), (Rem, 2), (Sqrt, 1), (Fma, 3)] {
-        for _ in seeds(25) {
+        for _ in seeds(50) {
             // Each use has the same few magnitudes, so a function of too little would contradict itself.
-            let magnitudes = [(); 2].map(|()| edgy_float(&mut rng, kind));
+            let plain = crate::term::float_constant(kind, f64::from(rng.u8(..2)));
+            let magnitudes = [
+                edgy_float(&mut rng, kind),
+                if rng.bool() { plain } else { edgy_float(&mut rng, kind) },
+            ];
             let (mut terms, mut all) = (Terms::new(Simplification::ConstantsOnly), Term::TRUE);
             let flag = terms.var("flag", Sort::Bool);
             for _ in 0..6 {

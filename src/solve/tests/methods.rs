@@ -5,7 +5,7 @@ use super::{plenty, seeds};
 use crate::solve::equality::by_equalities;
 use crate::solve::integers::{self, Products};
 use crate::solve::sampling::enumerate;
-use crate::solve::sat::bit_blast;
+use crate::solve::sat::{bit_blast, by_diagram};
 use crate::solve::{
     Answer, Budget, Choice, Coverage, Limit, Method, Query, Stop, WidthAnswer, WidthSpace,
     automaton, general, smt, solve, solve_widths,
@@ -197,6 +197,12 @@ fn fixed_widths_are_decided_as_by_brute_force() {
             Answer::Unsat(_) => assert!(!expected, "seed {seed}"),
             Answer::Unknown(stop) => panic!("seed {seed}: {stop}"),
         }
+        let found = by_diagram(terms, formula, &plenty()).unwrap();
+        assert_eq!(
+            found.map(|model| terms.holds(formula, &model)),
+            expected.then_some(true),
+            "seed {seed}"
+        );
         if seed % 20 == 0 {
             let found = smt::decide(terms, formula, &[], &plenty()).unwrap();
             assert_eq!(
@@ -274,6 +280,44 @@ fn choices_are_decided_as_by_brute_force() {
         }
     }
     assert!(verdicts.iter().all(|&count| count > 40), "{verdicts:?}");
+}
+
+/// Each query has two lanes, which may share a choice and may be alike. All draw on one memo.
+#[test]
+fn queries_in_parts_and_cases_are_decided_as_by_brute_force() {
+    let (budget, mut verdicts) = (plenty(), [0, 0]);
+    for seed in seeds(500) {
+        let mut generator = Generator::new(seed, &[Width::Fixed(2)], Vocabulary::All, Local);
+        let shapes = [(); 2].map(|()| generator.term(Sort::Bool, 3));
+        let (old, terms) = (generator.variables.clone(), &mut generator.terms);
+        let old = Vec::from_iter(old.into_iter().filter(|&it| terms.sort(it) == Sort::bits(2)));
+        let [x, y, a, b] = ["x", "y", "a", "b"].map(|name| terms.var(name, Sort::bits(2)));
+        let flag = terms.var("flag", Sort::Bool);
+        let lanes =
+            [(shapes[0], x, a), (shapes[seed as usize % 2], y, if seed % 3 == 0 { a } else { b })];
+        let [first, second] = lanes.map(|(shape, input, choice)| {
+            let read = if seed % 5 == 0 { choice } else { terms.ite(flag, choice, input) };
+            let lane = terms.substitute(&[shape], &old.iter().copied().zip([read, input].into_iter().cycle()).collect());
+            term!(terms, (and {lane[0]} (ne read (add input (int_like input {i128::from(seed % 4 == 0)})))))
+        });
+        let formula = term!(terms, (and (or flag (ne x y)) (or first second)));
+        let mut always = Term::TRUE;
+        for value in 0..16 {
+            let values = [(a, terms.int_like(a, value)), (b, terms.int_like(b, value / 4))];
+            let instance = terms.substitute(&[formula], &values.into_iter().collect())[0];
+            always = terms.and(always, instance);
+        }
+        let expected = has_model(terms, always, &WidthAssignment::new());
+        verdicts[usize::from(expected)] += 1;
+        let choices = [(a, x), (b, y)]
+            .map(|(var, input)| Choice { var, candidates: vec![terms.not(input), input] });
+        match solve(terms, &Query { formula, choices: choices.into() }, &budget) {
+            Answer::Sat(model, _) => assert!(terms.holds(always, &model), "seed {seed}"),
+            Answer::Unsat(_) => assert!(!expected, "seed {seed}"),
+            Answer::Unknown(stop) => panic!("seed {seed}: {stop}"),
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");
 }
 
 #[test]

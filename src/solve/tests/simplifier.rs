@@ -2,11 +2,14 @@
 
 use fastrand::Rng;
 
+use super::encodings::KINDS;
 use super::random::{FREE, Generator, Vocabulary, assignments, edgy};
 use super::{plenty, seeds};
 use crate::ir::{Bits, FloatKind};
 use crate::solve::lemmas::{Detail, with_lemmas, with_powers_of_two};
-use crate::solve::normalise::{Case, by_shift_amount, lift_selections, peel_differences};
+use crate::solve::normalise::{
+    Case, SplitOrder, by_shift_amount, lift_selections, peel_differences,
+};
 use crate::solve::sampling::enumerate;
 use crate::term::Signedness::{Signed, Unsigned};
 use crate::term::{
@@ -83,7 +86,7 @@ fn float_term(
         Some(&(op, count)) => terms.float(op, kind, &args[..count]),
         // In another kind and back, with or without an operation there.
         None if rng.bool() => {
-            let others = FloatKind::ALL.into_iter().filter(|&other| other != kind);
+            let others = KINDS.into_iter().filter(|&other| other != kind);
             let other = rng.choice(Vec::from_iter(others)).unwrap();
             let mut there = args.map(|arg| terms.float(Convert(other), kind, &[arg]));
             if rng.u8(..4) == 0 {
@@ -92,6 +95,11 @@ fn float_term(
             let result = match ops.get(rng.usize(..ops.len() + 4)) {
                 Some(&(op, count)) => terms.float(op, other, &there[..count]),
                 None if rng.bool() => there[0],
+                None if rng.bool() => {
+                    let constant = terms.constant(super::encodings::edgy_float(rng, other));
+                    let condition = terms.float(IsNan, kind, &args[2..]);
+                    terms.ite(condition, there[0], constant)
+                }
                 None => {
                     let (op, count) = [(Less, 2), (Equal, 2), (IsNan, 1)][rng.usize(..3)];
                     let condition = terms.float(op, other, &there[..count]);
@@ -108,10 +116,25 @@ fn float_term(
     }
 }
 
+/// The float of an integer that has about as many digits as this kind holds.
+fn converted_integer(terms: &mut Terms, rng: &mut Rng, kind: FloatKind, variable: Term) -> Term {
+    let low = terms.int_like(variable, (1 << (kind.fraction_bits() + rng.u32(..3))) - 1);
+    let integer = match rng.u8(..3) {
+        0 => terms.and(variable, low),
+        1 => term!(terms, (or variable (not low))),
+        _ => terms.extract(variable, 0, kind.fraction_bits() + rng.u32(..4)),
+    };
+    terms.float(
+        crate::term::FloatTermOp::FromInt(rng.choice([Signed, Unsigned]).unwrap()),
+        kind,
+        &[integer],
+    )
+}
+
 #[test]
 fn float_identities_keep_every_bit() {
     for seed in seeds(12_000) {
-        let kind = FloatKind::ALL[(seed % 4) as usize];
+        let kind = KINDS[seed as usize % KINDS.len()];
         let width = Width::Fixed(kind.width());
         let [(plain, original), (simple, simplified)] =
             [Simplification::ConstantsOnly, Simplification::Local].map(|level| {
@@ -119,7 +142,12 @@ fn float_identities_keep_every_bit() {
                     (Generator::new(seed, &[width], Vocabulary::All, level), Rng::with_seed(seed));
                 let constant =
                     generator.terms.constant(super::encodings::edgy_float(&mut rng, kind));
-                let leaves = [generator.variables[0], generator.variables[1], constant];
+                let [x, y] = [0, 1].map(|index| generator.variables[index]);
+                let leaves = match rng.u8(..3) {
+                    0 => [x, y, x]
+                        .map(|it| converted_integer(&mut generator.terms, &mut rng, kind, it)),
+                    _ => [x, y, constant],
+                };
                 let term = float_term(&mut generator.terms, &mut rng, kind, &leaves, 3);
                 (generator, term)
             });
@@ -322,8 +350,14 @@ fn the_goals_of_a_formula_have_its_models() {
             Generator::new(seed, &widths_for(seed), Vocabulary::All, Simplification::Local);
         let formula = generator.formula(3);
         let whole = Case::new(formula).normalised(&mut generator.terms, &plenty()).unwrap();
-        let falls =
-            whole.falls_to_splitting(&mut generator.terms, &plenty(), |_, _| Ok(false)).unwrap();
+        let falls = whole
+            .falls_to_splitting(
+                &mut generator.terms,
+                [SplitOrder::Oldest, SplitOrder::MostUsed][seed as usize % 2],
+                &plenty(),
+                |_, _| Ok(false),
+            )
+            .unwrap();
         let goals = whole.goals(&mut generator.terms, &plenty()).unwrap();
         refuted += usize::from(goals.is_empty() && formula != Term::FALSE);
         let terms = &generator.terms;

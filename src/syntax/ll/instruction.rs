@@ -1,11 +1,14 @@
 //! Instructions other than calls.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{ModuleParser, typing};
 use crate::ir::{
-    Access, Diagnostic, Flags, FloatPredicate, History, Instruction, IntPredicate, Intrinsic, Op,
-    Span, Type, Update,
+    Access, Atomic, Diagnostic, Flags, FloatOp, FloatPredicate, History, Instruction, IntPredicate,
+    Intrinsic, Op, Span, Type, Update,
 };
 use crate::syntax::cursor::{Cursor, Parsed, Parser};
 use crate::syntax::grammar::{Grammar, address_space, alignment, flags};
@@ -68,8 +71,8 @@ impl ModuleParser<'_> {
         typing::complete(&mut inst).map_err(|message| Diagnostic::new(span, message))?;
         if let Op::Opaque(_)
         | Op::Update(..)
-        | Op::Load(Access { atomic: true, .. })
-        | Op::Store(Access { atomic: true, .. }) = inst.op
+        | Op::Load(Access { atomic: Some(_), .. })
+        | Op::Store(Access { atomic: Some(_), .. }) = inst.op
         {
             inst.fingerprint = self.instruction_fingerprint(opcode, &inst)?;
         }
@@ -241,9 +244,7 @@ impl ModuleParser<'_> {
             self.cursor.expect(',')?;
         }
         self.operands(inst, if load { 1 } else { 2 })?;
-        if atomic {
-            self.ordering()?;
-        }
+        let atomic = atomic.then(|| self.ordering()).transpose()?;
         let access = Access { align: self.optional_alignment()?, volatile, atomic };
         inst.op = if load { Op::Load(access) } else { Op::Store(access) };
         Ok(())
@@ -262,18 +263,24 @@ impl ModuleParser<'_> {
                 "min" => Update::Extreme(Intrinsic::SMin),
                 "umax" => Update::Extreme(Intrinsic::UMax),
                 "umin" => Update::Extreme(Intrinsic::UMin),
+                "fadd" => Update::Float(FloatOp::FAdd),
+                "fsub" => Update::Float(FloatOp::FSub),
+                "fmax" => Update::FloatExtreme(Intrinsic::MaxNum),
+                "fmin" => Update::FloatExtreme(Intrinsic::MinNum),
+                "fmaximum" => Update::FloatExtreme(Intrinsic::Maximum),
+                "fminimum" => Update::FloatExtreme(Intrinsic::Minimum),
                 word => word.parse().map_or(Update::Other, Update::Int),
             },
         };
         self.operands(inst, if compares { 3 } else { 2 })?;
-        self.ordering()?;
+        let atomic = Some(self.ordering()?);
         inst.ty = inst.operands[1].ty.clone();
         if compares {
             self.ordering()?;
             inst.ty = Type::structure([inst.ty.clone(), Type::BOOL]);
         }
         let align = self.optional_alignment()?;
-        inst.op = Op::Update(update, Access { align, volatile, atomic: true });
+        inst.op = Op::Update(update, Access { align, volatile, atomic });
         Ok(())
     }
 
@@ -285,22 +292,25 @@ impl ModuleParser<'_> {
         alignment(&mut self.cursor).map(Some)
     }
 
-    fn ordering(&mut self) -> Parsed<()> {
-        const ORDERINGS: [&str; 6] =
-            ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+    fn ordering(&mut self) -> Parsed<Atomic> {
+        let mut scope = None;
         if self.cursor.eat_word("syncscope") {
-            self.cursor.skip_group()?;
+            self.cursor.expect('(')?;
+            let name = self.cursor.expect_kind(TokenKind::String, "the name of a scope")?;
+            scope = Some(FxBuildHasher.hash_one(name.text));
+            self.cursor.expect(')')?;
         }
-        if ORDERINGS.iter().any(|word| self.cursor.eat_word(word)) {
-            return Ok(());
-        }
-        Err(self.cursor.expected("an ordering such as `seq_cst`"))
+        let ordering = self.cursor.peek().text.parse();
+        let ordering =
+            ordering.map_err(|_| self.cursor.expected("an ordering such as `seq_cst`"))?;
+        self.cursor.advance();
+        Ok(Atomic { ordering, scope })
     }
 
     /// Reads the operands, labels and type of an instruction that is not modelled, if it is one.
     fn opaque(&mut self, opcode: &str, inst: &mut Instruction) -> Parsed<bool> {
         match opcode {
-            "fence" => self.ordering()?,
+            "fence" => _ = self.ordering()?,
             "resume" => self.operands(inst, 1)?,
             "va_arg" => {
                 self.operands(inst, 1)?;

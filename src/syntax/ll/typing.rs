@@ -135,6 +135,13 @@ pub fn result_type(
         {
             written.clone()
         }
+        (Op::Update(Update::Float(_) | Update::FloatExtreme(_), _), [pointer, value]) => {
+            require(
+                matches!(pointer, Type::Ptr(_)) && is_float(value),
+                "this takes a pointer and a float",
+            )?;
+            written.clone()
+        }
         (Op::Alloca { .. }, [count]) if is_scalar_int(count) => written.clone(),
         (Op::Alloca { .. }, [])
         | (Op::Load(_), [Type::Ptr(_)])

@@ -3,8 +3,10 @@
 use smallvec::SmallVec;
 
 use super::MAX_NESTING;
-use crate::ir::{Bits, FloatKind};
-use crate::term::{FloatTermOp, Sort, Term, TermOp, Terms, float_encoding, float_value};
+use crate::ir::FloatKind;
+use crate::term::{
+    FloatTermOp, Sort, Term, TermOp, Terms, exact_float_value, float_constant, float_value,
+};
 
 impl Terms {
     /// A term that differs from `term` at most in which NaN it is.
@@ -36,7 +38,7 @@ impl Terms {
     }
 
     pub(super) fn float_constant(&mut self, kind: FloatKind, value: f64) -> Term {
-        self.constant(Bits::new(kind.width(), float_encoding(kind, value)))
+        self.constant(float_constant(kind, value))
     }
 
     fn simplify_by_constant(
@@ -65,7 +67,8 @@ impl Terms {
             // The reciprocal of a power of two is exact, if it is in range.
             Div if constant.is_normal() && constant.to_bits().trailing_zeros() >= 52 => {
                 let reciprocal = constant.recip();
-                let is_in_range = float_value(kind, float_encoding(kind, reciprocal)) == reciprocal;
+                let is_in_range =
+                    float_value(kind, &float_constant(kind, reciprocal)) == reciprocal;
                 let reciprocal = self.float_constant(kind, reciprocal);
                 return is_in_range.then(|| self.float(Mul, kind, &[a, reciprocal]));
             }
@@ -77,14 +80,45 @@ impl Terms {
 
     /// Where the product or the sum is exact, one rounding is all there is.
     fn simplify_fused(&mut self, kind: FloatKind, [a, b, c]: [Term; 3]) -> Option<Term> {
-        use FloatTermOp::{Add, Mul, Neg};
-        let [one, minus_one, minus_zero] =
-            [1.0, -1.0, -0.0].map(|it| self.float_constant(kind, it));
-        if c == minus_zero {
+        use FloatTermOp::{Add, Mul};
+        let exact_factors = [1.0, -1.0, 0.0, -0.0].map(|it| self.float_constant(kind, it));
+        if c == self.float_constant(kind, -0.0) {
             return Some(self.float(Mul, kind, &[a, b]));
         }
-        let product = if b == minus_one { self.float(Neg, kind, &[a]) } else { a };
-        (b == one || b == minus_one).then(|| self.float(Add, kind, &[product, c]))
+        if ![a, b].iter().any(|factor| exact_factors.contains(factor)) {
+            return None;
+        }
+        let product = self.float(Mul, kind, &[a, b]);
+        Some(self.float(Add, kind, &[product, c]))
+    }
+
+    /// A change of sign moves out of a product, a quotient or a conversion, to where it may cancel.
+    fn simplify_negated(
+        &mut self,
+        op: FloatTermOp,
+        kind: FloatKind,
+        args: &[Term],
+    ) -> Option<Term> {
+        use FloatTermOp::{Abs, Convert, Div, Mul, NanAs, Neg};
+        let (sign, result_kind) = match op {
+            Mul | Div => (Neg, kind),
+            Convert(to)
+                if to.width() < kind.width() && *self.op(args[0]) == TermOp::Float(Abs, kind) =>
+            {
+                (Abs, to)
+            }
+            Convert(to) => (Neg, to),
+            _ => return None,
+        };
+        let negated =
+            |it| self.operands(args[it], TermOp::Float(sign, kind)).map(|[inner]| (it, inner));
+        let (position, inner) = (0..args.len()).find_map(negated)?;
+        let mut plain: SmallVec<[Term; 2]> = args.into();
+        plain[position] = inner;
+        let opposite = self.float(op, kind, &plain);
+        let result = self.float(sign, result_kind, &[opposite]);
+        let nan = self.float_constant(result_kind, f64::NAN);
+        Some(self.float(NanAs, result_kind, &[result, nan]))
     }
 
     /// Arithmetic moves into the arms of a selection if a constant there spares its circuit.
@@ -106,7 +140,7 @@ impl Terms {
             })
         });
         let is_free = |[a, b]: [Term; 2]| {
-            let value = |it: Term| Some(float_value(kind, self.as_bits(it)?.to_u64()?));
+            let value = |it: Term| exact_float_value(kind, self.as_bits(it)?);
             match (op, value(a), value(b)) {
                 (_, Some(_), Some(_)) => true,
                 (Add, Some(constant), _) | (Add, _, Some(constant)) => constant == 0.0,
@@ -143,6 +177,12 @@ impl Terms {
         if let Some(narrow) = self.simplify_widened(op, kind, args) {
             return Some(narrow);
         }
+        if let Some(converted) = self.simplify_converted(op, kind, args) {
+            return Some(converted);
+        }
+        if let Some(negated) = self.simplify_negated(op, kind, args) {
+            return Some(negated);
+        }
         if let Some(selected) = self.simplify_selected(op, kind, args) {
             return Some(selected);
         }
@@ -151,9 +191,9 @@ impl Terms {
             return self.simplify_fused(kind, [a, b, c]);
         }
         if let (Add | Mul | Div, Some(constant)) =
-            (op, args.get(1).and_then(|&b| self.as_bits(b)?.to_u64()))
+            (op, args.get(1).and_then(|&b| exact_float_value(kind, self.as_bits(b)?)))
         {
-            return self.simplify_by_constant(op, kind, a, float_value(kind, constant));
+            return self.simplify_by_constant(op, kind, a, constant);
         }
         let inner = match *self.op(a) {
             TermOp::Float(inner, own) if own == kind => Some((inner, self.node(a).args[0])),

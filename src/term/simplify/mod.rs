@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod compare;
+mod converted;
 mod float;
 mod logic;
 mod slice;

@@ -3,7 +3,11 @@
 use smallvec::SmallVec;
 
 use crate::ir::FloatKind;
-use crate::term::{FloatTermOp, Term, TermOp, Terms, float_encoding, float_value};
+use crate::term::float::apply_float;
+use crate::term::{FloatTermOp, Term, TermOp, Terms};
+
+/// How many selections and changes of sign a conversion is looked for under.
+const MAX_DEPTH: u32 = 4;
 
 fn holds(wide: FloatKind, narrow: FloatKind) -> bool {
     wide.exponent_bits() >= narrow.exponent_bits() && wide.fraction_bits() > narrow.fraction_bits()
@@ -28,22 +32,31 @@ impl Terms {
     }
 
     /// The same number as a float of kind `narrow`, or some NaN for a NaN.
-    fn narrowed(&mut self, term: Term, wide: FloatKind, narrow: FloatKind) -> Option<Term> {
-        use FloatTermOp::{Abs, Neg};
-        if let Some(bits) = self.as_bits(term) {
-            let value = float_value(wide, bits.to_u64()?);
-            let is_exact = float_value(narrow, float_encoding(narrow, value)) == value;
-            return is_exact.then(|| self.float_constant(narrow, value));
+    fn narrowed(&mut self, term: Term, kinds: [FloatKind; 2], depth: u32) -> Option<Term> {
+        use FloatTermOp::{Abs, Convert, Neg};
+        let [wide, narrow] = kinds;
+        if let Some(bits) = self.as_bits(term).cloned() {
+            let short = apply_float(Convert(narrow), wide, &[&bits], narrow.width());
+            let is_exact = apply_float(Convert(wide), narrow, &[&short], wide.width()) == bits;
+            return is_exact.then(|| self.constant(short));
         }
-        let inner = *self.node(term).args.first()?;
-        match *self.op(term) {
-            TermOp::Float(sign @ (Neg | Abs), own)
-                if own == wide && self.former_kind(inner, wide) == Some(narrow) =>
-            {
-                let magnitude = self.node(inner).args[0];
+        let node = self.node(term).clone();
+        let mut inner = |at: usize| self.narrowed(node.args[at], kinds, depth.checked_sub(1)?);
+        match node.op {
+            TermOp::Float(sign @ (Neg | Abs), own) if own == wide => {
+                let magnitude = inner(0)?;
                 Some(self.float(sign, narrow, &[magnitude]))
             }
-            _ => (self.former_kind(term, wide) == Some(narrow)).then_some(inner),
+            TermOp::Ite => {
+                let (then, otherwise) = (inner(1)?, inner(2)?);
+                Some(self.ite(node.args[0], then, otherwise))
+            }
+            _ => match self.former_kind(term, wide)? {
+                former if former == narrow => Some(node.args[0]),
+                former => {
+                    holds(narrow, former).then(|| self.float(Convert(narrow), former, &node.args))
+                }
+            },
         }
     }
 
@@ -54,7 +67,7 @@ impl Terms {
         [wide, narrow]: [FloatKind; 2],
         args: &[Term],
     ) -> Option<Term> {
-        let args = args.iter().map(|&arg| self.narrowed(arg, wide, narrow));
+        let args = args.iter().map(|&arg| self.narrowed(arg, [wide, narrow], MAX_DEPTH));
         let args: SmallVec<[Term; 2]> = args.collect::<Option<_>>()?;
         Some(self.float(op, narrow, &args))
     }
@@ -66,24 +79,31 @@ impl Terms {
         args: &[Term],
     ) -> Option<Term> {
         use FloatTermOp::*;
-        let former = args.iter().take(2).find_map(|&arg| self.former_kind(arg, kind));
+        let former = args.iter().take(2).filter_map(|&arg| self.former_kind(arg, kind));
+        let former = former.max_by_key(|it| it.width());
         let first = self.node(args[0]).clone();
         match (op, first.op, former) {
             (IsNan, TermOp::Float(Convert(to), from), _) if to == kind => {
                 Some(self.float(IsNan, from, &first.args))
             }
             (Less | Equal, _, Some(narrow)) => self.in_narrow_kind(op, [kind, narrow], args),
-            (RoundToIntegral(_), _, Some(narrow)) => {
+            // Neither rounds in the wide kind, or in the narrow one.
+            (RoundToIntegral(_) | Rem, _, Some(narrow)) => {
                 let rounded = self.in_narrow_kind(op, [kind, narrow], args)?;
                 Some(self.float(Convert(kind), narrow, &[rounded]))
             }
-            (Convert(to), _, Some(narrow)) if to == narrow => {
-                let nan = self.float_constant(to, f64::NAN);
-                Some(self.float(NanAs, to, &[first.args[0], nan]))
+            (Convert(to), TermOp::Ite, _) | (Convert(to), _, Some(_))
+                if holds(kind, to) && former.is_none_or(|it| it == to) =>
+            {
+                let (number, nan) = (
+                    self.narrowed(args[0], [kind, to], MAX_DEPTH)?,
+                    self.float_constant(to, f64::NAN),
+                );
+                Some(self.float(NanAs, to, &[number, nan]))
             }
             (Convert(to), _, Some(narrow)) => Some(self.float(Convert(to), narrow, &first.args)),
-            (Convert(to), TermOp::Float(inner @ (Add | Mul | Div | Sqrt | Rem), own), _)
-                if own == kind && (rounds_once(kind, to) || inner == Rem && holds(kind, to)) =>
+            (Convert(to), TermOp::Float(inner @ (Add | Mul | Div | Sqrt), own), _)
+                if own == kind && rounds_once(kind, to) =>
             {
                 self.in_narrow_kind(inner, [kind, to], &first.args)
             }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::lower::VOLATILE;
+use super::lower::is_observed;
 use crate::ir::{Bits, Type};
 use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, SETS_ERRNO, Side, Value};
 use crate::term::{Model, Term};
@@ -19,7 +19,9 @@ fn place(witness: &Witness, pointer: Pointer) -> String {
 fn callee_name(witness: &Witness, number: Option<u32>) -> String {
     match number.and_then(|number| witness.machine().memory.global_name(number)) {
         Some(name) if name.starts_with("asm") && name.contains('"') => "inline assembly".into(),
-        Some(name) if name.starts_with(VOLATILE) => format!("a {name}"),
+        Some(name) if is_observed(name) => {
+            format!("{} {name}", if name.starts_with('a') { "an" } else { "a" })
+        }
         Some(name) => format!("@{name}"),
         None => "a pointer".into(),
     }
@@ -30,7 +32,7 @@ fn action(witness: &Witness, number: Option<u32>) -> String {
     if name.is_some_and(|it| &**it == SETS_ERRNO) {
         return SETS_ERRNO.into();
     }
-    let verb = if name.is_some_and(|it| it.starts_with(VOLATILE)) { "makes" } else { "calls" };
+    let verb = if name.is_some_and(|it| is_observed(it)) { "makes" } else { "calls" };
     format!("{verb} {}", callee_name(witness, number))
 }
 

@@ -47,7 +47,7 @@ fn with_exact_copies(Definition { module, function }: Definition) -> Option<Func
             && uses[&loaded] == 1
             && width.is_multiple_of(8)
             && tags(load) == tags(store)
-            && [from, to].iter().all(|it| !it.volatile && !it.atomic);
+            && [from, to].iter().all(|it| it.is_plain());
         let aligned = |access: Access| {
             let bytes = access.align.or(module.layout.abi_alignment(&load.ty)).unwrap_or(1);
             Attributes(vec![Attribute::new(Attr::Align, AttributeArgument::Integers(vec![bytes]))])

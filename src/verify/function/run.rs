@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lower::{COMPARED, VOLATILE};
+use super::lower::{COMPARED, PROBE, is_observed};
 use super::path::Path;
 use crate::ir::{
     Attachment, Attr, BlockId, Callee, Function, InstId, Instruction, Metadata, Op, Operand, Span,
@@ -232,7 +232,7 @@ impl<'a> Runner<'a> {
                     self.machine.resume(&exception)?;
                     Value::void()
                 }
-                Op::Opaque(ref opcode) if opcode.starts_with(VOLATILE) => {
+                Op::Opaque(ref opcode) if is_observed(opcode) => {
                     let operands = self.operands(instruction, position)?;
                     self.machine.observe(opcode, &operands)?
                 }
@@ -240,6 +240,9 @@ impl<'a> Runner<'a> {
                     let value = self.operand(&instruction.operands[0], position)?;
                     self.machine.doubt_unless_defined(&value, COMPARED)?;
                     continue;
+                }
+                Op::Opaque(ref opcode) if &**opcode == PROBE => {
+                    self.machine.probe(&instruction.ty)?
                 }
                 Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
                     path = path.narrowed(reached);

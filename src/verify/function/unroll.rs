@@ -2,7 +2,7 @@
 
 use super::encode::{Setting, Trace, vscale_range};
 use super::explain::{self, describe_blocks, explain_effects};
-use super::lower::{Reading, lower, shared_kind};
+use super::lower::{Reading, Weakened, is_unordered, lower, shared_kind};
 use super::{DEFAULT_BOUNDS, Failure, Pair, QUICK_STEPS, Unroll, Validation};
 use crate::ir::{Attr, Attributes, Diagnostic};
 use crate::semantics::{Definition, InputModel, LaneModel, Side, UndefModel, Unmodelled};
@@ -18,10 +18,12 @@ const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
 /// The part of the budget for an attempt without undef inputs.
 const PLAIN_SHARE: f64 = 0.3;
 const TRIAL_SHARE: f64 = 0.7;
+const ONE_PASS_SHARE: f64 = 0.25;
+const ONE_PASS_STEPS: u64 = 300_000;
 
 impl Pair<'_> {
     pub(super) fn by_unrolling(&self, unroll: Unroll, budget: &Budget) -> Validation {
-        let read = |reading, budget: &Budget| {
+        let read = |reading: Reading, budget: &Budget| {
             let functions = lower(self.sides, reading);
             let sides = [0, 1].map(|it| Definition { function: &functions[it], ..self.sides[it] });
             self.with_bodies(sides).at_growing_bounds(unroll, budget)
@@ -35,7 +37,9 @@ impl Pair<'_> {
         };
         let alone = read(Reading::Alone, &budget.share(0.5));
         // The other reading assumes that such an access never finds undef, so both must hold.
-        if !matches!(alone.outcome.verdict, Verdict::Proved | Verdict::Bounded) {
+        if !matches!(alone.outcome.verdict, Verdict::Proved | Verdict::Bounded)
+            || is_unordered(self.sides, self.flows[1].has_loops())
+        {
             return alone;
         }
         let found = read(Reading::Anything, budget);
@@ -43,6 +47,11 @@ impl Pair<'_> {
             Verdict::Proved => alone,
             Verdict::Bounded | Verdict::Unknown => found,
             _ => {
+                let missing =
+                    Weakened::find(self.sides).map(|it| read(Reading::Missing(&it), budget));
+                if let Some(found) = missing.filter(|it| it.outcome.verdict == Verdict::Refuted) {
+                    return found;
+                }
                 let reason = format!(
                     "what other threads or devices see of a change beside {kind} is not modelled"
                 );
@@ -52,11 +61,19 @@ impl Pair<'_> {
     }
 
     fn at_growing_bounds(&self, unroll: Unroll, budget: &Budget) -> Validation {
-        let mut best = self.at_every_length(self.setting(unroll, DEFAULT_BOUNDS[0]), budget);
         let is_open = [unroll.source, unroll.target]
             .iter()
             .zip(&self.flows)
             .any(|(given, flow)| given.is_none() && flow.has_loops());
+        // If time runs out later, it is something to know that one pass through each loop is right.
+        let effort = budget.share(ONE_PASS_SHARE).capped(ONE_PASS_STEPS);
+        let one_pass = is_open.then(|| self.at_every_length(self.setting(unroll, 0), &effort));
+        let mut best = self.at_every_length(self.setting(unroll, DEFAULT_BOUNDS[0]), budget);
+        if best.outcome.verdict == Verdict::Unknown {
+            return one_pass
+                .filter(|it| !matches!(it.outcome.verdict, Verdict::Unsupported | Verdict::Unknown))
+                .unwrap_or(best);
+        }
         for &bound in DEFAULT_BOUNDS[1..].iter().filter(|_| is_open) {
             if best.outcome.verdict == Verdict::Bounded {
                 let deeper = self.at_every_length(self.setting(unroll, bound), budget);

@@ -7,7 +7,7 @@ use super::{Encoder, Setting};
 use crate::ir::{Bits, Type};
 use crate::rule::{NodeId, NodeKind, Rule};
 use crate::solve::{Budget, Limit, WidthAnswer};
-use crate::term::{Simplification, Term, float_encoding};
+use crate::term::{Simplification, Term, float_constant};
 use crate::verify::{Options, Refinement};
 
 /// For each question to the solver.
@@ -68,7 +68,7 @@ fn draw(ty: &Type, rng: &mut Rng) -> Option<Bits> {
         Type::Float(kind) => {
             let value = rng.choice([0.0, 0.5, 1.0, 2.0, 2.5, 3.0, 42.0, f64::INFINITY])?;
             let signed = if rng.u8(..3) == 0 { -value } else { value };
-            return Some(Bits::new(kind.width(), float_encoding(kind, signed)));
+            return Some(float_constant(kind, signed));
         }
         _ => return None,
     };

@@ -32,7 +32,8 @@ use step::Step;
 
 pub(super) const ASSUMPTION: &str = "where each rewritten instruction has the flag, `reassoc` and \
     `afn` permit what is equal over the real numbers, up to the rounding of constants; `arcp` \
-    permits a reciprocal, and `contract` a fused multiply-add; a call with such a flag sets no `errno`";
+    permits a reciprocal, and `contract` a fused multiply-add; a call with such a flag sets no `errno`; \
+    that NaNs and the signs of zeros are kept as the flags demand was only sampled";
 
 /// The most pairs of expressions that are compared.
 const MAX_COMPARISONS: usize = 4000;

@@ -163,7 +163,7 @@ pub(super) fn event_covers(source: Definition, old: &Instruction, new: &Instruct
             let [given, needed] =
                 [a, b].map(|it| it.align.or(layout.abi_alignment(accessed_type(old))));
             (a.volatile, a.atomic) == (b.volatile, b.atomic)
-                && (given == needed || !a.atomic && needed.is_some() && given > needed)
+                && (given == needed || a.atomic.is_none() && needed.is_some() && given > needed)
         }
         (Op::Alloca { allocated, align: a }, Op::Alloca { allocated: same, align: b }) => {
             let [needed, given] =

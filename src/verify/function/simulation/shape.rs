@@ -66,7 +66,7 @@ pub fn is_pure(instruction: &Instruction) -> bool {
 /// Whether it is not volatile or atomic, and has no bundles.
 pub(super) fn is_quiet(instruction: &Instruction) -> bool {
     let is_volatile = match (&instruction.op, instruction.operands.last()) {
-        (Op::Load(access) | Op::Store(access), _) => access.volatile || access.atomic,
+        (Op::Load(access) | Op::Store(access), _) => !access.is_plain(),
         (_, Some(flag)) if length_operand(instruction).is_some() => {
             !matches!(&flag.value, ValueRef::Constant(Constant::Bits(bit)) if bit.is_zero())
         }

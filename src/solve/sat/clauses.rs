@@ -1,0 +1,106 @@
+//! A circuit as clauses for the SAT solver.
+
+use std::cell::Cell;
+
+use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
+
+use super::circuit::{Circuit, Gate, Solution, Wire};
+use crate::solve::{Budget, Stop};
+
+impl Circuit {
+    /// Values of the inputs that make `root` true.
+    pub fn solve(&self, root: Wire, budget: &Budget) -> Result<Option<Solution>, Stop> {
+        if root == Wire::FALSE {
+            return Ok(None);
+        }
+        let needed = self.needed_by(root);
+        let size = needed.iter().filter(|&&needed| needed).count();
+        let meter = Meter { budget, per_conflict: 8 + size / 250, unpaid: Cell::new(0) };
+        let mut solver = Solver::new(SolverOpts::default(), meter);
+        let mut literals = vec![Lit::UNDEF; self.gates.len()];
+        let mut buffer = Vec::new();
+        for (index, gate) in self.gates.iter().enumerate().filter(|(index, _)| needed[*index]) {
+            budget.spend(1)?;
+            let out = Lit::new(solver.new_var_default(), true);
+            literals[index] = out;
+            let literal = |wire: Wire| literals[wire.gate()] ^ wire.is_negated();
+            let clauses: &[&[Lit]] = match *gate {
+                Gate::False => &[&[!out]],
+                Gate::Input(_) => &[],
+                Gate::And(wires) => {
+                    let [a, b] = wires.map(literal);
+                    &[&[!out, a], &[!out, b], &[out, !a, !b]]
+                }
+                Gate::Xor(wires) => {
+                    let [a, b] = wires.map(literal);
+                    &[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]]
+                }
+                Gate::Mux(wires) => {
+                    let [s, a, b] = wires.map(literal);
+                    &[
+                        &[!s, !a, out],
+                        &[!s, a, !out],
+                        &[s, !b, out],
+                        &[s, b, !out],
+                        &[!a, !b, out],
+                        &[a, b, !out],
+                    ]
+                }
+                Gate::Majority(wires) => {
+                    let [a, b, c] = wires.map(literal);
+                    &[
+                        &[!a, !b, out],
+                        &[!a, !c, out],
+                        &[!b, !c, out],
+                        &[a, b, !out],
+                        &[a, c, !out],
+                        &[b, c, !out],
+                    ]
+                }
+            };
+            for clause in clauses {
+                buffer.clear();
+                buffer.extend_from_slice(clause);
+                solver.add_clause_reuse(&mut buffer);
+            }
+        }
+        solver.add_clause_reuse(&mut vec![literals[root.gate()] ^ root.is_negated()]);
+        let result = solver.solve_limited(&[]);
+        if result == lbool::FALSE {
+            return Ok(None);
+        }
+        if result != lbool::TRUE {
+            return Err(budget.check().err().unwrap_or(Stop::Steps));
+        }
+        let is_true =
+            |&literal: &Lit| literal != Lit::UNDEF && solver.value_lit(literal) == lbool::TRUE;
+        Ok(Some(Solution(literals.iter().map(is_true).collect())))
+    }
+}
+
+/// Charges the SAT solver's decisions and conflicts to a budget.
+struct Meter<'a> {
+    budget: &'a Budget,
+    per_conflict: usize,
+    /// In quarters of a step.
+    unpaid: Cell<usize>,
+}
+
+impl Callbacks for Meter<'_> {
+    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            *self.unpaid.get_mut() += 4 * self.per_conflict;
+        }
+    }
+
+    fn stop(&self) -> bool {
+        let unpaid = self.unpaid.replace(self.unpaid.get() + 1);
+        if unpaid < 256 {
+            return false;
+        }
+        let is_over = self.budget.spend(unpaid / 4).is_err();
+        // The solver asks again as it unwinds, and must hear the same.
+        self.unpaid.set(if is_over { 256 } else { 0 });
+        is_over
+    }
+}

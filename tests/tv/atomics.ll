@@ -1,0 +1,161 @@
+; Atomic accesses that change.
+
+; expect: proved
+define i8 @src_idle_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 0 monotonic
+  ret i8 %r
+}
+define i8 @tgt_idle_update(ptr %p) {
+  %r = atomicrmw or ptr %p, i8 0 monotonic
+  ret i8 %r
+}
+
+; expect: proved
+define i8 @src_saturating_update(ptr %p) {
+  %r = atomicrmw umax ptr %p, i8 -1 monotonic
+  ret i8 %r
+}
+define i8 @tgt_saturating_update(ptr %p) {
+  %r = atomicrmw xchg ptr %p, i8 -1 monotonic
+  ret i8 %r
+}
+
+; expect: refuted
+define i8 @src_exchange_keeps_poison(ptr %p) {
+  %r = atomicrmw xchg ptr %p, i8 -1 monotonic
+  ret i8 %r
+}
+define i8 @tgt_exchange_keeps_poison(ptr %p) {
+  %r = atomicrmw or ptr %p, i8 -1 monotonic
+  ret i8 %r
+}
+
+; expect: refuted memory
+define i8 @src_another_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 1 monotonic
+  ret i8 %r
+}
+define i8 @tgt_another_update(ptr %p) {
+  %r = atomicrmw or ptr %p, i8 1 monotonic
+  ret i8 %r
+}
+
+; expect: proved
+define float @src_float_update(ptr %p) {
+  %r = atomicrmw fsub ptr %p, float 0.0 monotonic
+  ret float %r
+}
+define float @tgt_float_update(ptr %p) {
+  %r = atomicrmw fadd ptr %p, float -0.0 monotonic
+  ret float %r
+}
+
+; expect: unsupported other threads
+define i8 @src_update_of_what_was_stored(ptr %p) {
+  store i8 2, ptr %p
+  %r = atomicrmw add ptr %p, i8 1 monotonic
+  ret i8 %r
+}
+define i8 @tgt_update_of_what_was_stored(ptr %p) {
+  store i8 2, ptr %p
+  %r = atomicrmw or ptr %p, i8 1 monotonic
+  ret i8 %r
+}
+
+; expect: refuted effects
+define i8 @src_weaker_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 1 acq_rel
+  ret i8 %r
+}
+define i8 @tgt_weaker_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 1 release
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define i8 @src_stronger_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 1 release
+  ret i8 %r
+}
+define i8 @tgt_stronger_update(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 1 seq_cst
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define i8 @src_another_scope(ptr %p) {
+  %r = atomicrmw add ptr %p, i8 0 monotonic
+  ret i8 %r
+}
+define i8 @tgt_another_scope(ptr %p) {
+  %r = atomicrmw or ptr %p, i8 0 syncscope("agent") monotonic
+  ret i8 %r
+}
+
+; expect: refuted effects
+define i8 @src_update_as_a_load(ptr %p) {
+  %r = atomicrmw or ptr %p, i8 0 monotonic
+  ret i8 %r
+}
+define i8 @tgt_update_as_a_load(ptr %p) {
+  %r = load atomic i8, ptr %p monotonic, align 1
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define i8 @src_weaker_on_a_private_place(ptr noalias %p) {
+  %r = atomicrmw add ptr %p, i8 1 seq_cst
+  ret i8 %r
+}
+define i8 @tgt_weaker_on_a_private_place(ptr noalias %p) {
+  %r = atomicrmw add ptr %p, i8 1 monotonic
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define void @src_weaker_after_a_fence(ptr %p) {
+  fence release
+  store atomic i8 1, ptr %p release, align 1
+  ret void
+}
+define void @tgt_weaker_after_a_fence(ptr %p) {
+  fence release
+  store atomic i8 1, ptr %p monotonic, align 1
+  ret void
+}
+
+; expect: proved
+define i8 @src_unordered_loads_are_merged(ptr %p) {
+  %a = load atomic i8, ptr %p unordered, align 1
+  %b = load atomic i8, ptr %p unordered, align 1
+  %r = add i8 %a, %b
+  ret i8 %r
+}
+define i8 @tgt_unordered_loads_are_merged(ptr %p) {
+  %a = load atomic i8, ptr %p unordered, align 1
+  %r = shl i8 %a, 1
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define i8 @src_unordered_load_is_repeated(ptr %p) {
+  %a = load atomic i8, ptr %p unordered, align 1
+  %r = shl i8 %a, 1
+  ret i8 %r
+}
+define i8 @tgt_unordered_load_is_repeated(ptr %p) {
+  %a = load atomic i8, ptr %p unordered, align 1
+  %b = load atomic i8, ptr %p unordered, align 1
+  %r = add i8 %a, %b
+  ret i8 %r
+}
+
+; expect: unsupported other threads
+define i8 @src_unordered_load_becomes_plain(ptr %p) {
+  %r = load atomic i8, ptr %p unordered, align 1
+  ret i8 %r
+}
+define i8 @tgt_unordered_load_becomes_plain(ptr %p) {
+  %r = load i8, ptr %p
+  ret i8 %r
+}

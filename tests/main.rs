@@ -3,6 +3,7 @@
 mod cli;
 mod conversion;
 mod convert;
+mod counterexamples;
 mod definitions;
 mod differential;
 mod excuses;

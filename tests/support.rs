@@ -89,7 +89,7 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
 pub fn command(arguments: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
     command.args(arguments).current_dir(repository(""));
-    command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+    command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("COLUMNS");
     command
 }
 

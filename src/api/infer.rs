@@ -7,7 +7,9 @@ use super::rules::{RuleFile, RuleSet, Selected};
 use super::{Host, Result, convert};
 use crate::files::SourceFile;
 use crate::report::{Entry, Problem, Status};
-use crate::verify::{Options, Outcome, Verdict, Wanted, improve_rule, repair_rule};
+use crate::verify::{
+    Options, Outcome, Verdict, Wanted, improve_rule, repair_rule, verify_explained,
+};
 
 /// The rules in these places. A file of `@src` and `@tgt` functions is converted to rules first.
 pub fn read(paths: &[PathBuf], host: Host) -> Result<RuleSet> {
@@ -31,7 +33,7 @@ pub fn read(paths: &[PathBuf], host: Host) -> Result<RuleSet> {
 pub fn run(rules: &[Selected], options: &Options, timeout: Duration, host: Host) -> Vec<Entry> {
     host.check_all(rules, Selected::subject, |rule, subject| {
         let started = Instant::now();
-        let outcome = rule.verify(options);
+        let outcome = verify_explained(rule.parsed, options);
         let time = timeout.saturating_sub(started.elapsed());
         let repairs = match &outcome {
             Outcome { counterexample: Some(example), .. } => {

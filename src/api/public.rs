@@ -194,7 +194,8 @@ pub fn validate(
         };
         let pair = [definition(source)?, definition(target)?];
         let subject = Subject::new(source, &file, pair[0].function.span);
-        Ok(Checked(tv::check_pair(pair, subject, &settings.0, Unroll::default())))
+        let options = Options { excused: Some([].into()), ..settings.0.clone() };
+        Ok(Checked(tv::check_pair(pair, subject, &options, Unroll::default())))
     })
 }
 

@@ -148,6 +148,6 @@ impl<'a> Selected<'a> {
 
     pub fn subject(&self) -> Subject {
         let subject = Subject::new(self.name(), &self.file.source, self.parsed.span);
-        Subject { expects_refutation: self.parsed.expects_refutation, ..subject }
+        Subject { is_rule: true, expects_refutation: self.parsed.expects_refutation, ..subject }
     }
 }

@@ -2,13 +2,21 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use super::pairs::{Pair, Search};
 use super::sources::Sources;
-use super::{Host, Result, Shard};
+use super::{Host, MAX_TIMEOUT, Result, Shard};
 use crate::report::{Entry, Problem, Subject};
 use crate::semantics::Definition;
-use crate::verify::{Options, Outcome, Unroll, Validation, Verdict, verify_functions};
+use crate::solve::Limit;
+use crate::verify::{
+    Options, Outcome, Repair, Unroll, Validation, Verdict, repair_pair, verify_functions,
+};
+
+/// Of more refuted pairs than these, the rest get no search for a repair.
+const MAX_REPAIRED: usize = 20;
 
 pub struct Settings<'a> {
     pub search: Search<'a>,
@@ -38,8 +46,15 @@ pub fn run(paths: &[PathBuf], settings: &Settings, host: Host) -> Result<Finding
         pairs
     });
     let first_refuted = Mutex::new(None::<(usize, Pair)>);
+    let searches = AtomicUsize::new(0);
     let decided = host.check_batches(batches, Pair::subject, |position, pair, subject| {
-        let entry = pair.check(subject, settings.options, settings.unroll);
+        let started = Instant::now();
+        let mut entry = pair.check(subject, settings.options, settings.unroll);
+        if entry.outcome.verdict == Verdict::Refuted
+            && searches.fetch_add(1, Ordering::Relaxed) < MAX_REPAIRED
+        {
+            entry.repairs = pair.repair(settings, started).map(|repair| vec![repair]);
+        }
         if let (Verdict::Refuted, Ok(mut first)) = (entry.outcome.verdict, first_refuted.lock())
             && first.as_ref().is_none_or(|(earliest, _)| position < *earliest)
         {
@@ -83,10 +98,28 @@ impl Pair {
                 return Entry { reason_in_target, ..Entry::new(subject, outcome) };
             }
         }
-        let unroll = match self.is_reversed {
+        check_pair(self.definitions(), subject, options, self.bounds(unroll))
+    }
+
+    fn bounds(&self, unroll: Unroll) -> Unroll {
+        match self.is_reversed {
             false => unroll,
             true => Unroll { source: unroll.target, target: unroll.source },
+        }
+    }
+
+    /// Within the time that the check, which began at `started`, has left.
+    fn repair(&self, settings: &Settings, started: Instant) -> Option<Repair> {
+        if self.step.as_ref().is_some_and(|step| !step.can_prove()) {
+            return None;
+        }
+        let time = match settings.options.limit {
+            Limit::Time(time) | Limit::StepsOrTime(_, time) => {
+                time.checked_sub(started.elapsed())?
+            }
+            Limit::Steps(_) => MAX_TIMEOUT,
         };
-        check_pair(self.definitions(), subject, options, unroll)
+        let sides = self.sides().map(|(input, function)| (input.file.text(), function));
+        repair_pair(sides, settings.options, self.bounds(settings.unroll), time)
     }
 }

@@ -10,7 +10,7 @@ use super::{Host, Result};
 use crate::report::{Entry, Problem, Status, Subject};
 use crate::solve::Limit;
 use crate::term::uninterrupted;
-use crate::verify::{Options, Wanted, repair_rule};
+use crate::verify::{Options, Wanted, repair_rule, verify_explained};
 
 /// How long a repair is looked for beside a counterexample. `infer` looks for longer.
 const QUICK_REPAIR: Duration = Duration::from_millis(500);
@@ -79,7 +79,7 @@ pub fn run(set: &RuleSet, rules: &[Selected], settings: &Settings, host: Host) -
 
 fn check(rule: &Selected, subject: Subject, settings: &Settings) -> Entry {
     let (options, started) = (settings.options, Instant::now());
-    let mut entry = Entry::new(subject, rule.verify(options));
+    let mut entry = Entry::new(subject, verify_explained(rule.parsed, options));
     let wants_repair = match settings.repairs {
         Repairs::None => false,
         Repairs::Unexpected => entry.status() != Status::Passed,

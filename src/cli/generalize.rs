@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Status> {
         prover.timeout,
         prover.host(&terminal),
     )?;
-    output::eprint(&report::render_diagnostics(&entries));
+    output::eprint(&String::from_iter(entries.iter().flat_map(report::render_diagnostics)));
     let report = Report { entries: &entries, problems: &[] };
     let text = match args.format {
         Format::Text => report::rule_file(&entries),

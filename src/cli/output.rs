@@ -1,5 +1,6 @@
 //! Standard output and standard error. Unlike `println!`, nothing here panics on a closed pipe.
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,7 +12,7 @@ use crate::api::{Failure, Listener, Result};
 use crate::files::{SourceFile, describe, write_atomically};
 use crate::ir::Diagnostic;
 use crate::report::{
-    Entry, Format, Problem, Report, Severity, Status, Subject, Writer, render_diagnostic,
+    Entry, Format, Problem, Report, Screen, Severity, Status, Subject, Writer, render_diagnostic,
     render_diagnostics, render_message,
 };
 use crate::term::is_interrupted;
@@ -80,12 +81,20 @@ struct LiveReport {
     writer: Writer,
     announced: usize,
     written: usize,
+    /// Several results may have one fault in common.
+    diagnostics: HashSet<String>,
     /// The first write that failed.
     failure: Option<Failure>,
 }
 
 const CHECKS: &str = "{bar:30} {pos}/{len} {elapsed} {wide_msg}";
 const STATUS: &str = "{elapsed} {wide_msg}";
+
+/// The width that `COLUMNS` asks for, or else that of the terminal on standard output.
+fn columns() -> Option<usize> {
+    let asked = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok()).filter(|&it| it > 0);
+    asked.or_else(|| console::Term::stdout().size_checked().map(|(_, columns)| columns.into()))
+}
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
@@ -100,7 +109,9 @@ impl LiveReport {
     /// The diagnostics of the next result, and its part of the report.
     fn take(&mut self, entry: &Entry) -> [String; 2] {
         self.written += 1;
-        [render_diagnostics(std::slice::from_ref(entry)), self.writer.entry(entry)]
+        let mut diagnostics = render_diagnostics(entry);
+        diagnostics.retain(|it| self.diagnostics.insert(it.clone()));
+        [diagnostics.concat(), self.writer.entry(entry)]
     }
 
     fn write(&mut self, [diagnostics, text]: &[String; 2]) {
@@ -116,7 +127,8 @@ impl LiveReport {
 impl Terminal {
     /// One that writes each result as it is decided, and keeps them all if it is interrupted.
     pub fn reporting(writer: Writer) -> Terminal {
-        let report = LiveReport { writer, announced: 0, written: 0, failure: None };
+        let (writer, diagnostics) = (writer.on(Screen::terminal(columns())), HashSet::new());
+        let report = LiveReport { writer, announced: 0, written: 0, diagnostics, failure: None };
         Terminal { report: Some(Mutex::new(report)), ..Terminal::default() }
     }
 

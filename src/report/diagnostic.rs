@@ -49,18 +49,12 @@ pub fn render_diagnostic(severity: Severity, file: &SourceFile, diagnostic: &Dia
     render_message(severity, &format!("{}:{number}: {message}", file.name()))
 }
 
-/// The errors and warnings of `entries`.
-pub fn render_diagnostics(entries: &[Entry]) -> String {
-    let mut text = String::new();
-    for entry in entries {
-        for warning in &entry.outcome.warnings {
-            text += &render_diagnostic(Severity::Warning, &entry.subject.file, warning);
-        }
-        if let (Verdict::Error, Some((file, reason))) = (entry.outcome.verdict, entry.reason()) {
-            text += &render_diagnostic(Severity::Error, file, reason);
-        }
-    }
-    text
+/// The warnings of `entry`, and its error.
+pub fn render_diagnostics(entry: &Entry) -> Vec<String> {
+    let warnings = entry.outcome.warnings.iter();
+    let warnings = warnings.map(|it| render_diagnostic(Severity::Warning, &entry.subject.file, it));
+    let error = entry.reason().filter(|_| entry.outcome.verdict == Verdict::Error);
+    warnings.chain(error.map(|(file, it)| render_diagnostic(Severity::Error, file, it))).collect()
 }
 
 fn colour(severity: Severity) -> Style {

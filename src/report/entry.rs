@@ -20,6 +20,7 @@ pub struct Subject {
     pub span: Span,
     /// Holds the target's steps.
     pub target_file: Arc<SourceFile>,
+    pub is_rule: bool,
     pub expects_refutation: bool,
     /// The pass that made the target of the source, where a pipeline is checked step by step.
     pub pass: Option<String>,
@@ -34,7 +35,7 @@ pub struct Entry {
     pub time: Duration,
     /// The proof was read from a ledger.
     pub reused: bool,
-    /// Repairs of a refuted rule, or improvements of a proved one. Absent if none was sought.
+    /// Repairs of a refuted rule or pair, or improvements of a proved rule. Absent if none was sought.
     pub repairs: Option<Vec<Repair>>,
     /// The rule that was made of a pair. The outcome is then the rule's.
     pub general: Option<General>,
@@ -64,7 +65,7 @@ pub enum Status {
 }
 
 impl Subject {
-    /// A subject whose two sides are in one file, and that is expected to be right.
+    /// A pair whose two sides are in one file, and that is expected to be right.
     pub fn new(name: impl Into<String>, file: &Arc<SourceFile>, span: Span) -> Subject {
         let (file, target_file) = (file.clone(), file.clone());
         Subject {
@@ -72,6 +73,7 @@ impl Subject {
             file,
             span,
             target_file,
+            is_rule: false,
             expects_refutation: false,
             pass: None,
         }

@@ -2,11 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
+use super::sentences::sentences;
 use super::trace::one_line;
-use super::{Entry, Report};
+use super::{Entry, Report, Subject};
 use crate::convert::Strength;
 use crate::files::SourceFile;
-use crate::verify::{Counterexample, Repair, Step, Verdict};
+use crate::ir::Span;
+use crate::semantics::Side;
+use crate::verify::{Counterexample, DifferingPart, Place, Read, Repair, Repaired, Step, Verdict};
 
 const SCHEMA: u32 = 1;
 
@@ -57,13 +60,31 @@ fn result(entry: &Entry) -> Value {
     if let Some(repairs) = &entry.repairs {
         let field = if outcome.verdict == Verdict::Proved { "improvements" } else { "repairs" };
         object["repairs"] = json!([]);
-        object[field] = repairs.iter().map(repair).collect();
+        object[field] = repairs.iter().map(|it| repair(subject, it)).collect();
     }
     object
 }
 
-fn repair(repair: &Repair) -> Value {
-    json!({ "rule": repair.rule, "change": repair.change, "widths": repair.coverage.to_string() })
+fn repair(subject: &Subject, repair: &Repair) -> Value {
+    let mut object = match repair.repaired {
+        Repaired::Rule => json!({ "rule": repair.text }),
+        Repaired::Function(side, span) => {
+            let (side, file) = match side {
+                Side::Source => ("source", &subject.file),
+                Side::Target => ("target", &subject.target_file),
+            };
+            json!({
+                "function": repair.text,
+                "side": side,
+                "file": file.name(),
+                "line": file.line(span),
+                "last_line": file.line(Span { start: span.end, ..span }),
+            })
+        }
+    };
+    object["change"] = repair.change.as_str().into();
+    object["widths"] = repair.coverage.to_string().into();
+    object
 }
 
 fn by_name(pairs: &[(String, impl ToString)]) -> Map<String, Value> {
@@ -87,11 +108,34 @@ fn counterexample(entry: &Entry, example: &Counterexample) -> Value {
         "source_result": example.source_result.as_ref().map(ToString::to_string),
         "target_result": example.target_result.as_ref().map(ToString::to_string),
         "explanation": example.explanation,
+        "differs": example.part.as_ref().map(differing_part),
+        "notes": sentences(&entry.subject, example)[1..],
     }));
     if let Some(needs) = &example.needs {
         object["needs"] = needs.iter().map(ToString::to_string).collect();
     }
     object
+}
+
+fn differing_part(part: &DifferingPart) -> Value {
+    let mut object = match &part.place {
+        Place::Lanes(lanes) => json!({ "lanes": lanes }),
+        Place::Members(members) => json!({ "members": members }),
+        Place::Byte { block, offset } => json!({ "block": block, "offset": offset }),
+    };
+    object["source"] = part.source.to_string().into();
+    object["target"] = part.target.to_string().into();
+    object
+}
+
+fn read(read: &Read) -> Value {
+    let given =
+        read.given.iter().map(|(name, it)| json!({ "input": name, "value": it.to_string() }));
+    sparse(json!({
+        "operand": read.operand,
+        "value": read.value.to_string(),
+        "from": given.collect::<Vec<_>>(),
+    }))
 }
 
 fn steps(file: &SourceFile, steps: &[Step]) -> Vec<Value> {
@@ -102,6 +146,8 @@ fn steps(file: &SourceFile, steps: &[Step]) -> Vec<Value> {
             "text": one_line(file, step.span),
             "value": step.value.as_ref().map(ToString::to_string),
             "undefined_behaviour": step.undefined_behaviour,
+            "reads": step.reads.iter().map(read).collect::<Vec<_>>(),
+            "plays_no_part": step.plays_no_part.then_some(true),
         }))
     };
     steps.iter().map(step).collect()

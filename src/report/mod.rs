@@ -1,5 +1,6 @@
 //! Results as people and programs read them. Every format is made from the same entries.
 
+mod columns;
 mod diagnostic;
 mod entry;
 mod github;
@@ -9,6 +10,7 @@ mod junit;
 mod markdown;
 mod pull_request;
 mod rule_file;
+mod sentences;
 mod style;
 mod text;
 mod trace;
@@ -51,6 +53,33 @@ impl Detail {
     }
 }
 
+/// Where the text format is shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    /// Counterexamples keep within this many columns.
+    width: usize,
+    /// Each error is shown there with its line, so the list of results need not repeat it.
+    shows_errors: bool,
+}
+
+impl Screen {
+    const USUAL_WIDTH: usize = 100;
+    /// In fewer columns nothing could be read.
+    const LEAST_WIDTH: usize = 40;
+
+    /// One that also gets the diagnostics.
+    pub fn terminal(width: Option<usize>) -> Screen {
+        let width = width.unwrap_or(Screen::USUAL_WIDTH).max(Screen::LEAST_WIDTH);
+        Screen { width, shows_errors: true }
+    }
+}
+
+impl Default for Screen {
+    fn default() -> Screen {
+        Screen { width: Screen::USUAL_WIDTH, shows_errors: false }
+    }
+}
+
 /// A report that is written as its results come. A format that is one document is all ending.
 ///
 /// The text format holds colours, for the output stream to keep or strip.
@@ -63,6 +92,11 @@ pub struct Writer {
 impl Writer {
     pub fn new(format: Format, detail: Detail) -> Writer {
         Writer { format, detail, listing: text::Listing::default() }
+    }
+
+    pub fn on(mut self, screen: Screen) -> Writer {
+        self.listing.screen = screen;
+        self
     }
 
     /// Each result must be announced before it comes.

@@ -7,10 +7,11 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Style};
 
+use super::columns::{aligned, wrapped};
 use super::entry::{by_file, count, describe_coverage, verdicts};
-use super::style::{BAD, FAINT, FRAME, GOOD, STRONG, of_status, paint, printable};
-use super::trace::{self, Row, Shown};
-use super::{Detail, Entry, Report, Status, Subject};
+use super::sentences::sentences;
+use super::style::{FAINT, GOOD, STRONG, of_status, paint, printable};
+use super::{Detail, Entry, Report, Screen, Status, Subject, trace};
 use crate::verify::{Repair, Verdict};
 
 /// Text longer than this does not push the other rows' next column to the right.
@@ -19,10 +20,13 @@ const MAX_COLUMN: usize = 56;
 const USUAL_VERDICT: usize = 7;
 /// Room for the names of a function and of a pass.
 const USUAL_STEP: usize = 36;
+/// As wide as the label of a repair.
+const REPAIR_MARGIN: &str = "          ";
 
 /// The lines of the results, by file. A column is as wide as what is known when a line is written.
 #[derive(Default)]
 pub struct Listing {
+    pub screen: Screen,
     announced: usize,
     /// By file, the longest of the names that were announced first.
     name_widths: HashMap<String, usize>,
@@ -64,7 +68,13 @@ impl Listing {
         *widths = [widths[0].max(verdict.len()), widths[1].max(column([&*title].into_iter()))];
         let [verdict_width, name_width] = *widths;
         let verdict = paint(of_status(entry.status()), format!("{verdict:verdict_width$}"));
-        let rest = format!("{title:name_width$}  {}", entry.remark());
+        let remark = match (entry.outcome.verdict, entry.reason()) {
+            (Verdict::Error, Some((file, reason))) if self.screen.shows_errors => {
+                format!("at {}:{}", file.name(), file.line(reason.span))
+            }
+            _ => entry.remark(),
+        };
+        let rest = format!("{title:name_width$}  {remark}");
         let _ = writeln!(text, "  {verdict}  {}", printable(rest.trim_end()));
         // A lone counterexample has a heading that says all that the list would.
         if self.announced == 1 && entry.outcome.counterexample.is_some() {
@@ -76,11 +86,11 @@ impl Listing {
     /// What follows the lines: the counterexamples and the summary.
     pub fn ending(&self, report: Report, detail: Detail) -> String {
         let gap = if self.open.is_some() && self.held.is_empty() { "\n" } else { "" };
-        gap.to_string() + &ending(report, detail)
+        gap.to_string() + &ending(report, detail, self.screen.width)
     }
 }
 
-fn ending(report: Report, detail: Detail) -> String {
+fn ending(report: Report, detail: Detail, width: usize) -> String {
     let entries = report.entries;
     let is_shown = |entry: &&Entry| detail.shows(entry);
     let mut paragraphs = Vec::new();
@@ -88,7 +98,7 @@ fn ending(report: Report, detail: Detail) -> String {
     let mut detailed: Vec<&Entry> = entries.iter().filter(is_shown).collect();
     detailed.sort_by_key(|entry| entry.status() != Status::Passed);
     for entry in detailed {
-        let details = counterexample(entry) + &repairs(entry, detail);
+        let details = counterexample(entry, width) + &repairs(entry, detail, width);
         if !details.is_empty() {
             paragraphs.push(heading(entry) + &details);
         }
@@ -123,7 +133,8 @@ fn heading(entry: &Entry) -> String {
 
 /// The counterexample and repairs without colours, for formats that quote them.
 pub fn plain_details(entry: &Entry, detail: Detail) -> String {
-    let text = counterexample(entry) + &repairs(entry, detail);
+    let width = Screen::default().width;
+    let text = counterexample(entry, width) + &repairs(entry, detail, width);
     anstream::adapter::strip_str(&text).to_string()
 }
 
@@ -140,14 +151,15 @@ pub fn describe_repair(repair: &Repair) -> String {
     }
 }
 
-fn repairs(entry: &Entry, detail: Detail) -> String {
+fn repairs(entry: &Entry, detail: Detail, width: usize) -> String {
     let Some(repairs) = &entry.repairs else { return String::new() };
     let label = paint(GOOD, repair_label(entry));
     let mut text = String::new();
     for repair in repairs {
-        let _ = writeln!(text, "  {label}  {}", printable(&describe_repair(repair)));
+        let lines = wrapped(&describe_repair(repair), width - REPAIR_MARGIN.len(), 0);
+        let _ = writeln!(text, "  {label}  {}", lines.join(&format!("\n{REPAIR_MARGIN}")));
         for line in repair.new_lines.iter().filter(|_| detail.repaired_lines) {
-            let _ = writeln!(text, "            {}", printable(line));
+            let _ = writeln!(text, "{REPAIR_MARGIN}  {}", printable(line));
         }
     }
     if repairs.is_empty() && entry.outcome.verdict == Verdict::Refuted {
@@ -156,54 +168,15 @@ fn repairs(entry: &Entry, detail: Detail) -> String {
     text
 }
 
-fn counterexample(entry: &Entry) -> String {
+fn counterexample(entry: &Entry, width: usize) -> String {
     let mut text = String::new();
     if let Some(example) = &entry.outcome.counterexample {
-        text += &aligned(&trace::rows(&entry.subject, example));
-        for sentence in example.sentences() {
-            let _ = writeln!(text, "  {}", paint(STRONG, sentence));
+        text += &aligned(&trace::rows(&entry.subject, example), width);
+        for line in
+            sentences(&entry.subject, example).iter().flat_map(|it| wrapped(it, width - 2, 2))
+        {
+            let _ = writeln!(text, "  {}", paint(STRONG, line));
         }
-    }
-    text
-}
-
-fn aligned(rows: &[Row]) -> String {
-    let values: Vec<String> = rows
-        .iter()
-        .map(|row| match row.shown {
-            Shown::Nothing => String::new(),
-            Shown::Word(word) => word.to_string(),
-            Shown::Value(value) | Shown::Result(value, _) => trace::decimal(value),
-            Shown::UndefinedBehaviour(cause) => format!("undefined behaviour: {cause}"),
-        })
-        .collect();
-    let digits = |row: &Row| match row.shown {
-        Shown::Value(value) => trace::compared_digits(value, None),
-        Shown::Result(value, other) => trace::compared_digits(value, other),
-        _ => Vec::new(),
-    };
-    let valued = || rows.iter().zip(&values).filter(|(_, value)| !value.is_empty());
-    let text_width = column(valued().map(|(row, _)| row.text.as_str()));
-    let with_digits = valued().filter(|(row, _)| !digits(row).is_empty());
-    let value_width = column(with_digits.map(|(_, value)| value.as_str()));
-
-    let mut text = String::new();
-    let mut section = None;
-    for (row, value) in rows.iter().zip(&values) {
-        let is_first = section.replace(row.section) != Some(row.section);
-        let label = if is_first { row.section.to_string() } else { String::new() };
-        let mut line = format!("  {}  ", paint(FRAME, format!("{label:6}")));
-        line += &printable(&format!("{:text_width$}  ", row.text));
-        line += &match row.shown {
-            Shown::Result(..) => paint(STRONG, value),
-            Shown::UndefinedBehaviour(_) => paint(BAD, value),
-            _ => printable(value),
-        };
-        line += &" ".repeat(value_width.saturating_sub(value.chars().count()) + 2);
-        for (digit, differs) in digits(row) {
-            line += &if differs { paint(BAD, digit) } else { digit.to_string() };
-        }
-        let _ = writeln!(text, "{}", line.trim_end());
     }
     text
 }

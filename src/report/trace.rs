@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::files::SourceFile;
 use crate::ir::{Bits, Span};
-use crate::verify::{Concrete, Counterexample, Step, TypedValue};
+use crate::verify::{Concrete, Counterexample, Read, Step, TypedValue};
 
 /// Wider values are shown in hexadecimal.
 const MAX_BINARY_WIDTH: u32 = 16;
@@ -12,6 +12,8 @@ const MAX_SHOWN_LANES: usize = 4;
 /// Of a longer run, only the two ends are shown.
 const MAX_SHOWN_STEPS: usize = 200;
 const SHOWN_AT_EACH_END: usize = 30;
+/// A read with more undef behind it does not list them.
+const MAX_GIVEN: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -83,18 +85,16 @@ fn side<'a>(
     other_result: Option<&'a TypedValue>,
 ) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
-    let mut block = None;
-    let hidden = SHOWN_AT_EACH_END..steps.len().saturating_sub(SHOWN_AT_EACH_END);
-    let is_long = steps.len() > MAX_SHOWN_STEPS;
-    for (index, step) in steps.iter().enumerate() {
-        if is_long && hidden.contains(&index) {
-            if index == hidden.start {
-                let text = format!("... {} more instructions", hidden.len());
+    let (mut block, mut last_step) = (None, None);
+    for stretch in stretches(steps) {
+        let step = match stretch {
+            Stretch::One(step) => step,
+            Stretch::Folded(text) => {
                 rows.push(Row { section, text, shown: Shown::Nothing });
+                block = None;
+                continue;
             }
-            block = None;
-            continue;
-        }
+        };
         if let Some(label) = &step.block
             && block.replace(label) != Some(label)
         {
@@ -106,11 +106,17 @@ fn side<'a>(
             (None, Some(value)) => Shown::Value(value),
             (None, None) => Shown::Nothing,
         };
+        last_step = Some(rows.len());
         rows.push(Row { section, text: format!("{indent}{}", one_line(file, step.span)), shown });
+        rows.extend(step.reads.iter().map(|read| Row {
+            section,
+            text: format!("{indent}  {}", read_text(read)),
+            shown: Shown::Value(&read.value),
+        }));
     }
     let Some(result) = result else { return rows };
     let shown = Shown::Result(result, other_result);
-    match rows.last_mut() {
+    match last_step.map(|index| &mut rows[index]) {
         Some(Row { shown: Shown::UndefinedBehaviour(_), .. }) => {}
         Some(last) if matches!(last.shown, Shown::Value(value) if value == result) => {
             last.shown = shown;
@@ -119,6 +125,42 @@ fn side<'a>(
         _ => rows.push(Row { section, text: "result".into(), shown }),
     }
     rows
+}
+
+enum Stretch<'a> {
+    One(&'a Step),
+    /// What stands for several steps.
+    Folded(String),
+}
+
+/// The steps, without the runs of those that play no part and the middle of what is still too long.
+fn stretches(steps: &[Step]) -> Vec<Stretch<'_>> {
+    let mut runs: Vec<&[Step]> =
+        steps.chunk_by(|a, b| a.plays_no_part && b.plays_no_part).collect();
+    let mut middle = None;
+    if runs.len() > MAX_SHOWN_STEPS {
+        let hidden = runs.drain(SHOWN_AT_EACH_END..runs.len() - SHOWN_AT_EACH_END);
+        middle = Some(format!("... {} more instructions", hidden.flatten().count()));
+    }
+    let mut stretches = Vec::from_iter(runs.into_iter().map(|run| match run {
+        [step] => Stretch::One(step),
+        _ => Stretch::Folded(format!("... {} instructions that play no part", run.len())),
+    }));
+    if let Some(text) = middle {
+        stretches.insert(SHOWN_AT_EACH_END, Stretch::Folded(text));
+    }
+    stretches
+}
+
+/// `reads %a, from %x = 1, %x = 2`.
+fn read_text(read: &Read) -> String {
+    let given = read.given.iter().map(|(name, value)| format!("{name} = {}", value.untyped()));
+    match read.given.len() {
+        1..=MAX_GIVEN => {
+            format!("reads {}, from {}", read.operand, Vec::from_iter(given).join(", "))
+        }
+        _ => format!("reads {}", read.operand),
+    }
 }
 
 pub fn one_line(file: &SourceFile, span: Span) -> String {

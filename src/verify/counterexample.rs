@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::DifferingPart;
 use crate::ir::{Bits, FloatKind, Span, Type};
 use crate::semantics::Need;
 
@@ -45,6 +46,31 @@ pub struct TypedValue {
     pub value: Concrete,
 }
 
+impl Concrete {
+    /// Whether this or one of its members passes the test.
+    pub fn contains(&self, test: &impl Fn(&Concrete) -> bool) -> bool {
+        match self {
+            Concrete::Members(parts) => parts.iter().any(|it| it.contains(test)),
+            other => test(other),
+        }
+    }
+
+    /// Whether two reads of it may differ.
+    pub fn is_undef(&self) -> bool {
+        self.contains(&|it| matches!(it, Concrete::Undef | Concrete::OneOf(_)))
+    }
+}
+
+/// What one read of an operand gave, where undef has a say in that.
+#[derive(Clone, Debug)]
+pub struct Read {
+    /// With its `%`, or `undef` for a constant.
+    pub operand: String,
+    pub value: TypedValue,
+    /// For a computed operand, what each undef behind it gave this time.
+    pub given: Vec<(String, TypedValue)>,
+}
+
 /// One instruction as it ran.
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -56,6 +82,10 @@ pub struct Step {
     pub value: Option<TypedValue>,
     /// What is undefined here. No step follows such a step.
     pub undefined_behaviour: Option<String>,
+    /// In the order of the operands.
+    pub reads: Vec<Read>,
+    /// Neither the difference nor the path to it depends on this step.
+    pub plays_no_part: bool,
 }
 
 /// One clause of a precondition.
@@ -84,26 +114,14 @@ pub struct Counterexample {
     pub memory: Vec<String>,
     /// One sentence on what differs.
     pub explanation: String,
-    /// The pair is right once these are waived. Empty if it is wrong whichever are, and absent if
+    /// Where that is a part of a larger value.
+    pub part: Option<DifferingPart>,
+    /// The rewrite is right once these are waived. Empty if it is wrong whichever are, and absent if
     /// that is not known.
     pub needs: Option<BTreeSet<Need>>,
 }
 
 impl Counterexample {
-    /// The explanation, and then what the refutation needs.
-    pub fn sentences(&self) -> Vec<String> {
-        let needs = self.needs.iter().filter(|it| !it.is_empty()).map(|needs| {
-            let [kinds, names] = [|it: &Need| it.description().to_string(), Need::to_string]
-                .map(|spell| Vec::from_iter(needs.iter().map(spell)));
-            format!(
-                "Every counterexample needs {}; the pair is proved with --excuse {}.",
-                kinds.join(" or "),
-                names.join(",")
-            )
-        });
-        [self.explanation.clone()].into_iter().chain(needs).collect()
-    }
-
     /// One sentence on what differs. `source_chooses` says that the source has other results too.
     pub(super) fn explain(
         &self,

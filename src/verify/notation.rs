@@ -15,6 +15,12 @@ impl fmt::Display for TypedValue {
     }
 }
 
+impl TypedValue {
+    pub fn untyped(&self) -> String {
+        untyped(&self.ty, &self.value)
+    }
+}
+
 fn untyped(ty: &Type, value: &Concrete) -> String {
     match value {
         Concrete::Poison => "poison".into(),

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Concrete, Counterexample, Mismatch, Refinement, Step, TypedValue};
+use super::reads::OperandRead;
+use super::{Concrete, Counterexample, DifferingPart, Mismatch, Refinement, Step, TypedValue};
 use crate::ir::{Bits, Span, Type};
 use crate::semantics::{Machine, Side, Value};
 use crate::solve::Method;
@@ -17,13 +18,14 @@ pub struct Executed {
     pub block: Option<String>,
     pub reached: Term,
     pub value: Value,
+    pub reads: Vec<OperandRead>,
     /// How many conditions of undefined behaviour its side had, with its own.
     pub checks: usize,
 }
 
 impl Executed {
     /// The instruction that the machine has just executed.
-    pub fn last(machine: &mut Machine, value: &Value) -> Executed {
+    pub fn last(machine: &mut Machine, value: &Value, reads: Vec<OperandRead>) -> Executed {
         let span = machine.span;
         let run = machine.run();
         Executed {
@@ -31,6 +33,7 @@ impl Executed {
             block: None,
             reached: run.reached,
             value: value.clone(),
+            reads,
             checks: run.undefined.len(),
         }
     }
@@ -123,7 +126,7 @@ impl<'a> Witness<'a> {
         })
     }
 
-    fn scalar(&self, ty: &Type, bits: Bits) -> Concrete {
+    pub(super) fn scalar(&self, ty: &Type, bits: Bits) -> Concrete {
         match ty {
             Type::Float(kind) => Concrete::Float(*kind, bits),
             Type::Ptr(space) => {
@@ -182,7 +185,12 @@ impl<'a> Witness<'a> {
     }
 
     /// The instructions that ran on one side, up to its first undefined behaviour.
-    pub fn steps(&self, side: Side, executed: &[Executed]) -> Vec<Step> {
+    fn steps(
+        &self,
+        side: Side,
+        executed: &[Executed],
+        inputs: &[(String, TypedValue)],
+    ) -> Vec<Step> {
         let checks = &self.machine().run_of(side).undefined;
         let conditions: Vec<Term> = checks.iter().map(|check| check.condition).collect();
         let failed = self
@@ -193,20 +201,21 @@ impl<'a> Witness<'a> {
             .position(|bit| !bit.is_zero());
         let mut steps = Vec::new();
         for step in executed {
-            let (span, block) = (step.span, step.block.clone());
+            let shown = |span, value, undefined_behaviour| Step {
+                span,
+                block: step.block.clone(),
+                value,
+                undefined_behaviour,
+                reads: if span == step.span { self.reads(&step.reads, inputs) } else { Vec::new() },
+                plays_no_part: false,
+            };
             if let Some(failed) = failed.filter(|&failed| failed < step.checks) {
-                let undefined_behaviour = Some(checks[failed].reason.to_owned());
-                steps.push(Step {
-                    span: checks[failed].span,
-                    block,
-                    value: None,
-                    undefined_behaviour,
-                });
+                steps.push(shown(checks[failed].span, None, Some(checks[failed].reason.into())));
                 break;
             }
             if self.holds(step.reached) {
                 let value = (step.value.ty != Type::Void).then(|| self.value(&step.value));
-                steps.push(Step { span, block, value, undefined_behaviour: None });
+                steps.push(shown(step.span, value, None));
             }
         }
         steps
@@ -221,19 +230,30 @@ impl<'a> Witness<'a> {
     ) -> Counterexample {
         let results = results.filter(|(source, _)| source.ty != Type::Void);
         let is_defined = self.kind != Mismatch::UndefinedBehaviour;
+        let inputs = Vec::from_iter((0..self.machine().inputs.len()).map(|it| self.input(it)));
         let mut counterexample = Counterexample {
             needs: None,
             kind: self.kind,
             setting: Vec::new(),
-            inputs: (0..self.machine().inputs.len()).map(|index| self.input(index)).collect(),
             precondition: Vec::new(),
-            source: self.steps(Side::Source, source),
-            target: self.steps(Side::Target, target),
+            source: self.steps(Side::Source, source, &inputs),
+            target: self.steps(Side::Target, target, &inputs),
+            inputs,
             source_result: results.map(|(source, _)| self.value(source)),
             target_result: results.filter(|_| is_defined).map(|(_, target)| self.value(target)),
             memory: Vec::new(),
             explanation: String::new(),
+            part: None,
         };
+        if let Counterexample {
+            kind: Mismatch::Value | Mismatch::Poison,
+            source_result: Some(source),
+            target_result: Some(target),
+            ..
+        } = &counterexample
+        {
+            counterexample.part = DifferingPart::of_values(source, target);
+        }
         let source_chooses = results.is_some_and(|(source, _)| self.could_differ(source));
         counterexample.explanation = counterexample.explain(source_chooses, self.differing_reads());
         counterexample

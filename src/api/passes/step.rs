@@ -104,6 +104,10 @@ impl Step {
         self.passes.join(" + ")
     }
 
+    pub fn can_prove(&self) -> bool {
+        self.bars_proof.is_none()
+    }
+
     /// For the pair with its sides exchanged.
     pub fn reversed(&self) -> Step {
         let bar = self.bars_proof.clone().or(self.bars_refutation.clone());

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::entry::{count, verdicts};
+use super::sentences::sentences;
 use super::style::escape_markup as escape;
 use super::text::{describe_repair, repair_label};
 use super::trace::{self, Row, Shown};
@@ -83,7 +84,7 @@ fn result(entry: &Entry) -> String {
             _ => format!("<{tag}>{piece}</{tag}>"),
         };
         let change: String = pieces.map(tagged).collect();
-        let rule = escape(repair.rule.trim_end());
+        let rule = escape(repair.text.trim_end());
         let _ = write!(details, "<p><b class=\"passed\">{label}</b> {change}</p><pre>{rule}</pre>");
     }
     format!(
@@ -143,7 +144,10 @@ fn counterexample(entry: &Entry, example: &Counterexample) -> String {
         let text = escape(&row.text);
         let _ = write!(html, "<tr{class}><th>{label}</th><td>{text}</td>{}</tr>", cells(&row));
     }
-    html + &format!("</table><p><b>{}</b></p>", escape(&example.sentences().join(" ")))
+    html + &format!(
+        "</table><p><b>{}</b></p>",
+        escape(&sentences(&entry.subject, example).join(" "))
+    )
 }
 
 fn cells(row: &Row) -> String {

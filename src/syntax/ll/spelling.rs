@@ -3,8 +3,8 @@
 use super::instruction::value_operation;
 use super::typing;
 use crate::ir::{
-    Constant, Flags, History, Instruction, Intrinsic, Lanes, Module, Op, Operand, Span, Type,
-    Version,
+    Attr, Constant, Flags, History, Instruction, Intrinsic, Lanes, Metadata, Module, Op, Operand,
+    Span, Type, Version,
 };
 use crate::syntax::cursor::Cursor;
 use crate::syntax::lexer::{Dialect, TokenKind};
@@ -141,17 +141,61 @@ pub fn head(op: &Op, flags: Flags) -> String {
         Op::FCmp(predicate) => Some(predicate.to_string()),
         _ => None,
     };
-    let flags = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
-    let flags = (!flags.is_empty()).then(|| flags.to_string());
-    [Some(opcode.to_owned()), flags, predicate].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    [Some(opcode.to_owned()), flag_words(flags), predicate]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
-/// Where the [`head`] of an instruction is written.
-pub fn head_span(source: &str, instruction: &Instruction) -> Option<Span> {
+/// Absent if there are none.
+pub fn flag_words(flags: Flags) -> Option<String> {
+    let flags = if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags };
+    (!flags.is_empty()).then(|| flags.to_string())
+}
+
+/// At the opcode of an instruction.
+fn past_name<'a>(source: &'a str, instruction: &Instruction) -> Cursor<'a> {
     let mut cursor = Cursor::starting_at(source, Dialect::Module, instruction.span.start);
     if cursor.eat_kind(TokenKind::Local).is_some() {
         cursor.advance();
     }
+    cursor
+}
+
+/// From the end of an instruction's opcode to the end of its flags.
+pub fn flags_span(source: &str, instruction: &Instruction) -> Span {
+    let mut cursor = past_name(source, instruction);
+    let mut opcode = cursor.advance();
+    if opcode.text.ends_with("tail") {
+        opcode = cursor.advance();
+    }
+    while cursor.word().and_then(Flags::from_keyword).is_some() {
+        cursor.advance();
+    }
+    cursor.span_from(opcode.span.end)
+}
+
+/// The attributes within `span` that promise something of a value, such as `range(i8 0, 4)`.
+pub fn promise_spans(source: &str, span: Span) -> Vec<Span> {
+    let mut cursor = Cursor::starting_at(source, Dialect::Module, span.start);
+    let mut spans = Vec::new();
+    while cursor.kind() != TokenKind::End && cursor.offset() < span.end {
+        let kind = cursor.word().and_then(|word| word.parse::<Metadata>().ok());
+        let start = cursor.advance().span.start;
+        // Without its `align`, an access would have that of its type.
+        if kind.and_then(Metadata::as_attribute).is_some_and(|it| it != Attr::Align)
+            && (!cursor.at('(') || cursor.skip_group().is_ok())
+        {
+            spans.push(cursor.span_from(start));
+        }
+    }
+    spans
+}
+
+/// Where the [`head`] of an instruction is written.
+pub fn head_span(source: &str, instruction: &Instruction) -> Option<Span> {
+    let mut cursor = past_name(source, instruction);
     let start = cursor.offset();
     value_operation(&mut cursor).ok()??;
     Some(cursor.span_from(start))

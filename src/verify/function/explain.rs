@@ -6,7 +6,8 @@ use super::lower::VOLATILE;
 use crate::ir::{Bits, Type};
 use crate::semantics::{Aspect, Difference, Exit, Machine, Pointer, SETS_ERRNO, Side, Value};
 use crate::term::{Model, Term};
-use crate::verify::{Concrete, Counterexample, Executed, Mismatch, Witness};
+use crate::verify::part::refines;
+use crate::verify::{Concrete, Counterexample, DifferingPart, Executed, Mismatch, Witness};
 
 /// The most blocks that are described.
 const MAX_BLOCKS: usize = 12;
@@ -34,14 +35,15 @@ fn action(witness: &Witness, number: Option<u32>) -> String {
     format!("{verb} {}", callee_name(witness, number))
 }
 
-fn refines(source: &Concrete, target: &Concrete) -> bool {
-    match (source, target) {
-        (Concrete::Poison, _) => true,
-        (Concrete::Members(old), Concrete::Members(new)) => {
-            old.iter().zip(new).all(|(a, b)| refines(a, b))
-        }
-        _ => source == target,
-    }
+/// The lane or the byte in which the values of a difference differ.
+fn differing_part(witness: &Witness, difference: &Difference) -> Option<DifferingPart> {
+    let Difference::Values { source, target, aspect, .. } = difference else { return None };
+    let [source, target] = [source, target].map(|value| witness.value(value));
+    let Aspect::Memory(Pointer { block, offset, .. }) = *aspect else {
+        return DifferingPart::of_values(&source, &target);
+    };
+    let start = (witness.bits(block).to_u64()?, witness.bits(offset).to_i128()?.try_into().ok()?);
+    DifferingPart::of_memory([&source, &target], start, witness.machine().layout.big_endian)
 }
 
 /// One sentence on a difference, if the counterexample has it.
@@ -105,8 +107,10 @@ fn sentence(witness: &Witness, difference: &Difference) -> Option<String> {
 /// Adds what differs among calls and memory, and how calls end.
 pub fn explain_effects(witness: &Witness, differences: &[Difference], found: &mut Counterexample) {
     if matches!(found.kind, Mismatch::Effects | Mismatch::Memory)
-        && let Some(sentence) = differences.iter().find_map(|it| sentence(witness, it))
+        && let Some((sentence, difference)) =
+            differences.iter().find_map(|it| Some((sentence(witness, it)?, it)))
     {
+        found.part = differing_part(witness, difference);
         found.explanation = sentence;
     }
     for side in [Side::Source, Side::Target] {

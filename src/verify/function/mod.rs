@@ -15,6 +15,7 @@ mod library;
 mod lower;
 mod needs;
 mod path;
+mod relevance;
 mod run;
 mod simulation;
 mod trial;

@@ -18,13 +18,6 @@ use crate::verify::{Concrete, Options, Outcome, Verdict};
 /// The part of the remaining budget for each question that the verdict does not depend on.
 const SORTING_SHARE: f64 = 0.25;
 
-fn contains(value: &Concrete, test: &impl Fn(&Concrete) -> bool) -> bool {
-    match value {
-        Concrete::Members(parts) => parts.iter().any(|it| contains(it, test)),
-        other => test(other),
-    }
-}
-
 /// The target with a copy in place of each load of an integer that only the next instruction uses, to
 /// store it. Absent if it has none.
 fn with_exact_copies(Definition { module, function }: Definition) -> Option<Function> {
@@ -91,8 +84,8 @@ fn touches(need: Need, refuted: &Outcome, has_copies: bool) -> bool {
     let results = steps.filter_map(|it| it.value.as_ref()).map(|it| &it.value);
     let is_nan = |it: &Concrete| matches!(it, Concrete::Float(kind, bits) if float_value(*kind, bits).is_nan());
     match need {
-        Need::UndefInput => inputs.any(|it| contains(it, &|it| *it == Concrete::Undef)),
-        Need::NanBits => inputs.chain(results).any(|it| contains(it, &is_nan)),
+        Need::UndefInput => inputs.any(|it| it.is_undef()),
+        Need::NanBits => inputs.chain(results).any(|it| it.contains(&is_nan)),
         Need::CopiedBytes => has_copies,
         Need::Errno => refuted.assumptions.facts.contains(ERRNO_FACT),
     }

@@ -12,6 +12,7 @@ use crate::semantics::{Encoded, Flight, Flow, Machine, Position, Survey, Value};
 use crate::solve::Budget;
 use crate::term::Term;
 use crate::verify::Executed;
+use crate::verify::reads::{OperandRead, Provider, read_operands};
 
 /// The most instructions that one side may execute, over all paths and iterations.
 const MAX_STEPS: usize = 100_000;
@@ -76,6 +77,8 @@ pub(super) struct Runner<'a> {
     pending: Vec<Vec<Edge>>,
     returns: Vec<(Path, Value)>,
     steps: Vec<Executed>,
+    /// Those of the instruction that is running.
+    reads: Vec<OperandRead>,
     cuts: Vec<(Term, Span)>,
     /// How many branches could go more than one way.
     forks: usize,
@@ -113,6 +116,7 @@ impl<'a> Runner<'a> {
             pending: flow.order.iter().map(|_| Vec::new()).collect(),
             returns: Vec::new(),
             steps: Vec::new(),
+            reads: Vec::new(),
             cuts: Vec::new(),
             forks: 0,
         };
@@ -256,10 +260,11 @@ impl<'a> Runner<'a> {
             let next =
                 block.instructions.get(index + 1).map(|&it| self.function.instruction(it).span);
             if next != Some(instruction.span) {
+                let reads = std::mem::take(&mut self.reads);
                 self.steps.push(Executed {
                     block: label,
                     reached,
-                    ..Executed::last(self.machine, &value)
+                    ..Executed::last(self.machine, &value, reads)
                 });
             }
             self.homes[id.0 as usize] = position;
@@ -311,7 +316,19 @@ impl<'a> Runner<'a> {
     }
 
     fn operands(&mut self, instruction: &Instruction, position: usize) -> Encoded<Vec<Value>> {
-        instruction.operands.iter().map(|operand| self.operand(operand, position)).collect()
+        let operands = instruction.operands.iter().map(|operand| self.operand(operand, position));
+        let (mut operands, function) = (operands.collect::<Encoded<Vec<_>>>()?, self.function);
+        let provider = |at: usize| match instruction.operands[at].value {
+            ValueRef::Constant(_) => Some(Provider::Constant),
+            ValueRef::Parameter(index) => {
+                Some(Provider::Input(function.parameters[index as usize].name.clone()))
+            }
+            ValueRef::Instruction(id) => {
+                function.instruction(id).name.clone().map(Provider::Instruction)
+            }
+        };
+        self.reads.extend(read_operands(self.machine, &mut operands, provider)?);
+        Ok(operands)
     }
 
     fn phi(&mut self, phi: &Instruction, cases: Vec<(Term, Value)>) -> Encoded<Value> {

@@ -3,6 +3,7 @@
 use super::encode::{Setting, Trace, vscale_range};
 use super::explain::{self, describe_blocks, explain_effects};
 use super::lower::{Reading, lower, shared_kind};
+use super::relevance::mark_idle_steps;
 use super::{DEFAULT_BOUNDS, Failure, Pair, QUICK_STEPS, Unroll, Validation};
 use crate::ir::{Attr, Attributes, Diagnostic};
 use crate::semantics::{Definition, InputModel, LaneModel, Side, UndefModel, Unmodelled};
@@ -210,6 +211,7 @@ impl Pair<'_> {
         }
         let (mut found, model, method) = shown;
         describe_blocks(&mut refinement.machine, &model, &mut found);
+        mark_idle_steps(self.sides.map(|side| side.function), &mut found);
         let refuted = Outcome {
             counterexample: Some(found),
             method: Some(method),

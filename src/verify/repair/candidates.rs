@@ -1,7 +1,7 @@
 //! The small edits that are worth trying on a rule, by kind.
 
 use super::edit::{Edit, Written};
-use crate::ir::Flags;
+use crate::ir::{Flags, Op};
 use crate::rule::{NodeId, NodeKind, PredicateKind, Rule, Side, Test, TypeClass};
 use crate::verify::learn::{source_values, target_reads, type_class, width_witnesses};
 
@@ -12,14 +12,17 @@ fn is_float(rule: &Rule, node: NodeId) -> bool {
     type_class(rule, node) == Some(TypeClass::Float)
 }
 
+/// A permission says nothing about a value, so a proof cannot speak for adding one.
+pub fn addable_flags(op: &Op, on_floats: bool) -> Flags {
+    op.allowed_flags() - if on_floats { Flags::PERMISSIONS } else { Flags::FAST }
+}
+
 /// Each flag that an instruction of `side` has, or else could have and lacks.
 fn flags(rule: &Rule, side: &Side, present: bool) -> Vec<(NodeId, Flags)> {
     let of_node = |&id: &NodeId| {
         let NodeKind::Instruction(template) = &rule[id].kind else { return Vec::new() };
         let on_floats = template.operands.iter().chain([&id]).any(|&node| is_float(rule, node));
-        // A permission says nothing about a value, so a proof cannot speak for adding one.
-        let excluded = if on_floats { Flags::PERMISSIONS } else { Flags::FAST };
-        let lacking = template.op.allowed_flags() - excluded - template.flags;
+        let lacking = addable_flags(&template.op, on_floats) - template.flags;
         let flags = if present { template.flags } else { lacking };
         // Of the fast-math flags, `nsz` is the mildest and comes last in their order.
         let mut flags: Vec<_> = flags.iter().map(|flag| (id, flag)).collect();

@@ -5,17 +5,20 @@
 
 mod candidates;
 mod edit;
+mod pair;
 mod precondition;
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use edit::{Edit, Written};
+pub use pair::repair_pair;
 
 use super::learn::reach;
 use super::{Counterexample, Options, Outcome, Verdict, verify_rule};
-use crate::ir::{Flags, Intrinsic, Op, Type};
+use crate::ir::{Flags, Intrinsic, Op, Span, Type};
 use crate::rule::{Node, NodeId, NodeKind, Rule, Side, Template};
+use crate::semantics;
 use crate::solve::{Coverage, Limit};
 
 const MAX_REPAIRS: usize = 4;
@@ -24,17 +27,31 @@ const MAX_EDITS: usize = 4;
 /// One part in this many of the time is kept for putting the repairs in order.
 const RANKING_PART: u32 = 20;
 
-/// A changed rule that was proved and is not vacuous.
+/// A changed rule or pair that was proved and is not vacuous.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Repair {
     /// What was changed, as an instruction to the rule's author.
     pub change: String,
-    /// The whole text of the changed rule.
-    pub rule: String,
+    /// The whole text of the changed rule, or of the changed function of a pair.
+    pub text: String,
+    pub repaired: Repaired,
     pub(crate) coverage: Coverage,
-    /// The lines of the changed rule that are new.
+    /// The lines of that text that are new.
     pub(crate) new_lines: Vec<String>,
+}
+
+/// What the text of a repair takes the place of.
+#[derive(Clone, Copy, Debug)]
+pub enum Repaired {
+    Rule,
+    /// With its span in the file of its side.
+    Function(semantics::Side, Span),
+}
+
+fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let is_new = |line: &&str| old.lines().all(|old| old.trim() != *line);
+    new.lines().map(str::trim).filter(is_new).map(String::from).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,11 +156,9 @@ struct Search<'a> {
 impl Found {
     fn into_repair(self, original: &Written) -> Repair {
         let changes: Vec<String> = self.edits.iter().map(|edit| original.describe(edit)).collect();
-        let is_new = |line: &&str| original.text.lines().all(|old| old.trim() != *line);
-        let new_lines =
-            self.changed.text.lines().map(str::trim).filter(is_new).map(String::from).collect();
+        let new_lines = changed_lines(&original.text, &self.changed.text);
         let (change, coverage) = (changes.join(", and "), self.coverage);
-        Repair { change, rule: self.changed.text, coverage, new_lines }
+        Repair { change, text: self.changed.text, repaired: Repaired::Rule, coverage, new_lines }
     }
 }
 

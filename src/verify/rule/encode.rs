@@ -11,6 +11,7 @@ use crate::semantics::{
 };
 use crate::solve::Budget;
 use crate::term::{Simplification, Term, Terms};
+use crate::verify::reads::{OperandRead, Provider, read_operands};
 use crate::verify::{Executed, Obligations, Options, Refinement};
 
 /// A top-level clause of the precondition.
@@ -38,6 +39,8 @@ pub struct Encoder<'a> {
     pub(super) setting: &'a Setting,
     pub machine: Machine,
     values: Vec<Option<Value>>,
+    /// The reads of each instruction that has run and is not yet in the trace.
+    reads: FxHashMap<NodeId, Vec<OperandRead>>,
     pub(super) measures: FxHashMap<(ConstFunction, NodeId), Term>,
 }
 
@@ -53,6 +56,15 @@ fn used_by_target(rule: &Rule) -> Vec<bool> {
         }
     }
     used
+}
+
+fn provider(rule: &Rule, operand: NodeId) -> Option<Provider> {
+    let name = rule[operand].name.as_deref().map(|it| it.strip_prefix('%').unwrap_or(it).into());
+    match rule[operand].kind {
+        NodeKind::Input => name.map(Provider::Input),
+        NodeKind::Undef | NodeKind::Members(_) if name.is_none() => Some(Provider::Constant),
+        _ => name.map(Provider::Instruction),
+    }
 }
 
 impl<'a> Encoder<'a> {
@@ -72,6 +84,7 @@ impl<'a> Encoder<'a> {
             setting,
             machine,
             values: vec![None; rule.nodes.len()],
+            reads: FxHashMap::default(),
             measures: FxHashMap::default(),
         }
     }
@@ -149,7 +162,7 @@ impl<'a> Encoder<'a> {
 
     fn executed(&mut self, node: NodeId, value: &Value) -> Executed {
         self.machine.span = self.rule[node].span;
-        Executed::last(&mut self.machine, value)
+        Executed::last(&mut self.machine, value, self.reads.remove(&node).unwrap_or_default())
     }
 
     /// An instruction that the target reuses stays in the program, with whatever it chose. So the
@@ -194,7 +207,7 @@ impl<'a> Encoder<'a> {
             return Ok(value.clone());
         }
         let (kind, ty) = (&self.rule[node].kind, self.ty(node));
-        let operands: Vec<Value> = match kind {
+        let mut operands: Vec<Value> = match kind {
             NodeKind::Function(..) => Vec::new(),
             _ => kind
                 .operands()
@@ -204,7 +217,11 @@ impl<'a> Encoder<'a> {
         };
         self.machine.span = self.rule[node].span;
         let value = match kind {
-            NodeKind::Instruction(template) => self.execute(node, template, &operands)?,
+            NodeKind::Instruction(template) => {
+                let provider = |at: usize| provider(self.rule, template.operands[at]);
+                self.reads.insert(node, read_operands(&mut self.machine, &mut operands, provider)?);
+                self.execute(node, template, &operands)?
+            }
             NodeKind::Zero => self.machine.zero(&ty)?,
             NodeKind::Undef => self.machine.undef(&ty)?,
             NodeKind::Poison => self.machine.poison(&ty)?,

@@ -3,20 +3,43 @@
 use super::{prove_everywhere, reported};
 use crate::ir::{Diagnostic, WidthSet};
 use crate::rule::Rule;
+use crate::semantics::Need;
 use crate::solve::{Budget, Coverage};
 use crate::syntax::ParsedRule;
 use crate::verify::{Options, Outcome, Verdict};
 
 /// The part of the remaining budget for one instance. A later one may have a counterexample.
 const SHARE: f64 = 0.9;
+/// For a proof without undef inputs, on which the verdict does not depend.
+const PLAIN_STEPS: u64 = 2_000_000;
 
 /// A rule is proved if no instance is wrong or in doubt, and some instance applies to something.
 pub fn verify_written(parsed: &ParsedRule, options: &Options) -> Outcome {
+    verify_within(parsed, options, &Budget::new(options.limit))
+}
+
+/// The same, and where a counterexample has an undef input, whether every one needs that.
+pub fn verify_explained(parsed: &ParsedRule, options: &Options) -> Outcome {
+    let budget = Budget::new(options.limit);
+    let mut outcome = verify_within(parsed, options, &budget);
+    if let Some(example) = &mut outcome.counterexample
+        && example.inputs.iter().any(|(_, input)| input.value.is_undef())
+    {
+        let plain = Options { undef_inputs: false, emit_smt: false, ..options.clone() };
+        example.needs = match verify_within(parsed, &plain, &budget.capped(PLAIN_STEPS)).verdict {
+            Verdict::Proved => Some([Need::UndefInput].into()),
+            Verdict::Refuted => Some([].into()),
+            _ => None,
+        };
+    }
+    outcome
+}
+
+fn verify_within(parsed: &ParsedRule, options: &Options, budget: &Budget) -> Outcome {
     let instances = match &parsed.instances {
         Ok(instances) => instances,
         Err(error) => return Outcome::from(error),
     };
-    let budget = Budget::new(options.limit);
     let mut outcomes = Vec::new();
     for (rule, count) in instances.iter().zip(1..) {
         let share = budget.share(if count < instances.len() { SHARE } else { 1.0 });

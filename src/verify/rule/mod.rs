@@ -11,7 +11,7 @@ mod setting;
 mod stored;
 
 pub use encode::Encoder;
-pub use instances::verify_written;
+pub use instances::{verify_explained, verify_written};
 pub use sample::sample;
 pub use setting::Setting;
 pub use stored::replay_rule;

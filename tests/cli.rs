@@ -99,6 +99,7 @@ fn saved_and_pasted_files_read_like_clean_ones() {
         clean.replace(' ', "\t").into(),
         clean.replace(' ', "\u{A0}").into(),
         clean.trim_end().into(),
+        clean.replace("=>", "\x1b[1m=>\x1b[0m").into(),
         format!("```llvm{clean}```\nDoes this hold?").into(),
         clean.chars().map(|character| character as u8).collect(),
         utf16(u16::to_le_bytes),

@@ -158,28 +158,19 @@ fn a_pair_gets_a_proved_repair() {
         let [source, target] = [source, target].map(|it| format!("{it} | ret i8 %r"));
         repair(&pair("i8 @(i8 %x, i8 %0)", &source, &target))
     };
-    let cases = [
-        (
-            "%r = add nuw i8 %x, %0",
-            "%r = add nuw nsw i8 %0, %x",
-            "drop `nsw` from %r in the target",
-        ),
-        ("%r = mul i8 %0, 2", "%r = add i8 %0, %0", "freeze %0 in the target"),
-        (
-            "%r = mul i8 %x, 2",
-            "%r = add nuw i8 %x, %x",
-            "drop `nuw` from %r in the target, and freeze %x in the target",
-        ),
-        ("%r = sdiv i8 %x, 2", "%r = ashr i8 %x, 1", "require `exact` on %r in the source"),
-        (
-            "%r = call i8 @llvm.ctpop.i8(i8 %x)",
-            "%r = tail call range(i8 0, 8) i8 @llvm.ctpop.i8(i8 %x)",
-            "drop `range(i8 0, 8)` from %r in the target",
-        ),
-    ];
-    for (source, target, change) in cases {
-        assert_eq!(of_bytes(source, target).as_deref(), Some(change));
-    }
+    let dropped = of_bytes("%r = add nuw i8 %x, %0", "%r = add nuw nsw i8 %0, %x");
+    assert_eq!(dropped.unwrap(), "drop `nsw` from %r in the target");
+    assert_eq!(
+        of_bytes("%r = mul i8 %0, 2", "%r = add i8 %0, %0").unwrap(),
+        "freeze %0 in the target"
+    );
+    let both = of_bytes("%r = mul i8 %x, 2", "%r = add nuw i8 %x, %x").unwrap();
+    assert_eq!(both, "drop `nuw` from %r in the target, and freeze %x in the target");
+    let required = of_bytes("%r = sdiv i8 %x, 2", "%r = ashr i8 %x, 1");
+    assert_eq!(required.unwrap(), "require `exact` on %r in the source");
+    let count = |range| format!("%r = tail call {range} i8 @llvm.ctpop.i8(i8 %x)");
+    let narrow = of_bytes(&count(""), &count("range(i8 0, 8)"));
+    assert_eq!(narrow.unwrap(), "drop `range(i8 0, 8)` from %r in the target");
     assert_eq!(of_bytes("%r = xor i8 %x, 1", "%r = xor i8 %x, 2"), None);
     // With `nuw` this source would always be poison.
     assert_eq!(of_bytes("%r = sub i8 0, 1", "%r = sub i8 0, 2"), None);

@@ -20,6 +20,7 @@ mod long_runs;
 mod opt;
 mod oracle;
 mod passes;
+mod pasted;
 mod patch;
 mod random_code;
 mod reading;

@@ -204,7 +204,12 @@ fn pair_by_prefix(
             )
         }
     };
-    Found::new(pairs, hint)
+    // The user would otherwise learn of it only after making a pair.
+    let fault =
+        input.module.malformed.values().min_by_key(|it| it.span).map(|error| {
+            format!("\n       {name}:{}: {}", input.file.line(error.span), error.message)
+        });
+    Found::new(pairs, hint + &fault.unwrap_or_default())
 }
 
 fn pair_by_name([source, target]: &[Arc<Input>; 2], selection: Selection, host: Host) -> Found {

@@ -5,9 +5,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+use super::input::missing_metadata;
 use super::pairs::{Pair, Search};
 use super::sources::Sources;
 use super::{Host, MAX_TIMEOUT, Result, Shard};
+use crate::ir::Diagnostic;
 use crate::report::{Entry, Problem, Subject};
 use crate::semantics::Definition;
 use crate::solve::Limit;
@@ -77,8 +79,10 @@ pub(super) fn check_pair(
     options: &Options,
     unroll: Unroll,
 ) -> Entry {
-    let Validation { outcome, reason_in_target } =
+    let Validation { mut outcome, reason_in_target } =
         verify_functions(source, target, options, unroll);
+    let missing = missing_metadata([source, target].map(|it| (it.module, it.function)));
+    outcome.warnings.extend(missing.map(|message| Diagnostic::new(subject.span, message)));
     Entry { reason_in_target, ..Entry::new(subject, outcome) }
 }
 

@@ -1,5 +1,9 @@
 //! Refuses what is not text, and gives the rest `\n` between its lines.
 
+use std::borrow::Cow;
+
+use regex_lite::Regex;
+
 use super::decode::decode;
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
@@ -29,6 +33,15 @@ pub fn text_of(name: &str, bytes: &[u8]) -> Result<String, String> {
     }
 }
 
+/// The text without the colours of a terminal that it was saved from. Strings stay as they are.
+pub fn without_colours(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return text.into();
+    }
+    let pattern = Regex::new(r#"("[^"\n]*")|\x1b\[[0-9;]*[mK]"#);
+    pattern.expect("the pattern is well formed").replace_all(text, "$1")
+}
+
 /// Decoding makes all malformed bytes alike. That is harmless in a comment, but would make two
 /// different strings equal.
 fn has_damaged_string(line: &str) -> bool {
@@ -53,6 +66,11 @@ mod tests {
         assert_eq!(text_of("a", "\u{FEFF}a\r\nb\rc".as_bytes()).unwrap(), "a\nb\nc");
         assert_eq!(text_of("a", b"\xFF\xFEa\0\r\0\n\0").unwrap(), "a\n");
         assert_eq!(text_of("a", b"\xFE\xFF\0a\0\n").unwrap(), "a\n");
+    }
+
+    #[test]
+    fn colours_go_outside_strings() {
+        assert_eq!(without_colours("\x1b[1;32ma\x1b[0m \"\x1b[0m\""), "a \"\x1b[0m\"");
     }
 
     #[test]

@@ -103,6 +103,9 @@ pub struct ModuleText {
     pub block_addresses: Vec<BlockAddress>,
     /// `uselistorder` directives outside functions.
     pub use_lists: Vec<Span>,
+    /// The nodes on instructions that are not defined, or name one that is not. In the order of
+    /// the text, and with their `!`.
+    pub incomplete_nodes: Vec<Mention>,
 }
 
 /// Names are without the `@`, and entries are in the order of the text.

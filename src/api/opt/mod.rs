@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::input::missing_metadata;
 use super::{Failure, Host, Result, parallel};
 use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Function, Module};
@@ -77,6 +78,9 @@ impl<'a> Job<'a> {
             parallel::map(parts, self.host.jobs, read)
         });
         let module = module.map_err(|error| Failure::at(file, error))?;
+        if let Some(message) = missing_metadata(module.functions.values().map(|it| (&module, it))) {
+            self.host.warning(&format!("{}: {message}", file.name()));
+        }
         let mut optimizer = Optimizer::new(&self.library, file.text(), &module);
         optimizer.watched.clone_from(&self.watched);
         let functions: Vec<&Function> = module.functions.values().collect();

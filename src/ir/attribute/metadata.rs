@@ -76,6 +76,12 @@ table! {
 }
 
 impl Metadata {
+    /// Whether its node is always empty, so that the kind says everything.
+    pub fn has_empty_node(self) -> bool {
+        use Metadata::*;
+        matches!(self, InvariantGroup | InvariantLoad | NoFree | NonNull | NoUndef)
+    }
+
     /// The attribute that promises of a call's result what this promises of an instruction's.
     pub fn as_attribute(self) -> Option<Attr> {
         Attr::find(Syntax::Keyword, self.spelling()).filter(|_| self.role() == Role::Checked)
@@ -104,6 +110,11 @@ pub enum Contents {
     Opaque,
     /// A `!tbaa` tag in the Language Reference's format.
     Type(TypeTag),
+    /// A `!tbaa` tag that is not defined in full, and may say that the memory is constant.
+    MaybeConstant {
+        /// The function makes calls, which may write anywhere.
+        beside_calls: bool,
+    },
     Loop {
         must_progress: bool,
         /// It has another property that is more than a hint, such as that iterations are independent.

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::Memory;
 use super::block::Storage;
-use crate::ir::{AddressSpace, Attachment, Bits, Constant, Metadata, PointerUses};
+use crate::ir::{AddressSpace, Attachment, Bits, Constant, Contents, Metadata, PointerUses};
 use crate::semantics::promise::Promise;
 use crate::semantics::{Core, Encoded, Pointer, Side};
 use crate::term::Signedness::Unsigned;
@@ -54,6 +54,11 @@ impl Manner<'_> {
             (Metadata::Tbaa, [_offset, (_, Constant::Bits(flag))]) => flag.to_u64() == Some(1),
             (kind, _) => kind == Metadata::InvariantLoad,
         })
+    }
+
+    /// Whether it has a `!tbaa` tag of which that is not known.
+    fn may_be_invariant(self) -> bool {
+        self.metadata.iter().any(|it| matches!(it.contents, Contents::MaybeConstant { .. }))
     }
 
     /// Whether the gate deals with this metadata.
@@ -111,6 +116,8 @@ pub(super) struct Access {
     /// See [`Memory::alias_generation`].
     generation: Term,
     is_invariant: bool,
+    /// It counts as invariant only because its tag is unknown.
+    may_be_invariant: bool,
 }
 
 impl Access {
@@ -234,11 +241,13 @@ impl Memory {
             mode,
             aliasing,
             generation: self.alias_generation(core),
-            is_invariant: manner.is_invariant(),
+            is_invariant: manner.is_invariant() || manner.may_be_invariant(),
+            may_be_invariant: manner.may_be_invariant(),
         };
         self.check_noalias(core, &access);
         self.check_aliasing_metadata(core, &access);
         self.check_invariance(core, &access);
+        self.doubt_invariance(core, &access, manner);
         self.check_punning(core, &access);
         self.frame_mut(core).accesses.push(access);
         breaks
@@ -339,6 +348,24 @@ impl Memory {
         }
     }
 
+    /// No counterexample may change what the source may be calling invariant.
+    fn doubt_invariance(&self, core: &mut Core, new: &Access, manner: Manner) {
+        const REASON: &str =
+            "a `!tbaa` tag that is not defined may say that this memory is constant";
+        if core.side == Side::Target {
+            return;
+        }
+        let beside_calls = Contents::MaybeConstant { beside_calls: true };
+        if manner.metadata.iter().any(|it| it.contents == beside_calls) {
+            core.approximate_if(Term::TRUE, REASON);
+        }
+        let rivals = self.rivals(core.side, new);
+        for old in rivals.filter(|old| old.may_be_invariant || new.may_be_invariant) {
+            let overlap = old.overlaps(core, new);
+            core.approximate_if(overlap, REASON);
+        }
+    }
+
     /// What unknown memory holds as a pointer is unrelated to what it holds as data.
     fn check_punning(&self, core: &mut Core, new: &Access) {
         let is_pun = |old: &&Access| {
@@ -380,6 +407,7 @@ impl Memory {
             aliasing: Vec::new(),
             generation: self.alias_generation(core),
             is_invariant: false,
+            may_be_invariant: false,
         };
         let (mut is_stored, mut is_read_early) = (Term::FALSE, Term::FALSE);
         for access in &self.frame(core).accesses {

@@ -10,15 +10,6 @@ use super::tokens::{is_closed, is_numbered, tokens};
 use crate::ir::{Metadata, Role};
 use crate::syntax::lexer::TokenKind;
 
-/// The kinds of metadata whose node is always empty.
-const EMPTY: [Metadata; 5] = [
-    Metadata::InvariantGroup,
-    Metadata::InvariantLoad,
-    Metadata::NoFree,
-    Metadata::NonNull,
-    Metadata::NoUndef,
-];
-
 /// Groups and nodes by their `#1` or `!1`.
 pub type Definitions<'a> = HashMap<&'a str, &'a Line<'a>>;
 
@@ -60,7 +51,7 @@ pub fn resolve<'a>(text: &str, shown: &Definitions<'a>) -> Annotated<'a> {
                 line.lacks_operand = true;
                 continue;
             }
-            Some(_) if metadata.is_some_and(|it| EMPTY.contains(&it)) => (token, "!{}"),
+            Some(_) if metadata.is_some_and(Metadata::has_empty_node) => (token, "!{}"),
             Some(kind) => {
                 line.lost_metadata.extend((!is_inert).then(|| kind.text.into()));
                 (before(2).filter(|it| it.text == ",").unwrap_or(kind), "")

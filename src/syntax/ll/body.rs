@@ -1,7 +1,7 @@
 //! The blocks of a function, and the operands of its instructions.
 
 use super::locals::Definition;
-use super::{ModuleParser, check};
+use super::{ModuleParser, check, metadata};
 use crate::ir::{Block, BlockId, Diagnostic, Function, InstId, Operand, Span, Type, ValueRef};
 use crate::syntax::cursor::Parsed;
 use crate::syntax::grammar::Grammar;
@@ -22,6 +22,9 @@ impl ModuleParser<'_> {
             }
         }
         function.instructions.shrink_to_fit();
+        if !self.module.text.incomplete_nodes.is_empty() {
+            metadata::settle_open_tags(function);
+        }
         self.locals.resolve(function)?;
         check::function(function)
     }
@@ -80,6 +83,19 @@ impl ModuleParser<'_> {
             return Err(Diagnostic::new(span, "a value cannot have the type `void`"));
         }
         Ok((ty, span))
+    }
+
+    /// The type that a `load` or a `getelementptr` names before its pointer. The comma stays.
+    pub(super) fn pointee_type(&mut self, opcode: &str) -> Parsed<Type> {
+        let (ty, span) = self.value_type()?;
+        if !self.cursor.at(',') && self.cursor.text(span).contains('*') {
+            let message = format!(
+                "this is the syntax of LLVM 3.6 and older; name the type that is pointed to first, \
+                 as in `{opcode} i32, ptr %p`"
+            );
+            return Err(Diagnostic::new(span, message));
+        }
+        Ok(ty)
     }
 
     /// A value whose type has been read.

@@ -6,10 +6,10 @@ use num_bigint::BigUint;
 
 use super::instruction::value_operation;
 use super::locals::number_in;
-use super::{ModuleParser, typing};
+use super::{ModuleParser, float, typing};
 use crate::ir::{
-    Bits, BlockAddress, Constant, ConstantExpression, Diagnostic, FloatKind, Lanes, Op, Operand,
-    Span, Type, ValueRef,
+    Bits, BlockAddress, Constant, ConstantExpression, Diagnostic, Lanes, Op, Operand, Span, Type,
+    ValueRef,
 };
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::grammar::{Grammar, integer};
@@ -35,6 +35,7 @@ impl ModuleParser<'_> {
         match token.kind {
             TokenKind::Integer | TokenKind::Hex | TokenKind::Decimal => self.number(ty),
             TokenKind::Punct('-' | '+') => self.number(ty),
+            TokenKind::Word if token.text.starts_with("f0x") => self.number(ty),
             TokenKind::Punct('[' | '{' | '<') => self.aggregate(ty),
             TokenKind::Global if matches!(ty, Type::Ptr(_)) => {
                 self.cursor.advance();
@@ -119,37 +120,16 @@ impl ModuleParser<'_> {
         if let Type::Int(width) = ty {
             return Ok(integer(&mut self.cursor, *width).ok().map(Constant::Bits));
         }
-        let negative = self.cursor.eat('-');
-        self.cursor.eat('+');
-        let token = self.cursor.advance();
-        let kind = match ty {
-            Type::Float(kind) => *kind,
-            Type::Other(_) => return Ok(self.as_written(start)),
-            _ => return Ok(None),
-        };
-        let digits = |skip: usize| u64::from_str_radix(&token.text[skip..], 16).ok();
-        let double = match (token.kind, token.text.get(..3), kind) {
-            (TokenKind::Decimal, ..) => token
-                .text
-                .parse()
-                .ok()
-                .map(|value: f64| value.to_bits() | u64::from(negative) << 63),
-            _ if negative => None,
-            (TokenKind::Hex, Some("0xH"), FloatKind::Half)
-            | (TokenKind::Hex, Some("0xR"), FloatKind::BFloat) => {
-                let bits = digits(3).filter(|&bits| bits <= 0xffff);
-                return Ok(bits.map(|bits| Constant::Bits(Bits::new(16, bits))));
+        match ty {
+            Type::Float(kind) => Ok(float::literal(&mut self.cursor, *kind)?.map(Constant::Bits)),
+            Type::Other(_) => {
+                _ = self.cursor.eat('-') || self.cursor.eat('+');
+                if self.cursor.advance().text.ends_with("nan") && self.cursor.at('(') {
+                    self.cursor.skip_group()?;
+                }
+                Ok(self.as_written(start))
             }
-            (TokenKind::Hex, ..) => digits(2),
-            _ => None,
-        };
-        let Some(double) = double else { return Ok(None) };
-        match kind.narrow(double) {
-            Some(bits) => Ok(Some(Constant::Bits(bits))),
-            None => {
-                let message = format!("a `{kind}` cannot hold this number exactly");
-                Err(Diagnostic::new(self.cursor.span_from(start), message))
-            }
+            _ => Ok(None),
         }
     }
 
@@ -200,7 +180,7 @@ impl ModuleParser<'_> {
         }
         self.cursor.expect('(')?;
         if let Op::Gep(element) = &mut expression.op {
-            *element = self.value_type()?.0;
+            *element = self.pointee_type("getelementptr")?;
             self.cursor.expect(',')?;
         }
         let (mut operands, mut indices, mut written) = (Vec::new(), Vec::new(), Type::Void);

@@ -70,6 +70,11 @@ pub fn keys_in(text: &str) -> impl Iterator<Item = String> {
     tokens(text).map(|(token, _)| key(&token))
 }
 
+/// The first number with a decimal point.
+pub fn first_fraction(text: &str) -> Option<Span> {
+    tokens(text).find(|(token, _)| token.kind == TokenKind::Decimal).map(|(token, _)| token.span)
+}
+
 pub fn entities(module: &str) -> Vec<Entity<'_>> {
     let outer: Vec<Token> = tokens(module).filter(|it| it.1 == 0).map(|it| it.0).collect();
     let begins = |at: usize| {

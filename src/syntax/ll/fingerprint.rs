@@ -4,6 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::ModuleParser;
+use super::entity::is_numbered;
 use crate::ir::{Instruction, Op, Span};
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
@@ -12,6 +13,8 @@ use crate::syntax::lexer::TokenKind;
 
 /// The fingerprint of all debug information.
 pub const DEBUG_INFORMATION: u64 = 0;
+/// That of a node that has to be empty, however it is written and whether or not it is defined.
+pub const EMPTY_NODE: u64 = 1;
 
 impl<'a> ModuleParser<'a> {
     /// Of an instruction that has just been read from `start`, without its values and labels.
@@ -111,13 +114,20 @@ impl<'a> ModuleParser<'a> {
 
     fn node_fingerprint(&mut self, name: Token<'a>) -> Parsed<u64> {
         if let Some(&known) = self.node_fingerprints.get(name.text) {
+            self.gaps += usize::from(self.incomplete_nodes.contains(name.text));
             return Ok(known);
         }
         let mut hasher = DefaultHasher::new();
         name.text.hash(&mut hasher);
         let Some(&offset) = self.index.nodes.get(name.text) else {
+            if is_numbered(name.text) {
+                // Another text may mean another node by this number.
+                self.index.hash().hash(&mut hasher);
+                self.gaps += 1;
+            }
             return Ok(hasher.finish());
         };
+        let gaps = self.gaps;
         // Inside a cycle, the number stands for the node.
         self.node_fingerprints.insert(name.text, hasher.finish());
         let fingerprint = self.at(offset, |parser| {
@@ -135,6 +145,7 @@ impl<'a> ModuleParser<'a> {
             Ok(if distinct { hasher.finish() } else { contents })
         })?;
         self.node_fingerprints.insert(name.text, fingerprint);
+        self.incomplete_nodes.extend((self.gaps != gaps).then_some(name.text));
         Ok(fingerprint)
     }
 }

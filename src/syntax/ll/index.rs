@@ -2,6 +2,8 @@
 //! before that, so one quick pass over the bytes finds them first.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +20,8 @@ pub struct Index<'a> {
     pub global_names: Vec<u32>,
     /// The offset of every `define` that starts a line, in order.
     pub definitions: Vec<u32>,
+    source: &'a str,
+    hash: OnceLock<u64>,
 }
 
 /// The same for `#1` and `#01`.
@@ -27,7 +31,7 @@ pub fn group_number<'a>(name: Token<'a>) -> &'a str {
 
 impl<'a> Index<'a> {
     pub fn new(cursor: &Cursor<'a>, source: &'a str) -> Index<'a> {
-        let mut index = Index::default();
+        let mut index = Index { source, ..Index::default() };
         let mut cursor = cursor.clone();
         let past = |from: usize, end: &str| {
             source[from..].find(end).map_or(source.len(), |found| from + found + end.len())
@@ -59,6 +63,13 @@ impl<'a> Index<'a> {
             }
         }
         index
+    }
+
+    /// Of the whole text.
+    pub fn hash(&self) -> u64 {
+        *self
+            .hash
+            .get_or_init(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(self.source))
     }
 
     fn add(&mut self, cursor: &mut Cursor<'a>, offset: u32) {

@@ -127,7 +127,7 @@ impl ModuleParser<'_> {
                 inst.op = Op::InsertValue(self.indices()?);
             }
             Op::Gep(_) => {
-                inst.op = Op::Gep(self.value_type()?.0);
+                inst.op = Op::Gep(self.pointee_type("getelementptr")?);
                 while self.eat_comma() {
                     inst.operands.push(self.typed_operand()?);
                 }
@@ -237,7 +237,7 @@ impl ModuleParser<'_> {
         let volatile = self.cursor.eat_word("volatile");
         let load = opcode == "load";
         if load {
-            inst.ty = self.value_type()?.0;
+            inst.ty = self.pointee_type(opcode)?;
             self.cursor.expect(',')?;
         }
         self.operands(inst, if load { 1 } else { 2 })?;

@@ -1,8 +1,14 @@
 //! Metadata: attachments, debug records, and the producer's version.
 
+use rustc_hash::FxHashSet;
+
 use super::ModuleParser;
-use super::fingerprint::DEBUG_INFORMATION;
-use crate::ir::{Attachment, CastOp, Constant, Diagnostic, Metadata, Op, Type, ValueRef};
+use super::entity::is_numbered;
+use super::fingerprint::{DEBUG_INFORMATION, EMPTY_NODE};
+use crate::ir::{
+    Attachment, CastOp, Constant, Contents, Diagnostic, Effect, Function, Mention, Metadata, Op,
+    Role, Span, Type, ValueRef,
+};
 use crate::syntax::cursor::{Parsed, Parser};
 use crate::syntax::lexer::TokenKind;
 
@@ -29,10 +35,42 @@ fn fault(attachment: &Attachment, op: &Op, earlier: &[Attachment]) -> Option<&'s
     }
 }
 
+/// Makes an attachment whose node is not defined in full stand for whatever that could say.
+fn leave_open(attachment: &mut Attachment) {
+    match attachment.kind {
+        Metadata::Tbaa => attachment.contents = Contents::MaybeConstant { beside_calls: false },
+        kind if kind.role() == Role::Checked && !kind.has_empty_node() => {
+            attachment.kind = Metadata::Unknown;
+        }
+        // The others are known by their fingerprints alone.
+        _ => {}
+    }
+}
+
+/// A `!tbaa` tag with which the function writes is not one of constant memory.
+pub(super) fn settle_open_tags(function: &mut Function) {
+    let is_open = |it: &Attachment| matches!(it.contents, Contents::MaybeConstant { .. });
+    let stores = function.instructions.iter().filter(|it| matches!(it.op, Op::Store(_)));
+    let tags = stores.flat_map(|it| &it.metadata).filter(|it| is_open(it));
+    let written: FxHashSet<u64> = tags.map(|it| it.fingerprint).collect();
+    let beside_calls = function.instructions.iter().any(|it| it.op.effect() == Effect::Anything);
+    let tags = function.instructions.iter_mut().flat_map(|it| &mut it.metadata);
+    for tag in tags.filter(|it| is_open(it)) {
+        tag.contents = match written.contains(&tag.fingerprint) {
+            true => Contents::Opaque,
+            false => Contents::MaybeConstant { beside_calls },
+        };
+    }
+}
+
 impl ModuleParser<'_> {
     /// `!3`, `!"text"`, `!{...}` or `!DIExpression(...)`.
     pub(super) fn skip_metadata(&mut self) -> Parsed<()> {
         if self.cursor.eat_kind(TokenKind::Metadata).is_none() {
+            if self.cursor.at_word("metadata") {
+                let message = "this is the syntax of LLVM 3.5 and older; leave out `metadata`";
+                return Err(self.cursor.error(message));
+            }
             if !self.cursor.eat('!') {
                 return Err(self.cursor.expected("metadata"));
             }
@@ -61,21 +99,35 @@ impl ModuleParser<'_> {
             let node = self.cursor.offset();
             self.skip_metadata()?;
             let node = self.cursor.span_from(node);
+            let (written, gaps) = (self.cursor.text(node), self.gaps);
+            let is_missing = is_numbered(written) && !self.index.nodes.contains_key(written);
             let fingerprint = match kind {
                 Metadata::Debug => DEBUG_INFORMATION,
+                _ if kind.has_empty_node() && (is_missing || self.is_empty(node)) => EMPTY_NODE,
                 Metadata::Loop => self.loop_fingerprint(node)?,
                 _ => self.fingerprint(node, &|_| false)?,
             };
             let contents = self.contents(kind, node);
             let (name, span) = (self.intern(&name), self.cursor.span_from(start));
-            let attachment = Attachment { kind, name, constants, contents, fingerprint, span };
+            let mut attachment = Attachment { kind, name, constants, contents, fingerprint, span };
             if let Some(fault) = fault(&attachment, op, &attachments) {
                 return Err(Diagnostic::new(span, format!("`!{}` {fault}", attachment.name)));
+            }
+            if is_missing || self.gaps != gaps {
+                let name = self.intern(written);
+                self.module.text.incomplete_nodes.push(Mention { name, span: node });
+                leave_open(&mut attachment);
             }
             attachments.reserve_exact(1);
             attachments.push(attachment);
         }
         Ok(attachments)
+    }
+
+    fn is_empty(&self, node: Span) -> bool {
+        let mut cursor = self.cursor.clone();
+        cursor.seek(self.index.nodes.get(cursor.text(node)).copied().unwrap_or(node.start));
+        cursor.eat('!') && cursor.eat('{') && cursor.at('}')
     }
 
     /// Whether the `!tbaa` tag that comes next has the Language Reference's format, in which a type
@@ -107,6 +159,7 @@ impl ModuleParser<'_> {
         let constants = match self.index.nodes.get(token.text) {
             Some(&offset) => self.at(offset, Self::tuple_constants)?,
             None if self.cursor.peek_second().kind == TokenKind::Punct('(') => Vec::new(),
+            None if is_numbered(token.text) => Vec::new(),
             None => {
                 return Err(Diagnostic::new(
                     token.span,

@@ -10,6 +10,7 @@ mod constant;
 mod contents;
 pub mod entity;
 mod fingerprint;
+mod float;
 mod function;
 mod global;
 mod index;
@@ -26,6 +27,7 @@ mod triple;
 mod typing;
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,6 +74,10 @@ struct ModuleParser<'a> {
     groups: FxHashMap<&'a str, Attributes>,
     nodes: FxHashMap<&'a str, Vec<(Type, Constant)>>,
     node_fingerprints: FxHashMap<&'a str, u64>,
+    /// The nodes that name one that is not defined, even through others.
+    incomplete_nodes: FxHashSet<&'a str>,
+    /// How often a fingerprint has met one of those, or one that is not defined.
+    gaps: usize,
     node_contents: FxHashMap<(Metadata, &'a str), Contents>,
     names: FxHashSet<Arc<str>>,
     /// Mentions of globals that were not defined at the time.
@@ -105,6 +111,8 @@ impl<'a> ModuleParser<'a> {
             groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
             node_fingerprints: FxHashMap::default(),
+            incomplete_nodes: FxHashSet::default(),
+            gaps: 0,
             node_contents: FxHashMap::default(),
             names: FxHashSet::default(),
             forward_globals: Vec::new(),
@@ -148,6 +156,10 @@ impl<'a> Parser<'a> for ModuleParser<'a> {
 impl<'a> Grammar<'a> for ModuleParser<'a> {
     fn named_type(&mut self, token: Token<'a>) -> Parsed<Type> {
         let error = |message: &str| Diagnostic::new(token.span, message);
+        // The byte types of LLVM 23, such as `b8`.
+        if token.text.strip_prefix('b').is_some_and(|width| width.parse::<NonZeroU32>().is_ok()) {
+            return Ok(Type::Other(token.text.into()));
+        }
         if token.kind != TokenKind::Local {
             return Err(error(&format!("expected a type, found `{}`", token.text)));
         }

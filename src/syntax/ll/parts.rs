@@ -89,11 +89,13 @@ impl<'a> ModuleParser<'a> {
         for (name, mention) in types_in_text {
             module.types_in_text.entry(name).or_insert(mention);
         }
-        let ModuleText { typed_pointers, producer, block_addresses, use_lists } = text;
+        let ModuleText { typed_pointers, producer, block_addresses, use_lists, incomplete_nodes } =
+            text;
         module.text.typed_pointers |= typed_pointers;
         module.text.producer = producer.or(module.text.producer);
         module.text.block_addresses.extend(block_addresses);
         module.text.use_lists.extend(use_lists);
+        module.text.incomplete_nodes.extend(incomplete_nodes);
         self.forward_globals.extend(part.forward_globals);
         self.not_mentions.extend(part.not_mentions);
         Some(())

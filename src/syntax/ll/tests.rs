@@ -40,7 +40,11 @@ fn errors_in_a_body_name_their_place() {
         ("%x = add i8 1, 1", "%x", "`%x` is defined twice"),
         ("%a = and nsw i8 1, 1", "nsw", "this instruction cannot have the flag `nsw`"),
         ("%a = zext i8 1 to i8", "%a = zext i8 1 to i8", "`zext` cannot convert `i8` to `i8`"),
-        ("%a = fneg float 0.1", "0.1", "a `float` cannot hold this number exactly"),
+        (
+            "%a = fneg float 0.1",
+            "0.1",
+            "a `float` cannot hold this number exactly; only LLVM 23 and later round it, so write the encoding after `f0x`",
+        ),
         ("%a = add i8 1.0, 1", "1.0", "expected a value of type `i8`, found `1.0`"),
         ("call void @g()", "@g", "`@g` is not declared"),
         ("call range(i8 0, 256) i8 @f()", "256", "this number does not fit in `i8`"),

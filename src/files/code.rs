@@ -1,0 +1,41 @@
+//! Tells lines of IR and of rules from prose, other languages and the output of tools.
+
+/// `@f` in a line that begins the definition of `@f`.
+pub(super) fn defined_function(line: &str) -> Option<&str> {
+    let header = line.trim_start().strip_prefix("define ")?;
+    let name = &header[header.find('@')?..];
+    Some(&name[..name.find('(')?])
+}
+
+/// Whether the line is `NAME = ...`, for a name that begins with one of `sigils`.
+fn assigns(line: &str, sigils: &[char]) -> bool {
+    let is_name = |name: &str| !name.contains(' ') || name.ends_with('"');
+    line.starts_with(sigils) && line.split_once('=').is_some_and(|(it, _)| is_name(it.trim_end()))
+}
+
+/// Whether the line begins something at the top level of a module.
+pub(super) fn begins_entity(line: &str) -> bool {
+    const STARTS: [&str; 4] =
+        ["attributes #", "target datalayout", "target triple", "module asm \""];
+    let line = line.trim_start();
+    STARTS.iter().any(|start| line.starts_with(start))
+        || (line.starts_with("define ") || line.starts_with("declare ")) && line.contains('@')
+        || assigns(line, &['@', '!'])
+        || assigns(line, &['%', '$']) && (line.contains("= type ") || line.contains("= comdat "))
+}
+
+/// Whether only a rule could have this line.
+pub(super) fn marks_rule(line: &str) -> bool {
+    ["=>", "Pre:"].iter().any(|start| line.trim_start().starts_with(start))
+}
+
+/// Whether the line names a rule, or is an instruction with a result.
+pub(super) fn may_be_of_rule(line: &str) -> bool {
+    let line = line.trim_start();
+    marks_rule(line) || line.starts_with("Name:") || assigns(line, &['%'])
+}
+
+/// A command after a shell's prompt.
+pub(super) fn is_command(line: &str) -> bool {
+    line.trim_start().starts_with("$ ")
+}

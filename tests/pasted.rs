@@ -164,15 +164,10 @@ fn two_files_may_mean_different_nodes_by_one_number() {
 
 #[test]
 fn the_floats_and_bytes_of_llvm_23_are_read() {
-    let spellings = [
-        ("float", "f0xBFC00000", "-1.5"),
-        ("half", "f0x3C00", "0xH3C00"),
-        ("double", "-inf", "0xFFF0000000000000"),
-        ("float", "+qnan", "0x7FF8000000000000"),
-        ("half", "-nan(0x3)", "0xHFE03"),
-        ("bfloat", "+snan(0x1)", "0xR7F81"),
-    ];
-    for (ty, new, old) in spellings {
+    let spellings = "float f0xBFC00000 -1.5, half f0x3C00 0xH3C00, double -inf 0xFFF0000000000000, \
+        float +qnan 0x7FF8000000000000, half -nan(0x3) 0xHFE03, bfloat +snan(0x1) 0xR7F81";
+    for words in spellings.split(", ") {
+        let [ty, new, old] = words.split(' ').collect::<Vec<_>>()[..] else { panic!("{words}") };
         let [new, old] = [new, old].map(|it| format!("ret {ty} {it}"));
         assert_eq!(verdict(&pair(&format!("{ty} @()"), &new, &old)), "proved", "{new}");
     }

@@ -3,6 +3,7 @@
 mod cli;
 mod conversion;
 mod convert;
+mod counterexamples;
 mod definitions;
 mod differential;
 mod excuses;
@@ -19,6 +20,7 @@ mod long_runs;
 mod opt;
 mod oracle;
 mod passes;
+mod pasted;
 mod patch;
 mod random_code;
 mod reading;

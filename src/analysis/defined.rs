@@ -137,7 +137,7 @@ pub(super) fn creates_poison(
     lanes: Option<Lanes>,
     last: Option<u64>,
 ) -> bool {
-    let below = |limit: u32| last.is_some_and(|last| last < limit.into());
+    let below = |limit: u32| last.is_some_and(|last| last < u64::from(limit));
     let is_safe = match op.behaviour().poison {
         Poison::Never => true,
         Poison::ByShiftAmount => matches!(ty.scalar(), Type::Int(width) if below(*width)),

@@ -238,6 +238,6 @@ impl IntFacts {
         let (least, greatest) = IntFacts::unknown(self.width).bounds(signed);
         least <= low
             && high <= greatest
-            && (op != IntOp::Shl || other.unsigned.1 < self.width.into())
+            && (op != IntOp::Shl || other.unsigned.1 < u64::from(self.width))
     }
 }

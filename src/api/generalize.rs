@@ -1,7 +1,9 @@
 //! Makes a general rule of each pair of functions.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::pairs::{Input, Pair, Request};
 use super::{Host, Result};

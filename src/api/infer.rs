@@ -1,7 +1,9 @@
 //! Proposes proved changes to rules: repairs of refuted ones, and improvements of proved ones.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::rules::{RuleFile, RuleSet, Selected};
 use super::{Host, Result, convert};
@@ -11,7 +13,10 @@ use crate::verify::{Options, Outcome, Verdict, Wanted, improve_rule, repair_rule
 
 /// The rules in these places. A file of `@src` and `@tgt` functions is converted to rules first.
 pub fn read(paths: &[PathBuf], host: Host) -> Result<RuleSet> {
-    let mut set = RuleSet::read(paths);
+    with_pairs_as_rules(RuleSet::read(paths), host)
+}
+
+pub(super) fn with_pairs_as_rules(mut set: RuleSet, host: Host) -> Result<RuleSet> {
     for file in set.files.iter_mut().filter(|file| convert::is_module(&file.source)) {
         let (text, status) = convert::to_rules(&file.source, &convert::Settings::default(), host)?;
         let name = file.source.name();

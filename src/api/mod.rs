@@ -1,7 +1,7 @@
 //! The pipeline of each job, from texts and settings to results. Nothing here parses arguments or
 //! prints: what there is to say on the way goes to a [`Listener`].
 //!
-//! Only [`public`] is exported from the crate.
+//! Only [`public`] is exported from the crate, and [`playground`] for the web page alone.
 
 pub mod convert;
 mod examples;
@@ -16,6 +16,7 @@ pub mod pairs;
 mod parallel;
 mod passes;
 pub mod patch;
+pub mod playground;
 mod proofs;
 pub mod public;
 pub mod reduce;

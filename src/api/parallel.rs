@@ -6,7 +6,8 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::thread;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::{Host, Result};
 use crate::ir::Diagnostic;

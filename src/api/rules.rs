@@ -76,6 +76,16 @@ impl Selection<'_> {
 }
 
 impl RuleSet {
+    /// The rules of one text.
+    pub fn of_text(source: SourceFile) -> RuleSet {
+        let paths = vec![source.name().into()];
+        RuleSet {
+            paths,
+            files: vec![RuleFile::parse(source, PathBuf::new())],
+            ..RuleSet::default()
+        }
+    }
+
     /// Reads every file once. One that cannot be read does not hide the others.
     pub fn read(paths: &[PathBuf]) -> RuleSet {
         let mut set = RuleSet { paths: paths.to_vec(), ..RuleSet::default() };

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::proofs::{Proofs, Results};
 use super::rules::{RuleSet, Selected};

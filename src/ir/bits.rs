@@ -43,7 +43,7 @@ impl Bits {
         if width <= 64 {
             return Bits::new(width, value.iter_u64_digits().next().unwrap_or(0));
         }
-        let fits = value.bits() <= width.into();
+        let fits = value.bits() <= u64::from(width);
         let value = if fits { value } else { value & ((BigUint::one() << width) - 1u8) };
         Bits { width, digits: Digits::Big(Arc::new(value)) }
     }

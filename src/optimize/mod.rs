@@ -44,7 +44,7 @@ pub struct Optimizer<'a> {
     module: &'a Module,
     spelling: Spelling,
     /// After this, a rule that has no proof yet gets none.
-    pub deadline: Option<std::time::Instant>,
+    pub deadline: Option<web_time::Instant>,
     /// The rules whose failures to fire are recorded.
     pub watched: Vec<RuleId>,
     /// The one written rule to run, with no mechanism beside it.

@@ -1,9 +1,9 @@
 //! Whether a rule is proved at some types: by its recorded proof, or else by one made now.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-use std::time::Instant;
 
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::{Library, Optimizer, RuleId};
 use crate::ir::{CastOp, DataLayout, Op, Type, TypeVar};

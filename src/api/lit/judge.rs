@@ -3,9 +3,8 @@
 //! What is not shown can only add promises to the output. So a proof without it gets a warning, and
 //! a counterexample stands unless it rests on how a name, a call or a global was read.
 
-use std::time::Instant;
-
 use indexmap::IndexSet;
+use web_time::Instant;
 
 use super::test::{Case, Test, Variant};
 use super::{Settings, blame, stale};

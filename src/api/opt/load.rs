@@ -28,7 +28,7 @@ pub fn load(settings: &Settings, host: Host) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Loaded> {
+pub(super) fn given(set: &RuleSet, ledger: Option<&Path>, host: Host) -> Result<Loaded> {
     if let Some(problem) = set.problems.first() {
         return Err(problem.message.clone().into());
     }

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::rules::RuleSet;
 use super::{Failure, Host, Result, parallel};
 use crate::files::{SourceFile, describe, files_below};
 use crate::ir::{Function, Module};
@@ -50,7 +51,17 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
-        let (Loaded { library, skipped }, mut watched) = (load(settings, host)?, Vec::new());
+        Job::of_loaded(load(settings, host)?, settings, host)
+    }
+
+    /// Runs rules that have been read, and explains where each fired and why not.
+    pub fn watching(set: &RuleSet, settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
+        let job = Job::of_loaded(load::given(set, None, host)?, settings, host)?;
+        Ok(Job { watched: job.library.ids().collect(), ..job })
+    }
+
+    fn of_loaded(loaded: Loaded, settings: &'a Settings<'a>, host: Host<'a>) -> Result<Job<'a>> {
+        let (Loaded { library, skipped }, mut watched) = (loaded, Vec::new());
         skipped.iter().for_each(|(file, why)| host.warning_at(file, why));
         if let Some(Some(name)) = settings.explain {
             watched = library.ids().filter(|&id| library[id].name() == name).collect();

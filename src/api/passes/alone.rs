@@ -2,9 +2,9 @@
 //! `-passes` wants another, with parameters and inside adaptors. Only `opt` knows which.
 
 use std::cmp::Reverse;
-use std::time::Instant;
 
 use indexmap::IndexSet;
+use web_time::Instant;
 
 use super::Pipeline;
 use super::promise::folded;

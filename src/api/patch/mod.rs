@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::convert::{Converted, pairs_of};
 use super::proofs::Proofs;
-use super::rules::{Selected, Selection};
+use super::rules::{RuleSet, Selected, Selection};
 use super::{Host, Result, infer, parallel};
 use crate::convert::cpp::{self, Fold};
 use crate::ir::Diagnostic;
@@ -47,13 +47,17 @@ struct Proved<'a> {
 
 /// The text for the rules that allow it, and the worst that happened to the others.
 pub fn run(paths: &[PathBuf], settings: &Settings, host: Host) -> Result<Converted> {
-    let set = infer::read(paths, host)?;
+    write(&infer::read(paths, host)?, settings, host)
+}
+
+/// The same for rules that have been read.
+pub(super) fn write(set: &RuleSet, settings: &Settings, host: Host) -> Result<Converted> {
     if let Some(problem) = set.problems.iter().find(|problem| problem.status == Status::Error) {
         return Err(problem.message.clone().into());
     }
-    let rules = settings.selection.of(&set)?;
+    let rules = settings.selection.of(set)?;
     let recorded =
-        settings.proofs.map(|folder| Proofs::recorded(folder, &set, settings.options, host));
+        settings.proofs.map(|folder| Proofs::recorded(folder, set, settings.options, host));
     let recorded = recorded.transpose()?;
     let entries = host.check_all(&rules, Selected::subject, |rule, subject| {
         let reused = recorded.as_ref().and_then(|proofs| proofs.reuse(rule));

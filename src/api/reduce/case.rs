@@ -1,7 +1,9 @@
 //! A case on its way to being small, and the test of whether it still has its fault.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::api::Pipeline;
 use crate::api::pairs::{Input, Pair};

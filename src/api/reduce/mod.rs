@@ -5,9 +5,10 @@
 
 mod case;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use case::{Case, Judge};
+use web_time::Instant;
 
 use super::pairs::Pair;
 use super::tv::Settings;

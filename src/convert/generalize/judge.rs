@@ -1,6 +1,8 @@
 //! Asks the prover and the optimizer about a sketch.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::sketch::{Form, Sketch, Value};
 use crate::ir::WidthSet;

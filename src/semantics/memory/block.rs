@@ -271,7 +271,7 @@ impl Memory {
 
     pub fn has_block(&self, side: Side, number: u64) -> bool {
         let mut own = self.frame_of(side).objects.iter();
-        number < FIRST_LOCAL.into() || own.any(|(_, object)| u64::from(object.number) == number)
+        number < u64::from(FIRST_LOCAL) || own.any(|(_, object)| u64::from(object.number) == number)
     }
 
     pub(in crate::semantics) fn has_heap_blocks(&self, side: Side) -> bool {

@@ -50,9 +50,9 @@ fn is_in_range(immediate: Immediate, value: &ValueRef, overloads: &[Type]) -> bo
     let ValueRef::Constant(Constant::Bits(bits)) = value else { return false };
     bits.to_u64().is_some_and(|literal| match immediate {
         Immediate::Flag => true,
-        Immediate::FloatClasses => literal <= Immediate::ALL_FLOAT_CLASSES.into(),
+        Immediate::FloatClasses => literal <= u64::from(Immediate::ALL_FLOAT_CLASSES),
         Immediate::Scale { signed } => {
-            int_width(&overloads[0]).is_some_and(|it| literal + u64::from(signed) <= it.into())
+            int_width(&overloads[0]).is_some_and(|it| literal + u64::from(signed) <= u64::from(it))
         }
         Immediate::Position { part, whole } => {
             is_subvector(&overloads[part], &overloads[whole], literal)
@@ -66,7 +66,7 @@ fn is_subvector(part: &Type, whole: &Type, position: u64) -> bool {
         (Some(Lanes::Fixed(part)), Some(Lanes::Fixed(whole)))
         | (Some(Lanes::Scalable(part)), Some(Lanes::Scalable(whole))) => {
             position.is_multiple_of(part.into())
-                && position.saturating_add(part.into()) <= whole.into()
+                && position.saturating_add(part.into()) <= u64::from(whole)
         }
         (Some(Lanes::Fixed(part)), Some(Lanes::Scalable(_))) => {
             position.is_multiple_of(part.into())

@@ -85,7 +85,7 @@ impl Anchor {
         };
         let value = signed(self.value(rule, node)?, width(node)?.min(64));
         let widest = rule.source.values().chain(source_values(rule)).filter_map(width).max()?;
-        Some(value.unsigned_abs() <= widest.into())
+        Some(value.unsigned_abs() <= u64::from(widest))
     }
 }
 

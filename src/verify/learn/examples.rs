@@ -1,8 +1,7 @@
 //! Runs a rule on small values, to find examples on which it is right and on which it is wrong.
 
-use std::time::Instant;
-
 use fastrand::Rng;
+use web_time::Instant;
 
 use super::columns::{Anchor, Columns, Point};
 use super::features::Vocabulary;

@@ -1,8 +1,7 @@
 //! Searches for a formula that is false on every bad example and true on many good ones.
 
-use std::time::Instant;
-
 use rustc_hash::FxHashSet;
+use web_time::Instant;
 
 use super::columns::Point;
 use super::examples::Examples;

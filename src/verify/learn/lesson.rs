@@ -1,8 +1,7 @@
 //! Learns a precondition: proposes one from examples, and learns again from its counterexample.
 
-use std::time::Instant;
-
 use rustc_hash::FxHashSet;
+use web_time::Instant;
 
 use super::columns::{Anchor, Columns, Point};
 use super::examples::Examples;

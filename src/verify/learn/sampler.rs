@@ -1,9 +1,8 @@
 //! A rule at one typing: draws its constants, and judges them by trying inputs.
 
-use std::time::Instant;
-
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
+use web_time::Instant;
 
 use super::columns::{Anchor, Columns, Point};
 use super::runner::{Runner, Trial};
@@ -137,7 +136,7 @@ impl Sampler {
             kept.sort_unstable();
             (kept[0], kept[to as usize - 1]) = (0, from - 1);
             let bits = kept.iter().rev().fold(0, |bits, &bit| bits << 1 | value >> bit & 1);
-            let is_small = number.unsigned_abs() <= from.into();
+            let is_small = number.unsigned_abs() <= u64::from(from);
             self.leaves[position] = mask(to)
                 & match self.random.u8(..4) {
                     _ if keeps_numbers && (is_small || random.bool()) => number as u64,

@@ -4,10 +4,9 @@
 //! source's constants, the values of the unknowns that make the rule right are found by trial. The
 //! expressions that are chosen give the anchor's values, and a right one most often.
 
-use std::time::Instant;
-
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
+use web_time::Instant;
 
 use super::columns::{Anchor, Columns, Kind, Point};
 use super::expressions::{Expression, Expressions, Form, Id};

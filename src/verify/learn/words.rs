@@ -32,7 +32,7 @@ pub fn binary(op: IntOp, a: u64, b: u64, width: u32) -> u64 {
         IntOp::Or => a | b,
         IntOp::Xor => a ^ b,
         IntOp::AShr => (signed(a, width) >> b.min(63)) as u64,
-        IntOp::Shl | IntOp::LShr if b >= width.into() => 0,
+        IntOp::Shl | IntOp::LShr if b >= u64::from(width) => 0,
         IntOp::Shl => a << b,
         IntOp::LShr => a >> b,
         IntOp::UDiv | IntOp::URem | IntOp::SDiv | IntOp::SRem if b == 0 => 0,
@@ -49,7 +49,7 @@ pub fn fits(op: IntOp, is_signed: bool, a: u64, b: u64, width: u32) -> bool {
     let exact = match op {
         IntOp::Add => Some(whole(a) + whole(b)),
         IntOp::Sub => Some(whole(a) - whole(b)),
-        IntOp::Shl => (b < width.into()).then(|| whole(a) << b),
+        IntOp::Shl => (b < u64::from(width)).then(|| whole(a) << b),
         _ => whole(a).checked_mul(whole(b)),
     };
     exact.is_some_and(|exact| whole(exact as u64 & mask(width)) == exact)

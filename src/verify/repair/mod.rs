@@ -8,9 +8,10 @@ mod edit;
 mod precondition;
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use edit::{Edit, Written};
+use web_time::Instant;
 
 use super::learn::reach;
 use super::{Counterexample, Options, Outcome, Verdict, verify_rule};

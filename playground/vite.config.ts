@@ -1,0 +1,14 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  // The site works in any folder of any host.
+  base: "./",
+  build: {
+    // The page's policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    license: { fileName: "licenses.txt" },
+  },
+  worker: { format: "es" },
+  // The examples include files of rewrites/.
+  server: { fs: { allow: [".", "../rewrites", "../docs/example"] } },
+});

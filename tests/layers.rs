@@ -24,13 +24,16 @@ const LAYERS: [&str; 15] = [
 ];
 
 /// What only one part of the source may name.
-const CONFINED: [(&str, &[&str]); 6] = [
+const CONFINED: [(&str, &[&str]); 8] = [
     ("z3_sys::", &["solve/z3"]),
     ("use z3::{", &["solve/z3"]),
     ("libc::", &["cli/signals", "solve/z3"]),
     ("indicatif::", &["cli"]),
     ("io::stdout", &["cli", "solve/z3"]),
     ("println!", &[]),
+    // That clock panics in a browser. `web_time::Instant` is the same type everywhere else.
+    ("std::time::Instant", &["solve/z3"]),
+    ("std::time::{Duration, Instant", &["solve/z3"]),
 ];
 
 /// Each file of a layer by its path below `src`, without its comments and its tests.

@@ -54,7 +54,8 @@ pub fn run(paths: &[PathBuf], settings: &Settings, host: Host) -> Result<Finding
         if entry.outcome.verdict == Verdict::Refuted
             && searches.fetch_add(1, Ordering::Relaxed) < MAX_REPAIRED
         {
-            entry.repairs = pair.repair(settings, started).map(|repair| vec![repair]);
+            entry.repairs =
+                pair.repair(settings.options, settings.unroll, started).map(|it| vec![it]);
         }
         if let (Verdict::Refuted, Ok(mut first)) = (entry.outcome.verdict, first_refuted.lock())
             && first.as_ref().is_none_or(|(earliest, _)| position < *earliest)
@@ -110,17 +111,22 @@ impl Pair {
     }
 
     /// Within the time that the check, which began at `started`, has left.
-    fn repair(&self, settings: &Settings, started: Instant) -> Option<Repair> {
+    pub(super) fn repair(
+        &self,
+        options: &Options,
+        unroll: Unroll,
+        started: Instant,
+    ) -> Option<Repair> {
         if self.step.as_ref().is_some_and(|step| !step.can_prove()) {
             return None;
         }
-        let time = match settings.options.limit {
+        let time = match options.limit {
             Limit::Time(time) | Limit::StepsOrTime(_, time) => {
                 time.checked_sub(started.elapsed())?
             }
             Limit::Steps(_) => MAX_TIMEOUT,
         };
         let sides = self.sides().map(|(input, function)| (input.file.text(), function));
-        repair_pair(sides, settings.options, self.bounds(settings.unroll), time)
+        repair_pair(sides, options, self.bounds(unroll), time)
     }
 }

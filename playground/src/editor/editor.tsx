@@ -103,6 +103,8 @@ function extensions(props: () => Props): Extension {
     LANGUAGES[language],
     syntaxHighlighting(classHighlighter),
     notesField,
+    // The notes are at the ends of lines, which must stay in sight.
+    onChange ? EditorView.lineWrapping : [],
     hint === undefined ? [] : placeholder(hint),
     keymap.of([{ key: "Mod-Enter", run: submit }]),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),

@@ -12,11 +12,13 @@ const NUMBER: Patterns[number] = [/^-?\d[\w.]*(?:(?<=e)[-+]\d+)?/, "number"];
 
 const LLVM: Patterns = [
   [/^;.*/, "comment"],
-  [/^(?:Name|Origin):.*/, "heading"],
+  [/^Name:.*/, "heading"],
+  [/^Origin:.*/, "meta"],
   [/^(?:Pre|For|Expect|Widths|Lanes|When|Requires):|^=>/, "strong"],
   [/^%(?:[-\w.$]+|"[^"]*")/, "variableName"],
   [/^@(?:[-\w.$]+|"[^"]*")/, "propertyName"],
-  [/^[!#][\w.]+(?![\w(])(?<!![a-z]+[A-Z]\w*)/, "meta"],
+  // Metadata and attribute groups, but not the negation of a test.
+  [/^[!#][a-z\d_.]+(?![\w(])/, "meta"],
   [/^[\w.]+:/, "labelName"],
   STRING,
   NUMBER,

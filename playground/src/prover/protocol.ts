@@ -100,7 +100,8 @@ export interface Counterexample {
   source_result?: string;
   target_result?: string;
   explanation: string;
-  needs?: string[];
+  differs?: { lanes?: number[]; block?: number; offset?: number; source: string; target: string };
+  notes?: string[];
 }
 
 export interface Step {
@@ -109,10 +110,18 @@ export interface Step {
   text: string;
   value?: string;
   undefined_behaviour?: string;
+  reads?: Read[];
+  plays_no_part?: true;
 }
 
-export interface Repair {
-  rule: string;
-  change: string;
-  widths: string;
+/** What one read of an operand that may be undef gave. */
+export interface Read {
+  operand: string;
+  value: string;
+  from?: { input: string; value: string }[];
 }
+
+/** A whole rule, or one function of a pair. */
+export type Repair = { change: string; widths: string } & (
+  { rule: string } | { function: string; line: number; last_line: number }
+);

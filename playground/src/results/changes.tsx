@@ -19,8 +19,8 @@ interface Props {
 const WORDING = {
   repairs: { title: "Repairs", busy: "Looking for repairs", none: "No repair was found." },
   improvements: {
-    title: "More general forms",
-    busy: "Looking for a more general rule",
+    title: "Stronger rules",
+    busy: "Looking for a stronger rule",
     none: "None was found. To learn a rule from an example, enter @src and @tgt functions.",
   },
 };
@@ -30,44 +30,54 @@ export function Changes({ kind, checked, subject, onApply }: Props): JSX.Element
   const run = job.isCurrent ? job.run : undefined;
   const changes = run?.results[0]?.[kind] ?? [];
   const { title, busy, none } = WORDING[kind];
-  const { before, own, after } = split(checked.text, subject.place);
-  const replacement = (change: Repair): string[] => change.rule.trimEnd().split("\n");
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
       <Progress job={job} doing={busy} />
       {run?.state === "crashed" && <Messages messages={run.messages} />}
       {run?.state === "done" && changes.length === 0 && <p class="faint">{none}</p>}
-      {changes.map((change, index) => (
-        <div class="change" key={index}>
-          <p id={`${kind}-${index}`}>
-            <span class="sentence">
-              <Prose text={change.change} />
-            </span>
-            <span class="good">✓ proved {coverage(change.widths)}</span>
-          </p>
-          <button
-            class={index === 0 ? "primary" : ""}
-            aria-describedby={`${kind}-${index}`}
-            disabled={!onApply}
-            onClick={() => onApply?.([...before, ...replacement(change), ...after].join("\n"))}
-          >
-            Apply
-          </button>
-          <ChangedLines old={own} lines={replacement(change)} />
-        </div>
-      ))}
+      {changes
+        .map((change) => applied(change, checked.text, subject.place))
+        .map(({ change, old, lines, text }, index) => (
+          <div class="change" key={index}>
+            <p id={`${kind}-${index}`}>
+              <span class="sentence">
+                <Prose text={change.change} />
+              </span>
+              <span class="good">✓ proved {coverage(change.widths)}</span>
+            </p>
+            <button
+              class={index === 0 ? "primary" : ""}
+              aria-describedby={`${kind}-${index}`}
+              disabled={!onApply}
+              onClick={() => onApply?.(text)}
+            >
+              Apply
+            </button>
+            <ChangedLines old={old} lines={lines} />
+          </div>
+        ))}
     </section>
   );
 }
 
-function split(text: string, { from, to }: Place): Record<"before" | "own" | "after", string[]> {
-  const lines = text.split(/\r\n?|\n/);
-  return {
-    before: lines.slice(0, from.line - 1),
-    own: lines.slice(from.line - 1, to.line),
-    after: lines.slice(to.line),
-  };
+interface Applied {
+  change: Repair;
+  old: string[];
+  /** What takes the place of the old lines. */
+  lines: string[];
+  /** The whole text afterwards. */
+  text: string;
+}
+
+function applied(change: Repair, text: string, { from, to }: Place): Applied {
+  const [code, first, last] =
+    "rule" in change
+      ? [change.rule, from.line, to.line]
+      : [change.function, change.line, change.last_line];
+  const [all, lines] = [text.split(/\r\n?|\n/), code.trimEnd().split("\n")];
+  const whole = [...all.slice(0, first - 1), ...lines, ...all.slice(last)];
+  return { change, old: all.slice(first - 1, last), lines, text: whole.join("\n") };
 }
 
 function ChangedLines({ old, lines }: { old: string[]; lines: string[] }): JSX.Element {

@@ -13,17 +13,25 @@ interface Sides<T> {
   target: T;
 }
 
-export function Difference({ source, target }: Sides<string>): JSX.Element {
-  const [sourceLanes, targetLanes] = [lanesOf(source), lanesOf(target)];
-  if (sourceLanes && targetLanes) return <Lanes source={sourceLanes} target={targetLanes} />;
-  const scalar = (text: string): Scalar => scalarOf(text) ?? { type: "", text };
-  return <Scalars caption="Result" source={scalar(source)} target={scalar(target)} />;
+interface Props extends Sides<string> {
+  caption: string;
+  /** The lanes that the prover blames. In another, the source may differ only by its own choice. */
+  lanes?: number[];
 }
 
-function Lanes({ source, target }: Sides<Scalar[]>): JSX.Element {
+export function Difference({ caption, source, target, lanes }: Props): JSX.Element {
+  const [sourceLanes, targetLanes] = [lanesOf(source), lanesOf(target)];
+  if (sourceLanes && targetLanes)
+    return <Lanes source={sourceLanes} target={targetLanes} blamed={new Set(lanes)} />;
+  const scalar = (text: string): Scalar => scalarOf(text) ?? { type: "", text };
+  return <Scalars caption={caption} source={scalar(source)} target={scalar(target)} />;
+}
+
+function Lanes({ source, target, blamed }: Sides<Scalar[]> & { blamed: Set<number> }): JSX.Element {
   const lanes = source.map((ours, index) => {
     const theirs = target[index] ?? ours;
-    return { index, source: ours, target: theirs, differs: conflicts(ours, theirs) };
+    const differs = blamed.size > 0 ? blamed.has(index) : conflicts(ours, theirs);
+    return { index, source: ours, target: theirs, differs };
   });
   const first = lanes.find(({ differs }) => differs);
   const start = Math.floor((first?.index ?? 0) / MAX_LANES) * MAX_LANES;

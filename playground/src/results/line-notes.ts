@@ -2,7 +2,7 @@
 
 import type { Note } from "../editor/notes";
 import type { Counterexample, Result, Step } from "../prover/protocol";
-import { brief } from "./values";
+import { brief, untyped } from "./values";
 import { clipped, SYMBOLS, tone } from "./wording";
 
 const MAX_NOTE_LENGTH = 48;
@@ -24,8 +24,11 @@ function values(steps: Step[], wrongResult?: string): Note[] {
   const notes = new Map<number, Note>();
   for (const step of steps) {
     const { line, value, undefined_behaviour: fault } = step;
-    const text = fault === undefined ? value && brief(value) : "undefined behaviour";
-    if (text === undefined) continue;
+    const outcome = fault === undefined ? value && brief(value) : "undefined behaviour";
+    if (outcome === undefined) continue;
+    // Without what each read of undef gave, the value would not follow from the lines above.
+    const reads = step.reads?.map((read) => untyped(read.value));
+    const text = reads ? `${outcome} (reads ${reads.join(", ")})` : outcome;
     const earlier = notes.get(line)?.text;
     const isWrong = fault !== undefined || (step === steps.at(-1) && value === wrongResult);
     notes.set(line, {

@@ -41,7 +41,7 @@ export function ResultView({ run, result, marks, repairs, onJump }: Props): JSX.
       {partly !== "" && <p>So far it is proved {partly}.</p>}
       {verdict === "proved" && <Scope result={result} options={run.request.options} />}
       {verdict === "unknown" && (
-        <Command run={run} lead="This page has no Z3. The command line has, and may decide it:" />
+        <Command run={run} lead="The command line has Z3, and may decide it:" />
       )}
       {verdict === "bounded" && (
         <Command

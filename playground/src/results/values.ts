@@ -33,6 +33,10 @@ export function brief(value: string): string {
   return lanes === undefined ? value : `<${lanes}>`;
 }
 
+export function untyped(value: string): string {
+  return scalarOf(value)?.text ?? brief(value);
+}
+
 /** Whether the target may not give `target` where the source gives `source`. */
 export function conflicts(source: Scalar, target: Scalar): boolean {
   if (source.text === "poison" || source.text === target.text) return false;

@@ -9,14 +9,16 @@ mod request;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use web_time::Instant;
+
 use super::pairs::{self, Pair, Search};
 use super::patch::{self, Part};
 use super::rules::{RuleSet, Selection};
 use super::verify::{self, Repairs};
 use super::{Host, Result, convert, generalize, infer, input, opt};
 use crate::files::SourceFile;
-use crate::report::rule_file;
-use crate::verify::{Options, Unroll};
+use crate::report::{Entry, rule_file};
+use crate::verify::{Options, Unroll, Verdict};
 use events::Events;
 use request::{Job, Request};
 
@@ -47,6 +49,7 @@ fn run(request: &str, events: &Events) -> Result<()> {
     match request.job {
         Job::Check if is_pairs => check_pairs(file, options, host)?,
         Job::Check => check_rules(file, options, host)?,
+        Job::Repair { line } if is_pairs => repair_pair(file, line, options, host)?,
         Job::Repair { line } => {
             let set = RuleSet::of_text(file);
             let mut rules = Selection::default().of(&set)?;
@@ -80,14 +83,31 @@ fn pairs_in(file: SourceFile) -> pairs::Request<'static> {
     pairs::Request { sources: file, targets: None, search: SEARCH }
 }
 
+/// As in `tv`, which sorts refutations by what they need.
+fn for_pairs(options: &Options) -> Options {
+    Options { widths: None, excused: Some([].into()), ..options.clone() }
+}
+
 fn check_pairs(file: SourceFile, options: &Options, host: Host) -> Result<()> {
-    let options = &Options { widths: None, excused: Some([].into()), ..options.clone() };
+    let options = &for_pairs(options);
     let check = |pair: &Pair, subject| pair.check(subject, options, Unroll::default());
     host.check_all(&pairs_in(file).pairs(host)?, Pair::subject, check);
     Ok(())
 }
 
-/// Repairs are a job of their own, so that no verdict waits for one.
+fn repair_pair(file: SourceFile, line: usize, options: &Options, host: Host) -> Result<()> {
+    let (options, mut pairs) = (&for_pairs(options), pairs_in(file).pairs(host)?);
+    pairs.retain(|pair| pair.subject().line() == line);
+    host.check_all(&pairs, Pair::subject, |pair, subject| {
+        let started = Instant::now();
+        let entry = pair.check(subject, options, Unroll::default());
+        let is_refuted = entry.outcome.verdict == Verdict::Refuted;
+        let repair = is_refuted.then(|| pair.repair(options, Unroll::default(), started));
+        Entry { repairs: repair.map(Vec::from_iter), ..entry }
+    });
+    Ok(())
+}
+
 fn check_rules(file: SourceFile, options: &Options, host: Host) -> Result<()> {
     let set = RuleSet::of_text(file);
     let settings = verify::Settings { options, ledger: None, repairs: Repairs::None };

@@ -20,7 +20,7 @@ pub struct Request {
 #[serde(tag = "name", rename_all = "kebab-case")]
 pub enum Job {
     Check,
-    /// Of what starts on this line.
+    /// Of what starts on this line. It is a job of its own, so that no verdict waits for it.
     Repair {
         line: usize,
     },

@@ -195,7 +195,9 @@ impl Memory {
             // Both addresses are multiples of this, so most pieces cannot be the one.
             let step = alignment.max(cell_bytes);
             let first = known.unwrap_or(place.distance % step) / cell_bytes;
-            let candidates = (first..pieces.len() as u64).step_by((step / cell_bytes) as usize);
+            // The largest alignment is too much for the `usize` of WebAssembly.
+            let stride = usize::try_from(step / cell_bytes).unwrap_or(usize::MAX);
+            let candidates = (first..pieces.len() as u64).step_by(stride);
             let mut found = Vec::new();
             for index in candidates.take(if known.is_some() { 1 } else { usize::MAX }) {
                 let wanted = i128::from(index * cell_bytes) - i128::from(place.distance);

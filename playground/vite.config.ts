@@ -4,8 +4,6 @@ export default defineConfig({
   // The site works in any folder of any host.
   base: "./",
   build: {
-    // The page's policy allows no data: URLs.
-    assetsInlineLimit: 0,
     license: { fileName: "licenses.txt" },
   },
   worker: { format: "es" },

@@ -9,6 +9,8 @@ export default defineConfig({
   testDir: "tests",
   outputDir: "../target/playground/test-results",
   forbidOnly: true,
+  fullyParallel: true,
+  workers: 2,
   reporter: "list",
   timeout: 2 * HANG_MILLISECONDS,
   expect: { timeout: HANG_MILLISECONDS },

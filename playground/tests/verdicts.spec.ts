@@ -59,11 +59,12 @@ test("a mistake is refuted beside the code, and a click repairs it", async ({
 });
 
 test("a repair changes only its own rule", async ({ playground }) => {
-  await playground.open(`${RIGHT_RULE}\n; é\n${WRONG_RULE}\n${RIGHT_RULE}`);
+  await playground.open(`${RIGHT_RULE}\n; é\n${WRONG_RULE.trimEnd()} ; kept\n\n${RIGHT_RULE}`);
   await expect(playground.outcome).toHaveText("2 proved, 1 refuted");
   await playground.button("Apply").click();
   await expect(playground.outcome).toHaveText("3 proved");
   await expect(playground.editor).toContainText("%r = sub 0, %x; éName: halve");
+  await expect(playground.editor).toContainText("; keptName: negate");
 });
 
 test("a pair shows each read of undef, and is repaired", async ({ playground, page }) => {

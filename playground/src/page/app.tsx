@@ -43,7 +43,6 @@ export function App({ opening }: { opening: Opening }): JSX.Element {
     setCursorLine(undefined);
     setJump({ line: 1, column: 0, takesFocus: false });
     setTab("verdict");
-    tell(undefined);
   };
   const apply = (text: string): void => {
     editing.set({ text });

@@ -75,7 +75,10 @@ function applied(change: Repair, text: string, { from, to }: Place): Applied {
     "rule" in change
       ? [change.rule, from.line, to.line]
       : [change.function, change.line, change.last_line];
-  const [all, lines] = [text.split(/\r\n?|\n/), code.trimEnd().split("\n")];
+  const all = text.split(/\r\n?|\n/);
+  // A comment after the last token is no part of the rule or function.
+  const comment = /^(?:[^";]|"[^"]*")*?( ?;.*)/.exec(all[last - 1] ?? "")?.[1] ?? "";
+  const lines = (code.trimEnd() + comment).split("\n");
   const whole = [...all.slice(0, first - 1), ...lines, ...all.slice(last)];
   return { change, old: all.slice(first - 1, last), lines, text: whole.join("\n") };
 }

@@ -54,6 +54,7 @@ export function Messages({ messages, onJump }: MessagesProps): JSX.Element | nul
 
 export function Command({ run, lead }: { run: Run; lead: string }): JSX.Element | null {
   if (!run.file) return null;
+  const { job } = run.request;
   const command = commandFor(run.request, run.file);
   return (
     <div class="command">
@@ -62,6 +63,7 @@ export function Command({ run, lead }: { run: Run; lead: string }): JSX.Element 
       <div class="buttons">
         <CopyButton label="Copy the command" text={command} />
         <DownloadButton name={run.file.name} text={run.request.text} />
+        {job.name === "optimize" && <DownloadButton name={MODULE_FILE} text={job.module} />}
       </div>
     </div>
   );

@@ -8,6 +8,7 @@ import { savedWork, saveWork } from "./storage";
 import { DEFAULT_OPTIONS, type Work } from "./work";
 
 const PAUSE_MILLISECONDS = 350;
+const NOT_KEPT = "This browser does not keep your work. Share makes a link to it.";
 
 export interface Opening {
   work: Work;
@@ -32,7 +33,7 @@ export async function openingWork(): Promise<Opening> {
   return { work: savedWork() ?? { text, module, options: DEFAULT_OPTIONS }, problem: linked };
 }
 
-export function useWork(opening: Work, tell: (notice: string) => void): Editing {
+export function useWork(opening: Work, tell: (notice: string | undefined) => void): Editing {
   const [work, setWork] = useState(opening);
   const [settled, settle] = useState(opening);
   const latest = useRef(opening);
@@ -49,8 +50,7 @@ export function useWork(opening: Work, tell: (notice: string) => void): Editing 
   // Only an edit is saved, so to look at someone's link costs no work of one's own.
   const edit = (change: Partial<Work>, isTyped: boolean): void => {
     show({ ...latest.current, ...change }, isTyped);
-    if (!saveWork(latest.current))
-      tell("This browser does not keep your work. Share makes a link to it.");
+    tell(saveWork(latest.current) ? undefined : NOT_KEPT);
     // A reload would bring the link's text back.
     if (location.hash !== "") history.replaceState(null, "", location.pathname + location.search);
   };

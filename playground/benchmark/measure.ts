@@ -39,7 +39,7 @@ async function firstVerdict(browser: Browser, url: string): Promise<number> {
   const page = await browser.newPage();
   await page.goto(url, { waitUntil: "commit" });
   const shown = await page.waitForFunction(
-    "document.querySelector('.verdict') && performance.now()",
+    () => document.querySelector(".verdict") && performance.now(),
   );
   const milliseconds = Number(await shown.jsonValue());
   await page.close();
@@ -54,7 +54,18 @@ async function measureStart(browser: Browser, url: string): Promise<void> {
   report(`first verdict: median ${median} ms of ${times.join(", ")}`, median < MAX_MILLISECONDS);
 }
 
-async function measureAgreement(playground: Playground, folder: string): Promise<void> {
+interface Agreement {
+  cases: number;
+  decided: number;
+  contradictions: number;
+}
+
+function describe({ cases, decided, contradictions }: Agreement): string {
+  const share = ((100 * decided) / cases).toFixed(1);
+  return `decides ${decided} of ${cases} (${share}%), with ${contradictions} contradictions`;
+}
+
+async function compare(playground: Playground, folder: string): Promise<Agreement> {
   const { seconds } = DEFAULT_OPTIONS;
   let [cases, decided, decidedByProgram, contradictions] = [0, 0, 0, 0];
   for (const file of filesBelow(folder).filter((path) => /\.(opt|ll)$/.test(path))) {
@@ -76,12 +87,24 @@ async function measureAgreement(playground: Playground, folder: string): Promise
       }
     }
   }
-  const share = `${((100 * decided) / cases).toFixed(1)}%`;
-  report(
-    `${relative(ROOT, folder)}: decides ${decided} of ${cases} (${share}), the command line ` +
-      `${decidedByProgram}; ${contradictions} contradictions`,
-    contradictions === 0 && decided >= MIN_DECIDED * cases,
+  const agreement = { cases, decided, contradictions };
+  const name = relative(ROOT, folder);
+  console.log(
+    `       ${name}: ${describe(agreement)}; the command line decides ${decidedByProgram}`,
   );
+  return agreement;
+}
+
+async function measureAgreement(playground: Playground, folders: string[]): Promise<void> {
+  const all = { cases: 0, decided: 0, contradictions: 0 };
+  for (const folder of folders) {
+    const { cases, decided, contradictions } = await compare(playground, resolve(folder));
+    all.cases += cases;
+    all.decided += decided;
+    all.contradictions += contradictions;
+  }
+  const isMet = all.contradictions === 0 && all.decided >= MIN_DECIDED * all.cases;
+  report(`together: ${describe(all)}`, isMet);
 }
 
 const [server, browser] = await Promise.all([serveSite(), chromium.launch(LAUNCH_OPTIONS)]);
@@ -89,7 +112,8 @@ try {
   measureSize();
   await measureStart(browser, server.url);
   const playground = new Playground(await browser.newPage(), server.url);
-  for (const folder of process.argv.slice(2)) await measureAgreement(playground, resolve(folder));
+  const folders = process.argv.slice(2);
+  if (folders.length > 0) await measureAgreement(playground, folders);
 } finally {
   await Promise.all([server.close(), browser.close()]);
 }

@@ -9,7 +9,7 @@ const MAX_IDLE_BYTES = 256 << 20;
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiled once for all workers, so that a new one starts in milliseconds. */
-function proverModule(): Promise<WebAssembly.Module> {
+export function proverModule(): Promise<WebAssembly.Module> {
   compiled ??= fetch(moduleUrl).then(async (response) => {
     if (!response.ok) throw new Error(`status ${response.status}`);
     // Not every static server knows the type that streaming demands.

@@ -1,6 +1,6 @@
 // Keeps a job running for the latest request.
 
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import type { Request } from "./protocol";
 import { Prover } from "./prover";
@@ -25,7 +25,8 @@ export function useJob(request: Request | undefined): RunningJob {
   const stop = useRef<() => void>(undefined);
   const key = request && JSON.stringify([attempt, request]);
 
-  useEffect(() => {
+  // Before the page is painted, which the job need not wait for.
+  useLayoutEffect(() => {
     if (!request) return;
     const run = newRun(request);
     let timer: number | undefined;

@@ -71,7 +71,7 @@ function Scope({ result, options }: { result: Result; options: Options }): JSX.E
       <p>
         The target refines the source for every input
         {those(true) !== "" && `, even one that is ${those(true)}`}.
-        {result.widths === "fixed" && " The rule has no free width."}
+        {result.widths === "fixed" && " No width is left free."}
       </p>
       {assumed.length > 0 && <h3>The proof assumes</h3>}
       <ul>

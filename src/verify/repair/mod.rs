@@ -9,10 +9,11 @@ mod pair;
 mod precondition;
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use edit::{Edit, Written};
 pub use pair::repair_pair;
+use web_time::Instant;
 
 use super::learn::reach;
 use super::{Counterexample, Options, Outcome, Verdict, verify_rule};

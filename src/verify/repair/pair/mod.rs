@@ -3,9 +3,10 @@
 
 mod edit;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use edit::{Edit, Text};
+use web_time::Instant;
 
 use super::{MAX_EDITS, Repair, Repaired, changed_lines};
 use crate::ir::{Constant, Function, Module, Op, ValueRef};

@@ -77,6 +77,19 @@ fn the_lane_or_member_that_differs_is_named() {
 }
 
 #[test]
+fn a_lane_that_the_source_chooses_is_not_blamed() {
+    let text = pair("<2 x i8> @()", "ret <2 x i8> <i8 undef, i8 1>", "ret <2 x i8> <i8 77, i8 2>");
+    assert_eq!(refuted("tv", &text)["counterexample"]["differs"], Value::Null);
+}
+
+#[test]
+fn a_flag_that_only_stores_poison_is_no_repair() {
+    let source = "%r = sub i8 0, 1 | store i8 %r, ptr %p | ret void";
+    let text = pair("void @(ptr %p)", source, "store i8 5, ptr %p | ret void");
+    assert_eq!(refuted("tv", &text)["repairs"][0], Value::Null);
+}
+
+#[test]
 fn the_byte_that_differs_is_named_in_both_byte_orders() {
     let body = |value| format!("store i32 {value}, ptr @g | ret void");
     for (layout, offset) in [("e", 2), ("E", 1)] {

@@ -201,3 +201,44 @@ fn a_search_of_a_folder_skips_what_is_no_file() {
         assert_eq!(scratch.alive(&[job, "in", "--format", "json"]).column("verdict"), ["proved"]);
     }
 }
+
+#[test]
+fn no_part_of_the_code_is_taken_for_prose() {
+    let fenced = |parts: &[&str]| {
+        String::from_iter(
+            parts.iter().map(|it| format!("Then:\n```{it}\n```\ndefine it as @a says\n")),
+        )
+    };
+    let split = fenced(&[
+        "llvm\ndefine void @src(ptr %p) {",
+        "llvm\nstore i8 1, ptr %p",
+        "llvm\nret void\n}\ndefine void @tgt(ptr %p) {\nret void\n}",
+    ]);
+    assert_eq!(verdict(&split), "refuted");
+
+    let (store, rest) = ("\nstore i8 1, %p", "\n%r = load i8, %p\n=>\n%r = load i8, %p");
+    for rules in [
+        fenced(&[store, rest]),
+        fenced(&[&format!("\n{RIGHT}"), "c\n\nstore i8 1, %p\n=>\nstore i8 2, %p"]),
+        format!("{RIGHT}\nTransformation seems to be correct!\n{store}{rest}\n"),
+    ] {
+        let report = alive_with_input(&["verify", "-", "--timeout=120"], &rules).stdout;
+        assert!(report.contains("1 refuted"), "{rules}\n{report}");
+    }
+}
+
+#[test]
+fn an_arrow_pairs_no_function_with_the_wrong_one() {
+    let giving = |name, value| format!("define i8 @{name}(i8 %x) {{\n  ret i8 {value}\n}}\n");
+    let [source, helper, target] = [giving("src", "%x"), giving("helper", "0"), giving("tgt", "0")];
+    assert_eq!(verdict(&format!("{source}{helper}=>\n{target}")), "refuted");
+    tv(&[giving("a", "%x"), giving("b", "0"), giving("c", "0")].join("=>\n")).expect_status(2);
+}
+
+#[test]
+fn alive2s_output_is_refused_where_the_data_layout_matters() {
+    for last in ["load i8, ptr null", "bitcast <2 x i4> <i4 1, i4 2> to i8"] {
+        let error = tv(&printed(["src", "tgt"], last)).expect_status(2).stderr;
+        assert!(error.contains("data layout"), "{error}");
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use regex_lite::Regex;
 
 use super::Failure;
 use super::convert::is_module;
@@ -12,7 +13,7 @@ use crate::files::{
     SourceFile, Unframed, code_in_alive2_output, code_in_markdown, read_text, text_of,
     without_colours,
 };
-use crate::ir::{Diagnostic, Function, Module};
+use crate::ir::{Diagnostic, Function, Module, Span};
 use crate::semantics::Definitions;
 use crate::syntax::ll::entity::first_fraction;
 use crate::syntax::{parse_module, with_plain_spaces};
@@ -70,7 +71,14 @@ fn fault_of_print(file: &SourceFile) -> Option<Diagnostic> {
         let span = first_fraction(file.text())?;
         Some(Diagnostic::new(span, format!("`{}` may have been rounded", file.slice(span))))
     };
-    rounded().or_else(|| is_module(file).then(|| parse_module(file.text()).err())?)
+    let needs_layout = || {
+        let pattern = Regex::new(r"\bptr\b|\bbitcast\b.*<").expect("the pattern is well formed");
+        let found = pattern.find(file.text()).filter(|_| !file.text().contains("datalayout"))?;
+        let message = "this depends on the data layout, which is not printed";
+        Some(Diagnostic::new(Span::new(found.range()), message))
+    };
+    let of_module = || parse_module(file.text()).err().or_else(needs_layout);
+    rounded().or_else(|| is_module(file).then(of_module)?)
 }
 
 /// What to tell the user of the metadata that these functions mention and their modules lack.

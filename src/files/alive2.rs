@@ -74,7 +74,12 @@ fn empty_reports(lines: &mut [String]) {
 
 /// Takes out each arrow, and names the functions around it as a pair unless they are one already.
 fn name_pairs(lines: &mut [String]) {
-    let mut taken = HashSet::new();
+    let names = lines.iter().filter_map(|line| defined_function(line));
+    let names: HashSet<String> = names.map(String::from).collect();
+    let has_partner = |name: &str, own, other: &str| {
+        name.strip_prefix(own).is_some_and(|suffix| names.contains(&format!("{other}{suffix}")))
+    };
+    let (mut taken, mut last_target) = (HashSet::new(), None);
     for arrow in 0..lines.len() {
         if !is_arrow(&lines[arrow]) {
             continue;
@@ -84,9 +89,19 @@ fn name_pairs(lines: &mut [String]) {
         let after = (arrow + 1..lines.len()).take_while(|&at| !is_arrow(&lines[at]));
         let Some(target) = after.into_iter().find_map(header) else { return };
         let Some(source) = (0..arrow).rev().find_map(header) else { return };
+        // A function cannot have two names, so the parser is left to refuse a chain.
+        if last_target.replace(target.0) == Some(source.0) {
+            return;
+        }
         lines[arrow].clear();
         let own =
             source.1.strip_prefix("@src").filter(|&it| target.1.strip_prefix("@tgt") == Some(it));
+        // Their names say that other functions are the partners.
+        if own.is_none()
+            && (has_partner(&source.1, "@src", "@tgt") || has_partner(&target.1, "@tgt", "@src"))
+        {
+            continue;
+        }
         let plain =
             source.1.replace(|it: char| !it.is_ascii_alphanumeric() && !"_.".contains(it), "");
         let mut suffix = own.map_or(format!("_{plain}"), String::from);

@@ -19,7 +19,8 @@ pub(super) fn begins_entity(line: &str) -> bool {
         ["attributes #", "target datalayout", "target triple", "module asm \""];
     let line = line.trim_start();
     STARTS.iter().any(|start| line.starts_with(start))
-        || (line.starts_with("define ") || line.starts_with("declare ")) && line.contains('@')
+        || (line.starts_with("define ") || line.starts_with("declare "))
+            && line.split_once('@').is_some_and(|(_, name)| name.contains('('))
         || assigns(line, &['@', '!'])
         || assigns(line, &['%', '$']) && (line.contains("= type ") || line.contains("= comdat "))
 }
@@ -29,10 +30,21 @@ pub(super) fn marks_rule(line: &str) -> bool {
     ["=>", "Pre:"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
-/// Whether the line names a rule, or is an instruction with a result.
-pub(super) fn may_be_of_rule(line: &str) -> bool {
+/// Whether the line has a result, or begins as a rule's instructions without one do.
+pub(super) fn is_instruction(line: &str) -> bool {
+    const STARTS: [&str; 5] = ["store ", "call ", "tail call ", "assume", "unreachable"];
     let line = line.trim_start();
-    marks_rule(line) || line.starts_with("Name:") || assigns(line, &['%'])
+    assigns(line, &['%']) || STARTS.iter().any(|start| line.starts_with(start))
+}
+
+pub(super) fn may_be_of_rule(line: &str) -> bool {
+    const HEADERS: [&str; 8] =
+        ["Name:", "Origin:", "For:", "Expect:", "Widths:", "Lanes:", "When:", "Requires:"];
+    let line = line.trim_start();
+    marks_rule(line)
+        || is_instruction(line)
+        || assigns(line, &['C'])
+        || HEADERS.iter().any(|header| line.starts_with(header))
 }
 
 /// A command after a shell's prompt.

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::alive2::is_report_line;
-use super::code::{begins_entity, defined_function, is_command, marks_rule, may_be_of_rule};
+use super::code::{
+    begins_entity, defined_function, is_command, is_instruction, marks_rule, may_be_of_rule,
+};
 
 const MARKS: [char; 2] = ['`', '~'];
 const OWN_LANGUAGES: [&str; 7] = ["alive", "ir", "ll", "llvm", "llvm-ir", "llvmir", "opt"];
@@ -55,7 +57,7 @@ impl Block<'_> {
     }
 
     fn has_rule(&self) -> bool {
-        self.has(marks_rule) && self.has(|line| line.trim_start().starts_with('%'))
+        self.has(marks_rule) && self.has(is_instruction)
     }
 
     /// People often name no language, or the wrong one, so the lines have the last word.
@@ -91,9 +93,15 @@ pub fn code_in_markdown(text: &str) -> Option<String> {
         block.has(is_report_line) && printed.len() > 1 && printed.is_subset(&written)
     };
     let mut code = String::with_capacity(text.len());
+    let mut in_function = false;
     for block in &blocks {
-        let is_kept = block.is_code(in_module) && !is_echo(block);
+        let goes_on = in_function && block.language.is_some();
+        let is_kept = goes_on || block.is_code(in_module) && !is_echo(block);
         for line in &block.lines {
+            if is_kept {
+                let ends = line.split(';').next().is_some_and(|it| it.trim_end().ends_with('}'));
+                in_function = (in_function || defined_function(line).is_some()) && !ends;
+            }
             code.extend([if is_kept && !is_command(line) { line } else { "" }, "\n"]);
         }
     }

@@ -1,6 +1,6 @@
 //! Runs the passes for a formula with fixed widths and no choices.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::equality::by_equalities;
 use super::floats::Magnitudes;
@@ -267,14 +267,15 @@ impl Goal<'_> {
             FixedPass::Reseeded(passes) => run(passes, terms, formula, seed + 1, budget),
             FixedPass::Splitting(order, steps) => {
                 let effort = budget.capped(steps);
-                let falls =
-                    Case::new(formula).falls_to_splitting(terms, order, &effort, |terms, case| {
-                        Ok(matches!(
-                            by_lemmas(terms, case, passes::SPLIT_CASE, &effort)?,
-                            Some((None, _))
-                        ))
-                    });
-                proof(budget.optional(falls)? == Some(true), Method::Normalisation)
+                let method = Cell::new(Method::Normalisation);
+                let closes = |terms: &mut Terms, case| {
+                    let found = by_lemmas(terms, case, passes::SPLIT_CASE, &effort)?;
+                    let Some((None, used)) = found else { return Ok(false) };
+                    method.set(used);
+                    Ok(true)
+                };
+                let falls = Case::new(formula).falls_to_splitting(terms, order, &effort, closes);
+                proof(budget.optional(falls)? == Some(true), method.get())
             }
             FixedPass::Peeling => match peel_differences(terms, formula) {
                 peeled if peeled == formula => Ok(None),

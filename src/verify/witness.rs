@@ -247,22 +247,23 @@ impl<'a> Witness<'a> {
             explanation: String::new(),
             part: None,
         };
+        let source_chooses = results.is_some_and(|(source, _)| self.could_differ(source));
         if let Counterexample {
             kind: Mismatch::Value | Mismatch::Poison,
             source_result: Some(source),
             target_result: Some(target),
             ..
         } = &counterexample
+            && !source_chooses
         {
             counterexample.part = DifferingPart::of_values(source, target);
         }
-        let source_chooses = results.is_some_and(|(source, _)| self.could_differ(source));
         counterexample.explanation = counterexample.explain(source_chooses, self.differing_reads());
         counterexample
     }
 
     /// Whether some other pick of the source would show in this value.
-    fn could_differ(&self, value: &Value) -> bool {
+    pub(super) fn could_differ(&self, value: &Value) -> bool {
         let terms = &self.machine().terms;
         let value_terms = value.terms();
         let shown = terms.evaluate(&value_terms, &self.model);

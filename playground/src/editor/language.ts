@@ -19,7 +19,8 @@ const LLVM: Patterns = [
   [/^@(?:[-\w.$]+|"[^"]*")/, "propertyName"],
   // Metadata and attribute groups, but not the negation of a test.
   [/^[!#][a-z\d_.]+(?![\w(])/, "meta"],
-  [/^[\w.]+:/, "labelName"],
+  // Without a bound, a long line of dots would be scanned again at each one.
+  [/^[\w.]{1,200}:/, "labelName"],
   STRING,
   NUMBER,
   [/^(?:C\d*|true|false|undef|poison|null|zeroinitializer|nan|inf)\b/, "atom"],

@@ -49,7 +49,8 @@ export function Changes({ kind, checked, subject, onApply }: Props): JSX.Element
             <button
               class={index === 0 ? "primary" : ""}
               aria-describedby={`${kind}-${index}`}
-              disabled={!onApply}
+              // Whole lines are replaced, which must not take another function with them.
+              disabled={!onApply || old.join(" ").split(/\bdefine\b[^@]*@/).length > 2}
               onClick={() => onApply?.(text)}
             >
               Apply

@@ -41,7 +41,11 @@ export function asWork(data: unknown): Work | undefined {
     typeof undefInputs === "boolean" &&
     typeof poisonInputs === "boolean";
   return isValid
-    ? { text, module, options: { widths, seconds, undefInputs, poisonInputs } }
+    ? {
+        text: text.replace(/\r\n?/g, "\n"),
+        module: module.replace(/\r\n?/g, "\n"),
+        options: { widths, seconds, undefInputs, poisonInputs },
+      }
     : undefined;
 }
 

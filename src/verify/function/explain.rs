@@ -40,6 +40,10 @@ fn action(witness: &Witness, number: Option<u32>) -> String {
 /// The lane or the byte in which the values of a difference differ.
 fn differing_part(witness: &Witness, difference: &Difference) -> Option<DifferingPart> {
     let Difference::Values { source, target, aspect, .. } = difference else { return None };
+    // A lane that the source chooses may differ here and still be right.
+    if witness.could_differ(source) {
+        return None;
+    }
     let [source, target] = [source, target].map(|value| witness.value(value));
     let Aspect::Memory(Pointer { block, offset, .. }) = *aspect else {
         return DifferingPart::of_values(&source, &target);

@@ -9,7 +9,7 @@ use edit::{Edit, Text};
 use web_time::Instant;
 
 use super::{MAX_EDITS, Repair, Repaired, changed_lines};
-use crate::ir::{Constant, Function, Module, Op, ValueRef};
+use crate::ir::{Constant, Effect, Function, Module, Op, ValueRef};
 use crate::semantics::{Definition, Side};
 use crate::solve::{Coverage, Limit};
 use crate::syntax::ll::entity::patched;
@@ -74,6 +74,13 @@ impl Search<'_> {
     }
 
     fn strengthen_source(&mut self) -> Option<Vec<Edit>> {
+        // Only the result is checked for being always poison, not what is stored or passed on.
+        let passes_values_on = |op: &Op| {
+            matches!(op.effect(), Effect::Anything | Effect::Access { writes: Some(_), .. })
+        };
+        if self.sides[0].function.instructions.iter().any(|it| passes_values_on(&it.op)) {
+            return None;
+        }
         let mut each_alone = self.sides[0].required_flags().into_iter().map(|edit| vec![edit]);
         each_alone.find(|edits| self.proves(edits) && self.can_give_a_value(edits))
     }

@@ -27,7 +27,10 @@ define %T @llvm.objectsize(ptr %p, i1 %wants.least, i1 %null.is.unknown, i1 %is.
   %is.null = icmp eq ptr %p, null
   %is.unknown = and i1 %is.null, %null.is.unknown
   %unknown = select i1 %wants.least, %T 0, %T -1
-  %r = select i1 %is.unknown, %T %unknown, %T %bound
+  %is.empty = icmp eq %T %exact, 0
+  %is.nothing = and i1 %is.null, %is.empty
+  %known = select i1 %is.nothing, %T 0, %T %bound
+  %r = select i1 %is.unknown, %T %unknown, %T %known
   %settled = freeze %T %r
   ret %T %settled
 }

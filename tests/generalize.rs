@@ -57,8 +57,8 @@ fn a_wrong_example_gets_its_counterexample_and_no_rule() {
 
 #[test]
 fn a_rule_from_an_undecided_example_says_so() {
-    let source = "%old = atomicrmw add ptr null, i32 1 seq_cst\n%r = mul i32 %x, 8";
-    let target = "%old = atomicrmw add ptr null, i32 1 monotonic\n%r = shl i32 %x, 3";
+    let source = "fence seq_cst\n%r = mul i32 %x, 8";
+    let target = "fence acquire\n%r = shl i32 %x, 3";
     let output = on_pair(source, target, &[]).stdout;
     assert!(output.contains("the example as a whole is unsupported"), "{output}");
 }

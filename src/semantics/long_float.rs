@@ -8,8 +8,7 @@ use super::{Core, Encoded, Operation, Scalar, Value};
 use crate::ir::{CastOp, FloatKind, Intrinsic, Op, Type};
 use crate::term::{Term, Terms, term};
 
-const FACT: &str =
-    "arithmetic on an `x86_fp80` whose leading bit does not fit its exponent gives poison";
+const FACT: &str = "an operation on the value of an `x86_fp80` whose leading bit does not fit its exponent gives poison";
 /// The position of the leading bit. The exponent and the sign follow.
 const LEADING: u32 = 63;
 const EXPONENT_BITS: u32 = 15;

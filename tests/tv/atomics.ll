@@ -159,3 +159,62 @@ define i8 @tgt_unordered_load_becomes_plain(ptr %p) {
   %r = load i8, ptr %p
   ret i8 %r
 }
+
+; expect: unsupported
+define void @src_updates_find_different_values(ptr %p, ptr %q) {
+  store atomic i32 0, ptr %p seq_cst, align 4
+  store atomic i32 0, ptr %q seq_cst, align 4
+  %k = freeze i32 poison
+  %a = atomicrmw and ptr %p, i32 %k seq_cst
+  %b = atomicrmw or ptr %q, i32 %k seq_cst
+  ret void
+}
+define void @tgt_updates_find_different_values(ptr %p, ptr %q) {
+  store atomic i32 0, ptr %p seq_cst, align 4
+  store atomic i32 0, ptr %q seq_cst, align 4
+  %a = atomicrmw or ptr %p, i32 0 seq_cst
+  %b = atomicrmw or ptr %q, i32 0 seq_cst
+  ret void
+}
+
+; expect: unsupported
+define i32 @src_second_load_acquires(ptr %p) {
+  %a = load atomic i32, ptr %p acquire, align 4
+  %b = load atomic i32, ptr %p acquire, align 4
+  ret i32 %b
+}
+define i32 @tgt_second_load_acquires(ptr %p) {
+  %a = load atomic i32, ptr %p monotonic, align 4
+  %b = load atomic i32, ptr %p acquire, align 4
+  ret i32 %b
+}
+
+; expect: unsupported
+define i32 @src_idle_update_in_one_thread(ptr %p) {
+  %a = atomicrmw or ptr %p, i32 0 syncscope("singlethread") monotonic
+  ret i32 %a
+}
+define i32 @tgt_idle_update_in_one_thread(ptr %p) {
+  %a = load atomic i32, ptr %p syncscope("singlethread") monotonic, align 4
+  ret i32 %a
+}
+
+; expect: unsupported
+define i32 @src_blocks_in_another_order(ptr %p) {
+  br i1 true, label %a, label %b
+a:
+  %x = load atomic i32, ptr %p acquire, align 4
+  ret i32 %x
+b:
+  %y = load atomic i32, ptr %p seq_cst, align 4
+  ret i32 %y
+}
+define i32 @tgt_blocks_in_another_order(ptr %p) {
+  br i1 true, label %a, label %b
+b:
+  %y = load atomic i32, ptr %p monotonic, align 4
+  ret i32 %y
+a:
+  %x = load atomic i32, ptr %p seq_cst, align 4
+  ret i32 %x
+}

@@ -318,3 +318,44 @@ define i64 @tgt_product_of_halves(i64 %x, i64 %y) {
   %r = mul i64 %x, %y
   ret i64 %r
 }
+
+; expect: unsupported address space
+define i8 @src_null_in_another_space_may_overlap(ptr %p) {
+  store i8 1, ptr %p
+  store i8 2, ptr addrspace(3) null
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+define i8 @tgt_null_in_another_space_may_overlap(ptr %p) {
+  store i8 1, ptr %p
+  store i8 2, ptr addrspace(3) null
+  ret i8 1
+}
+
+; expect: unsupported
+define void @src_null_cast_to_a_place() {
+  %q = addrspacecast ptr addrspace(3) null to ptr
+  store i8 1, ptr %q
+  ret void
+}
+define void @tgt_null_cast_to_a_place() {
+  ret void
+}
+
+; expect: unsupported
+define i64 @src_size_of_null() {
+  %r = call i64 @llvm.objectsize.i64.p0(ptr null, i1 false, i1 false, i1 false)
+  ret i64 %r
+}
+define i64 @tgt_size_of_null() {
+  ret i64 42
+}
+
+; expect: unsupported
+define i1 @src_annotated_test_of_a_literal() {
+  %r = call i1 @llvm.is.constant.i32(i32 noundef 1)
+  ret i1 %r
+}
+define i1 @tgt_annotated_test_of_a_literal() {
+  ret i1 false
+}

@@ -67,11 +67,13 @@ impl Machine {
         self.caller().observe(name, operands)
     }
 
-    /// Any value of this type, or poison, but the same one on both sides.
-    pub fn probe(&mut self, ty: &Type) -> Encoded<Value> {
+    /// Any value of this type, or poison, but for one `number` the same on both sides.
+    pub fn probe(&mut self, ty: &Type, number: usize) -> Encoded<Value> {
         let scalars = self.each_slot(ty, |core, position, element| {
-            let (name, sort) =
-                (format!("probe.{ty}.{position}"), Sort::Bits(core.scalar_width(element)?));
+            let (name, sort) = (
+                format!("probe.{number}.{ty}.{position}"),
+                Sort::Bits(core.scalar_width(element)?),
+            );
             let poison = core.unknown(&format!("{name}.poison"), &[], Sort::Bool);
             Ok(Scalar { bits: core.unknown(&name, &[], sort), poison })
         })?;

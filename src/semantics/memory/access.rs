@@ -187,12 +187,16 @@ impl Memory {
     /// may have a block in common, which only the target could tell.
     pub(super) fn use_space(&mut self, core: &mut Core, pointer: Pointer) -> Encoded<()> {
         let space = pointer.space;
-        // All spaces have the same block for null, which would make them overlap there.
-        if (space.0 != 0 || self.contract(core.side).null_is_valid)
-            && core.terms.eq_int(pointer.block, 0) != Term::FALSE
-            && *self.space_of_null.get_or_insert(space) != space
-        {
-            return Err(core.unsupported("access to two address spaces in which null is valid"));
+        // What lies in the block of null, where that is valid, may be any block in another space.
+        let is_local = core.is_local(pointer.block) == Term::TRUE;
+        self.may_access_null |= (space.0 != 0 || self.contract(core.side).null_is_valid)
+            && !is_local
+            && core.terms.eq_int(pointer.block, 0) != Term::FALSE;
+        if !is_local && !self.outside_spaces.contains(&space) {
+            self.outside_spaces.push(space);
+        }
+        if self.may_access_null && self.outside_spaces.len() > 1 {
+            return Err(core.unsupported("access to two address spaces, one with a valid null"));
         }
         let first = *self.space.get_or_insert(space);
         if first == space {

@@ -50,7 +50,14 @@ impl Memory {
             offset = core.terms.ite(is_location, pointer.offset, offset);
         }
         let fails = core.unknown(&format!("{name}.fails"), &arguments, Sort::Bool);
-        Ok((core.pack(Pointer { space: to, offset, ..pointer }), fails))
+        let mut block = pointer.block;
+        // Null may be a place in its own space, and so in any block of another.
+        if pointer.space.0 != 0 {
+            let elsewhere = core.unknown(&format!("{name}.null"), &[], core.terms.sort(block));
+            let is_null_block = core.terms.eq_int(block, 0);
+            block = core.terms.ite(is_null_block, elsewhere, block);
+        }
+        Ok((core.pack(Pointer { space: to, block, offset, ..pointer }), fails))
     }
 
     pub(in crate::semantics) fn execute_pointer(

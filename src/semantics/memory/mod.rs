@@ -89,8 +89,10 @@ pub struct Memory {
     locals: Vec<(Allocation, Rc<block::Object>)>,
     /// The first address space that is accessed.
     space: Option<AddressSpace>,
-    /// The one address space in which an access may succeed in the block of null.
-    space_of_null: Option<AddressSpace>,
+    /// Those in which anything but a local block may be accessed.
+    outside_spaces: Vec<AddressSpace>,
+    /// Whether an access may succeed in the block of null.
+    may_access_null: bool,
     frames: [Frame; 2],
     placements: Vec<address::Placement>,
     conversions: conversions::Conversions,

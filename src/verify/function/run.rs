@@ -82,6 +82,8 @@ pub(super) struct Runner<'a> {
     cuts: Vec<(Term, Span)>,
     /// How many branches could go more than one way.
     forks: usize,
+    /// How many have been made. Two updates need not find the same value.
+    probes: usize,
 }
 
 impl<'a> Runner<'a> {
@@ -119,6 +121,7 @@ impl<'a> Runner<'a> {
             reads: Vec::new(),
             cuts: Vec::new(),
             forks: 0,
+            probes: 0,
         };
         let entry =
             Edge { path: Path::default(), position: Position::default(), incoming: Vec::new() };
@@ -246,7 +249,8 @@ impl<'a> Runner<'a> {
                     continue;
                 }
                 Op::Opaque(ref opcode) if &**opcode == PROBE => {
-                    self.machine.probe(&instruction.ty)?
+                    self.probes += 1;
+                    self.machine.probe(&instruction.ty, self.probes)?
                 }
                 Op::Br | Op::Switch | Op::Ret | Op::Unreachable => {
                     path = path.narrowed(reached);

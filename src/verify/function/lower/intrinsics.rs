@@ -63,6 +63,12 @@ pub(super) fn lower(editor: &mut Editor, id: InstId, has_fixed_stack: bool) {
     let truth = Constant::Bits(Bits::from_bool(true));
     match (kind, &old.operands[..]) {
         (Lowered::Predicated(masked, position), _) => as_masked(editor, id, masked, position),
+        // The definition would let it be false.
+        (Lowered::IsConstant, [Operand { value: ValueRef::Constant(Constant::Bits(_)), .. }])
+            if old.is_annotated() =>
+        {
+            editor[id].op = Op::Opaque("llvm.is.constant with attributes".into());
+        }
         _ if old.is_annotated() => {}
         (
             Lowered::IsConstant,

@@ -23,6 +23,13 @@ impl Weakened {
             let all = ids.map(|&id| (id, side.function.instruction(id)));
             Vec::from_iter(all.filter(|(_, it)| shared_kind(it).is_some()))
         });
+        // The text gives the order of execution only within a block.
+        if old.len() > 1 && sides.iter().any(|side| side.function.blocks.len() > 1) {
+            return None;
+        }
+        let is_alone = |at: &Instruction| {
+            old.iter().filter(|(_, other)| place(other) == place(at)).count() == 1
+        };
         // A fence, or a call that holds one, can stand in for an ordering.
         let may_fence = |it: &Instruction| matches!(it.op, Op::Call(_) | Op::Opaque(_));
         let has_fence = sides[1].function.instructions.iter().any(may_fence);
@@ -46,7 +53,8 @@ impl Weakened {
                 _ if has_fence => return None,
                 _ => format!("`{}` with `{}`", old.op.row().name, before.ordering),
             };
-            let found = is_shared(sides[0], old)
+            // A second access to the place may make up for the loss, and a narrow scope may hide it.
+            let found = (is_shared(sides[0], old) && is_alone(old) && before.scope.is_none())
                 .then(|| Weakened { access: id, event: format!("{ATOMIC}{event}") });
             first = first.or(found);
         }
@@ -67,16 +75,19 @@ impl Weakened {
     }
 }
 
+fn place(access: &Instruction) -> Option<&ValueRef> {
+    Some(&access.operands.get(usize::from(matches!(access.op, Op::Store(_))))?.value)
+}
+
 /// Whether other threads may read and write the place of this access.
 fn is_shared(side: Definition, access: &Instruction) -> bool {
-    let pointer = &access.operands[usize::from(matches!(access.op, Op::Store(_)))];
-    match &pointer.value {
-        ValueRef::Parameter(index) => !side
+    match place(access) {
+        Some(ValueRef::Parameter(index)) => !side
             .function
             .attributes
             .parameter(*index as usize)
             .has_any(&[Attr::NoAlias, Attr::ByVal]),
-        ValueRef::Constant(Constant::Global(name)) => {
+        Some(ValueRef::Constant(Constant::Global(name))) => {
             side.module.globals.get(name).is_some_and(|it| {
                 !it.constant
                     && !it.properties.has_local_linkage()

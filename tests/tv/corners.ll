@@ -98,7 +98,7 @@ define i16 @tgt_copy_between_spaces(ptr addrspace(1) %p) {
   ret i16 %r
 }
 
-; expect: unsupported overlap
+; expect: unsupported address space
 define i16 @src_spaces_may_overlap(ptr %p, ptr addrspace(1) %q) {
   store i16 1, ptr %p
   store i16 2, ptr addrspace(1) %q

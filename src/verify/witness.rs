@@ -254,7 +254,7 @@ impl<'a> Witness<'a> {
             target_result: Some(target),
             ..
         } = &counterexample
-            && !source_chooses
+            && !results.is_some_and(|(source, _)| self.is_chosen(source))
         {
             counterexample.part = DifferingPart::of_values(source, target);
         }
@@ -263,17 +263,29 @@ impl<'a> Witness<'a> {
     }
 
     /// Whether some other pick of the source would show in this value.
-    pub(super) fn could_differ(&self, value: &Value) -> bool {
+    fn could_differ(&self, value: &Value) -> bool {
+        self.depends_on(value, self.refinement.choices.iter().map(|choice| choice.var))
+    }
+
+    /// The same, where the choices count too that the query has no need of.
+    pub(super) fn is_chosen(&self, value: &Value) -> bool {
+        let mut roots = value.terms();
+        roots.extend(self.refinement.resolution.reads.values());
+        let own = self.machine().variables_in(&roots).into_iter();
+        self.depends_on(value, own.filter(|(_, it)| it.side == Side::Source).map(|(term, _)| term))
+    }
+
+    fn depends_on(&self, value: &Value, choices: impl Iterator<Item = Term>) -> bool {
         let terms = &self.machine().terms;
         let value_terms = value.terms();
         let shown = terms.evaluate(&value_terms, &self.model);
         let (placeholders, meanings): (Vec<Term>, Vec<Term>) =
             self.refinement.resolution.reads.iter().unzip();
         let mut other = self.model.clone();
-        for choice in &self.refinement.choices {
-            other.variables.extend(
-                self.refinement.symbol_of(choice.var).zip(Some(self.bits(choice.var).not())),
-            );
+        for choice in choices {
+            other
+                .variables
+                .extend(self.refinement.symbol_of(choice).zip(Some(self.bits(choice).not())));
         }
         let values = terms.evaluate(&meanings, &other);
         other.variables.extend(

@@ -33,7 +33,7 @@ const ARRANGEMENTS: [&str; 9] = [
     "%r = call T @llvm.vector.splice.left(T %a, T %b, i32 1)",
     "%r = call T @llvm.vector.splice.right(T %a, T %b, i32 3)",
     "%w = call <8 x i8> @llvm.vector.interleave2(T %a, T %b)\n%r = call T @llvm.vector.extract(<8 x i8> %w, i64 4)",
-    "%w = call <16 x i8> @llvm.vector.interleave4(T %a, T %b, T %c, T %a)\n%r = call T @llvm.vector.extract(<16 x i8> %w, i64 4)",
+    "%w = call <8 x i8> @llvm.vector.interleave2(T %a, T %c)\n%r = call T @llvm.vector.extract(<8 x i8> %w, i64 0)",
     "%p = call {<2 x i8>, <2 x i8>} @llvm.vector.deinterleave2(T %a)\n%odd = extractvalue {<2 x i8>, <2 x i8>} %p, 1\n\
      %r = call T @llvm.vector.insert(T %b, <2 x i8> %odd, i64 2)",
     "%w = shufflevector T %a, T %b, <6 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5>\n\

@@ -41,7 +41,7 @@ fn action(witness: &Witness, number: Option<u32>) -> String {
 fn differing_part(witness: &Witness, difference: &Difference) -> Option<DifferingPart> {
     let Difference::Values { source, target, aspect, .. } = difference else { return None };
     // A lane that the source chooses may differ here and still be right.
-    if witness.could_differ(source) {
+    if witness.is_chosen(source) {
         return None;
     }
     let [source, target] = [source, target].map(|value| witness.value(value));

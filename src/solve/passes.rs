@@ -33,9 +33,9 @@ pub enum FixedPass {
     Splitting(SplitOrder, u64),
     /// The whole list again, on the smallest parts in which two compared values differ.
     Peeling,
-    /// Arithmetic on the positions of bits, by Z3.
+    /// Arithmetic on the positions of bits.
     Positions(u64),
-    /// Arithmetic on integers, by Z3.
+    /// Arithmetic on integers.
     Integers(Products, u64),
     /// The exact circuit, with selections moved outward.
     LiftedCircuit(u64),
@@ -101,9 +101,13 @@ pub const WHOLE: &[FixedPass] = &[
     FixedPass::Sampling(300),
     FixedPass::Enumeration(3_000),
     FixedPass::Equalities { above_terms: 40, steps: scaled(4_000, 50) },
+    FixedPass::Lemmas(scaled(2_000, 30)),
+    // These are too few steps for Z3 to start.
+    FixedPass::Integers(Products::Lemmas, 8_000),
     FixedPass::Lemmas(scaled(8_000, 100)),
     FixedPass::IfOnlyShifts(&[
-        FixedPass::Circuit { linear: scaled(2_000, 30), nonlinear: scaled(2_000, 30) },
+        FixedPass::Circuit { linear: scaled(1_000, 15), nonlinear: scaled(1_000, 15) },
+        FixedPass::Positions(8_000),
         FixedPass::ShiftCases(25_000),
     ]),
     FixedPass::Circuit { linear: scaled(16_000, 200), nonlinear: scaled(8_000, 100) },
@@ -135,6 +139,8 @@ pub const GOAL_STAGES: [&[FixedPass]; 3] = [
     &[FixedPass::Enumeration(5_000_000), FixedPass::Z3],
 ];
 
+/// For each problem of positions or integers, before Z3 gets it.
+pub const LINEAR_BEFORE_Z3: u64 = 60_000;
 /// For [`FixedPass::Diagram`].
 pub const MAX_DIAGRAM_TERMS: usize = 160;
 /// In [`FixedPass::Splitting`], for one case.
@@ -151,7 +157,7 @@ pub enum GeneralPass {
     Automaton(u64),
     /// The same, on the smallest parts in which two compared values differ.
     Peeling(u64),
-    /// Arithmetic on the positions of bits, by Z3, for [`GENERAL_POSITIONS`] steps.
+    /// Arithmetic on the positions of bits, for [`GENERAL_POSITIONS`] steps.
     Positions,
     /// The automaton again, if it had run out of steps.
     LongerAutomaton(ByShape),
@@ -159,7 +165,7 @@ pub enum GeneralPass {
     Splitting { steps: ByShape, each_case: u64 },
     /// The automaton, with all lemmas.
     AllLemmas(ByShape),
-    /// Arithmetic on integers, by Z3.
+    /// Arithmetic on integers.
     Integers(u64),
 }
 

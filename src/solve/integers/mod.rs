@@ -1,14 +1,17 @@
 //! Products and quotients as arithmetic on integers, where the width hardly matters.
 
 mod encode;
+mod linear;
 mod positions;
 mod sum;
 mod system;
 
+use num_bigint::BigInt;
+
 use self::encode::Encoder;
 use self::positions::Positions;
 use super::lemmas::{is_product, with_powers_of_two};
-use super::{Budget, Search, Stop, smt};
+use super::{Budget, Search, Stop, passes, smt};
 use crate::ir::Bits;
 use crate::term::{Term, TermOp, Terms, WidthAssignment};
 
@@ -20,13 +23,19 @@ const MAX_POSITIONAL_TERMS: usize = 200;
 /// Wider numbers make the linear solver slow.
 const MAX_WIDTH: u32 = 512;
 
-/// What Z3 is told about the product of two unknowns.
+/// What the solver is told about the product of two unknowns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Products {
     /// Linear lemmas.
     Lemmas,
     /// That it is their product. Versions of Z3 differ much in what they make of it.
     Exact,
+}
+
+/// The values of the constants `wanted` in a solution of the problem, or none if it has no solution.
+fn ask(problem: &str, wanted: &[String], budget: &Budget) -> Result<Option<Vec<BigInt>>, Stop> {
+    let own = linear::solve(problem, wanted, &budget.capped(passes::LINEAR_BEFORE_Z3));
+    budget.optional(own)?.map_or_else(|| smt::ask(problem, TACTICS, wanted, budget), Ok)
 }
 
 fn is_suited(terms: &Terms, cone: &[Term]) -> bool {
@@ -62,7 +71,7 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
             break;
         }
         let wanted = if is_fixed { &expressions[..] } else { &[] };
-        let Some(values) = smt::ask(&problem, TACTICS, wanted, budget)? else {
+        let Some(values) = ask(&problem, wanted, budget)? else {
             return Ok(None);
         };
         if is_fixed {
@@ -121,7 +130,7 @@ pub fn rules_out_by_positions(
             if problem.len() > MAX_PROBLEM_BYTES {
                 break;
             }
-            if smt::ask(&problem, TACTICS, &[], budget)?.is_none() {
+            if ask(&problem, &[], budget)?.is_none() {
                 return Ok(true);
             }
         }

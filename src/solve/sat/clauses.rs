@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
-use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use batsat::{
+    Callbacks, ClauseKind, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool,
+};
 
 use super::circuit::{Circuit, Gate, Solution, Wire};
 use crate::solve::{Budget, Stop};
@@ -14,12 +16,48 @@ impl Circuit {
             return Ok(None);
         }
         let needed = self.needed_by(root);
-        let size = needed.iter().filter(|&&needed| needed).count();
+        let mut clauses = Clauses::new(needed.iter().filter(|&&needed| needed).count(), budget);
+        clauses.define(self, &needed)?;
+        clauses.require(&[root]);
+        clauses.solve(&mut EmptyTheory::new())
+    }
+}
+
+/// A SAT solver that knows some gates of a circuit. More may be added between searches.
+pub struct Clauses<'a> {
+    solver: Solver<Meter<'a>>,
+    budget: &'a Budget,
+    /// For each gate. It is `Lit::UNDEF` until the gate is defined.
+    literals: Vec<Lit>,
+}
+
+impl<'a> Clauses<'a> {
+    /// `size` is about how many gates there will be, which sets the price of a conflict.
+    pub fn new(size: usize, budget: &'a Budget) -> Clauses<'a> {
         let meter = Meter { budget, per_conflict: 8 + size / 250, unpaid: Cell::new(0) };
-        let mut solver = Solver::new(SolverOpts::default(), meter);
-        let mut literals = vec![Lit::UNDEF; self.gates.len()];
+        Clauses { solver: Solver::new(SolverOpts::default(), meter), budget, literals: Vec::new() }
+    }
+
+    /// The wire's gate must be defined.
+    pub fn literal(&self, wire: Wire) -> Lit {
+        self.literals[wire.gate()] ^ wire.is_negated()
+    }
+
+    /// One of these wires must be true.
+    pub fn require(&mut self, wires: &[Wire]) {
+        let mut clause = wires.iter().map(|&wire| self.literal(wire)).collect();
+        self.solver.add_clause_reuse(&mut clause);
+    }
+
+    /// Defines those of the `needed` gates that are new.
+    pub fn define(&mut self, circuit: &Circuit, needed: &[bool]) -> Result<(), Stop> {
+        let Clauses { solver, budget, literals } = self;
+        literals.resize(circuit.gates.len(), Lit::UNDEF);
         let mut buffer = Vec::new();
-        for (index, gate) in self.gates.iter().enumerate().filter(|(index, _)| needed[*index]) {
+        for (index, gate) in circuit.gates.iter().enumerate() {
+            if !needed[index] || literals[index] != Lit::UNDEF {
+                continue;
+            }
             budget.spend(1)?;
             let out = Lit::new(solver.new_var_default(), true);
             literals[index] = out;
@@ -64,8 +102,13 @@ impl Circuit {
                 solver.add_clause_reuse(&mut buffer);
             }
         }
-        solver.add_clause_reuse(&mut vec![literals[root.gate()] ^ root.is_negated()]);
-        let result = solver.solve_limited(&[]);
+        Ok(())
+    }
+
+    /// A solution that `theory` does not object to.
+    pub fn solve(&mut self, theory: &mut impl Theory) -> Result<Option<Solution>, Stop> {
+        let Clauses { solver, budget, literals } = self;
+        let result = solver.solve_limited_th(theory, &[]);
         if result == lbool::FALSE {
             return Ok(None);
         }
@@ -88,7 +131,7 @@ struct Meter<'a> {
 
 impl Callbacks for Meter<'_> {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        if matches!(kind, ClauseKind::Learnt) {
+        if matches!(kind, ClauseKind::Learnt | ClauseKind::Theory) {
             *self.unpaid.get_mut() += 4 * self.per_conflict;
         }
     }

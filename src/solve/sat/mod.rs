@@ -8,7 +8,8 @@ mod words;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use self::circuit::{Circuit, Solution, Wire};
+pub use self::circuit::{Circuit, Solution, Wire};
+pub use self::clauses::Clauses;
 use self::words::{Word, inverted, resized, sign};
 use super::{Budget, Search, Stop};
 use crate::ir::Bits;

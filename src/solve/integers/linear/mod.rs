@@ -1,0 +1,100 @@
+//! Linear arithmetic on integers, in this process. Most problems are decided here in less time than
+//! Z3 takes to start on one, and a browser has no Z3.
+//!
+//! The SAT solver chooses which comparisons hold, and the simplex method finds a point for them or
+//! a contradiction among them. A point may still be no solution: then the problem gets a comparison
+//! or a lemma that is true of all integers and excludes it.
+
+mod form;
+mod problem;
+mod read;
+mod simplex;
+mod theory;
+
+use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
+
+use self::form::{Affine, Form};
+use self::problem::Problem;
+use self::read::Value;
+use self::theory::Arithmetic;
+use crate::solve::sat::{Clauses, Solution, Wire};
+use crate::solve::{Budget, Stop};
+
+/// How often the range of an unknown is split. That need not end by itself.
+const MAX_BRANCHES: usize = 60;
+const BYTES_PER_STEP: usize = 30;
+
+/// The values of the constants `wanted` in a solution of `text`, or none if it has no solution.
+/// Stops as out of steps at a number beyond 128 bits, or at a product of unknowns.
+pub fn solve(text: &str, wanted: &[String], budget: &Budget) -> Result<Option<Vec<BigInt>>, Stop> {
+    budget.spend(text.len() / BYTES_PER_STEP)?;
+    let (mut problem, constants) = read::read(text).ok_or(Stop::Steps)?;
+    let Some((solution, point)) = search(&mut problem, budget)? else { return Ok(None) };
+    let value = |name: &String| match constants.get(name.as_str())? {
+        Value::Truth(wire) => Some(u8::from(solution.value(*wire)).into()),
+        Value::Number(number) => number.form.value(|unknown| point[unknown]).map(BigInt::from),
+    };
+    wanted.iter().map(value).collect::<Option<_>>().map(Some).ok_or(Stop::Steps)
+}
+
+fn search(problem: &mut Problem, budget: &Budget) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
+    let mut clauses = Clauses::new(problem.circuit.gates.len(), budget);
+    let (mut arithmetic, mut branches) = (Arithmetic::new(budget), 0);
+    loop {
+        hand_over(problem, &mut clauses, &mut arithmetic)?;
+        let Some(solution) = clauses.solve(&mut arithmetic)? else { return Ok(None) };
+        budget.spend(problem.circuit.gates.len() / 20)?;
+        if arithmetic.has_given_up || branches == MAX_BRANCHES {
+            return Err(Stop::Steps);
+        }
+        let (point, is_whole): (Vec<i128>, Vec<bool>) =
+            arithmetic.simplex.point.iter().map(|value| value.floor()).unzip();
+        if let Some(unknown) = is_whole.iter().position(|is_whole| !is_whole) {
+            // Whether it holds or not, this comparison excludes the point.
+            let value = Affine { form: Form::unit(unknown), offset: 0 };
+            problem.at_most(&value, &Affine::number(point[unknown])).ok_or(Stop::Steps)?;
+            branches += 1;
+        } else if !relate_results(problem, &solution, &point).ok_or(Stop::Steps)? {
+            return Ok(Some((solution, point)));
+        }
+    }
+}
+
+/// Gives the solvers what is new in the problem.
+fn hand_over(
+    problem: &mut Problem,
+    clauses: &mut Clauses,
+    arithmetic: &mut Arithmetic,
+) -> Result<(), Stop> {
+    clauses.define(&problem.circuit, &vec![true; problem.circuit.gates.len()])?;
+    for form in problem.forms.keys().skip(arithmetic.simplex.form_count()) {
+        arithmetic.simplex.add_form(form);
+    }
+    for comparison in problem.comparisons.drain(..) {
+        arithmetic.add(clauses.literal(comparison.wire), comparison);
+    }
+    problem.clauses.drain(..).for_each(|clause| clauses.require(&clause));
+    Ok(())
+}
+
+/// Where a function has two results for one argument, requires them to agree if the arguments do.
+/// Tells whether there was such a place.
+fn relate_results(problem: &mut Problem, solution: &Solution, point: &[i128]) -> Option<bool> {
+    let mut clashes: Vec<[(Affine, Wire); 2]> = Vec::new();
+    for results in &problem.functions {
+        let mut first_at = FxHashMap::default();
+        for (argument, &result) in results {
+            let at = argument.form.value(|unknown| point[unknown])?.checked_add(argument.offset)?;
+            let (other, theirs) = *first_at.entry(at).or_insert((argument, result));
+            if solution.value(result) != solution.value(theirs) {
+                clashes.push([(argument.clone(), result), (other.clone(), theirs)]);
+            }
+        }
+    }
+    for [(a, of_a), (b, of_b)] in &clashes {
+        let same = problem.equal(a, b)?;
+        problem.clauses.extend([vec![!same, !*of_a, *of_b], vec![!same, *of_a, !*of_b]]);
+    }
+    Some(!clashes.is_empty())
+}

@@ -250,6 +250,11 @@ impl Goal<'_> {
                 let steps = if self.shape(terms).is_linear { linear } else { nonlinear };
                 blasted(terms, formula, self.steps(terms, steps), budget)
             }
+            FixedPass::Mixed(steps) => {
+                let effort = budget.capped(self.steps(terms, steps));
+                let is_ruled_out = integers::rules_out_mixed(terms, formula, &effort);
+                proof(budget.optional(is_ruled_out)? == Some(true), Method::Integers)
+            }
             FixedPass::Diagram { linear, nonlinear } => {
                 let Shape { size, is_linear, has_shift } = self.shape(terms);
                 let effort = budget.capped(if is_linear { linear } else { nonlinear });

@@ -23,6 +23,8 @@ pub enum FixedPass {
     Lemmas(Scaled),
     /// The exact circuit. SAT solvers do badly on a nonlinear one: one with wide products.
     Circuit { linear: Scaled, nonlinear: Scaled },
+    /// A circuit in which wide sums and comparisons are integers.
+    Mixed(Scaled),
     /// The exact circuit, as a decision diagram.
     Diagram { linear: u64, nonlinear: u64 },
     /// These passes, if the formula is linear and shifts by an amount that is not constant.
@@ -55,6 +57,7 @@ impl FixedPass {
             Equalities { .. }
                 | Lemmas(_)
                 | Circuit { .. }
+                | Mixed(_)
                 | Diagram { .. }
                 | Splitting(..)
                 | LiftedCircuit(_)
@@ -88,6 +91,7 @@ pub const AS_GIVEN: &[FixedPass] =
 pub const BEFORE_ABSTRACT_FLOATS: &[FixedPass] = &[FixedPass::Sampling(1_500)];
 pub const ABSTRACT_FLOATS: &[FixedPass] = &[
     FixedPass::Circuit { linear: scaled(2_000, 20), nonlinear: scaled(2_000, 20) },
+    FixedPass::Mixed(scaled(10_000, 60)),
     FixedPass::Equalities { above_terms: 40, steps: scaled(10_000, 50) },
     FixedPass::Circuit { linear: scaled(200_000, 0), nonlinear: scaled(200_000, 0) },
 ];
@@ -100,6 +104,7 @@ pub const WHOLE: &[FixedPass] = &[
     FixedPass::Enumeration(200),
     FixedPass::Sampling(300),
     FixedPass::Enumeration(3_000),
+    FixedPass::Mixed(scaled(4_000, 60)),
     FixedPass::Equalities { above_terms: 40, steps: scaled(4_000, 50) },
     FixedPass::Lemmas(scaled(2_000, 30)),
     // These are too few steps for Z3 to start.
@@ -122,6 +127,7 @@ pub const GOAL_STAGES: [&[FixedPass]; 3] = [
         FixedPass::Splitting(SplitOrder::Oldest, 20_000),
         FixedPass::Enumeration(100_000),
         FixedPass::Peeling,
+        FixedPass::Mixed(scaled(200_000, 0)),
         FixedPass::Diagram { linear: 150_000, nonlinear: 0 },
         FixedPass::Positions(200_000),
         FixedPass::Integers(Products::Lemmas, 500_000),

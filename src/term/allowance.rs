@@ -61,6 +61,11 @@ impl Allowance {
         self.0.overrun.get().map_or(Ok(()), |&overrun| Err(overrun))
     }
 
+    /// How many terms have been built or visited.
+    pub fn work(&self) -> u64 {
+        self.0.work.load(Ordering::Relaxed)
+    }
+
     /// Notes that `count` terms of a graph of this size were built or visited.
     pub(super) fn spend(&self, count: usize, graph_size: usize) {
         let meter = &*self.0;

@@ -21,6 +21,8 @@ use crate::term::{Model, Sort, Symbol, Term, TermOp, Terms};
 
 /// Past this many picks, more are unlikely to settle a query that has wide choices.
 const MAX_PICKS: usize = 40;
+/// Once Z3 has shown that picks can give no proof, they look for a model until there are this many.
+const MAX_PICKS_WITHOUT_PROOF: usize = 80;
 /// After this many picks, the candidates alone are searched for a while.
 const PICKS_BEFORE_PAIRING: usize = 3;
 /// With at most this many bits of choices, picks go on until all are tried.
@@ -194,7 +196,7 @@ fn by_picks(terms: &mut Terms, mut instances: Instances, budget: &Budget) -> Dec
             }
         }
     }
-    let both = terms.and(instances.formula, instances.conjunction);
+    let (both, mut most_picks) = (terms.and(instances.formula, instances.conjunction), usize::MAX);
     if let Some(found) =
         budget.optional(smt::decide(terms, both, &instances.variables(), &budget.share(0.6)))?
     {
@@ -205,12 +207,14 @@ fn by_picks(terms: &mut Terms, mut instances: Instances, budget: &Budget) -> Dec
         {
             return Ok((Some(model), Method::Quantifiers));
         }
+        most_picks = MAX_PICKS_WITHOUT_PROOF;
     }
-    loop {
+    while instances.picks.len() < most_picks {
         if let Some(decision) = refine(terms, &mut instances, budget)? {
             return Ok(decision);
         }
     }
+    Err(Stop::Failed("it depends on an unknown function at every choice of the source".into()))
 }
 
 /// Looks for a model with every Boolean variable false. No input is then undef, so few choices

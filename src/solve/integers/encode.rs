@@ -72,6 +72,12 @@ fn wrapping(terms: &Terms, condition: Term) -> Option<(NoWrap, bool)> {
     })
 }
 
+/// Whether the term keeps a few low bits of a value, as is done to the amount of a rotation.
+fn is_masked_amount(terms: &Terms, term: Term) -> bool {
+    let mask = terms.operands(term, TermOp::And).and_then(|[_, mask]| terms.as_int(mask));
+    mask.is_some_and(|mask| (1..512).contains(&mask) && mask & (mask + 1) == 0)
+}
+
 impl<'a> Encoder<'a> {
     pub fn new(terms: &'a Terms, formula: Term, multiplies: bool) -> Encoder<'a> {
         use TermOp::*;
@@ -382,7 +388,7 @@ impl<'a> Encoder<'a> {
         let ones = if signedness == Signed { number(-1) } else { &self.range(width) - &number(1) };
         Some(match (&node.op, &node.args[..]) {
             (Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor, _)
-                if !self.multiplies =>
+                if !self.multiplies && !is_masked_amount(terms, term) =>
             {
                 return None;
             }

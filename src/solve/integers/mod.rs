@@ -2,6 +2,7 @@
 
 mod encode;
 mod linear;
+mod mixed;
 mod positions;
 mod sum;
 mod system;
@@ -9,6 +10,7 @@ mod system;
 use num_bigint::BigInt;
 
 use self::encode::Encoder;
+pub use self::mixed::rules_out as rules_out_mixed;
 use self::positions::Positions;
 use super::lemmas::{is_product, with_powers_of_two};
 use super::{Budget, Search, Stop, passes, smt};

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::circuit::{Circuit, Solution, Wire};
 pub use self::clauses::Clauses;
-use self::words::{Word, inverted, resized, sign};
+pub use self::words::Word;
+use self::words::{inverted, resized, sign};
 use super::{Budget, Search, Stop};
 use crate::ir::Bits;
 use crate::term::{Arithmetic, Signedness, Symbol, Term, TermOp, Terms, WidthAssignment};
@@ -87,7 +88,8 @@ fn decide(
     })))
 }
 
-fn blast(
+/// The circuit of one operation.
+pub fn blast(
     circuit: &mut Circuit,
     op: &TermOp,
     args: &[&[Wire]],

@@ -16,8 +16,10 @@ use crate::verify::reads::{OperandRead, Provider, read_operands};
 
 /// The most instructions that one side may execute, over all paths and iterations.
 const MAX_STEPS: usize = 100_000;
-/// A loop that is certain to go on is followed past the default bound for this many instructions.
+/// A loop that is certain to go on is followed past the default bound for this many instructions,
+/// and until this many terms have been built or visited: each load looks at all stores before it.
 const MAX_CERTAIN_STEPS: usize = 4000;
+const MAX_CERTAIN_WORK: u64 = 400_000;
 
 /// How often a loop may go back to its head.
 #[derive(Clone, Copy, Debug)]
@@ -35,12 +37,12 @@ impl Bound {
         count
     }
 
-    /// For how many instructions a loop that is certain to go on is followed.
-    fn certain_steps(self) -> usize {
+    /// Whether a loop that is certain to go on is still followed, after this much of a run.
+    fn follows_certain_loop(self, steps: usize, work: u64) -> bool {
         match self {
-            Bound::Exactly(_) => 0,
-            Bound::Uncertain(_) => MAX_CERTAIN_STEPS,
-            Bound::Far(_) => MAX_STEPS * 9 / 10,
+            Bound::Exactly(_) => false,
+            Bound::Uncertain(_) => steps < MAX_CERTAIN_STEPS && work < MAX_CERTAIN_WORK,
+            Bound::Far(_) => steps < MAX_STEPS * 9 / 10,
         }
     }
 }
@@ -84,6 +86,8 @@ pub(super) struct Runner<'a> {
     forks: usize,
     /// How many have been made. Two updates need not find the same value.
     probes: usize,
+    /// What the budget's allowance had counted before the run.
+    earlier_work: u64,
 }
 
 impl<'a> Runner<'a> {
@@ -122,6 +126,7 @@ impl<'a> Runner<'a> {
             cuts: Vec::new(),
             forks: 0,
             probes: 0,
+            earlier_work: budget.allowance().work(),
         };
         let entry =
             Edge { path: Path::default(), position: Position::default(), incoming: Vec::new() };
@@ -175,7 +180,8 @@ impl<'a> Runner<'a> {
             let paths: Vec<&Path> =
                 self.pending[body.start].iter().map(|edge| &edge.path).collect();
             let again = Path::merge(&mut self.machine.terms, &paths).0.condition();
-            let is_free = self.steps.len() < self.bound.certain_steps();
+            let work = self.budget.allowance().work() - self.earlier_work;
+            let is_free = self.bound.follows_certain_loop(self.steps.len(), work);
             if again == Term::FALSE {
                 self.pending[body.start].clear();
                 return Ok(());

@@ -18,7 +18,8 @@ use crate::verify::{
 const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
 /// The part of the budget for an attempt without undef inputs.
 const PLAIN_SHARE: f64 = 0.3;
-const TRIAL_SHARE: f64 = 0.7;
+/// Once a pair is known to be right within a bound, the part for a greater one, and for long runs.
+const FURTHER_SHARE: f64 = 0.25;
 const ONE_PASS_SHARE: f64 = 0.25;
 const ONE_PASS_STEPS: u64 = 300_000;
 
@@ -77,7 +78,7 @@ impl Pair<'_> {
         }
         for &bound in DEFAULT_BOUNDS[1..].iter().filter(|_| is_open) {
             if best.outcome.verdict == Verdict::Bounded {
-                let deeper = self.at_every_length(self.setting(unroll, bound), budget);
+                let deeper = self.at_every_length(self.setting(unroll, bound), &budget.share(FURTHER_SHARE));
                 if !matches!(deeper.outcome.verdict, Verdict::Unknown | Verdict::Unsupported) {
                     best = deeper;
                 }
@@ -85,7 +86,7 @@ impl Pair<'_> {
         }
         if is_open && best.outcome.verdict == Verdict::Bounded && !self.has_scalable_types() {
             return self
-                .by_trials(self.setting(unroll, 0), &budget.share(TRIAL_SHARE))
+                .by_trials(self.setting(unroll, 0), &budget.share(FURTHER_SHARE))
                 .unwrap_or(best);
         }
         best
@@ -155,19 +156,21 @@ impl Pair<'_> {
         {
             return self.decide(setting, budget);
         }
-        let first = self.decide(setting, &budget.share(1.0).capped(QUICK_STEPS))?;
-        if !matches!(
-            first.outcome.verdict,
-            Verdict::Unknown | Verdict::Unsupported | Verdict::Bounded
-        ) {
-            return Some(first);
+        let (mut encoded, quick) = (self.refinement(setting, budget), budget.capped(QUICK_STEPS));
+        let first = self.answer(&mut encoded, setting, &quick)?;
+        // More steps would change nothing.
+        let is_final = first.outcome.verdict != Verdict::Unknown && quick.check().is_ok();
+        match first.outcome.verdict {
+            Verdict::Unknown | Verdict::Unsupported => {}
+            Verdict::Bounded if !is_final => {}
+            _ => return Some(first),
         }
         let inputs = InputModel { undef: UndefModel::Never, ..setting.inputs };
         let plain = self.decide(Setting { inputs, ..setting }, &budget.share(PLAIN_SHARE))?;
         if plain.outcome.verdict == Verdict::Refuted {
             return Some(plain);
         }
-        let mut full = self.decide(setting, budget)?;
+        let mut full = if is_final { first } else { self.answer(&mut encoded, setting, budget)? };
         if let (Verdict::Unknown, Verdict::Proved, Some(reason)) =
             (full.outcome.verdict, plain.outcome.verdict, &mut full.outcome.reason)
         {
@@ -178,16 +181,26 @@ impl Pair<'_> {
 
     /// Absent if the answer needs a value of `vscale`.
     pub(super) fn decide(&self, setting: Setting, budget: &Budget) -> Option<Validation> {
-        let (mut refinement, trace) = match self.refinement(setting, budget) {
-            Ok(encoded) => encoded,
+        self.answer(&mut self.refinement(setting, budget), setting, budget)
+    }
+
+    /// It may be asked again with a greater budget, unless it refutes.
+    fn answer(
+        &self,
+        encoded: &mut Result<(Refinement, Trace), Failure>,
+        setting: Setting,
+        budget: &Budget,
+    ) -> Option<Validation> {
+        let (refinement, trace) = match encoded {
+            Ok((refinement, trace)) => (refinement, &*trace),
             Err(Failure { cause: Unmodelled::Unsupported(reason), side }) => {
-                return Some(Validation::because(Verdict::Unsupported, side, reason));
+                return Some(Validation::because(Verdict::Unsupported, *side, reason.clone()));
             }
             Err(Failure { cause: Unmodelled::TooLarge(reason), side }) => {
-                return Some(Validation::because(Verdict::Unknown, side, reason));
+                return Some(Validation::because(Verdict::Unknown, *side, reason.clone()));
             }
             Err(Failure { cause: Unmodelled::Stopped(overrun), .. }) => {
-                return Some(self.stopped(&overrun.into()));
+                return Some(self.stopped(&(*overrun).into()));
             }
             Err(_) => return None,
         };
@@ -205,7 +218,7 @@ impl Pair<'_> {
             Decision::Unknown(stop, _) => return Some(self.stopped(&stop)),
             Decision::Proved(_, method) if trace.cuts.is_empty() => {
                 let mut proved = Validation::proved(Some(method));
-                proved.outcome.warnings.extend(self.never_defined(&mut refinement, budget));
+                proved.outcome.warnings.extend(self.never_defined(refinement, budget));
                 proved.outcome.warnings.extend(self.undef_from_outside(setting, budget));
                 proved.outcome.assumptions.facts = facts;
                 return Some(proved);
@@ -215,7 +228,7 @@ impl Pair<'_> {
                 found.outcome.assumptions.facts = facts;
                 return Some(found);
             }
-            Decision::Refuted(witness) => counterexample(&witness, &trace),
+            Decision::Refuted(witness) => counterexample(&witness, trace),
         };
         let small = explain::small_pointers(&mut refinement.machine, &trace.steps[0]);
         if !refinement.machine.terms.holds(small, &shown.1) {
@@ -223,7 +236,7 @@ impl Pair<'_> {
             if let Decision::Refuted(witness) =
                 refinement.decide(&budget.share(0.5).capped(QUICK_STEPS))
             {
-                shown = counterexample(&witness, &trace);
+                shown = counterexample(&witness, trace);
             }
         }
         let (mut found, model, method) = shown;

@@ -78,6 +78,15 @@ impl Affine {
         self.form.parts().is_empty().then_some(self.offset)
     }
 
+    /// Its value, where the unknowns have these.
+    pub fn at(&self, point: &[i128]) -> Option<i128> {
+        self.form.value(|unknown| point[unknown])?.checked_add(self.offset)
+    }
+
+    pub fn times(&self, factor: i128) -> Option<Affine> {
+        Affine::number(0).plus(factor, self)
+    }
+
     /// `self + times * other`.
     pub fn plus(&self, times: i128, other: &Affine) -> Option<Affine> {
         Some(Affine {

@@ -14,8 +14,9 @@ mod theory;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use self::form::{Affine, Form};
-use self::problem::Problem;
+pub use self::form::Affine;
+use self::form::Form;
+pub use self::problem::Problem;
 use self::read::Value;
 use self::theory::Arithmetic;
 use crate::solve::sat::{Clauses, Solution, Wire};
@@ -33,12 +34,13 @@ pub fn solve(text: &str, wanted: &[String], budget: &Budget) -> Result<Option<Ve
     let Some((solution, point)) = search(&mut problem, budget)? else { return Ok(None) };
     let value = |name: &String| match constants.get(name.as_str())? {
         Value::Truth(wire) => Some(u8::from(solution.value(*wire)).into()),
-        Value::Number(number) => number.form.value(|unknown| point[unknown]).map(BigInt::from),
+        Value::Number(number) => number.at(&point).map(BigInt::from),
     };
     wanted.iter().map(value).collect::<Option<_>>().map(Some).ok_or(Stop::Steps)
 }
 
-fn search(problem: &mut Problem, budget: &Budget) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
+/// The values of the wires and of the unknowns in a solution, if there is one.
+pub fn search(problem: &mut Problem, budget: &Budget) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
     let mut clauses = Clauses::new(problem.circuit.gates.len(), budget);
     let (mut arithmetic, mut branches) = (Arithmetic::new(budget), 0);
     loop {
@@ -85,8 +87,7 @@ fn relate_results(problem: &mut Problem, solution: &Solution, point: &[i128]) ->
     for results in &problem.functions {
         let mut first_at = FxHashMap::default();
         for (argument, &result) in results {
-            let at = argument.form.value(|unknown| point[unknown])?.checked_add(argument.offset)?;
-            let (other, theirs) = *first_at.entry(at).or_insert((argument, result));
+            let (other, theirs) = *first_at.entry(argument.at(point)?).or_insert((argument, result));
             if solution.value(result) != solution.value(theirs) {
                 clashes.push([(argument.clone(), result), (other.clone(), theirs)]);
             }

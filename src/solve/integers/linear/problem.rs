@@ -86,6 +86,9 @@ impl Problem {
 
     pub fn select(&mut self, condition: Wire, then: &Affine, otherwise: &Affine) -> Option<Affine> {
         let key = (condition, then.clone(), otherwise.clone());
+        if condition <= Wire::TRUE {
+            return Some(if condition == Wire::TRUE { key.1 } else { key.2 });
+        }
         if let Some(known) = self.selections.get(&key) {
             return Some(known.clone());
         }
@@ -95,6 +98,16 @@ impl Problem {
             self.clauses.push(vec![!taken, is_arm]);
         }
         self.selections.insert(key, value.clone());
+        Some(value)
+    }
+
+    /// A positive `weight` if the wire is true, and otherwise zero.
+    pub fn indicator(&mut self, wire: Wire, weight: i128) -> Option<Affine> {
+        let (weight, zero) = (Affine::number(weight), Affine::number(0));
+        let value = self.select(wire, &weight, &zero)?;
+        // These hold before the wire has a value.
+        let bounds = [self.at_most(&zero, &value)?, self.at_most(&value, &weight)?];
+        self.clauses.extend(bounds.map(|bound| vec![bound]));
         Some(value)
     }
 

@@ -118,9 +118,9 @@ impl<'a> Reader<'a> {
         Some(Value::Number(match (function, truths, numbers) {
             ("ite", &[condition], [a, b]) => problem.select(condition, a, b)?,
             ("+", [], _) => numbers.iter().try_fold(zero, |sum, next| sum.plus(1, next))?,
-            ("-", [], [a]) => zero.plus(-1, a)?,
+            ("-", [], [a]) => a.times(-1)?,
             ("-", [], [a, b]) => a.plus(-1, b)?,
-            ("*", [], [factor, a]) => zero.plus(factor.as_number()?, a)?,
+            ("*", [], [factor, a]) => a.times(factor.as_number()?)?,
             (_, [], [argument]) => {
                 return Some(Value::Truth(problem.apply(*self.functions.get(function)?, argument)));
             }

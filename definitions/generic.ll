@@ -284,3 +284,93 @@ define %T @llvm.vp.merge(i1 %condition, %T %a, %T %b, i32 %pivot) {
   %r = select i1 %is.active, %T %a, %T %b
   ret %T %r
 }
+
+; Reductions of the active lanes, and of a start value.
+
+define internal %i1.vector @active.lanes(%i1.vector %mask, i32 %length) {
+  %wide = zext i32 %length to i64
+  %lanes = call i64 @llvm.vector.reduce.add(%i64.vector splat (i64 1))
+  %fits = icmp ule i64 %wide, %lanes
+  call void @llvm.assume(i1 %fits)
+  %first = insertelement %i64.vector poison, i64 %wide, i64 0
+  %limit = shufflevector %i64.vector %first, %i64.vector poison, %i32.vector zeroinitializer
+  %lane = call %i64.vector @llvm.stepvector()
+  %is.within = icmp ult %i64.vector %lane, %limit
+  %r = select %i1.vector %is.within, %i1.vector %mask, %i1.vector zeroinitializer
+  ret %i1.vector %r
+}
+
+define %T @llvm.vp.reduce.add(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %all = call %T @llvm.vector.reduce.add(%T.vector %lanes)
+  %r = add %T %start, %all
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.mul(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 1)
+  %all = call %T @llvm.vector.reduce.mul(%T.vector %lanes)
+  %r = mul %T %start, %all
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.and(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T -1)
+  %all = call %T @llvm.vector.reduce.and(%T.vector %lanes)
+  %r = and %T %start, %all
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.or(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %all = call %T @llvm.vector.reduce.or(%T.vector %lanes)
+  %r = or %T %start, %all
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.xor(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %all = call %T @llvm.vector.reduce.xor(%T.vector %lanes)
+  %r = xor %T %start, %all
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.umax(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T 0)
+  %all = call %T @llvm.vector.reduce.umax(%T.vector %lanes)
+  %r = call %T @llvm.umax(%T %start, %T %all)
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.umin(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector splat (%T -1)
+  %all = call %T @llvm.vector.reduce.umin(%T.vector %lanes)
+  %r = call %T @llvm.umin(%T %start, %T %all)
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.smin(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector %greatest
+  %all = call %T @llvm.vector.reduce.smin(%T.vector %lanes)
+  %r = call %T @llvm.smin(%T %start, %T %all)
+  ret %T %r
+}
+
+define %T @llvm.vp.reduce.smax(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
+  %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
+  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
+  %least = xor %T.vector %greatest, splat (%T -1)
+  %lanes = select %i1.vector %active, %T.vector %a, %T.vector %least
+  %all = call %T @llvm.vector.reduce.smax(%T.vector %lanes)
+  %r = call %T @llvm.smax(%T %start, %T %all)
+  ret %T %r
+}

@@ -7,9 +7,9 @@ use crate::support::{case_files, repository};
 
 const LAYERS: [&str; 15] = [
     "ir",
-    "files",
     "rule",
     "syntax",
+    "files",
     "term",
     "semantics",
     "solve",

@@ -237,8 +237,18 @@ fn an_arrow_pairs_no_function_with_the_wrong_one() {
 
 #[test]
 fn alive2s_output_is_refused_where_the_data_layout_matters() {
-    for last in ["load i8, ptr null", "bitcast <2 x i4> <i4 1, i4 2> to i8"] {
+    for last in ["load i8, ptr null ; no datalayout", "bitcast <2 x i4> <i4 1, i4 2> to i8"] {
         let error = tv(&printed(["src", "tgt"], last)).expect_status(2).stderr;
         assert!(error.contains("data layout"), "{error}");
     }
+}
+
+#[test]
+fn no_header_of_a_rule_is_lost_after_alive2s_output() {
+    let rule = "%r = and %x, C\n  =>\n%r = %x\n";
+    let text = format!(
+        "Pre: C == -1\n{rule}Transformation seems to be correct!\n\nAssume: C == -1\n{rule}"
+    );
+    let run = alive_with_input(&["verify", "-", "--format", "json", "--timeout", "120"], &text);
+    assert_eq!(run.column("verdict"), ["proved", "proved"]);
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use regex_lite::Regex;
 
 use super::Failure;
 use super::convert::is_module;
@@ -13,7 +12,7 @@ use crate::files::{
     SourceFile, Unframed, code_in_alive2_output, code_in_markdown, read_text, text_of,
     without_colours,
 };
-use crate::ir::{Diagnostic, Function, Module, Span};
+use crate::ir::{CastOp, Diagnostic, Function, Instruction, Module, Op, Type};
 use crate::semantics::Definitions;
 use crate::syntax::ll::entity::first_fraction;
 use crate::syntax::{parse_module, with_plain_spaces};
@@ -65,19 +64,27 @@ fn from_pasted(name: String, mut text: String) -> Result<SourceFile, String> {
     }
 }
 
+/// The width of a pointer and the order of a vector's lanes are both in the data layout.
+fn depends_on_layout(instruction: &Instruction) -> bool {
+    let is_bitcast = instruction.op == Op::Cast(CastOp::Bitcast);
+    let matters =
+        |ty: &Type| matches!(ty.scalar(), Type::Ptr(_)) || is_bitcast && ty.lanes().is_some();
+    let mut types = instruction.operands.iter().map(|it| &it.ty).chain([&instruction.ty]);
+    types.any(|ty| ty.contains(&matters))
+}
+
 /// Where what Alive2 printed is not LLVM IR, or may not be what it read.
 fn fault_of_print(file: &SourceFile) -> Option<Diagnostic> {
     let rounded = || {
         let span = first_fraction(file.text())?;
         Some(Diagnostic::new(span, format!("`{}` may have been rounded", file.slice(span))))
     };
-    let needs_layout = || {
-        let pattern = Regex::new(r"\bptr\b|\bbitcast\b.*<").expect("the pattern is well formed");
-        let found = pattern.find(file.text()).filter(|_| !file.text().contains("datalayout"))?;
-        let message = "this depends on the data layout, which is not printed";
-        Some(Diagnostic::new(Span::new(found.range()), message))
+    let needs_layout = |module: Module| {
+        let mut instructions = module.functions.values().flat_map(|it| &it.instructions);
+        let found = instructions.find(|it| !module.states_layout && depends_on_layout(it))?;
+        Some(Diagnostic::new(found.span, "this depends on the data layout, which is not printed"))
     };
-    let of_module = || parse_module(file.text()).err().or_else(needs_layout);
+    let of_module = || parse_module(file.text()).map_or_else(Some, needs_layout);
     rounded().or_else(|| is_module(file).then(of_module)?)
 }
 

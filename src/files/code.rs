@@ -1,5 +1,7 @@
 //! Tells lines of IR and of rules from prose, other languages and the output of tools.
 
+use crate::syntax::outline::{EFFECTS, Header};
+
 /// `@f` in a line that begins the definition of `@f`.
 pub(super) fn defined_function(line: &str) -> Option<&str> {
     let header = line.trim_start().strip_prefix("define ")?;
@@ -32,19 +34,18 @@ pub(super) fn marks_rule(line: &str) -> bool {
 
 /// Whether the line has a result, or begins as a rule's instructions without one do.
 pub(super) fn is_instruction(line: &str) -> bool {
-    const STARTS: [&str; 5] = ["store ", "call ", "tail call ", "assume", "unreachable"];
     let line = line.trim_start();
-    assigns(line, &['%']) || STARTS.iter().any(|start| line.starts_with(start))
+    let word = line.split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or(line);
+    assigns(line, &['%']) || EFFECTS.contains(&word) || ["assume", "unreachable"].contains(&word)
 }
 
 pub(super) fn may_be_of_rule(line: &str) -> bool {
-    const HEADERS: [&str; 8] =
-        ["Name:", "Origin:", "For:", "Expect:", "Widths:", "Lanes:", "When:", "Requires:"];
+    let is_header = |(key, _): (&str, _)| key.parse::<Header>().is_ok();
     let line = line.trim_start();
     marks_rule(line)
         || is_instruction(line)
         || assigns(line, &['C'])
-        || HEADERS.iter().any(|header| line.starts_with(header))
+        || line.split_once(':').is_some_and(is_header)
 }
 
 /// A command after a shell's prompt.

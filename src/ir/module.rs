@@ -112,6 +112,8 @@ pub struct ModuleText {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub layout: DataLayout,
+    /// It has a `target datalayout` that is not empty. Otherwise the layout is that of its triple.
+    pub states_layout: bool,
     pub triple: Option<Arc<str>>,
     pub globals: IndexMap<Arc<str>, Global>,
     pub functions: IndexMap<Arc<str>, Function>,

@@ -23,6 +23,8 @@ pub(super) enum Promise {
     Metadata { kind: Metadata, fingerprint: u64, op: Op, ty: Type },
     /// Of the place and size of an access, by metadata such as `!tbaa`.
     Aliasing { kind: Metadata, fingerprint: u64, writes: bool },
+    /// The same by a `!tbaa` tag that is understood: its base type and offset.
+    Typed { ty: (u64, u64), writes: bool },
     /// Of one call of an unknown function.
     FastMath(Flags),
     /// Of a float in a function with an attribute such as `"no-nans-fp-math"`.
@@ -80,6 +82,7 @@ impl fmt::Display for Promise {
             Attribute(_, it) | FloatMode(it) => write!(f, "`{}`", it.name),
             OfIntrinsic(_, _, it) => write!(f, "`{}` on an intrinsic", it.name),
             Metadata { kind, .. } | Aliasing { kind, .. } => write!(f, "`!{}`", kind.spelling()),
+            Typed { .. } => f.write_str("`!tbaa`"),
             FastMath(flag) => write!(f, "`{flag}` on a call"),
             NotCaptured(_) => f.write_str("a use of a parameter that `captures` may rule out"),
             UnobservedRead

@@ -171,7 +171,8 @@ fn run(
     seed: u64,
     budget: &Budget,
 ) -> Attempt {
-    let goal = Goal { formula, seed, stage: passes, budget, shape: OnceCell::new() };
+    let (shape, has_weak_solution) = Default::default();
+    let goal = Goal { formula, seed, stage: passes, budget, shape, has_weak_solution };
     // Looking a formula up costs as much as the cheapest passes do.
     let mut findings = None;
     for &pass in passes {
@@ -202,6 +203,8 @@ struct Goal<'a> {
     stage: &'a [FixedPass],
     budget: &'a Budget,
     shape: OnceCell<Shape>,
+    /// An abstraction has a solution, so one by equalities, which says less, will have one too.
+    has_weak_solution: Cell<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -237,7 +240,9 @@ impl Goal<'_> {
             }
             FixedPass::Sampling(steps) => sampled(terms, formula, seed, steps, budget),
             FixedPass::Enumeration(steps) => enumerated(terms, formula, steps, budget),
-            FixedPass::Equalities { above_terms, .. } if self.shape(terms).size <= above_terms => {
+            FixedPass::Equalities { above_terms, .. }
+                if self.has_weak_solution.get() || self.shape(terms).size <= above_terms =>
+            {
                 Ok(None)
             }
             FixedPass::Equalities { steps, .. } => {
@@ -252,8 +257,10 @@ impl Goal<'_> {
             }
             FixedPass::Mixed(steps) => {
                 let effort = budget.capped(self.steps(terms, steps));
-                let is_ruled_out = integers::rules_out_mixed(terms, formula, &effort);
-                proof(budget.optional(is_ruled_out)? == Some(true), Method::Integers)
+                let is_ruled_out =
+                    budget.optional(integers::rules_out_mixed(terms, formula, &effort))?;
+                self.has_weak_solution.set(is_ruled_out == Some(false));
+                proof(is_ruled_out == Some(true), Method::Integers)
             }
             FixedPass::Diagram { linear, nonlinear } => {
                 let Shape { size, is_linear, has_shift } = self.shape(terms);

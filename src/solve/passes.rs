@@ -91,7 +91,6 @@ pub const AS_GIVEN: &[FixedPass] =
 pub const BEFORE_ABSTRACT_FLOATS: &[FixedPass] = &[FixedPass::Sampling(1_500)];
 pub const ABSTRACT_FLOATS: &[FixedPass] = &[
     FixedPass::Circuit { linear: scaled(2_000, 20), nonlinear: scaled(2_000, 20) },
-    FixedPass::Mixed(scaled(10_000, 60)),
     FixedPass::Equalities { above_terms: 40, steps: scaled(10_000, 50) },
     FixedPass::Circuit { linear: scaled(200_000, 0), nonlinear: scaled(200_000, 0) },
 ];
@@ -106,10 +105,9 @@ pub const WHOLE: &[FixedPass] = &[
     FixedPass::Enumeration(3_000),
     FixedPass::Mixed(scaled(4_000, 60)),
     FixedPass::Equalities { above_terms: 40, steps: scaled(4_000, 50) },
-    FixedPass::Lemmas(scaled(2_000, 30)),
-    // These are too few steps for Z3 to start.
-    FixedPass::Integers(Products::Lemmas, 8_000),
     FixedPass::Lemmas(scaled(8_000, 100)),
+    // These, like those for positions, are too few steps for Z3 to start.
+    FixedPass::Integers(Products::Lemmas, 8_000),
     FixedPass::IfOnlyShifts(&[
         FixedPass::Circuit { linear: scaled(1_000, 15), nonlinear: scaled(1_000, 15) },
         FixedPass::Positions(8_000),

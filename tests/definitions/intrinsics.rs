@@ -208,17 +208,37 @@ fn x86_agrees_with_qemu() {
     });
 }
 
-#[test]
-fn amdgpu_agrees_with_llvms_folder() {
-    let Some(opt) = llvm_tool("opt") else { return };
-    let bodies = bodies("amdgpu");
+/// The constant that `opt` makes of each body.
+fn folded(opt: &mut Command, bodies: &[String]) -> Vec<String> {
     let functions = bodies
         .iter()
         .enumerate()
         .map(|(index, body)| format!("define i256 @f{index}() {{\n{body}\n}}\n"));
-    let options = ["-S", "-mtriple=amdgcn", "-passes=instcombine<no-verify-fixpoint>"];
-    let folded =
-        run(Command::new(opt).args(options), String::from_iter(functions)).expect_status(0).stdout;
-    let results = folded.lines().filter_map(|line| line.strip_prefix("  ret i256 "));
-    expect(&bodies, &Vec::from_iter(results.map(String::from)));
+    let module = run(opt.arg("-S"), String::from_iter(functions)).expect_status(0).stdout;
+    module.lines().filter_map(|line| line.strip_prefix("  ret i256 ")).map(String::from).collect()
+}
+
+#[test]
+fn amdgpu_agrees_with_llvms_folder() {
+    let Some(opt) = llvm_tool("opt") else { return };
+    let bodies = bodies("amdgpu");
+    let options = ["-mtriple=amdgcn", "-passes=instcombine<no-verify-fixpoint>"];
+    expect(&bodies, &folded(Command::new(opt).args(options), &bodies));
+}
+
+/// LLVM expands them into selections and plain reductions, for a target that lacks them.
+#[test]
+fn predicated_reductions_agree_with_llvms_expansion() {
+    let Some(opt) = llvm_tool("opt") else { return };
+    let (mut rng, mut bodies) = (Rng::with_seed(1), Vec::new());
+    for name in defined_names("generic").iter().filter(|it| it.contains("vp.reduce")) {
+        for length in 0..=4 {
+            let signature = format!("i8 @{name}.v4i8(i8, <4 x i8>, <4 x i1>, i32 {length})");
+            bodies.push(body(&signature, &mut rng));
+        }
+    }
+    assert!(!bodies.is_empty());
+    let options =
+        ["-mtriple=x86_64", "-passes=pre-isel-intrinsic-lowering,instcombine<no-verify-fixpoint>"];
+    expect(&bodies, &folded(Command::new(opt).args(options), &bodies));
 }

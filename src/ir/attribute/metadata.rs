@@ -115,6 +115,8 @@ pub enum Contents {
         /// The function makes calls, which may write anywhere.
         beside_calls: bool,
     },
+    /// The list of an `!alias.scope` or a `!noalias`.
+    Scopes(Scopes),
     Loop {
         must_progress: bool,
         /// It has another property that is more than a hint, such as that iterations are independent.
@@ -144,6 +146,20 @@ impl TypeTag {
     pub fn may_alias(&self, other: &TypeTag) -> bool {
         let root = |tag: &TypeTag| tag.ancestry.last().map(|it| it.0);
         root(self) != root(other) || self.descends_from(other) || other.descends_from(self)
+    }
+}
+
+/// For each scope, the fingerprint of its domain and its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scopes(pub Arc<[(u64, u64)]>);
+
+impl Scopes {
+    /// Whether, for some domain, these scopes are among those of a `!noalias` list (LangRef,
+    /// "`noalias` and `alias.scope` Metadata").
+    pub fn are_excluded_by(&self, noalias: &Scopes) -> bool {
+        self.0.iter().any(|&(domain, _)| {
+            self.0.iter().filter(|it| it.0 == domain).all(|scope| noalias.0.contains(scope))
+        })
     }
 }
 

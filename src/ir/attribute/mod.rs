@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use change::Change;
 pub use effects::{Effects, PointerUses};
 pub use float_classes::float_classes;
-pub use metadata::{Attachment, Contents, Metadata, TypeTag};
+pub use metadata::{Attachment, Contents, Metadata, Scopes, TypeTag};
 pub use table::{Attr, Place, Role, Syntax};
 
 use super::{Bits, Type};

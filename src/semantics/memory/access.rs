@@ -1,9 +1,8 @@
 //! The gate that every access goes through: a load or a store, and also what `free`, a `byval`
 //! copy, `writable` and other code do. It checks the block, and then the function's promises.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use super::Memory;
+use super::aliasing::Aliasing;
 use super::block::Storage;
 use crate::ir::{AddressSpace, Attachment, Bits, Constant, Contents, Metadata, PointerUses};
 use crate::semantics::promise::Promise;
@@ -111,10 +110,9 @@ pub(super) struct Access {
     pub pointer: Pointer,
     pub bytes: Term,
     pub mode: Mode,
-    /// The kind and the fingerprint of each piece of metadata about aliasing.
-    aliasing: Vec<(Metadata, u64)>,
+    pub aliasing: Aliasing,
     /// See [`Memory::alias_generation`].
-    generation: Term,
+    pub generation: Term,
     is_invariant: bool,
     /// It counts as invariant only because its tag is unknown.
     may_be_invariant: bool,
@@ -122,7 +120,7 @@ pub(super) struct Access {
 
 impl Access {
     /// Whether this earlier access is made, and shares a byte with the current one.
-    fn overlaps(&self, core: &mut Core, new: &Access) -> Term {
+    pub fn overlaps(&self, core: &mut Core, new: &Access) -> Term {
         let (a, b) = (self.pointer, new.pointer);
         let same_block = core.is_same_block(a.block, b.block);
         if same_block == Term::FALSE {
@@ -252,8 +250,7 @@ impl Memory {
             core.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
         }
         let breaks = self.check_contract(core, pointer, mode.uses());
-        let aliasing = manner.metadata.iter().filter(|it| Manner::covers(it));
-        let aliasing = aliasing.map(|it| (it.kind, it.fingerprint)).collect();
+        let aliasing = Aliasing::of(manner.metadata);
         let access = Access {
             guard: core.run().reached,
             pointer,
@@ -274,7 +271,11 @@ impl Memory {
     }
 
     /// The earlier accesses that could conflict with this one: one of the two writes.
-    fn rivals<'a>(&'a self, side: Side, new: &'a Access) -> impl Iterator<Item = &'a Access> {
+    pub(super) fn rivals<'a>(
+        &'a self,
+        side: Side,
+        new: &'a Access,
+    ) -> impl Iterator<Item = &'a Access> {
         self.frame_of(side).accesses.iter().filter(|old| old.mode.writes() || new.mode.writes())
     }
 
@@ -297,62 +298,6 @@ impl Memory {
             conflict = core.terms.or(conflict, conflicts);
         }
         core.undefined_if(conflict, "a `noalias` parameter's memory is accessed by other means");
-    }
-
-    /// `llvm.experimental.noalias.scope.decl`: from its second execution on, the same metadata
-    /// stands for a new scope.
-    pub(in crate::semantics) fn declare_alias_scope(&mut self, core: &mut Core, scope: &Constant) {
-        let (reached, count) = (core.run().reached, self.alias_generation(core));
-        let frame = self.frame_mut(core);
-        let declared = frame.alias_scopes.entry(scope.clone()).or_insert(Term::FALSE);
-        // Each scope adds a number of its own, so that the sum tells how often each was declared.
-        let step =
-            core.number(u64::BITS, BuildHasherDefault::<DefaultHasher>::default().hash_one(scope));
-        let is_anew = core.terms.and(*declared, reached);
-        *declared = core.terms.or(*declared, reached);
-        let next = core.terms.add(count, step);
-        frame.redeclarations = Some(core.terms.ite(is_anew, next, count));
-    }
-
-    /// What tells apart the scopes that one piece of metadata stands for.
-    pub(in crate::semantics) fn alias_generation(&self, core: &mut Core) -> Term {
-        self.frame(core).redeclarations.unwrap_or_else(|| core.number(u64::BITS, 0))
-    }
-
-    /// In the source, such metadata can only be wrong where accesses with different metadata overlap.
-    fn check_aliasing_metadata(&self, core: &mut Core, new: &Access) {
-        if new.aliasing.is_empty() {
-            return;
-        }
-        for &(kind, fingerprint) in &new.aliasing {
-            let mut subject = vec![new.pointer.block, new.pointer.offset, new.bytes];
-            if matches!(kind, Metadata::AliasScope | Metadata::NoAlias) {
-                subject.push(new.generation);
-            }
-            let promise = Promise::Aliasing { kind, fingerprint, writes: new.mode.writes() };
-            core.promise_without_doubt(Term::TRUE, promise, &subject);
-        }
-        let differs = |old: &&Access| !old.aliasing.is_empty() && old.aliasing != new.aliasing;
-        for old in self.rivals(core.side, new).filter(differs) {
-            let overlap = old.overlaps(core, new);
-            core.approximate_if(overlap, "metadata about aliasing is not modelled here");
-        }
-        // Scopes promise something of two accesses, even if one of the source has both lists.
-        let list = |it: &Access, kind| it.aliasing.iter().find(|it| it.0 == kind).map(|it| it.1);
-        for old in self.rivals(core.side, new) {
-            for (inside, apart) in [(old, new), (new, old)] {
-                let lists = list(inside, Metadata::AliasScope).zip(list(apart, Metadata::NoAlias));
-                if let Some((scopes, excluded)) = lists {
-                    let overlap = old.overlaps(core, new);
-                    let promise = Promise::ScopesOverlap(scopes, excluded);
-                    core.promise(
-                        overlap,
-                        promise,
-                        &[new.pointer.block, old.generation, new.generation],
-                    );
-                }
-            }
-        }
     }
 
     /// The target must not store to what it calls invariant, even if it restores the value.
@@ -424,7 +369,7 @@ impl Memory {
             pointer,
             bytes,
             mode: Mode::Read,
-            aliasing: Vec::new(),
+            aliasing: Aliasing::default(),
             generation: self.alias_generation(core),
             is_invariant: false,
             may_be_invariant: false,

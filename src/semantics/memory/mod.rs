@@ -27,6 +27,7 @@ mod placement;
 mod look_up;
 
 mod access;
+mod aliasing;
 
 mod arithmetic;
 

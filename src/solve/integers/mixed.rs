@@ -62,7 +62,8 @@ fn numeric_terms(terms: &Terms, cone: &[Term]) -> FxHashSet<Term> {
 /// parts. A pointer is: it has its block above its offset.
 fn in_parts(terms: &mut Terms, formula: Term) -> Term {
     let (low, mut symbols) = (*WIDTHS.end(), FxHashMap::default());
-    let excess = |terms: &Terms, term| terms.fixed_width(term)?.checked_sub(low).filter(|&it| it > 0);
+    let excess =
+        |terms: &Terms, term| terms.fixed_width(term)?.checked_sub(low).filter(|&it| it > 0);
     let parts = |terms: &mut Terms, term| match excess(terms, term) {
         Some(high) => [terms.extract(term, low, high), terms.extract(term, 0, low)],
         None => [term; 2],
@@ -94,16 +95,20 @@ fn in_parts(terms: &mut Terms, formula: Term) -> Term {
     })[0]
 }
 
-/// Whether this shows that the formula has no model. All widths are fixed.
+/// Whether the formula has no model, or else a solution that may be none. All widths are fixed.
+/// Stops as out of steps if the formula has no numbers, or is about their bits.
 pub fn rules_out(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<bool, Stop> {
-    if numeric_terms(terms, &terms.cone(&[formula])).is_empty() {
-        return Ok(false);
+    let numeric = numeric_terms(terms, &terms.cone(&[formula]));
+    // So it is with the circuits of floats.
+    let counts_zeros = |&term: &Term| *terms.op(term) == TermOp::LeadingZeros;
+    if numeric.is_empty() || numeric.iter().any(counts_zeros) {
+        return Err(Stop::Steps);
     }
     let formula = in_parts(terms, formula);
     let cone = terms.cone(&[formula]);
     let numeric = numeric_terms(terms, &cone);
     if numeric.iter().any(|&term| terms.fixed_width(term) > Some(*WIDTHS.end())) {
-        return Ok(false);
+        return Err(Stop::Steps);
     }
     let (numbers, words, applications, splits) = Default::default();
     let problem = Problem::new();
@@ -187,11 +192,13 @@ impl Mixed<'_> {
     fn low_bits(&mut self, term: Term) -> Option<Word> {
         use TermOp::*;
         let node = self.terms.node(term);
-        let places = node.args.last().and_then(|&it| self.terms.as_bits(it)).map(Bits::shift_amount);
+        let places =
+            node.args.last().and_then(|&it| self.terms.as_bits(it)).map(Bits::shift_amount);
         let mut word = match (&node.op, &node.args[..], places) {
-            (Not | And | Or | Xor | Ite | Add | Sub | Mul | Resize(_) | Concat | Extract(0), ..) => {
-                self.circuit(term, LOW_BITS)?
-            }
+            (
+                Not | And | Or | Xor | Ite | Add | Sub | Mul | Resize(_) | Concat | Extract(0),
+                ..,
+            ) => self.circuit(term, LOW_BITS)?,
             (Shl, [a, _], Some(places)) => {
                 [&[Wire::FALSE; LOW_BITS][..LOW_BITS.min(places as usize)], &self.words[a]].concat()
             }
@@ -228,7 +235,7 @@ impl Mixed<'_> {
                 clause.push(self.equal(term, other)?);
                 self.problem.clauses.push(clause);
             }
-            self.problem.circuit.charge(self.budget).ok()?;
+            self.budget.spend(node.args.len()).ok()?;
         }
         Some(())
     }
@@ -361,7 +368,9 @@ impl Mixed<'_> {
             };
         }
         Some(Some(match (&node.op, &node.args[..], constant) {
-            (Not, &[a], _) => Affine::number((1 << width) - 1).plus(-1, &self.read(a, Unsigned)?)?,
+            (Not, &[a], _) => {
+                Affine::number((1 << width) - 1).plus(-1, &self.read(a, Unsigned)?)?
+            }
             (Ite, &[condition, a, b], _) => {
                 let (a, b) = (self.read(a, Unsigned)?, self.read(b, Unsigned)?);
                 self.problem.select(self.words[&condition][0], &a, &b)?

@@ -1,7 +1,7 @@
 //! Products and quotients as arithmetic on integers, where the width hardly matters.
 
 mod encode;
-mod linear;
+pub(super) mod linear;
 mod mixed;
 mod positions;
 mod sum;

@@ -4,6 +4,7 @@
 
 mod encodings;
 mod expiry;
+mod linear;
 mod methods;
 mod random;
 mod simplifier;

@@ -1,7 +1,8 @@
-//! What the nodes of `!tbaa` and `!llvm.loop` say. A node in any other form stays opaque.
+//! What the nodes of `!tbaa`, of alias scopes and of `!llvm.loop` say. A node in any other form
+//! stays opaque.
 
 use super::ModuleParser;
-use crate::ir::{Contents, Metadata, Span, TypeTag};
+use crate::ir::{Contents, Metadata, Scopes, Span, TypeTag};
 use crate::syntax::cursor::Parser;
 use crate::syntax::lexer::TokenKind;
 
@@ -30,17 +31,17 @@ enum Member<'a> {
 
 impl<'a> ModuleParser<'a> {
     pub(super) fn contents(&mut self, kind: Metadata, node: Span) -> Contents {
-        if !matches!(kind, Metadata::Tbaa | Metadata::Loop) {
-            return Contents::Opaque;
-        }
+        let read = match kind {
+            Metadata::Tbaa => Self::type_tag,
+            Metadata::AliasScope | Metadata::NoAlias => Self::scopes,
+            Metadata::Loop => Self::loop_properties,
+            _ => return Contents::Opaque,
+        };
         let key = (kind, self.cursor.text(node));
         if let Some(known) = self.node_contents.get(&key) {
             return known.clone();
         }
-        let contents = match kind {
-            Metadata::Tbaa => self.type_tag(node).map(Contents::Type),
-            _ => self.loop_properties(node),
-        };
+        let contents = read(self, node);
         self.node_contents.entry(key).or_insert(contents.unwrap_or_default()).clone()
     }
 
@@ -69,7 +70,7 @@ impl<'a> ModuleParser<'a> {
         members.ok()
     }
 
-    fn type_tag(&mut self, node: Span) -> Option<TypeTag> {
+    fn type_tag(&mut self, node: Span) -> Option<Contents> {
         use Member::*;
         let (mut ty, mut offset, is_constant) = match self.members(node)?[..] {
             [Node(base), Node(_), Number(offset)] => (base, offset, false),
@@ -91,11 +92,23 @@ impl<'a> ModuleParser<'a> {
                 }
             }
             if fields.is_empty() {
-                return (offset == 0).then(|| TypeTag { ancestry: ancestry.into(), is_constant });
+                let tag = TypeTag { ancestry: ancestry.into(), is_constant };
+                return (offset == 0).then_some(Contents::Type(tag));
             }
             (ty, offset) = parent?;
         }
         None
+    }
+
+    fn scopes(&mut self, node: Span) -> Option<Contents> {
+        let scopes = self.members(node)?.into_iter().map(|member| {
+            let Member::Node(scope) = member else { return None };
+            let [_, Member::Node(domain), ..] = self.members(scope)?[..] else { return None };
+            self.members(domain).filter(|members| !members.is_empty())?;
+            let [domain, scope] = [domain, scope].map(|it| self.fingerprint(it, &|_| false).ok());
+            domain.zip(scope)
+        });
+        Some(Contents::Scopes(Scopes(scopes.collect::<Option<_>>()?)))
     }
 
     fn loop_properties(&mut self, node: Span) -> Option<Contents> {

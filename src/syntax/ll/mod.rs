@@ -84,8 +84,6 @@ struct ModuleParser<'a> {
     forward_globals: Vec<(Arc<str>, Span)>,
     /// Where an `@name` is no use of its address: definitions, debug records, `blockaddress`.
     not_mentions: Vec<Span>,
-    /// The text states a data layout.
-    has_layout: bool,
     locals: Locals<'a>,
     /// A hash of the present function's personality, on which exception handling depends.
     personality: u64,
@@ -117,7 +115,6 @@ impl<'a> ModuleParser<'a> {
             names: FxHashSet::default(),
             forward_globals: Vec::new(),
             not_mentions: Vec::new(),
-            has_layout: false,
             locals: Locals::default(),
             personality: 0,
         }

@@ -117,9 +117,9 @@ impl<'a> ModuleParser<'a> {
             self.module.triple = Some(text.into());
         } else {
             self.module.layout = text.parse().map_err(|why: String| Diagnostic::new(span, why))?;
-            self.has_layout = !text.is_empty();
+            self.module.states_layout = !text.is_empty();
         }
-        if !self.has_layout
+        if !self.module.states_layout
             && let Some(layout) = self.module.triple.as_deref().and_then(triple::layout)
         {
             self.module.layout = layout;

@@ -59,7 +59,7 @@ impl<'a> ModuleParser<'a> {
         let mut part = ModuleParser::with_index(self.cursor.clone(), self.index.clone());
         part.module.layout.clone_from(&self.module.layout);
         part.module.triple.clone_from(&self.module.triple);
-        part.has_layout = self.has_layout;
+        part.module.states_layout = self.module.states_layout;
         part
     }
 
@@ -67,6 +67,7 @@ impl<'a> ModuleParser<'a> {
     fn absorb(&mut self, part: ModuleParser<'a>) -> Option<()> {
         let Module {
             layout,
+            states_layout,
             triple,
             globals,
             functions,
@@ -76,8 +77,8 @@ impl<'a> ModuleParser<'a> {
             text,
             ..
         } = part.module;
-        let is_same_target = (layout, triple, part.has_layout)
-            == (self.module.layout.clone(), self.module.triple.clone(), self.has_layout);
+        let is_same_target = (layout, triple, states_layout)
+            == (self.module.layout.clone(), self.module.triple.clone(), self.module.states_layout);
         (is_same_target
             && !globals.keys().chain(functions.keys()).any(|name| self.is_defined(name)))
         .then_some(())?;

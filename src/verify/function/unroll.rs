@@ -78,7 +78,8 @@ impl Pair<'_> {
         }
         for &bound in DEFAULT_BOUNDS[1..].iter().filter(|_| is_open) {
             if best.outcome.verdict == Verdict::Bounded {
-                let deeper = self.at_every_length(self.setting(unroll, bound), &budget.share(FURTHER_SHARE));
+                let deeper =
+                    self.at_every_length(self.setting(unroll, bound), &budget.share(FURTHER_SHARE));
                 if !matches!(deeper.outcome.verdict, Verdict::Unknown | Verdict::Unsupported) {
                     best = deeper;
                 }

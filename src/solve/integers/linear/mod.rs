@@ -40,7 +40,10 @@ pub fn solve(text: &str, wanted: &[String], budget: &Budget) -> Result<Option<Ve
 }
 
 /// The values of the wires and of the unknowns in a solution, if there is one.
-pub fn search(problem: &mut Problem, budget: &Budget) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
+pub fn search(
+    problem: &mut Problem,
+    budget: &Budget,
+) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
     let mut clauses = Clauses::new(problem.circuit.gates.len(), budget);
     let (mut arithmetic, mut branches) = (Arithmetic::new(budget), 0);
     loop {
@@ -87,7 +90,8 @@ fn relate_results(problem: &mut Problem, solution: &Solution, point: &[i128]) ->
     for results in &problem.functions {
         let mut first_at = FxHashMap::default();
         for (argument, &result) in results {
-            let (other, theirs) = *first_at.entry(argument.at(point)?).or_insert((argument, result));
+            let (other, theirs) =
+                *first_at.entry(argument.at(point)?).or_insert((argument, result));
             if solution.value(result) != solution.value(theirs) {
                 clashes.push([(argument.clone(), result), (other.clone(), theirs)]);
             }

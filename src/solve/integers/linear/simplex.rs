@@ -182,7 +182,8 @@ impl Simplex {
             return Some(Step::Moved);
         }
         let parts = row.sum.parts().iter();
-        let obstacles = parts.map(|&(pin, factor)| (self.pins[pin].form, way(factor), factor.abs()));
+        let obstacles =
+            parts.map(|&(pin, factor)| (self.pins[pin].form, way(factor), factor.abs()));
         self.contradiction(obstacles.chain([(form, end, row.divisor)])).map(Step::Conflict)
     }
 

@@ -48,6 +48,8 @@ pub struct Refinement {
     approximations: Vec<(Term, Diagnostic)>,
     unearned_permission: Option<Diagnostic>,
     has_symbolic_lanes: bool,
+    /// A limit on the search for a counterexample, once an approximation has ruled a proof out.
+    pub most_steps_to_refute: Option<u64>,
 }
 
 impl Refinement {
@@ -116,6 +118,7 @@ impl Refinement {
             violated,
             approximations,
             unearned_permission,
+            most_steps_to_refute: None,
         }
     }
 
@@ -200,7 +203,10 @@ impl Refinement {
         };
         let exact = self.exactly_violated();
         if exact != self.violated {
-            match self.ask(exact, budget) {
+            match self.ask(
+                exact,
+                &self.most_steps_to_refute.map_or(budget.clone(), |it| budget.capped(it)),
+            ) {
                 WidthAnswer::Sat(exact_model, exact_method) => {
                     (model, method) = (exact_model, exact_method)
                 }

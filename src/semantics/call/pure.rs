@@ -302,6 +302,7 @@ impl Caller<'_> {
             return Ok(());
         }
         let Caller { core, memory, .. } = self;
+        core.check_allowance()?;
         let mut premises = vec![condition];
         if old.site.promised.effects.intersects(Effects::READ & Effects::UNADDRESSED) {
             premises.push(core.terms.eq(old.events_before, new.events_before));

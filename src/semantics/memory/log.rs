@@ -106,7 +106,10 @@ impl Memory {
     }
 
     /// The source's choices on which its memory depends at a moment.
-    pub(in crate::semantics) fn source_choices(&self, core: &Core, moment: usize) -> Vec<Term> {
+    pub(in crate::semantics) fn source_choices(&mut self, core: &Core, moment: usize) -> Vec<Term> {
+        if let Some(known) = self.choices_until.get(&moment) {
+            return known.clone();
+        }
         let mut roots = Vec::new();
         for write in &self.frame_of(Side::Source).log[..moment] {
             roots.push(write.guard);
@@ -132,6 +135,6 @@ impl Memory {
                 }
             }
         }
-        core.source_choices_in(&roots)
+        self.choices_until.entry(moment).or_insert(core.source_choices_in(&roots)).clone()
     }
 }

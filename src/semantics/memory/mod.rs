@@ -95,6 +95,8 @@ pub struct Memory {
     /// Whether an access may succeed in the block of null.
     may_access_null: bool,
     frames: [Frame; 2],
+    /// The choices in the source's log, up to each moment that was asked about.
+    choices_until: FxHashMap<usize, Vec<Term>>,
     placements: Vec<address::Placement>,
     conversions: conversions::Conversions,
     /// The bases that are known not to be null and not to wrap.

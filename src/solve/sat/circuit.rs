@@ -149,10 +149,10 @@ impl Circuit {
         }
     }
 
-    /// For each gate, whether `root` depends on it.
-    pub fn needed_by(&self, root: Wire) -> Vec<bool> {
+    /// For each gate, whether one of the `roots` depends on it.
+    pub fn needed_by<'a>(&self, roots: impl IntoIterator<Item = &'a Wire>) -> Vec<bool> {
         let mut needed = vec![false; self.gates.len()];
-        needed[root.gate()] = true;
+        roots.into_iter().for_each(|root| needed[root.gate()] = true);
         for (index, gate) in self.gates.iter().enumerate().rev() {
             if needed[index] {
                 gate.inputs().iter().for_each(|wire| needed[wire.gate()] = true);

@@ -2,26 +2,10 @@
 
 use std::cell::Cell;
 
-use batsat::{
-    Callbacks, ClauseKind, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool,
-};
+use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool};
 
 use super::circuit::{Circuit, Gate, Solution, Wire};
 use crate::solve::{Budget, Stop};
-
-impl Circuit {
-    /// Values of the inputs that make `root` true.
-    pub fn solve(&self, root: Wire, budget: &Budget) -> Result<Option<Solution>, Stop> {
-        if root == Wire::FALSE {
-            return Ok(None);
-        }
-        let needed = self.needed_by(root);
-        let mut clauses = Clauses::new(needed.iter().filter(|&&needed| needed).count(), budget);
-        clauses.define(self, &needed)?;
-        clauses.require(&[root]);
-        clauses.solve(&mut EmptyTheory::new())
-    }
-}
 
 /// A SAT solver that knows some gates of a circuit. More may be added between searches.
 pub struct Clauses<'a> {

@@ -15,7 +15,7 @@ impl Circuit {
         order: impl Iterator<Item = Wire>,
         budget: &Budget,
     ) -> Result<Option<Solution>, Stop> {
-        let needed = self.needed_by(root);
+        let needed = self.needed_by([&root]);
         let inputs: Vec<usize> = order.map(Wire::gate).filter(|&gate| needed[gate]).collect();
         if inputs.len() > MAX_INPUTS {
             return Err(Stop::Steps);

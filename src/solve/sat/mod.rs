@@ -5,6 +5,9 @@ mod clauses;
 mod diagram;
 mod words;
 
+use std::collections::BTreeMap;
+
+use batsat::EmptyTheory;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
@@ -14,78 +17,155 @@ pub use self::words::Word;
 use self::words::{inverted, resized, sign};
 use super::{Budget, Search, Stop};
 use crate::ir::Bits;
-use crate::term::{Arithmetic, Signedness, Symbol, Term, TermOp, Terms, WidthAssignment};
+use crate::term::{Arithmetic, Model, Signedness, Symbol, Term, TermOp, Terms, WidthAssignment};
 
 /// Keeps the words of all terms under a few hundred megabytes.
 const MAX_WIRES: usize = 50_000_000;
+/// With more applications of a function, most pairs of them never meet.
+const MAX_RELATED_AT_ONCE: usize = 6;
+/// In finding a solution again.
+const GATES_PER_STEP: usize = 20;
 
 /// Decides a formula of fixed widths that has no float operation.
 pub fn bit_blast(terms: &Terms, formula: Term, budget: &Budget) -> Search {
-    decide(terms, formula, budget, |circuit, root, _| circuit.solve(root, budget))
+    let mut blasted = Blasted::new(terms, formula, MAX_RELATED_AT_ONCE, budget)?;
+    let solution = blasted.solve(terms, budget)?;
+    Ok(solution.map(|it| blasted.model(terms, formula, &it)))
 }
 
 /// The same, by a decision diagram in which the bits of one position are neighbours. It stays small
 /// for sums and comparisons, where a SAT solver must learn about each bit anew.
 pub fn by_diagram(terms: &Terms, formula: Term, budget: &Budget) -> Search {
-    decide(terms, formula, budget, |circuit, root, inputs| {
-        let rank = |word: &[Wire], position| (word.len() > 1, std::cmp::Reverse(position));
-        let bits =
-            inputs.iter().flat_map(|word| (0..word.len()).map(|at| (rank(word, at), word[at])));
-        let mut order = Vec::from_iter(bits);
-        order.sort_unstable();
-        circuit.solve_by_diagram(root, order.into_iter().map(|(_, wire)| wire), budget)
-    })
+    let blasted = Blasted::new(terms, formula, usize::MAX, budget)?;
+    let inputs = blasted.words.iter().filter(|(term, _)| terms.op(**term).is_unknown());
+    let rank = |word: &[Wire], position| (word.len() > 1, std::cmp::Reverse(position));
+    let bits = inputs.flat_map(|(_, word)| (0..word.len()).map(|at| (rank(word, at), word[at])));
+    let mut order = Vec::from_iter(bits);
+    order.sort_unstable();
+    let order = order.into_iter().map(|(_, wire)| wire);
+    let solution = blasted.circuit.solve_by_diagram(blasted.root, order, budget)?;
+    Ok(solution.map(|it| blasted.model(terms, formula, &it)))
 }
 
-/// `solve` gets the circuit, its output and the words of its inputs.
-fn decide(
-    terms: &Terms,
-    formula: Term,
-    budget: &Budget,
-    solve: impl FnOnce(&Circuit, Wire, &[&Word]) -> Result<Option<Solution>, Stop>,
-) -> Search {
-    let mut circuit = Circuit::new();
-    let mut words: FxHashMap<Term, Word> = FxHashMap::default();
-    let mut applications: FxHashMap<Symbol, Vec<Term>> = FxHashMap::default();
-    let (mut congruent, mut wires) = (Wire::TRUE, 0);
-    let widths = WidthAssignment::new();
-    for term in terms.cone(&[formula]) {
-        let (node, width) = (terms.node(term), terms.width(term).under(&widths) as usize);
-        wires += width;
-        if wires > MAX_WIRES {
-            return Err(Stop::Memory);
-        }
-        let args: Vec<&[Wire]> = node.args.iter().map(|arg| &words[arg][..]).collect();
-        let word = blast(&mut circuit, &node.op, &args, width, budget)?;
-        if let TermOp::Apply(function) = node.op {
-            let earlier = applications.entry(function).or_default();
-            for other in earlier.iter() {
-                let mut same = Wire::TRUE;
-                for (own, theirs) in args.iter().zip(&terms.node(*other).args) {
-                    let equal = circuit.equal(own, &words[theirs]);
-                    same = circuit.and(same, equal);
-                }
-                let agree = circuit.equal(&word, &words[other]);
-                let consistent = circuit.or(!same, agree);
-                congruent = circuit.and(congruent, consistent);
-                circuit.charge(budget)?;
+/// A formula as a circuit.
+struct Blasted {
+    circuit: Circuit,
+    words: FxHashMap<Term, Word>,
+    root: Wire,
+    /// The applications of each unknown function of which `root` does not say that it is one.
+    unrelated: Vec<Vec<Term>>,
+}
+
+impl Blasted {
+    /// `root` speaks of the functions that are applied at most `related` times.
+    fn new(terms: &Terms, formula: Term, related: usize, budget: &Budget) -> Result<Blasted, Stop> {
+        let (mut circuit, mut words) = (Circuit::new(), FxHashMap::<Term, Word>::default());
+        let mut functions: BTreeMap<Symbol, Vec<Term>> = BTreeMap::new();
+        let mut wires = 0;
+        for term in terms.cone(&[formula]) {
+            let node = terms.node(term);
+            let width = terms.width(term).under(&WidthAssignment::new()) as usize;
+            wires += width;
+            if wires > MAX_WIRES {
+                return Err(Stop::Memory);
             }
-            earlier.push(term);
+            let args: Vec<&[Wire]> = node.args.iter().map(|arg| &words[arg][..]).collect();
+            let word = blast(&mut circuit, &node.op, &args, width, budget)?;
+            if let TermOp::Apply(function) = node.op {
+                functions.entry(function).or_default().push(term);
+            }
+            words.insert(term, word);
+            circuit.charge(budget)?;
         }
-        words.insert(term, word);
-        circuit.charge(budget)?;
+        let (few, unrelated): (Vec<_>, _) =
+            functions.into_values().partition(|it| it.len() <= related);
+        let mut blasted = Blasted { circuit, root: words[&formula][0], words, unrelated };
+        for applications in few {
+            for (count, &later) in applications.iter().enumerate() {
+                for &earlier in &applications[..count] {
+                    let fact = blasted.congruence(terms, [earlier, later], budget)?;
+                    blasted.root = blasted.circuit.and(blasted.root, fact);
+                }
+            }
+        }
+        Ok(blasted)
     }
-    let root = circuit.and(words[&formula][0], congruent);
-    let unknowns = words.iter().filter(|(term, _)| terms.op(**term).is_unknown());
-    let inputs: Vec<&Word> = unknowns.map(|(_, word)| word).collect();
-    let Some(solution) = solve(&circuit, root, &inputs)? else { return Ok(None) };
-    Ok(Some(terms.model_from(formula, &widths, |term| {
-        let mut value = BigUint::ZERO;
-        for (position, &wire) in (0..).zip(&words[&term]) {
-            value.set_bit(position, solution.value(wire));
+
+    /// That two applications of a function are equal if their arguments are.
+    fn congruence(
+        &mut self,
+        terms: &Terms,
+        [a, b]: [Term; 2],
+        budget: &Budget,
+    ) -> Result<Wire, Stop> {
+        let Blasted { circuit, words, .. } = self;
+        let mut same = Wire::TRUE;
+        for (own, theirs) in terms.node(a).args.iter().zip(&terms.node(b).args) {
+            if own != theirs && same != Wire::FALSE {
+                let equal = circuit.equal(&words[own], &words[theirs]);
+                same = circuit.and(same, equal);
+            }
         }
-        Bits::from_unsigned(words[&term].len() as u32, value)
-    })))
+        let agree = circuit.equal(&words[&a], &words[&b]);
+        circuit.charge(budget)?;
+        Ok(circuit.or(!same, agree))
+    }
+
+    /// Two of many applications are related only once a solution gives them equal arguments and
+    /// different results.
+    fn solve(&mut self, terms: &Terms, budget: &Budget) -> Result<Option<Solution>, Stop> {
+        if self.root == Wire::FALSE {
+            return Ok(None);
+        }
+        let applications = self.unrelated.iter().flatten();
+        let watched = applications.flat_map(|it| terms.node(*it).args.iter().chain([it]));
+        let watched = watched.flat_map(|term| &self.words[term]);
+        let needed = self.circuit.needed_by(watched.chain([&self.root]));
+        let size = needed.iter().filter(|&&needed| needed).count();
+        let mut clauses = Clauses::new(size, budget);
+        clauses.define(&self.circuit, &needed)?;
+        clauses.require(&[self.root]);
+        while let Some(solution) = clauses.solve(&mut EmptyTheory::new())? {
+            let clashes = self.clashes(terms, &solution);
+            if clashes.is_empty() {
+                return Ok(Some(solution));
+            }
+            budget.spend(size / GATES_PER_STEP)?;
+            let facts = clashes.into_iter().map(|pair| self.congruence(terms, pair, budget));
+            let facts = facts.collect::<Result<Vec<Wire>, Stop>>()?;
+            clauses.define(&self.circuit, &self.circuit.needed_by(&facts))?;
+            facts.into_iter().for_each(|fact| clauses.require(&[fact]));
+        }
+        Ok(None)
+    }
+
+    fn clashes(&self, terms: &Terms, solution: &Solution) -> Vec<[Term; 2]> {
+        let values = |of: &[Term]| {
+            Vec::from_iter(of.iter().flat_map(|it| &self.words[it]).map(|&it| solution.value(it)))
+        };
+        let mut clashes = Vec::new();
+        for applications in &self.unrelated {
+            let mut alike: FxHashMap<Vec<bool>, Vec<(Term, Vec<bool>)>> = FxHashMap::default();
+            for &term in applications {
+                let (earlier, result) =
+                    (alike.entry(values(&terms.node(term).args)).or_default(), values(&[term]));
+                let differing = earlier.iter().filter(|(_, theirs)| *theirs != result);
+                clashes.extend(differing.map(|&(other, _)| [other, term]));
+                earlier.push((term, result));
+            }
+        }
+        clashes
+    }
+
+    fn model(&self, terms: &Terms, formula: Term, solution: &Solution) -> Model {
+        terms.model_from(formula, &WidthAssignment::new(), |term| {
+            let mut value = BigUint::ZERO;
+            for (position, &wire) in (0..).zip(&self.words[&term]) {
+                value.set_bit(position, solution.value(wire));
+            }
+            Bits::from_unsigned(self.words[&term].len() as u32, value)
+        })
+    }
 }
 
 /// The circuit of one operation.

@@ -28,8 +28,9 @@ impl Pair<'_> {
         let deepest = self.longest_constant().min(MAX_DEPTH) as u32 + 1;
         depths.extend((deepest > USUAL_DEPTH).then_some(Some(deepest)));
         let attempt = |library_depth| {
-            let share = if depths.last() == Some(&library_depth) { 1.0 } else { SHALLOW_SHARE };
-            Pair { library_depth, ..self.with_bodies(self.sides) }
+            let is_preliminary = depths.last() != Some(&library_depth);
+            let share = if is_preliminary { SHALLOW_SHARE } else { 1.0 };
+            Pair { library_depth, is_preliminary, ..self.with_bodies(self.sides) }
                 .by_unrolling(unroll, &budget.share(share))
         };
         let mut best = attempt(None);

@@ -80,6 +80,8 @@ struct Pair<'a> {
     options: &'a Options,
     may_hold_undef: OnceCell<bool>,
     library_depth: Option<u32>,
+    /// An attempt with more of the library will follow, unless this one decides.
+    is_preliminary: bool,
     /// The source has been made to look like the target, so a simulation has little to do.
     is_aligned: bool,
 }
@@ -254,6 +256,7 @@ impl<'a> Pair<'a> {
             options,
             may_hold_undef: OnceCell::new(),
             library_depth: None,
+            is_preliminary: false,
             is_aligned: false,
         })
     }
@@ -268,6 +271,7 @@ impl<'a> Pair<'a> {
             options: self.options,
             may_hold_undef: OnceCell::new(),
             library_depth: self.library_depth,
+            is_preliminary: self.is_preliminary,
             is_aligned: self.is_aligned,
         }
     }

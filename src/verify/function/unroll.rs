@@ -18,8 +18,9 @@ use crate::verify::{
 const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
 /// The part of the budget for an attempt without undef inputs.
 const PLAIN_SHARE: f64 = 0.3;
-/// Once a pair is known to be right within a bound, the part for a greater one, and for long runs.
-const FURTHER_SHARE: f64 = 0.25;
+/// Once a pair is known to be right within a bound, the parts for a greater one and for long runs.
+const DEEPER_SHARE: f64 = 0.2;
+const TRIAL_SHARE: f64 = 0.5;
 const ONE_PASS_SHARE: f64 = 0.25;
 const ONE_PASS_STEPS: u64 = 300_000;
 
@@ -79,7 +80,7 @@ impl Pair<'_> {
         for &bound in DEFAULT_BOUNDS[1..].iter().filter(|_| is_open) {
             if best.outcome.verdict == Verdict::Bounded {
                 let deeper =
-                    self.at_every_length(self.setting(unroll, bound), &budget.share(FURTHER_SHARE));
+                    self.at_every_length(self.setting(unroll, bound), &budget.share(DEEPER_SHARE));
                 if !matches!(deeper.outcome.verdict, Verdict::Unknown | Verdict::Unsupported) {
                     best = deeper;
                 }
@@ -87,7 +88,7 @@ impl Pair<'_> {
         }
         if is_open && best.outcome.verdict == Verdict::Bounded && !self.has_scalable_types() {
             return self
-                .by_trials(self.setting(unroll, 0), &budget.share(FURTHER_SHARE))
+                .by_trials(self.setting(unroll, 0), &budget.share(TRIAL_SHARE))
                 .unwrap_or(best);
         }
         best
@@ -162,7 +163,8 @@ impl Pair<'_> {
         // More steps would change nothing.
         let is_final = first.outcome.verdict != Verdict::Unknown && quick.check().is_ok();
         match first.outcome.verdict {
-            Verdict::Unknown | Verdict::Unsupported => {}
+            Verdict::Unknown => {}
+            Verdict::Unsupported if !self.is_preliminary => {}
             Verdict::Bounded if !is_final => {}
             _ => return Some(first),
         }
@@ -205,6 +207,7 @@ impl Pair<'_> {
             }
             Err(_) => return None,
         };
+        refinement.most_steps_to_refute = self.is_preliminary.then_some(QUICK_STEPS);
         let facts = refinement.machine.facts.iter().map(|it| it.to_string()).collect();
         let mut shown = match refinement.decide(budget) {
             Decision::Suspected => return None,

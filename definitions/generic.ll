@@ -358,7 +358,8 @@ define %T @llvm.vp.reduce.umin(%T %start, %T.vector %a, %i1.vector %mask, i32 %l
 
 define %T @llvm.vp.reduce.smin(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
   %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
-  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
+  %least = call %T.vector @llvm.bitreverse(%T.vector splat (%T 1))
+  %greatest = xor %T.vector %least, splat (%T -1)
   %lanes = select %i1.vector %active, %T.vector %a, %T.vector %greatest
   %all = call %T @llvm.vector.reduce.smin(%T.vector %lanes)
   %r = call %T @llvm.smin(%T %start, %T %all)
@@ -367,8 +368,7 @@ define %T @llvm.vp.reduce.smin(%T %start, %T.vector %a, %i1.vector %mask, i32 %l
 
 define %T @llvm.vp.reduce.smax(%T %start, %T.vector %a, %i1.vector %mask, i32 %length) {
   %active = call %i1.vector @active.lanes(%i1.vector %mask, i32 %length)
-  %greatest = lshr %T.vector splat (%T -1), splat (%T 1)
-  %least = xor %T.vector %greatest, splat (%T -1)
+  %least = call %T.vector @llvm.bitreverse(%T.vector splat (%T 1))
   %lanes = select %i1.vector %active, %T.vector %a, %T.vector %least
   %all = call %T @llvm.vector.reduce.smax(%T.vector %lanes)
   %r = call %T @llvm.smax(%T %start, %T %all)

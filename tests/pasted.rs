@@ -237,7 +237,11 @@ fn an_arrow_pairs_no_function_with_the_wrong_one() {
 
 #[test]
 fn alive2s_output_is_refused_where_the_data_layout_matters() {
-    for last in ["load i8, ptr null ; no datalayout", "bitcast <2 x i4> <i4 1, i4 2> to i8"] {
+    for last in [
+        "load i8, ptr null ; no datalayout",
+        "bitcast <2 x i4> <i4 1, i4 2> to i8",
+        "add i8 bitcast (<2 x i4> <i4 1, i4 2> to i8), 0",
+    ] {
         let error = tv(&printed(["src", "tgt"], last)).expect_status(2).stderr;
         assert!(error.contains("data layout"), "{error}");
     }

@@ -12,7 +12,7 @@ use crate::files::{
     SourceFile, Unframed, code_in_alive2_output, code_in_markdown, read_text, text_of,
     without_colours,
 };
-use crate::ir::{CastOp, Diagnostic, Function, Instruction, Module, Op, Type};
+use crate::ir::{CastOp, Diagnostic, Function, Instruction, Module, Op, Operand, Type, ValueRef};
 use crate::semantics::Definitions;
 use crate::syntax::ll::entity::first_fraction;
 use crate::syntax::{parse_module, with_plain_spaces};
@@ -64,13 +64,16 @@ fn from_pasted(name: String, mut text: String) -> Result<SourceFile, String> {
     }
 }
 
-/// The width of a pointer and the order of a vector's lanes are both in the data layout.
+/// The width of a pointer and the order of a vector's lanes are both in the data layout. A constant
+/// expression may depend on either.
 fn depends_on_layout(instruction: &Instruction) -> bool {
     let is_bitcast = instruction.op == Op::Cast(CastOp::Bitcast);
     let matters =
         |ty: &Type| matches!(ty.scalar(), Type::Ptr(_)) || is_bitcast && ty.lanes().is_some();
     let mut types = instruction.operands.iter().map(|it| &it.ty).chain([&instruction.ty]);
-    types.any(|ty| ty.contains(&matters))
+    let is_expression =
+        |it: &Operand| matches!(&it.value, ValueRef::Constant(it) if !it.is_literal());
+    types.any(|ty| ty.contains(&matters)) || instruction.operands.iter().any(is_expression)
 }
 
 /// Where what Alive2 printed is not LLVM IR, or may not be what it read.

@@ -1,6 +1,6 @@
 //! Tells lines of IR and of rules from prose, other languages and the output of tools.
 
-use crate::syntax::outline::{EFFECTS, Header};
+use crate::syntax::outline::{Header, STORE_OR_CALL};
 
 /// `@f` in a line that begins the definition of `@f`.
 pub(super) fn defined_function(line: &str) -> Option<&str> {
@@ -35,8 +35,10 @@ pub(super) fn marks_rule(line: &str) -> bool {
 /// Whether the line has a result, or begins as a rule's instructions without one do.
 pub(super) fn is_instruction(line: &str) -> bool {
     let line = line.trim_start();
-    let word = line.split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or(line);
-    assigns(line, &['%']) || EFFECTS.contains(&word) || ["assume", "unreachable"].contains(&word)
+    let word = line.split(' ').next().unwrap_or(line);
+    assigns(line, &['%'])
+        || STORE_OR_CALL.contains(&word) && line.contains(['%', '@'])
+        || ["assume", "unreachable"].iter().any(|it| line.starts_with(it))
 }
 
 pub(super) fn may_be_of_rule(line: &str) -> bool {

@@ -94,7 +94,9 @@ impl fmt::Display for Promise {
             UnusedCopy => f.write_str("a limit on the accesses to a `byval` copy"),
             Unbased => f.write_str("which parameter an `inttoptr` is based on"),
             StoredBack(_) => f.write_str("the store that `writable` implies"),
-            ScopesOverlap(..) => f.write_str("metadata about aliasing"),
+            ScopesOverlap(..) => {
+                f.write_str("aliasing across a declaration of a scope, or of an unknown scope,")
+            }
             EmptyAccess(_) => f.write_str("the alignment of an access of no bytes"),
             Uninitialized => f.write_str("`initializes`"),
             FreshResult => f.write_str("a `noalias` result"),

@@ -232,8 +232,9 @@ fn predicated_reductions_agree_with_llvms_expansion() {
     let Some(opt) = llvm_tool("opt") else { return };
     let (mut rng, mut bodies) = (Rng::with_seed(1), Vec::new());
     for name in defined_names("generic").iter().filter(|it| it.contains("vp.reduce")) {
-        for length in 0..=4 {
-            let signature = format!("i8 @{name}.v4i8(i8, <4 x i8>, <4 x i1>, i32 {length})");
+        for (ty, length) in [("i1", 0), ("i1", 3), ("i8", 0), ("i8", 1), ("i8", 3), ("i8", 4)] {
+            let signature =
+                format!("{ty} @{name}.v4{ty}({ty}, <4 x {ty}>, <4 x i1>, i32 {length})");
             bodies.push(body(&signature, &mut rng));
         }
     }

@@ -245,6 +245,59 @@ define void @tgt_no_bytes(ptr %p) {
   unreachable
 }
 
+; One type, spelled in another way.
+; expect: refuted value
+define i32 @src_respelled(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  store i32 2, ptr %q, !tbaa !{!{!"\69nt", !1, i64 00}, !2, i64 0}
+  %v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+define i32 @tgt_respelled(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  store i32 2, ptr %q, !tbaa !{!{!"\69nt", !1, i64 00}, !2, i64 0}
+  ret i32 1
+}
+
+; The tag of an atomic update counts, though a store is not yet proved to pass one.
+; expect: unsupported
+define i32 @src_update(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  %old = atomicrmw add ptr %q, i32 2 monotonic, !tbaa !11
+  %v = load i32, ptr %p, !tbaa !10
+  ret i32 %v
+}
+define i32 @tgt_update(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !10
+  %old = atomicrmw add ptr %q, i32 2 monotonic, !tbaa !11
+  ret i32 1
+}
+
+; The target excludes a scope that it then overlaps.
+; expect: refuted undefined-behaviour
+define void @src_gained_list(ptr %p) {
+  %v = load i8, ptr %p, !alias.scope !30
+  store i8 %v, ptr %p, !alias.scope !30
+  ret void
+}
+define void @tgt_gained_list(ptr %p) {
+  %v = load i8, ptr %p, !alias.scope !30
+  store i8 %v, ptr %p, !noalias !30
+  ret void
+}
+
+; The lists of one instruction do not excuse those of two.
+; expect: unsupported aliasing
+define void @src_own_overlap(ptr %p) {
+  call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %p, i64 1, i1 false), !alias.scope !30, !noalias !30
+  ret void
+}
+define void @tgt_own_overlap(ptr %p) {
+  %v = load i8, ptr %p, !alias.scope !30, !noalias !30
+  store i8 %v, ptr %p, !alias.scope !30, !noalias !30
+  ret void
+}
+
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 
 !0 = !{!"root"}

@@ -218,3 +218,17 @@ a:
   %x = load atomic i32, ptr %p seq_cst, align 4
   ret i32 %x
 }
+
+; The second access, to the same place under another name, makes up for the first.
+; expect: unsupported
+define i8 @src_weakened_beside_an_alias(ptr %p) {
+  %same = getelementptr i8, ptr %p, i64 0
+  %a = atomicrmw or ptr %p, i8 0 monotonic
+  %b = atomicrmw add ptr %same, i8 1 monotonic
+  ret i8 %b
+}
+define i8 @tgt_weakened_beside_an_alias(ptr %p) {
+  %a = load atomic i8, ptr %p monotonic, align 1
+  %b = atomicrmw add ptr %p, i8 1 monotonic
+  ret i8 %b
+}

@@ -82,6 +82,12 @@ impl Metadata {
         matches!(self, InvariantGroup | InvariantLoad | NoFree | NonNull | NoUndef)
     }
 
+    /// Whether it says which other accesses this one does not overlap.
+    pub fn is_about_aliasing(self) -> bool {
+        use Metadata::*;
+        matches!(self, AliasScope | NoAlias | Tbaa | TbaaStruct)
+    }
+
     /// The attribute that promises of a call's result what this promises of an instruction's.
     pub fn as_attribute(self) -> Option<Attr> {
         Attr::find(Syntax::Keyword, self.spelling()).filter(|_| self.role() == Role::Checked)

@@ -151,7 +151,8 @@ impl Machine {
                         Constraint::of_metadata(attachment).ok_or_else(|| unsupported(self))?,
                     );
                 }
-                Role::Promise if Manner::covers(attachment) && !matches!(op, Op::Call(_)) => {}
+                Role::Promise
+                    if attachment.kind.is_about_aliasing() && !matches!(op, Op::Call(_)) => {}
                 Role::Promise => {
                     // What a load promises of its place holds whenever it finds the same there.
                     let mut subject = self.usual_bits(operands);

@@ -59,12 +59,6 @@ impl Manner<'_> {
     fn may_be_invariant(self) -> bool {
         self.metadata.iter().any(|it| matches!(it.contents, Contents::MaybeConstant { .. }))
     }
-
-    /// Whether the gate deals with this metadata.
-    pub fn covers(attachment: &Attachment) -> bool {
-        use Metadata::*;
-        matches!(attachment.kind, AliasScope | NoAlias | Tbaa | TbaaStruct)
-    }
 }
 
 /// A number of bytes, which means nothing if it is too large for any block.
@@ -111,15 +105,14 @@ pub(super) struct Access {
     pub bytes: Term,
     pub mode: Mode,
     pub aliasing: Aliasing,
-    /// See [`Memory::alias_generation`].
-    pub generation: Term,
     is_invariant: bool,
     /// It counts as invariant only because its tag is unknown.
     may_be_invariant: bool,
 }
 
 impl Access {
-    /// Whether this earlier access is made, and shares a byte with the current one.
+    /// Whether this earlier access is made, and shares a byte with the current one. One of no
+    /// bytes counts where it lies within the other.
     pub fn overlaps(&self, core: &mut Core, new: &Access) -> Term {
         let (a, b) = (self.pointer, new.pointer);
         let same_block = core.is_same_block(a.block, b.block);
@@ -250,14 +243,12 @@ impl Memory {
             core.undefined_if(is_on_stack, "a tail call accesses the caller's stack");
         }
         let breaks = self.check_contract(core, pointer, mode.uses());
-        let aliasing = Aliasing::of(manner.metadata);
         let access = Access {
             guard: core.run().reached,
             pointer,
             bytes,
             mode,
-            aliasing,
-            generation: self.alias_generation(core),
+            aliasing: self.aliasing(core, manner),
             is_invariant: manner.is_invariant() || manner.may_be_invariant(),
             may_be_invariant: manner.may_be_invariant(),
         };
@@ -369,8 +360,7 @@ impl Memory {
             pointer,
             bytes,
             mode: Mode::Read,
-            aliasing: Aliasing::default(),
-            generation: self.alias_generation(core),
+            aliasing: self.aliasing(core, Manner::default()),
             is_invariant: false,
             may_be_invariant: false,
         };

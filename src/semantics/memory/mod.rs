@@ -117,8 +117,10 @@ struct Frame {
     escapes: escape::Escapes,
     /// Each alias scope that has been declared, with the condition that it has.
     alias_scopes: FxHashMap<Constant, Term>,
-    /// What tells how often each alias scope has been declared anew.
-    redeclarations: Option<Term>,
+    /// See [`Memory::alias_generation`].
+    alias_generation: Option<Term>,
+    /// How many declarations of alias scopes have been met, on any path.
+    scope_declarations: usize,
 }
 
 impl Memory {

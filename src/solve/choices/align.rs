@@ -12,6 +12,9 @@ use crate::solve::memo::mix;
 use crate::solve::{Budget, Choice, Query, Stop};
 use crate::term::{Sort, Term, TermOp, Terms};
 
+/// With more inputs that may be undef, there are too many cases.
+pub const MAX_FLAGS: usize = 6;
+
 /// The variables that say whether an input is undef: a choice counts only if its flag is true.
 pub fn flags(terms: &Terms, query: &Query) -> Vec<Term> {
     let choices: FxHashSet<Term> = query.choices.iter().map(|choice| choice.var).collect();

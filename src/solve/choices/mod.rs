@@ -6,6 +6,7 @@
 //! is generalised to a further pick.
 
 mod align;
+mod branches;
 mod generalise;
 mod groups;
 mod pairing;
@@ -169,7 +170,10 @@ pub fn decide(terms: &mut Terms, query: &Query, budget: &Budget) -> Decision {
     let whole = Instances::new(terms, query).conjunction;
     match first_look(terms, whole, budget)? {
         Some(decision) if decision.0.is_none() || whole == query.formula => Ok(decision),
-        _ => parts::decide(terms, query, budget),
+        _ => {
+            let query = branches::without_idle_flags(terms, query, budget)?;
+            parts::decide(terms, &query, budget)
+        }
     }
 }
 

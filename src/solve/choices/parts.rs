@@ -20,8 +20,6 @@ const MAX_DEPTH: u32 = 10;
 /// How far below the top of a formula its disjunctions are looked for.
 const MAX_NESTING: u32 = 3;
 const MAX_WAYS: usize = 1024;
-/// With more inputs that may be undef, there are too many cases.
-const MAX_FLAGS: usize = 6;
 
 /// One way to satisfy a formula.
 struct Part {
@@ -90,7 +88,7 @@ fn undivided(terms: &mut Terms, query: &Query, depth: u32, budget: &Budget) -> D
     }
     let instances = Instances::new(terms, query);
     let flags = align::flags(terms, query);
-    let Some(&flag) = flags.first().filter(|_| depth > 0 && flags.len() <= MAX_FLAGS) else {
+    let Some(&flag) = flags.first().filter(|_| depth > 0 && flags.len() <= align::MAX_FLAGS) else {
         if propose::can_spoil(terms, &instances, budget)? {
             return Ok((None, Method::Normalisation));
         }

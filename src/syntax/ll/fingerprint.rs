@@ -9,7 +9,7 @@ use crate::ir::{Instruction, Op, Span};
 use crate::syntax::attribute::AttributeGrammar;
 use crate::syntax::cursor::{Parsed, Parser, Token};
 use crate::syntax::grammar::Grammar;
-use crate::syntax::lexer::TokenKind;
+use crate::syntax::lexer::{TokenKind, unescape};
 
 /// The fingerprint of all debug information.
 pub const DEBUG_INFORMATION: u64 = 0;
@@ -74,6 +74,12 @@ impl<'a> ModuleParser<'a> {
                     }
                     TokenKind::Hash => parser.attribute_group(token)?.hash(&mut hasher),
                     TokenKind::Metadata => parser.node_fingerprint(token)?.hash(&mut hasher),
+                    // LLVM makes one node of equal ones, however they are written.
+                    TokenKind::Punct('!') if parser.cursor.at('{') => {
+                        parser.tuple_fingerprint()?.hash(&mut hasher);
+                    }
+                    TokenKind::String => unescape(token.text).hash(&mut hasher),
+                    TokenKind::Integer => token.text.trim_start_matches('0').hash(&mut hasher),
                     _ => token.text.hash(&mut hasher),
                 }
                 previous = token.text;
@@ -112,6 +118,14 @@ impl<'a> ModuleParser<'a> {
         })
     }
 
+    /// Of the braces that come next, and all between them.
+    fn tuple_fingerprint(&mut self) -> Parsed<u64> {
+        let start = self.cursor.offset();
+        self.cursor.skip_group()?;
+        let span = self.cursor.span_from(start);
+        self.nested(|parser| parser.fingerprint(span, &|_| false))
+    }
+
     fn node_fingerprint(&mut self, name: Token<'a>) -> Parsed<u64> {
         if let Some(&known) = self.node_fingerprints.get(name.text) {
             self.gaps += usize::from(self.incomplete_nodes.contains(name.text));
@@ -136,10 +150,8 @@ impl<'a> ModuleParser<'a> {
             if parser.cursor.kind() == TokenKind::Metadata {
                 return Ok(DEBUG_INFORMATION);
             }
-            let start = parser.cursor.offset();
-            parser.skip_metadata()?;
-            let span = parser.cursor.span_from(start);
-            let contents = parser.nested(|parser| parser.fingerprint(span, &|_| false))?;
+            parser.cursor.expect('!')?;
+            let contents = parser.tuple_fingerprint()?;
             // Only their numbers tell two distinct nodes apart.
             contents.hash(&mut hasher);
             Ok(if distinct { hasher.finish() } else { contents })

@@ -95,7 +95,7 @@ impl<'a> RuleParser<'a> {
             self.integer(1.into(), start)?
         } else {
             let opcode = self.cursor.word().unwrap_or_default();
-            let is_effect = super::outline::EFFECTS.contains(&opcode);
+            let is_effect = super::outline::STORE_OR_CALL.contains(&opcode);
             let expected =
                 self.cursor.expected("`%name =`, `store`, `call`, `assume`, `nothing` or `ret`");
             return match self.instruction(false)? {

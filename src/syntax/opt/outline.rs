@@ -6,7 +6,7 @@ use crate::ir::Span;
 use crate::rule::LaneFreedom;
 
 /// The words that begin a store or a call, which need not have a result.
-pub const EFFECTS: [&str; 5] = ["store", "call", "tail", "musttail", "notail"];
+pub const STORE_OR_CALL: [&str; 5] = ["store", "call", "tail", "musttail", "notail"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 pub enum Header {

@@ -143,11 +143,14 @@ fn read_and_write(editor: &mut Editor, id: InstId, update: Update, manner: Acces
     if matches!(update, Update::WeakCompare | Update::Other) {
         return;
     }
-    let Instruction { operands, span, ty: result, .. } = editor[id].clone();
+    let Instruction { operands, span, ty: result, metadata, .. } = editor[id].clone();
     let (pointer, given, ty) = (operands[0].clone(), operands[1].clone(), operands[1].ty.clone());
-    let mut step = |op, ty: &Type, operands: &[&Operand]| {
+    let mut step = |op: Op, ty: &Type, operands: &[&Operand]| {
+        let is_access = matches!(op, Op::Load(_) | Op::Store(_));
+        let metadata = metadata.iter().filter(|it| is_access && it.kind.is_about_aliasing());
         let operands = operands.iter().map(|&it| it.clone()).collect();
-        editor.prepend(plain(op, ty.clone(), operands, span))
+        let step = plain(op, ty.clone(), operands, span);
+        editor.prepend(Instruction { metadata: metadata.cloned().collect(), ..step })
     };
     let constant =
         |ty: &Type, it| Operand { ty: ty.clone(), value: ValueRef::Constant(it), ..given.clone() };

@@ -27,8 +27,15 @@ impl Weakened {
         if old.len() > 1 && sides.iter().any(|side| side.function.blocks.len() > 1) {
             return None;
         }
+        // Each other access names another parameter or global, and so need not be to this place.
         let is_alone = |at: &Instruction| {
-            old.iter().filter(|(_, other)| place(other) == place(at)).count() == 1
+            let is_elsewhere = |other| match place(other) {
+                Some(ValueRef::Parameter(_) | ValueRef::Constant(Constant::Global(_))) => {
+                    place(other) != place(at)
+                }
+                place => place.is_none(),
+            };
+            old.iter().filter(|(_, other)| !is_elsewhere(other)).count() == 1
         };
         // A fence, or a call that holds one, can stand in for an ordering.
         let may_fence = |it: &Instruction| matches!(it.op, Op::Call(_) | Op::Opaque(_));

@@ -2,8 +2,11 @@
 //! and perhaps the kind of the counterexample or words of the reason.
 
 use std::fs;
+use std::process::Command;
 
-use crate::support::{Scratch, alive, alive_with_input, case_files, llvm_tool, repository};
+use crate::support::{
+    Scratch, alive, alive_with_input, case_files, llvm_tool, repository, required_in_ci, run,
+};
 
 const PAIRS: &str = "
 define i8 @src(i8 %x) {
@@ -306,4 +309,27 @@ fn a_failing_opt_is_an_error() {
         PAIRS,
     );
     assert!(run.expect_status(2).stderr.contains("unknown pass name"));
+}
+
+#[test]
+fn the_script_of_a_proved_pair_with_addresses_has_no_model() {
+    let solver = Command::new("z3").arg("--version").output().ok();
+    let Some(_) = required_in_ci(solver, "Z3's program") else { return };
+    let body = |mask: &str| {
+        format!(
+            "%a = ptrtoint ptr %p to i64 | %low = {mask} | %q = inttoptr i64 %low to ptr | %r = load i8, ptr %q | ret i8 %r"
+        )
+    };
+    let text = crate::counterexamples::pair(
+        "i8 @(ptr noundef %p)",
+        &body("urem i64 %a, 256"),
+        &body("and i64 %a, 255"),
+    );
+    let scratch = Scratch::new();
+    let folder = scratch.path("scripts");
+    alive_with_input(&["tv", "-", "--timeout", "120", "--emit-smt", &folder], &text)
+        .expect_status(0);
+    let script = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let answer = run(Command::new("z3").arg(script), "");
+    assert_eq!(answer.stdout.trim(), "unsat");
 }

@@ -19,6 +19,16 @@ impl Core {
 
     /// Some bits of a term, taken from inside its choices, so that constant parts stay constant.
     pub(super) fn slice(&mut self, term: Term, low: u32, width: u32) -> Term {
+        // The simplifier does this too, but not for `--emit-smt`, whose encoding must be the same.
+        if let Some([upper, lower]) = self.terms.operands(term, TermOp::Concat)
+            && let Some(split) = self.terms.fixed_width(lower)
+        {
+            if low >= split {
+                return self.slice(upper, low - split, width);
+            } else if low + width <= split {
+                return self.slice(lower, low, width);
+            }
+        }
         let part = self.terms.extract(term, low, width);
         let node = self.terms.node(part);
         let (&TermOp::Extract(low), &[whole]) = (&node.op, &node.args[..]) else { return part };

@@ -218,7 +218,7 @@ fn by_picks(terms: &mut Terms, mut instances: Instances, budget: &Budget) -> Dec
             return Ok(decision);
         }
     }
-    Err(Stop::Failed("it depends on an unknown function at every choice of the source".into()))
+    Err(Stop::Failed("no pick for the source's choices settles it".into()))
 }
 
 /// Looks for a model with every Boolean variable false. No input is then undef, so few choices

@@ -16,11 +16,13 @@ use crate::term::{Arithmetic, Signedness, Sort, Symbol, Term, TermOp, Terms};
 
 /// Narrower values are quick as circuits, and multiples of wider ones would not fit in 128 bits.
 const WIDTHS: std::ops::RangeInclusive<u32> = 17..=64;
+/// Each term keeps a wire for each bit, whether or not that takes a gate.
+const MAX_CIRCUIT_BITS: u32 = 1024;
 const LOW_BITS: usize = 4;
 /// The SAT solver tries the values of this many bits one by one, where they are part of a number.
 const FEW_BITS: u32 = 8;
 
-/// What must be held in the same way as a term that it is linked to.
+/// A term, or a position of an unknown function. Linked places are all numbers, or all circuits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
     Term(Term),
@@ -59,7 +61,7 @@ fn numeric_terms(terms: &Terms, cone: &[Term]) -> FxHashSet<Term> {
 }
 
 /// A formula that has a model if this one has, in which what is wider than a number is held in two
-/// parts. A pointer is: it has its block above its offset.
+/// parts. That is for pointers, which have their block above their offset.
 fn in_parts(terms: &mut Terms, formula: Term) -> Term {
     let (low, mut symbols) = (*WIDTHS.end(), FxHashMap::default());
     let excess =
@@ -95,11 +97,11 @@ fn in_parts(terms: &mut Terms, formula: Term) -> Term {
     })[0]
 }
 
-/// Whether the formula has no model, or else a solution that may be none. All widths are fixed.
-/// Stops as out of steps if the formula has no numbers, or is about their bits.
+/// True if the formula has no model, and false if this abstraction has a solution, which may be
+/// spurious. Stops as out of steps if the formula is not suited. All widths are fixed.
 pub fn rules_out(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<bool, Stop> {
     let numeric = numeric_terms(terms, &terms.cone(&[formula]));
-    // So it is with the circuits of floats.
+    // The circuits of floats count zeros, and are about bits far more than about numbers.
     let counts_zeros = |&term: &Term| *terms.op(term) == TermOp::LeadingZeros;
     if numeric.is_empty() || numeric.iter().any(counts_zeros) {
         return Err(Stop::Steps);
@@ -107,7 +109,9 @@ pub fn rules_out(terms: &mut Terms, formula: Term, budget: &Budget) -> Result<bo
     let formula = in_parts(terms, formula);
     let cone = terms.cone(&[formula]);
     let numeric = numeric_terms(terms, &cone);
-    if numeric.iter().any(|&term| terms.fixed_width(term) > Some(*WIDTHS.end())) {
+    let widest =
+        |term: &Term| if numeric.contains(term) { *WIDTHS.end() } else { MAX_CIRCUIT_BITS };
+    if cone.iter().any(|term| terms.fixed_width(*term) > Some(widest(term))) {
         return Err(Stop::Steps);
     }
     let (numbers, words, applications, splits) = Default::default();
@@ -162,16 +166,25 @@ impl Mixed<'_> {
             _ => self.inputs(self.width(term) as usize),
         };
         self.words.insert(term, word);
-        let mut is_unknown = reads_numbers && matches!(node.op, Overflows(..) | Extract(_));
+        let mut is_exact = true;
         if is_numeric {
-            let exact = self.value(term)?;
-            is_unknown = exact.is_none() || !reads_numbers && matches!(node.op, Resize(_));
+            let exact = self.linear_value(term)?;
+            is_exact = exact.is_some();
             let value = exact.unwrap_or_else(|| self.problem.unknown());
-            self.require_fit(&value, self.width(term))?;
+            let unextended = self.terms.operands(term, Resize(Unsigned)).map_or(term, |[it]| it);
+            self.require_fit(&value, self.width(term).min(self.width(unextended)))?;
             self.numbers.insert(term, value);
         }
-        if is_unknown && !node.args.is_empty() || matches!(node.op, Apply(_)) {
-            self.relate_to_its_like(term)?;
+        let needs_congruence = match node.op {
+            Var(_) => false,
+            Apply(_) => true,
+            Overflows(op, _) => reads_numbers && !self.is_linear(op, node.args[1]),
+            // The solver would otherwise try each value of the narrow side.
+            Resize(_) | Extract(_) if is_numeric != reads_numbers => true,
+            _ => !is_exact,
+        };
+        if needs_congruence {
+            self.add_congruences(term)?;
         }
         Some(())
     }
@@ -218,7 +231,7 @@ impl Mixed<'_> {
     }
 
     /// Equal operands give equal results.
-    fn relate_to_its_like(&mut self, term: Term) -> Option<()> {
+    fn add_congruences(&mut self, term: Term) -> Option<()> {
         let (terms, node) = (self.terms, self.terms.node(term));
         let sorts = node.args.iter().chain([&term]).map(|&it| terms.sort(it)).collect();
         let earlier = self.applications.entry((node.op.clone(), sorts)).or_default();
@@ -349,8 +362,8 @@ impl Mixed<'_> {
         Some(self.top_bits(exact, self.width(term), extra)?.1)
     }
 
-    /// The unsigned value of a numeric term, if it is linear in those of its operands.
-    fn value(&mut self, term: Term) -> Option<Option<Affine>> {
+    /// The unsigned value of a numeric term, or `Some(None)` if it is not linear in its operands.
+    fn linear_value(&mut self, term: Term) -> Option<Option<Affine>> {
         use TermOp::*;
         let (terms, node, width) = (self.terms, self.terms.node(term), self.width(term));
         let constant = node.args.last().and_then(|&it| terms.as_bits(it));
@@ -358,14 +371,7 @@ impl Mixed<'_> {
             self.numeric.contains(it) || terms.is_constant(*it) || self.width(*it) <= FEW_BITS
         };
         if !node.args.iter().all(is_readable) {
-            // Nothing is said of its value but its range.
-            return match (&node.op, &node.args[..]) {
-                (Resize(Unsigned), &[a]) => {
-                    let value = self.problem.unknown();
-                    self.require_fit(&value, self.width(a)).map(|()| Some(value))
-                }
-                _ => Some(None),
-            };
+            return Some(None);
         }
         Some(Some(match (&node.op, &node.args[..], constant) {
             (Not, &[a], _) => {

@@ -23,8 +23,8 @@ use crate::term::{Arithmetic, Model, Signedness, Symbol, Term, TermOp, Terms, Wi
 const MAX_WIRES: usize = 50_000_000;
 /// With more applications of a function, most pairs of them never meet.
 const MAX_RELATED_AT_ONCE: usize = 6;
-/// In finding a solution again.
-const GATES_PER_STEP: usize = 20;
+/// The price of another round of the SAT solver, which assigns every gate again.
+pub const GATES_PER_STEP: usize = 20;
 
 /// Decides a formula of fixed widths that has no float operation.
 pub fn bit_blast(terms: &Terms, formula: Term, budget: &Budget) -> Search {
@@ -52,12 +52,12 @@ struct Blasted {
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
     root: Wire,
-    /// The applications of each unknown function of which `root` does not say that it is one.
+    /// For each unknown function whose congruence `root` leaves out, its applications.
     unrelated: Vec<Vec<Term>>,
 }
 
 impl Blasted {
-    /// `root` speaks of the functions that are applied at most `related` times.
+    /// `root` includes the congruence of each function that is applied at most `related` times.
     fn new(terms: &Terms, formula: Term, related: usize, budget: &Budget) -> Result<Blasted, Stop> {
         let (mut circuit, mut words) = (Circuit::new(), FxHashMap::<Term, Word>::default());
         let mut functions: BTreeMap<Symbol, Vec<Term>> = BTreeMap::new();
@@ -139,19 +139,17 @@ impl Blasted {
         Ok(None)
     }
 
+    /// Applications to which the solution gives equal arguments and different results.
     fn clashes(&self, terms: &Terms, solution: &Solution) -> Vec<[Term; 2]> {
         let values = |of: &[Term]| {
             Vec::from_iter(of.iter().flat_map(|it| &self.words[it]).map(|&it| solution.value(it)))
         };
         let mut clashes = Vec::new();
         for applications in &self.unrelated {
-            let mut alike: FxHashMap<Vec<bool>, Vec<(Term, Vec<bool>)>> = FxHashMap::default();
+            let mut first_at = FxHashMap::default();
             for &term in applications {
-                let (earlier, result) =
-                    (alike.entry(values(&terms.node(term).args)).or_default(), values(&[term]));
-                let differing = earlier.iter().filter(|(_, theirs)| *theirs != result);
-                clashes.extend(differing.map(|&(other, _)| [other, term]));
-                earlier.push((term, result));
+                let first = *first_at.entry(values(&terms.node(term).args)).or_insert(term);
+                clashes.extend((values(&[first]) != values(&[term])).then_some([first, term]));
             }
         }
         clashes

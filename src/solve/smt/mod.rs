@@ -53,6 +53,9 @@ pub fn ask(
     if !z3::IS_LINKED {
         return Err(Stop::NoZ3);
     }
+    if budget.steps_left().is_some_and(|left| left <= STARTING_STEPS as u64) {
+        return Err(Stop::Steps);
+    }
     budget.spend(STARTING_STEPS + problem.len() / 20)?;
     let steps = budget.steps_left();
     let backstop = Duration::from_micros(steps.unwrap_or(u64::MAX).min(1 << 36)) * PATIENCE;

@@ -383,3 +383,17 @@ fn the_goals_of_a_formula_have_its_models() {
     }
     assert!(refuted > 20, "{refuted}");
 }
+
+#[test]
+fn arithmetic_does_not_enter_selections_that_have_no_constant() {
+    let mut terms = Terms::default();
+    let [mut x, mut y] = ["x", "y"].map(|name| terms.var(name, Sort::bits(32)));
+    for _ in 0..16 {
+        let swaps = terms.var("swaps", Sort::Bool);
+        (x, y) = (terms.ite(swaps, y, x), terms.ite(swaps, x, y));
+    }
+    let minus_one = terms.constant(Bits::new(32, (-1_f32).to_bits().into()));
+    terms.limit(&crate::term::Allowance::of_work(1_000));
+    terms.float(crate::term::FloatTermOp::Mul, FloatKind::Float, &[x, minus_one]);
+    assert_eq!(terms.check(), Ok(()));
+}

@@ -148,7 +148,11 @@ impl Terms {
                 _ => false,
             }
         };
-        arms.into_iter().any(is_free).then(|| {
+        // Otherwise both arms would be entered again and again, and they may share their own.
+        let has_constant = |arm: [Term; 2]| {
+            arm.iter().zip(args).any(|(own, whole)| own != whole && self.is_constant(*own))
+        };
+        arms.into_iter().any(|arm| has_constant(arm) && is_free(arm)).then(|| {
             let [then, otherwise] = arms.map(|arm| self.float(op, kind, &arm));
             self.ite(condition, then, otherwise)
         })

@@ -19,7 +19,7 @@ const MAX_STEPS: usize = 100_000;
 /// A loop that is certain to go on is followed past the default bound for this many instructions,
 /// and until this many terms have been built or visited: each load looks at all stores before it.
 const MAX_CERTAIN_STEPS: usize = 4000;
-const MAX_CERTAIN_WORK: u64 = 400_000;
+const MAX_CERTAIN_WORK: u64 = 1_000_000;
 
 /// How often a loop may go back to its head.
 #[derive(Clone, Copy, Debug)]

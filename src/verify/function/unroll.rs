@@ -160,7 +160,7 @@ impl Pair<'_> {
         }
         let (mut encoded, quick) = (self.refinement(setting, budget), budget.capped(QUICK_STEPS));
         let first = self.answer(&mut encoded, setting, &quick)?;
-        // More steps would change nothing.
+        // Whether more steps would change nothing.
         let is_final = first.outcome.verdict != Verdict::Unknown && quick.check().is_ok();
         match first.outcome.verdict {
             Verdict::Unknown => {}
@@ -228,7 +228,7 @@ impl Pair<'_> {
                 return Some(proved);
             }
             Decision::Proved(_, method) => {
-                let mut found = self.check_bounds(setting, method, budget);
+                let mut found = self.check_bounds(setting, trace, method, budget);
                 found.outcome.assumptions.facts = facts;
                 return Some(found);
             }
@@ -257,8 +257,16 @@ impl Pair<'_> {
 
     /// There is no counterexample within the bounds. It is a proof if no execution on which the
     /// source is defined passes them.
-    fn check_bounds(&self, setting: Setting, method: Method, budget: &Budget) -> Validation {
-        let Ok((mut machine, _, trace)) = self.encode(setting, budget) else {
+    fn check_bounds(
+        &self,
+        setting: Setting,
+        searched: &Trace,
+        method: Method,
+        budget: &Budget,
+    ) -> Validation {
+        // This encoding must end each loop where the one that was searched does.
+        let encoded = self.encode(setting, budget).ok().filter(|it| it.2.cuts == searched.cuts);
+        let Some((mut machine, _, trace)) = encoded else {
             let reason = Diagnostic::new(self.span(), "no counterexample within the loop bounds");
             return Validation::because(Verdict::Bounded, Side::Source, reason);
         };

@@ -18,12 +18,13 @@ pub use self::form::Affine;
 use self::form::Form;
 pub use self::problem::Problem;
 use self::read::Value;
-use self::theory::Arithmetic;
-use crate::solve::sat::{Clauses, Solution, Wire};
+use self::theory::Comparisons;
+use crate::solve::sat::{Clauses, GATES_PER_STEP, Solution, Wire};
 use crate::solve::{Budget, Stop};
 
 /// How often the range of an unknown is split. That need not end by itself.
 const MAX_BRANCHES: usize = 60;
+/// The price of reading a problem.
 const BYTES_PER_STEP: usize = 30;
 
 /// The values of the constants `wanted` in a solution of `text`, or none if it has no solution.
@@ -45,22 +46,22 @@ pub fn search(
     budget: &Budget,
 ) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
     let mut clauses = Clauses::new(problem.circuit.gates.len(), budget);
-    let (mut arithmetic, mut branches) = (Arithmetic::new(budget), 0);
+    let (mut theory, mut branches) = (Comparisons::new(budget), 0);
     loop {
-        hand_over(problem, &mut clauses, &mut arithmetic)?;
-        let Some(solution) = clauses.solve(&mut arithmetic)? else { return Ok(None) };
-        budget.spend(problem.circuit.gates.len() / 20)?;
-        if arithmetic.has_given_up || branches == MAX_BRANCHES {
+        hand_over(problem, &mut clauses, &mut theory)?;
+        let Some(solution) = clauses.solve(&mut theory)? else { return Ok(None) };
+        budget.spend(problem.circuit.gates.len() / GATES_PER_STEP)?;
+        if theory.has_given_up || branches == MAX_BRANCHES {
             return Err(Stop::Steps);
         }
         let (point, is_whole): (Vec<i128>, Vec<bool>) =
-            arithmetic.simplex.point.iter().map(|value| value.floor()).unzip();
+            theory.simplex.point.iter().map(|value| value.floor()).unzip();
         if let Some(unknown) = is_whole.iter().position(|is_whole| !is_whole) {
             // Whether it holds or not, this comparison excludes the point.
             let value = Affine { form: Form::unit(unknown), offset: 0 };
             problem.at_most(&value, &Affine::number(point[unknown])).ok_or(Stop::Steps)?;
             branches += 1;
-        } else if !relate_results(problem, &solution, &point).ok_or(Stop::Steps)? {
+        } else if !add_congruences(problem, &solution, &point).ok_or(Stop::Steps)? {
             return Ok(Some((solution, point)));
         }
     }
@@ -70,14 +71,14 @@ pub fn search(
 fn hand_over(
     problem: &mut Problem,
     clauses: &mut Clauses,
-    arithmetic: &mut Arithmetic,
+    theory: &mut Comparisons,
 ) -> Result<(), Stop> {
     clauses.define(&problem.circuit, &vec![true; problem.circuit.gates.len()])?;
-    for form in problem.forms.keys().skip(arithmetic.simplex.form_count()) {
-        arithmetic.simplex.add_form(form);
+    for form in problem.forms.keys().skip(theory.simplex.form_count()) {
+        theory.simplex.add_form(form);
     }
     for comparison in problem.comparisons.drain(..) {
-        arithmetic.add(clauses.literal(comparison.wire), comparison);
+        theory.add(clauses.literal(comparison.wire), comparison);
     }
     problem.clauses.drain(..).for_each(|clause| clauses.require(&clause));
     Ok(())
@@ -85,7 +86,7 @@ fn hand_over(
 
 /// Where a function has two results for one argument, requires them to agree if the arguments do.
 /// Tells whether there was such a place.
-fn relate_results(problem: &mut Problem, solution: &Solution, point: &[i128]) -> Option<bool> {
+fn add_congruences(problem: &mut Problem, solution: &Solution, point: &[i128]) -> Option<bool> {
     let mut clashes: Vec<[(Affine, Wire); 2]> = Vec::new();
     for results in &problem.functions {
         let mut first_at = FxHashMap::default();

@@ -1,8 +1,10 @@
 //! Finds a point, with rational coordinates, at which each form is within its bounds.
 //!
-//! As many forms as there are unknowns are *pinned* to integers, which fixes the point. A form that
-//! is out of bounds is pinned to the bound, in place of one that has room to move. If none has, the
-//! bounds contradict each other. That is checked on the forms alone, so no proof rests on the search.
+//! As many forms as there are unknowns are *pinned* to integers, which fixes the point: they are
+//! the non-basic variables of the simplex method. A form that is out of bounds is pinned to the
+//! bound, in place of one that has room to move. If none has, the bounds contradict each other. The
+//! multiples that show it, a Farkas certificate, are checked on the forms alone, so no proof rests
+//! on the search.
 
 use std::collections::BTreeSet;
 
@@ -50,8 +52,8 @@ struct Pin {
 
 #[derive(Clone, Copy)]
 pub struct Fraction {
-    pub above: i128,
-    pub below: i128,
+    pub numerator: i128,
+    pub denominator: i128,
 }
 
 pub enum Step {
@@ -92,7 +94,7 @@ impl Simplex {
         if *form == Form::unit(self.rows.len()) {
             self.rows.push(Row { sum: form.clone(), divisor: 1 });
             self.pins.push(Pin { form: number, value: 0 });
-            self.point.push(Fraction { above: 0, below: 1 });
+            self.point.push(Fraction { numerator: 0, denominator: 1 });
             self.users.push(Vec::new());
         }
         form.parts().iter().for_each(|&(unknown, _)| self.users[unknown].push(number));
@@ -132,7 +134,9 @@ impl Simplex {
             let value = self.value(form)?;
             for end in [End::Lower, End::Upper] {
                 let Some(bound) = self.bound(form, end) else { continue };
-                if value.above.cmp(&bound.limit.checked_mul(value.below)?) as i128 == end.sign() {
+                if value.numerator.cmp(&bound.limit.checked_mul(value.denominator)?) as i128
+                    == end.sign()
+                {
                     return self.repair(form, end, bound);
                 }
             }
@@ -142,15 +146,16 @@ impl Simplex {
     }
 
     fn value(&mut self, form: usize) -> Option<Fraction> {
-        let mut sum = Fraction { above: 0, below: 1 };
+        let mut sum = Fraction { numerator: 0, denominator: 1 };
         for &(unknown, factor) in self.forms[form].parts() {
-            let Fraction { above, below } = self.point[unknown];
-            let (mut part, mut so_far) = (above.checked_mul(factor)?, sum.above);
-            if below != sum.below {
-                (part, so_far) = (part.checked_mul(sum.below)?, so_far.checked_mul(below)?);
-                sum.below = sum.below.checked_mul(below)?;
+            let Fraction { numerator, denominator } = self.point[unknown];
+            let (mut part, mut so_far) = (numerator.checked_mul(factor)?, sum.numerator);
+            if denominator != sum.denominator {
+                (part, so_far) =
+                    (part.checked_mul(sum.denominator)?, so_far.checked_mul(denominator)?);
+                sum.denominator = sum.denominator.checked_mul(denominator)?;
             }
-            sum.above = so_far.checked_add(part)?;
+            sum.numerator = so_far.checked_add(part)?;
             self.work += 1;
         }
         Some(sum)
@@ -213,8 +218,8 @@ impl Simplex {
             }
             let sum = own.sum.combined(factor.abs(), &change, share * factor.signum())?;
             *own = Row::reduced(sum, own.divisor.checked_mul(factor.abs())?);
-            let above = own.sum.value(|pin| self.pins[pin].value)?;
-            self.point[unknown] = Fraction { above, below: own.divisor };
+            let numerator = own.sum.value(|pin| self.pins[pin].value)?;
+            self.point[unknown] = Fraction { numerator, denominator: own.divisor };
             let users = self.users[unknown].iter();
             self.work += 3 * own.sum.parts().len() + users.len() / 4;
             self.suspects.extend(users.filter(|&&it| self.bounds[it].iter().any(Option::is_some)));
@@ -234,7 +239,7 @@ impl Row {
 impl Fraction {
     /// It rounded down, and whether that is exact.
     pub fn floor(self) -> (i128, bool) {
-        let (floor, rest) = self.above.div_mod_floor(&self.below);
+        let (floor, rest) = self.numerator.div_mod_floor(&self.denominator);
         (floor, rest == 0)
     }
 }

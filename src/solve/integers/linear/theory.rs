@@ -9,12 +9,12 @@ use crate::solve::Budget;
 /// How many products make a step.
 const WORK_PER_STEP: usize = 40;
 
-pub struct Arithmetic<'a> {
+pub struct Comparisons<'a> {
     pub simplex: Simplex,
     /// Out of steps, or a number did not fit. Every assignment then passes, and means nothing.
     pub has_given_up: bool,
     budget: &'a Budget,
-    /// For each variable of the SAT solver that is one.
+    /// For each variable of the SAT solver that stands for one.
     comparisons: Vec<Option<Comparison>>,
     /// How many of the assigned literals the simplex has heard.
     heard: usize,
@@ -22,10 +22,10 @@ pub struct Arithmetic<'a> {
     levels: Vec<(usize, usize)>,
 }
 
-impl<'a> Arithmetic<'a> {
-    pub fn new(budget: &'a Budget) -> Arithmetic<'a> {
+impl<'a> Comparisons<'a> {
+    pub fn new(budget: &'a Budget) -> Comparisons<'a> {
         let (simplex, comparisons, levels) = Default::default();
-        Arithmetic { simplex, has_given_up: false, budget, comparisons, heard: 0, levels }
+        Comparisons { simplex, has_given_up: false, budget, comparisons, heard: 0, levels }
     }
 
     /// `literal` is positive, and the simplex has not heard it yet.
@@ -65,7 +65,7 @@ impl<'a> Arithmetic<'a> {
     }
 }
 
-impl Theory for Arithmetic<'_> {
+impl Theory for Comparisons<'_> {
     fn partial_check(&mut self, solver: &mut TheoryArg) {
         self.has_given_up = self.has_given_up || self.check(solver).is_none();
     }

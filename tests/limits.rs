@@ -216,7 +216,8 @@ mod helpers {
 
 /// It has a proof for every width, by Z3's linear arithmetic.
 #[cfg(feature = "z3")]
-const NEEDS_Z3: &str = "%a = mul nuw %x, %y\n%r = udiv %a, %y\n=>\n%r = %x\n\n";
+/// Its numbers are too large for the solver of our own.
+const NEEDS_Z3: &str = "%a = mul nuw i256 %x, %y\n%r = udiv %a, %y\n=>\n%r = %x\n\n";
 
 /// This test program is such a host: it would not know what to do as a helper.
 #[test]

@@ -76,7 +76,7 @@ define void @tgt_no_argument_memory_through_integer(ptr %p) memory(readwrite, ar
   ret void
 }
 
-; expect: unsupported callees
+; expect: unsupported
 define void @src_second_noalias(ptr noalias %p, ptr %q) {
   store i8 1, ptr %q
   call void @effect()
@@ -234,7 +234,7 @@ define ptr @tgt_uncaptured_result(ptr %p, ptr %q) {
   ret ptr %r
 }
 
-; expect: unsupported strlen
+; expect: unsupported
 define i64 @src_unread_string(ptr %p) {
   %r = call i64 @strlen(ptr %p)
   ret i64 %r

@@ -275,7 +275,7 @@ e:
   ret void
 }
 
-; expect: unsupported aliasing
+; expect: refuted undefined-behaviour
 define void @src_access_apart_from_itself(ptr %p) {
   store i8 1, ptr %p, !alias.scope !3, !noalias !3
   ret void

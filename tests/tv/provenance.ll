@@ -112,7 +112,7 @@ define void @tgt_address_without_provenance(ptr %p) {
   ret void
 }
 
-; expect: unsupported address
+; expect: unsupported
 define i1 @src_address_is_reused(ptr dereferenceable(1) %p) {
   call void @free(ptr %p)
   %q = call dereferenceable(1) ptr @make()

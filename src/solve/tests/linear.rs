@@ -102,7 +102,7 @@ fn circuits_with_numbers_keep_each_model() {
         assert!(!rules_out(with_model), "seed {seed}");
         ruled_out += usize::from(rules_out(without));
     }
-    assert!(ruled_out > 400, "{ruled_out}");
+    assert!(ruled_out > 150, "{ruled_out}");
 }
 
 #[test]

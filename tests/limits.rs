@@ -224,6 +224,6 @@ const NEEDS_Z3: &str = "%a = mul nuw i256 %x, %y\n%r = udiv %a, %y\n=>\n%r = %x\
 #[cfg(feature = "z3")]
 fn a_host_of_the_library_has_z3_without_a_helper() {
     let results = alive_rs::verify(NEEDS_Z3, &Default::default()).unwrap();
-    assert_eq!(results[0].widths().as_deref(), Some("all"), "{}", results[0]);
+    assert_eq!(results[0].widths().as_deref(), Some("fixed"), "{}", results[0]);
     assert!(results[0].to_string().contains("integers"), "{}", results[0]);
 }

@@ -16,6 +16,8 @@ use crate::verify::{
 
 /// The values of `vscale` at which a counterexample is looked for, where there is no upper bound.
 const SOME_VSCALES: [u64; 6] = [1, 2, 3, 4, 8, 16];
+/// The steps before undef inputs are left out for a while. What is cut short is done again.
+const FIRST_STEPS: u64 = 120_000;
 /// The part of the budget for an attempt without undef inputs.
 const PLAIN_SHARE: f64 = 0.3;
 /// Once a pair is known to be right within a bound, the parts for a greater one and for long runs.
@@ -158,7 +160,7 @@ impl Pair<'_> {
         {
             return self.decide(setting, budget);
         }
-        let (mut encoded, quick) = (self.refinement(setting, budget), budget.capped(QUICK_STEPS));
+        let (mut encoded, quick) = (self.refinement(setting, budget), budget.capped(FIRST_STEPS));
         let first = self.answer(&mut encoded, setting, &quick)?;
         // Whether more steps would change nothing.
         let is_final = first.outcome.verdict != Verdict::Unknown && quick.check().is_ok();

@@ -46,25 +46,44 @@ pub fn search(
     budget: &Budget,
 ) -> Result<Option<(Solution, Vec<i128>)>, Stop> {
     let mut clauses = Clauses::new(problem.circuit.gates.len(), budget);
-    let (mut theory, mut branches) = (Comparisons::new(budget), 0);
+    let (mut theory, mut branched) = (Comparisons::new(budget), Vec::new());
     loop {
         hand_over(problem, &mut clauses, &mut theory)?;
         let Some(solution) = clauses.solve(&mut theory)? else { return Ok(None) };
         budget.spend(problem.circuit.gates.len() / GATES_PER_STEP)?;
-        if theory.has_given_up || branches == MAX_BRANCHES {
+        if theory.has_given_up || branched.len() == MAX_BRANCHES {
             return Err(Stop::Steps);
         }
         let (point, is_whole): (Vec<i128>, Vec<bool>) =
             theory.simplex.point.iter().map(|value| value.floor()).unzip();
         if let Some(unknown) = is_whole.iter().position(|is_whole| !is_whole) {
-            // Whether it holds or not, this comparison excludes the point.
-            let value = Affine { form: Form::unit(unknown), offset: 0 };
-            problem.at_most(&value, &Affine::number(point[unknown])).ok_or(Stop::Steps)?;
-            branches += 1;
+            branch(problem, &point, unknown, branched.last().copied()).ok_or(Stop::Steps)?;
+            branched.push(unknown);
         } else if !add_congruences(problem, &solution, &point).ok_or(Stop::Steps)? {
             return Ok(Some((solution, point)));
         }
     }
+}
+
+/// Adds comparisons that exclude the point whether they hold or not. `point` is rounded down, and
+/// `unknown` was not whole.
+///
+/// Two quotients of one number can slide along together for ever, each whole in turn. So the sum and
+/// the difference with the `previous` unknown that was not whole are split too.
+fn branch(
+    problem: &mut Problem,
+    point: &[i128],
+    unknown: usize,
+    previous: Option<usize>,
+) -> Option<()> {
+    let value = |unknown| Affine { form: Form::unit(unknown), offset: 0 };
+    let mut sums = vec![value(unknown)];
+    if let Some(other) = previous.filter(|&it| it != unknown) {
+        sums.extend(
+            [1, -1].into_iter().filter_map(|sign| value(unknown).plus(sign, &value(other))),
+        );
+    }
+    sums.iter().try_for_each(|sum| problem.at_most(sum, &Affine::number(sum.at(point)?)).map(drop))
 }
 
 /// Gives the solvers what is new in the problem.

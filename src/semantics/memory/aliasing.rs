@@ -28,10 +28,9 @@ pub(super) struct Aliasing {
 fn check_pair(core: &mut Core, [(a, of_a), (b, of_b)]: [(&Access, &Attachment); 2], overlap: Term) {
     use Metadata::*;
     match ((of_a.kind, &of_a.contents), (of_b.kind, &of_b.contents)) {
-        ((Tbaa, Contents::Type(x)), (Tbaa, Contents::Type(y))) => {
-            if !x.may_alias(y) {
-                core.undefined_if(overlap, "`!tbaa` says that this access overlaps no earlier one");
-            }
+        ((Tbaa, Contents::Type(x)), (Tbaa, Contents::Type(y))) if x.may_alias(y) => {}
+        ((Tbaa, Contents::Type(_)), (Tbaa, Contents::Type(_))) => {
+            core.undefined_if(overlap, "`!tbaa` says that this access overlaps no earlier one");
         }
         ((Tbaa | TbaaStruct, _), (Tbaa | TbaaStruct, _)) if !of_a.is_like(of_b) => {
             core.approximate_if(overlap, "this form of `!tbaa` is not modelled");

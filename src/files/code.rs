@@ -35,10 +35,10 @@ pub(super) fn marks_rule(line: &str) -> bool {
 /// Whether the line has a result, or begins as a rule's instructions without one do.
 pub(super) fn is_instruction(line: &str) -> bool {
     let line = line.trim_start();
-    let word = line.split(' ').next().unwrap_or(line);
+    let word = line.split([' ', '(']).next().unwrap_or(line);
     assigns(line, &['%'])
         || STORE_OR_CALL.contains(&word) && line.contains(['%', '@'])
-        || ["assume", "unreachable"].iter().any(|it| line.starts_with(it))
+        || ["assume", "unreachable"].contains(&word)
 }
 
 pub(super) fn may_be_of_rule(line: &str) -> bool {

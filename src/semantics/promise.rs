@@ -95,7 +95,7 @@ impl fmt::Display for Promise {
             Unbased => f.write_str("which parameter an `inttoptr` is based on"),
             StoredBack(_) => f.write_str("the store that `writable` implies"),
             ScopesOverlap(..) => {
-                f.write_str("aliasing across a declaration of a scope, or of an unknown scope,")
+                f.write_str("what scopes say of the aliasing of these two accesses")
             }
             EmptyAccess(_) => f.write_str("the alignment of an access of no bytes"),
             Uninitialized => f.write_str("`initializes`"),

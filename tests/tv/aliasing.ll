@@ -298,6 +298,22 @@ define void @tgt_own_overlap(ptr %p) {
   ret void
 }
 
+; Only in the target does the declaration come before both accesses.
+; expect: unsupported aliasing
+define void @src_declaration_moved(ptr %p) {
+  store i8 1, ptr %p, !alias.scope !30
+  call void @llvm.experimental.noalias.scope.decl(metadata !30)
+  store i8 2, ptr %p, !noalias !30
+  ret void
+}
+define void @tgt_declaration_moved(ptr %p) {
+  call void @llvm.experimental.noalias.scope.decl(metadata !30)
+  store i8 1, ptr %p, !alias.scope !30
+  call void @llvm.experimental.noalias.scope.decl(metadata !31)
+  store i8 2, ptr %p, !noalias !30
+  ret void
+}
+
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 
 !0 = !{!"root"}

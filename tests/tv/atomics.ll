@@ -232,3 +232,20 @@ define i8 @tgt_weakened_beside_an_alias(ptr %p) {
   %b = atomicrmw add ptr %p, i8 1 monotonic
   ret i8 %b
 }
+
+; Likewise where the two parameters are assumed to be equal.
+; expect: unsupported
+define void @src_weakened_beside_an_equal(ptr %p, ptr %q) {
+  %same = icmp eq ptr %p, %q
+  call void @llvm.assume(i1 %same)
+  %a = atomicrmw or ptr %p, i8 0 monotonic
+  %b = atomicrmw or ptr %q, i8 0 monotonic
+  ret void
+}
+define void @tgt_weakened_beside_an_equal(ptr %p, ptr %q) {
+  %same = icmp eq ptr %p, %q
+  call void @llvm.assume(i1 %same)
+  %a = load atomic i8, ptr %p monotonic, align 1
+  %b = atomicrmw or ptr %q, i8 0 monotonic
+  ret void
+}

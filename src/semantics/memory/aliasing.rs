@@ -19,8 +19,8 @@ pub(super) struct Aliasing {
     instruction: Span,
     /// See [`Memory::alias_generation`].
     generation: Term,
-    /// How many declarations of any scope may have come before.
-    declarations: usize,
+    /// Like the generation, but the first declaration of a scope counts too.
+    declarations: Term,
 }
 
 /// Checks what an attachment of one access says of another, which has `of_b`. `overlap` says when
@@ -54,7 +54,8 @@ fn check_pair(core: &mut Core, [(a, of_a), (b, of_b)]: [(&Access, &Attachment); 
                     core.undefined_if(overlap, reason);
                 }
                 _ => {
-                    let subject = [b.pointer.block, first.generation, second.generation];
+                    let between = core.terms.sub(second.declarations, first.declarations);
+                    let subject = [b.pointer.block, first.generation, second.generation, between];
                     core.promise(overlap, promise, &subject);
                 }
             }
@@ -101,7 +102,9 @@ impl Memory {
         *declared = core.terms.or(*declared, reached);
         let next = core.terms.add(generation, step);
         frame.alias_generation = Some(core.terms.ite(is_anew, next, generation));
-        frame.scope_declarations += 1;
+        let so_far = frame.scope_declarations.unwrap_or_else(|| core.number(u64::BITS, 0));
+        let next = core.terms.add(so_far, step);
+        frame.scope_declarations = Some(core.terms.ite(reached, next, so_far));
     }
 
     /// What tells apart the scopes that one piece of metadata stands for.
@@ -120,7 +123,10 @@ impl Memory {
                 .collect(),
             instruction: core.span,
             generation: self.alias_generation(core),
-            declarations: self.frame(core).scope_declarations,
+            declarations: self
+                .frame(core)
+                .scope_declarations
+                .unwrap_or_else(|| core.number(u64::BITS, 0)),
         }
     }
 

@@ -119,8 +119,8 @@ struct Frame {
     alias_scopes: FxHashMap<Constant, Term>,
     /// See [`Memory::alias_generation`].
     alias_generation: Option<Term>,
-    /// How many declarations of alias scopes have been met, on any path.
-    scope_declarations: usize,
+    /// The same sum, over every declaration that has run.
+    scope_declarations: Option<Term>,
 }
 
 impl Memory {

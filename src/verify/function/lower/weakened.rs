@@ -4,7 +4,7 @@
 //! that other threads can reach the place. A case in which that is not plain is left undecided.
 
 use super::shared::{ATOMIC, access, shared_kind};
-use crate::ir::{Attr, Constant, InstId, Instruction, Op, Type, Update, ValueRef};
+use crate::ir::{Attr, Constant, InstId, Instruction, Op, Operand, Type, Update, ValueRef};
 use crate::semantics::Definition;
 use crate::verify::function::edit::{Editor, plain};
 
@@ -27,11 +27,15 @@ impl Weakened {
         if old.len() > 1 && sides.iter().any(|side| side.function.blocks.len() > 1) {
             return None;
         }
-        // Each other access names another parameter or global, and so need not be to this place.
+        // Each other access names another parameter or global, and nothing can require the two to be equal.
+        let uses_addresses = sides[0].function.instructions.iter().any(|it| {
+            let is_pointer = |operand: &Operand| matches!(operand.ty.scalar(), Type::Ptr(_));
+            access(it).is_none() && it.operands.iter().any(is_pointer)
+        });
         let is_alone = |at: &Instruction| {
             let is_elsewhere = |other| match place(other) {
                 Some(ValueRef::Parameter(_) | ValueRef::Constant(Constant::Global(_))) => {
-                    place(other) != place(at)
+                    !uses_addresses && place(other) != place(at)
                 }
                 place => place.is_none(),
             };

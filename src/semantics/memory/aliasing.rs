@@ -60,7 +60,12 @@ fn check_pair(core: &mut Core, [(a, of_a), (b, of_b)]: [(&Access, &Attachment); 
                 }
             }
         }
-        _ => {}
+        // Types and scopes say nothing of each other, nor do two lists of one kind.
+        (
+            (Tbaa | TbaaStruct | AliasScope | NoAlias, _),
+            (Tbaa | TbaaStruct | AliasScope | NoAlias, _),
+        ) => {}
+        _ => core.approximate_if(overlap, "this metadata about aliasing is not modelled"),
     }
 }
 
@@ -93,6 +98,7 @@ impl Memory {
     /// stands for a new scope.
     pub(in crate::semantics) fn declare_alias_scope(&mut self, core: &mut Core, scope: &Constant) {
         let (reached, generation) = (core.run().reached, self.alias_generation(core));
+        let declarations = self.scope_declarations(core);
         let frame = self.frame_mut(core);
         let declared = frame.alias_scopes.entry(scope.clone()).or_insert(Term::FALSE);
         // Each scope adds a number of its own, so that the sum tells how often each was declared.
@@ -100,11 +106,16 @@ impl Memory {
             core.number(u64::BITS, BuildHasherDefault::<DefaultHasher>::default().hash_one(scope));
         let is_anew = core.terms.and(*declared, reached);
         *declared = core.terms.or(*declared, reached);
-        let next = core.terms.add(generation, step);
-        frame.alias_generation = Some(core.terms.ite(is_anew, next, generation));
-        let so_far = frame.scope_declarations.unwrap_or_else(|| core.number(u64::BITS, 0));
-        let next = core.terms.add(so_far, step);
-        frame.scope_declarations = Some(core.terms.ite(reached, next, so_far));
+        let mut counted = |sum, condition| {
+            let next = core.terms.add(sum, step);
+            Some(core.terms.ite(condition, next, sum))
+        };
+        frame.alias_generation = counted(generation, is_anew);
+        frame.scope_declarations = counted(declarations, reached);
+    }
+
+    fn scope_declarations(&self, core: &mut Core) -> Term {
+        self.frame(core).scope_declarations.unwrap_or_else(|| core.number(u64::BITS, 0))
     }
 
     /// What tells apart the scopes that one piece of metadata stands for.
@@ -123,10 +134,7 @@ impl Memory {
                 .collect(),
             instruction: core.span,
             generation: self.alias_generation(core),
-            declarations: self
-                .frame(core)
-                .scope_declarations
-                .unwrap_or_else(|| core.number(u64::BITS, 0)),
+            declarations: self.scope_declarations(core),
         }
     }
 

@@ -222,12 +222,7 @@ impl Mixed<'_> {
     }
 
     fn require_fit(&mut self, value: &Affine, width: u32) -> Option<()> {
-        let bounds = [
-            self.problem.at_most(&Affine::number(0), value)?,
-            self.problem.at_most(value, &Affine::number((1 << width) - 1))?,
-        ];
-        self.problem.clauses.extend(bounds.map(|bound| vec![bound]));
-        Some(())
+        self.problem.require_up_to(value, (1 << width) - 1)
     }
 
     /// Equal operands give equal results.

@@ -73,9 +73,11 @@ pub fn decide(terms: &Terms, formula: Term, products: Products, budget: &Budget)
             break;
         }
         let wanted = if is_fixed { &expressions[..] } else { &[] };
-        let Some(values) = ask(&problem, wanted, budget)? else {
-            return Ok(None);
+        let values = match products {
+            Products::Lemmas => ask(&problem, wanted, budget)?,
+            Products::Exact => smt::ask(&problem, TACTICS, wanted, budget)?,
         };
+        let Some(values) = values else { return Ok(None) };
         if is_fixed {
             let model = terms.model_from(formula, &WidthAssignment::new(), |term| {
                 let value =

@@ -25,7 +25,7 @@ pub struct Problem {
     /// Each form that is compared, with its wire for each limit. Its factors have no common
     /// divisor, and the first is positive.
     pub forms: IndexMap<Form, BTreeMap<i128, Wire>, FxBuildHasher>,
-    pub unknowns: usize,
+    unknowns: usize,
     /// For each unknown function, its result for each argument.
     pub functions: Vec<IndexMap<Affine, Wire, FxBuildHasher>>,
     selections: FxHashMap<(Wire, Affine, Affine), Affine>,
@@ -103,12 +103,18 @@ impl Problem {
 
     /// A positive `weight` if the wire is true, and otherwise zero.
     pub fn indicator(&mut self, wire: Wire, weight: i128) -> Option<Affine> {
-        let (weight, zero) = (Affine::number(weight), Affine::number(0));
-        let value = self.select(wire, &weight, &zero)?;
-        // These hold before the wire has a value.
-        let bounds = [self.at_most(&zero, &value)?, self.at_most(&value, &weight)?];
-        self.clauses.extend(bounds.map(|bound| vec![bound]));
+        let value = self.select(wire, &Affine::number(weight), &Affine::number(0))?;
+        // This holds before the wire has a value.
+        self.require_up_to(&value, weight)?;
         Some(value)
+    }
+
+    /// The value must be from 0 to `most`.
+    pub fn require_up_to(&mut self, value: &Affine, most: i128) -> Option<()> {
+        let [least, most] = [0, most].map(Affine::number);
+        let bounds = [self.at_most(&least, value)?, self.at_most(value, &most)?];
+        self.clauses.extend(bounds.map(|bound| vec![bound]));
+        Some(())
     }
 
     /// Nothing says yet that equal arguments give equal results.

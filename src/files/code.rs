@@ -37,7 +37,7 @@ pub(super) fn is_instruction(line: &str) -> bool {
     let line = line.trim_start();
     let word = line.split([' ', '(']).next().unwrap_or(line);
     assigns(line, &['%'])
-        || STORE_OR_CALL.contains(&word) && line.contains(['%', '@'])
+        || STORE_OR_CALL.contains(&word) && (line.starts_with("store ") || line.contains("call "))
         || ["assume", "unreachable"].contains(&word)
 }
 
@@ -53,4 +53,19 @@ pub(super) fn may_be_of_rule(line: &str) -> bool {
 /// A command after a shell's prompt.
 pub(super) fn is_command(line: &str) -> bool {
     line.trim_start().starts_with("$ ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_store_or_a_call_need_not_name_a_value() {
+        for line in ["store i8 0, ptr null", "call void f()", "musttail call void @f()"] {
+            assert!(is_instruction(line), "{line}");
+        }
+        for line in ["tail -f %log", "call(%x)", "store(p, 1);", "assumes nothing"] {
+            assert!(!is_instruction(line), "{line}");
+        }
+    }
 }
